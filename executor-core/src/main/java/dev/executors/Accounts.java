@@ -4,7 +4,7 @@ import java.util.Collections;
 import java.util.EnumMap;
 import java.util.Map;
 
-/** What became of a pool's tasks. The two hot counters live at the queue's ends. Guarded by the pool's lock. */
+/** What became of a pool's tasks. The two hot counters live at the queue's ends. Guarded by the pool's lock; drops by its back. */
 @SuppressWarnings("EnumOrdinal") // only as an index into its own arrays
 final class Accounts {
     private final QueueEnd front;

@@ -33,7 +33,10 @@ final class Admission {
 
     /** Submits an entry. Under a policy that blocks, it waits no longer than the given time. */
     void submit(Object entry, long patience) {
-        if (Entries.ticket(entry) != null || !takeShortcut(entry)) {
+        boolean accepted = entry instanceof ScheduledJob<?> job
+                ? engine.delayShortcut.add(job)
+                : Entries.ticket(entry) == null && takeShortcut(entry);
+        if (!accepted) {
             admit(entry, patience);
         }
     }
@@ -72,10 +75,22 @@ final class Admission {
                 || crew.size() < rules.core;
         int room = crew.size() < crew.eagerSize() ? crew.available() : Math.max(rules.capacity, crew.available());
         int depth = closed ? 0 : Math.min(room - backlog.besideRing(), backlog.ring.length());
+        if (crew.reliesOnSearcher()) {
+            // Each time the queue doubles, an arrival takes the pool's lock and so sees whether the searcher is late.
+            depth = (int) Math.min(depth, 2L * Math.max(1, backlog.ring.size()));
+        }
         if (depth != shortcutDepth) {
             shortcutDepth = depth;
         }
         lock.back.limit = lock.front.position + depth;
+    }
+
+    /** Whether {@link #admit} would accept a task that is not due, from anyone, and start no thread for it. */
+    boolean takesDelayedAsItIs() {
+        Rules rules = engine.rules;
+        return engine.state == PoolState.RUNNING
+                && insiders == null
+                && (rules.threadPerTask || (crew.live() > 0 && crew.size() >= rules.core));
     }
 
     /** Tasks that take up the queue's capacity: those that no free worker is about to take. */

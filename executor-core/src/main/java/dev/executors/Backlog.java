@@ -90,15 +90,15 @@ final class Backlog {
     }
 
     void add(Object entry, Thread submitter, boolean byPriority) {
-        Ticket ticket = Entries.ticket(entry);
         if (entry instanceof ScheduledJob<?> job) {
             if (wouldBeReady(job)) {
                 addDue(job);
             } else {
-                delayed.add(requireNonNull(ticket), job.due());
+                delay(job);
             }
             return;
         }
+        Ticket ticket = Entries.ticket(entry);
         ring.reserve();
         long stamp = sampler.stamp();
         if (ticket == null || (ticket.lane == null && !byPriority)) {
@@ -110,14 +110,24 @@ final class Backlog {
         if (ticket.lane == null) {
             prioritized.add(ticket);
         } else if (ticket.lane.hasLeader) {
-            ticket.lane.followers.add(requireNonNull(ticket.inLine));
+            ticket.lane.followers.add(ticket.inLine);
             ticket.sequence = lock.back.tasks;
             followers++;
         } else {
             ticket.lane.hasLeader = true;
             ring.add(entry, stamp, ticket.submitter);
         }
-        arrivalsLike(ticket).add(requireNonNull(ticket.arrival));
+        arrivalsLike(ticket).add(ticket.arrival);
+    }
+
+    /** Adds a job that would not be ready. Needs only the back's lock. */
+    void delay(ScheduledJob<?> job) {
+        delayed.add(job);
+    }
+
+    /** Takes a job out if it is not due, and tells whether it was. Needs only the back's lock. */
+    boolean removeDelayed(ScheduledJob<?> job) {
+        return delayed.remove(job);
     }
 
     private Chain<Ticket> arrivalsLike(Ticket ticket) {
@@ -150,7 +160,7 @@ final class Backlog {
 
     private void forgetArrival(Object entry) {
         Ticket ticket = Entries.ticket(entry);
-        if (ticket != null && ticket.arrival != null) {
+        if (ticket != null) {
             arrivalsLike(ticket).remove(ticket.arrival);
         }
     }
@@ -175,16 +185,16 @@ final class Backlog {
     /** Takes a job out of whichever place it is in, and tells whether it was in one. */
     boolean remove(Job job) {
         if (ring.contains(job)) {
-            removeFromRing(job.position);
+            removeFromRing(ring.positionOf(job));
             return true;
         }
         Ticket ticket = job.ticket;
         if (ticket == null) {
-            return false;
+            return job instanceof ScheduledJob<?> scheduled && removeDelayed(scheduled);
         }
-        if (ticket.lane != null && ticket.lane.followers.remove(requireNonNull(ticket.inLine))) {
+        if (ticket.lane != null && ticket.lane.followers.remove(ticket.inLine)) {
             followers--;
-        } else if (!prioritized.remove(ticket) && !delayed.remove(ticket)) {
+        } else if (!prioritized.remove(ticket)) {
             return false;
         }
         forgetArrival(job);
@@ -281,15 +291,13 @@ final class Backlog {
 
     /** When the next delayed task is due. One that never is still needs a thread to keep the JVM alive. */
     long nextDue() {
-        Ticket next = delayed.peek();
-        return next == null ? Ticker.NEVER : Math.min(next.due, Ticker.NEVER - 1);
+        return delayed.size() == 0 ? Ticker.NEVER : Math.min(delayed.firstDue(), Ticker.NEVER - 1);
     }
 
     void releaseDue(long now) {
         releasedUpTo = Math.max(releasedUpTo, now);
-        for (Ticket next = delayed.peek(); next != null && next.due <= now; next = delayed.peek()) {
-            delayed.remove(next);
-            addDue((ScheduledJob<?>) next.job);
+        while (delayed.size() > 0 && delayed.firstDue() <= now) {
+            addDue(delayed.removeFirst());
         }
     }
 
@@ -330,7 +338,7 @@ final class Backlog {
                 .filter(this::isFollower)
                 .sorted(Comparator.comparingLong(ticket -> ticket.sequence))
                 .forEach(ticket -> entries.add(ticket.job));
-        delayed.toList().stream().sorted(DelayHeap::compare).forEach(ticket -> entries.add(ticket.job));
+        entries.addAll(delayed.toList());
         return entries;
     }
 }

@@ -30,7 +30,7 @@ final class BulkInvocation<T extends @Nullable Object> {
         this.submitter = submitter;
         this.timeout = Math.max(0, timeout);
         for (Callable<T> task : tasks) {
-            jobs.add(new FutureJob<>(engine, task, FutureJob.Kind.CALLABLE, null) {
+            jobs.add(new FutureJob<>(engine, task, FutureJob.Kind.CALLABLE) {
                 @Override
                 void done() {
                     finished.add(future);

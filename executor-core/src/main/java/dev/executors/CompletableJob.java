@@ -4,16 +4,24 @@ import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A job behind {@code supplyAsync} or {@code runAsync}: its outcome goes to a CompletableFuture, and back. */
 final class CompletableJob<T extends @Nullable Object> extends FutureJob<T> {
     private final Stage<T> stage = new Stage<>(future);
+    private final @Nullable Supplier<T> supplier;
 
-    CompletableJob(Engine engine, Object task, Kind kind) {
-        super(engine, task, kind, null);
+    /** The task is the supplier or, if there is none, a Runnable. */
+    CompletableJob(Engine engine, Object task, @Nullable Supplier<T> supplier) {
+        super(engine, task, Kind.RUNNABLE);
+        this.supplier = supplier;
+    }
+
+    @Override
+    T callTask() throws Exception {
+        return supplier != null ? supplier.get() : super.callTask();
     }
 
     CompletableFuture<T> stage() {
@@ -26,13 +34,11 @@ final class CompletableJob<T extends @Nullable Object> extends FutureJob<T> {
             stage.cancelUnlessOwnerCompletes();
             return;
         }
-        try {
-            stage.succeed(future.get());
-        } catch (ExecutionException e) {
-            Throwable cause = e.getCause();
+        Throwable cause = future.failure();
+        if (cause == null) {
+            stage.succeed(future.value());
+        } else {
             stage.fail(cause instanceof CompletionException ? cause : new CompletionException(cause));
-        } catch (InterruptedException e) {
-            throw new AssertionError("A future that is done does not wait.", e);
         }
     }
 

@@ -71,6 +71,16 @@ final class Crew {
                 && (count(Status.STANDING_BY) > 0 ? count(Status.BUSY) == 0 : idle.size() > 0);
     }
 
+    /** Whether ready tasks count on a searching worker, while another sleeps that could take its place. */
+    boolean reliesOnSearcher() {
+        return count(Status.SEARCHING) > 0 && idle.size() > 0;
+    }
+
+    /** The system may have put the searcher behind a busy thread. The next worker may be given a free core. */
+    private boolean searcherIsLate(int ready) {
+        return reliesOnSearcher() && ready > count(Status.SEARCHING) && engine.pacing.queueHasStalled();
+    }
+
     /** The size up to which a task that would wait gets a new thread, even though the queue has room. */
     int eagerSize() {
         Rules rules = engine.rules;
@@ -205,7 +215,7 @@ final class Crew {
         if (ready > 0 && !engine.isPaused()) {
             engine.pacing.sawWork();
             Chain.Link<Worker> warmest = idle.last();
-            if (warmest != null && needsWakeUp()) {
+            if (warmest != null && (needsWakeUp() || searcherIsLate(ready))) {
                 setStatus(warmest.member, Status.SEARCHING);
                 engine.pacing.mark(warmest.member);
                 engine.lock.wake(warmest.member);

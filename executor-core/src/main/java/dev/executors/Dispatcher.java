@@ -63,7 +63,9 @@ final class Dispatcher {
     /** A worker has ended a task. */
     Status finish(Worker worker, Outcome outcome) {
         Object ended = requireNonNull(worker.entry);
-        if (outcome == Outcome.SUCCEEDED && Entries.ticket(ended) == null && takeShortcut(worker)) {
+        boolean onlyCounts =
+                outcome == Outcome.SUCCEEDED && Entries.ticket(ended) == null && !Entries.isPeriodic(ended);
+        if (onlyCounts && takeShortcut(worker)) {
             return Status.BUSY;
         }
         lock.lock();
@@ -141,7 +143,7 @@ final class Dispatcher {
         }
         Throwable fatalTimeout = job.outlivesFailure() ? null : job.timeout;
         if (job.lastRun || engine.state != PoolState.RUNNING || fatalTimeout != null) {
-            lock.afterUnlock(() -> job.release(fatalTimeout));
+            lock.afterUnlock(() -> job.future.release(fatalTimeout));
         } else {
             long now = engine.ticker.now();
             job.advance(now);

@@ -12,13 +12,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * The engine behind pools and schedulers. This class holds the life cycle and the parts together.
  *
- * <h2>One lock, two shortcuts</h2>
+ * <h2>One lock, and shortcuts</h2>
  *
  * The pool's lock ({@link PoolLock}) is the locks of the queue's two ends, taken together. All state changes under it,
- * so resizing, growth, priorities and shutdown cannot race, and {@link PoolStats} is exact. Two shortcuts take one end
+ * so resizing, growth, priorities and shutdown cannot race, and {@link PoolStats} is exact. Shortcuts take one end
  * alone, so that a submitter and a worker share no lock: adding a plain task when nothing else is called for
- * ({@link Admission}), and going from one task to the next ({@link Dispatcher}). Whether each is open is decided under
- * both locks, and so can be read under either.
+ * ({@link Admission}), going from one task to the next ({@link Dispatcher}), and adding or cancelling a task that is not
+ * due ({@link DelayShortcut}). What opens each is written under both locks, and so can be read under either. A shortcut
+ * breaks no invariant, so it settles nothing.
  *
  * <h2>Invariants</h2>
  *
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * <ol>
  *   <li>Unless the pool is paused, a ready task and an idle worker never coexist without a worker that is certain to
  *       look at the queue: one that is searching, or standing by. When that one takes a task, the same rule wakes the
- *       next.
+ *       next. If it is slow to come while tasks pile up, the next is woken beside it.
  *   <li>A ready task that no worker is free for has a thread on its way, if the growth rule allows one. After a thread
  *       fails to start, the timekeeper tries again.
  *   <li>No worker idles above the limit; a busy one retires when its task ends.
@@ -56,6 +57,7 @@ final class Engine {
     final Crew crew;
     final Dispatcher dispatcher;
     final Admission admission;
+    final DelayShortcut delayShortcut;
     final Timeouts timeouts = new Timeouts(this);
     final Courier courier = new Courier(this);
     final CountDownLatch termination = new CountDownLatch(1);
@@ -83,6 +85,7 @@ final class Engine {
         crew = new Crew(this, custom != null ? custom : threads.forWorkers(), custom != null);
         dispatcher = new Dispatcher(this, lock, backlog, crew);
         admission = new Admission(this, new Rejections(this, builder.rejectionHandler), builder.sameThread);
+        delayShortcut = new DelayShortcut(this, timekeeper);
     }
 
     private void settle() {
@@ -149,6 +152,14 @@ final class Engine {
 
     /** Drops an entry, if it is still waiting, at its owner's wish. */
     boolean withdraw(Object entry) {
+        boolean withdrawn = (entry instanceof ScheduledJob<?> job && delayShortcut.withdraw(job)) || takeOut(entry);
+        if (withdrawn) {
+            observers.dropped(entry, DropReason.CANCELLED, null);
+        }
+        return withdrawn;
+    }
+
+    private boolean takeOut(Object entry) {
         lock.lock();
         try {
             if (!backlog.removeEntry(entry)) {
@@ -158,11 +169,10 @@ final class Engine {
             if (backlog.ring.isOversized()) {
                 backlog.ring.rebuild();
             }
+            return true;
         } finally {
             lock.unlock();
         }
-        observers.dropped(entry, DropReason.CANCELLED, null);
-        return true;
     }
 
     /** Drops those of the entries that are still waiting, and returns how many. */
@@ -183,7 +193,7 @@ final class Engine {
         try {
             if (state == PoolState.RUNNING) {
                 if (scheduler) {
-                    stop(entry -> entry instanceof ScheduledJob<?> job && job.isPeriodic());
+                    stop(Entries::isPeriodic);
                 }
                 advanceTo(PoolState.SHUTDOWN);
             }
@@ -221,8 +231,8 @@ final class Engine {
                 }
             }
             long now = ticker.now();
-            return stop(entry -> entry instanceof ScheduledJob<?> job
-                            && (job.isPeriodic() || (delayedToo && job.due() > now)))
+            return stop(entry -> Entries.isPeriodic(entry)
+                            || (delayedToo && entry instanceof ScheduledJob<?> job && job.due() > now))
                     .size();
         } finally {
             lock.unlock();

@@ -33,6 +33,10 @@ final class Entries {
         return ticket == null ? null : ticket.lane;
     }
 
+    static boolean isPeriodic(Object entry) {
+        return entry instanceof ScheduledJob<?> job && job.isPeriodic();
+    }
+
     /** Whether someone waits on a future that only running this task can complete. Calls no user code, not even a class loader. */
     static boolean mustRun(Object entry) {
         Object task = submitted(entry);
@@ -45,7 +49,7 @@ final class Entries {
     /** Completes the future of a task that will not run, or not finish: with the cause or, if none, by cancelling. */
     static void release(Object entry, @Nullable Throwable cause) {
         if (entry instanceof FutureJob<?> job) {
-            job.release(cause);
+            job.future.release(cause);
         }
         if (submitted(entry) instanceof Future<?> future && !mustRun(entry)) {
             future.cancel(false);

@@ -1,47 +1,48 @@
 package dev.executors;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.concurrent.Callable;
-import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeoutException;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A job whose future the pool made, and can therefore always complete. */
-class FutureJob<T extends @Nullable Object> extends Job implements Callable<T> {
-    /** How to call the task; one object may implement several of these. */
+/**
+ * A job whose future the pool made, and can therefore always complete. Each byte of the two travels from the submitter's
+ * core to the worker's, so what few tasks need belongs in a subclass.
+ */
+class FutureJob<T extends @Nullable Object> extends Job {
+    /** How to call the task; one object may be both. */
     enum Kind {
         RUNNABLE,
-        CALLABLE,
-        SUPPLIER
+        CALLABLE
     }
 
-    final Engine engine;
-    final Handle<T> future;
-    private final Kind kind;
-    private final @Nullable T result;
+    final JobFuture<T> future;
+    private final boolean callable;
 
-    /** Whether the task was entered, and what it threw. Written and read by the thread that runs it. */
+    /** Whether the task was entered. Written and read by the thread that runs it. */
     boolean started;
-
-    @Nullable
-    Throwable failure;
 
     /** Set under the pool's lock before the interrupt, so that the future reports it and not what the interrupt caused. */
     volatile @Nullable TimeoutException timeout;
 
-    FutureJob(Engine engine, Object task, Kind kind, @Nullable T result) {
+    FutureJob(Engine engine, Object task, Kind kind) {
         super(task);
-        this.engine = engine;
-        this.kind = kind;
-        this.result = result;
-        this.future = newFuture();
+        this.callable = kind == Kind.CALLABLE;
+        this.future = newFuture(engine);
+    }
+
+    static <T extends @Nullable Object> FutureJob<T> withResult(Engine engine, Runnable task, T result) {
+        return new FutureJob<>(engine, task, Kind.RUNNABLE) {
+            @Override
+            T callTask() {
+                task.run();
+                return result;
+            }
+        };
     }
 
     /** Called by the constructor, so it must use no state of a subclass. */
-    Handle<T> newFuture() {
-        return new Handle<>(this);
+    JobFuture<T> newFuture(Engine engine) {
+        return new JobFuture<>(engine, this);
     }
 
     /** Called once, when the future has completed in any way. */
@@ -52,73 +53,39 @@ class FutureJob<T extends @Nullable Object> extends Job implements Callable<T> {
         return future;
     }
 
-    @Override
-    public T call() throws Exception {
+    /** What the run that has just ended threw, or null. */
+    @Nullable
+    Throwable failure() {
+        return future.failure();
+    }
+
+    /** Runs the task, for its future. */
+    T call() throws Exception {
         started = true;
-        TimeoutException late;
+        T value;
         try {
-            T value = callTask();
-            late = timeout;
-            if (late == null) {
-                return value;
-            }
+            value = callTask();
         } catch (Throwable thrown) {
-            late = timeout;
-            if (late == null) {
-                failure = thrown;
-                throw thrown;
-            }
+            failIfTimedOut();
+            throw thrown;
         }
-        failure = late;
-        throw late;
+        failIfTimedOut();
+        return value;
     }
 
-    @SuppressWarnings({"unchecked", "NullAway"}) // the fixed result is null only where T allows it
-    private T callTask() throws Exception {
-        if (kind == Kind.RUNNABLE) {
-            ((Runnable) submitted).run();
-            return result;
+    private void failIfTimedOut() throws TimeoutException {
+        TimeoutException late = timeout;
+        if (late != null) {
+            throw late;
         }
-        return kind == Kind.CALLABLE ? ((Callable<T>) submitted).call() : ((Supplier<T>) submitted).get();
     }
 
-    /** Completes the future of a job that has already left the queue. */
-    final void release(@Nullable Throwable cause) {
-        future.release(cause);
-    }
-
-    /** What the caller holds. Once done it lets go of the job, so that a future that is kept does not keep the task. */
-    static class Handle<T extends @Nullable Object> extends FutureTask<T> {
-        private @Nullable FutureJob<T> job;
-
-        Handle(FutureJob<T> job) {
-            super(job);
-            this.job = job;
+    @SuppressWarnings({"unchecked", "NullAway"}) // a Runnable's future is of a type that allows null
+    T callTask() throws Exception {
+        if (callable) {
+            return ((Callable<T>) submitted).call();
         }
-
-        @Override
-        public final boolean cancel(boolean mayInterruptIfRunning) {
-            FutureJob<T> owner = job; // cleared only once the future is done, and then the cancel fails
-            boolean cancelled = super.cancel(mayInterruptIfRunning);
-            if (cancelled && owner != null) {
-                owner.engine.withdraw(owner);
-            }
-            return cancelled;
-        }
-
-        private void release(@Nullable Throwable cause) {
-            if (cause == null) {
-                super.cancel(false);
-            } else {
-                setException(cause);
-            }
-        }
-
-        @Override
-        protected final void done() {
-            FutureJob<T> owner = requireNonNull(job);
-            job = null;
-            owner.done();
-        }
+        ((Runnable) submitted).run();
+        return null;
     }
 }

@@ -12,8 +12,8 @@ class Job {
     @Nullable
     Ticket ticket;
 
-    /** Its last position in the ring. */
-    long position = -1;
+    /** Its last index in the ring. */
+    int slot;
 
     private @Nullable Runnable decorated;
 

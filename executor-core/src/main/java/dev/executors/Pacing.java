@@ -34,6 +34,9 @@ final class Pacing {
 
     private static final int BRISK_TASKS = 16;
 
+    /** Longer than a wake-up takes if a core is free. A worker that has to wait for one waits for milliseconds. */
+    static final long STALL_NANOS = 100_000;
+
     private final boolean multicore = Runtime.getRuntime().availableProcessors() > 1;
     private final Backlog backlog;
     private final QueueEnd front;
@@ -46,6 +49,8 @@ final class Pacing {
     private long tasksPaid;
     private long drySince;
     private boolean dry;
+    private long lastProgress = -1;
+    private long lastProgressAt;
 
     /** Read with no lock; a stale value costs only speed. */
     private boolean inRush;
@@ -87,6 +92,19 @@ final class Pacing {
             confidence = soon ? Math.min(MAX_CONFIDENCE, confidence + 1) : Math.max(0, confidence - 1);
             earned = soon ? earned : Math.max(0, earned - gap);
         }
+    }
+
+    /** Whether no task has started or ended since a call {@link #STALL_NANOS} ago. True once in each such span. */
+    boolean queueHasStalled() {
+        long now = System.nanoTime();
+        long progress = front.position + front.tasks;
+        boolean moved = progress != lastProgress;
+        if (!moved && now - lastProgressAt < STALL_NANOS) {
+            return false;
+        }
+        lastProgress = progress;
+        lastProgressAt = now;
+        return !moved;
     }
 
     /** Waits, awake, for a task. */

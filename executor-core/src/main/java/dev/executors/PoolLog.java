@@ -48,8 +48,7 @@ final class PoolLog {
     /** Periodic tasks always end with their scheduler, so only the loss of another is a warning. */
     void stopped(List<Object> entries) {
         if (!entries.isEmpty()) {
-            boolean routine =
-                    entries.stream().allMatch(entry -> entry instanceof ScheduledJob<?> job && job.isPeriodic());
+            boolean routine = entries.stream().allMatch(Entries::isPeriodic);
             String types = entries.stream()
                     .map(entry -> type(Entries.submitted(entry)))
                     .distinct()

@@ -29,14 +29,14 @@ final class PriorityLines {
     }
 
     void add(Ticket ticket) {
-        lines.computeIfAbsent(ticket.priority, priority -> new Chain<>()).add(requireNonNull(ticket.inLine));
+        lines.computeIfAbsent(ticket.priority, priority -> new Chain<>()).add(ticket.inLine);
         size++;
     }
 
     /** Takes a ticket out, and tells whether it was in. */
     boolean remove(Ticket ticket) {
         Chain<Ticket> line = lines.get(ticket.priority);
-        if (line == null || !line.remove(requireNonNull(ticket.inLine))) {
+        if (line == null || !line.remove(ticket.inLine)) {
             return false;
         }
         if (line.size() == 0) {

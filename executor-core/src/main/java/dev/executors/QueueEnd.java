@@ -14,8 +14,8 @@ final class QueueEnd extends Padding {
     private static final int SPINS = 4;
     private static final int YIELDS = 32;
 
-    private static final VarHandle LOCKED = handle("locked");
-    private static final VarHandle POSITION = handle("position");
+    private static final VarHandle LOCKED = Fields.handle(MethodHandles.lookup(), "locked", long.class);
+    private static final VarHandle POSITION = Fields.handle(MethodHandles.lookup(), "position", long.class);
 
     @SuppressWarnings("UnusedVariable") // through LOCKED
     private long locked;
@@ -81,13 +81,5 @@ final class QueueEnd extends Padding {
     /** The position, for a thread that does not hold this end's lock. It may be behind. */
     long observedPosition() {
         return (long) POSITION.getAcquire(this);
-    }
-
-    private static VarHandle handle(String field) {
-        try {
-            return MethodHandles.lookup().findVarHandle(QueueEnd.class, field, long.class);
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError(field, e);
-        }
     }
 }

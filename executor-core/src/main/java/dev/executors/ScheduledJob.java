@@ -1,5 +1,7 @@
 package dev.executors;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.util.concurrent.Delayed;
 import java.util.concurrent.RunnableScheduledFuture;
 import java.util.concurrent.TimeUnit;
@@ -7,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A job that waits for its time and, if it is periodic, goes back in the queue after each run. */
 final class ScheduledJob<T extends @Nullable Object> extends FutureJob<T> {
+    private final Engine engine;
+
     /** Nanoseconds between runs, or 0 to run once. */
     private final long period;
 
@@ -14,20 +18,27 @@ final class ScheduledJob<T extends @Nullable Object> extends FutureJob<T> {
 
     final long createdAt;
 
+    // Its last place in the delay heap, and its order of arrival there.
+    int heapIndex;
+    long sequence;
+
     /** Set under the pool's lock when the scheduler ends a periodic job during a run. */
     boolean lastRun;
 
     /** Whether any run has failed. Used by the thread that runs it. */
     boolean hasFailed;
 
+    /** What this run threw, if that left the future open. */
+    private @Nullable Throwable outlived;
+
     ScheduledJob(Engine engine, Object task, Kind kind, long delay, long period, boolean fixedRate) {
-        super(engine, task, kind, null);
+        super(engine, task, kind);
+        this.engine = engine;
         this.period = period;
         this.fixedRate = fixedRate;
-        timing().periodic = isPeriodic();
         this.createdAt = engine.ticker.now();
-        timing().due = Ticker.plus(createdAt, Math.max(0, delay));
-        this.ticket = Ticket.scheduled(this);
+        timing().periodic = isPeriodic();
+        timing().setDue(Ticker.plus(createdAt, Math.max(0, delay)));
     }
 
     long due() {
@@ -45,40 +56,49 @@ final class ScheduledJob<T extends @Nullable Object> extends FutureJob<T> {
 
     @Override
     @SuppressWarnings("NullAway") // a periodic job has no result
-    public T call() throws Exception {
+    T call() throws Exception {
         try {
             return super.call();
         } catch (Throwable thrown) {
             if (outlivesFailure()) {
+                outlived = thrown;
                 return null;
             }
             throw thrown;
         }
     }
 
+    @Override
+    @Nullable
+    Throwable failure() {
+        return outlived != null ? outlived : super.failure();
+    }
+
     /** Prepares the next run. Needs the pool's lock. */
     void advance(long now) {
-        timing().due = Ticker.plus(fixedRate ? due() : now, period);
+        timing().setDue(Ticker.plus(fixedRate ? due() : now, period));
         started = false;
-        failure = null;
+        outlived = null;
         timeout = null;
     }
 
     @Override
-    Handle<T> newFuture() {
-        return new ScheduledHandle<>(this, engine.ticker);
+    JobFuture<T> newFuture(Engine engine) {
+        return new TimedFuture<>(engine, this);
     }
 
     RunnableScheduledFuture<T> scheduledFuture() {
         return timing();
     }
 
-    private ScheduledHandle<T> timing() {
-        return (ScheduledHandle<T>) future;
+    private TimedFuture<T> timing() {
+        return (TimedFuture<T>) future;
     }
 
-    private static final class ScheduledHandle<T extends @Nullable Object> extends Handle<T>
+    private static final class TimedFuture<T extends @Nullable Object> extends JobFuture<T>
             implements RunnableScheduledFuture<T> {
+        private static final VarHandle DUE = Fields.handle(MethodHandles.lookup(), "due", long.class);
+
         private final Ticker ticker;
 
         /** Set before the job is submitted. */
@@ -87,18 +107,14 @@ final class ScheduledJob<T extends @Nullable Object> extends FutureJob<T> {
         /** Written under the pool's lock once the job is submitted. */
         private volatile long due;
 
-        ScheduledHandle(ScheduledJob<T> job, Ticker ticker) {
-            super(job);
-            this.ticker = ticker;
+        TimedFuture(Engine engine, ScheduledJob<T> job) {
+            super(engine, job);
+            this.ticker = engine.ticker;
         }
 
-        @Override
-        public void run() {
-            if (periodic) {
-                runAndReset();
-            } else {
-                super.run();
-            }
+        /** Readers with no lock need only a whole value, so this spares the fence of a volatile write. */
+        void setDue(long time) {
+            DUE.setRelease(this, time);
         }
 
         @Override
@@ -113,8 +129,8 @@ final class ScheduledJob<T extends @Nullable Object> extends FutureJob<T> {
 
         @Override
         public int compareTo(Delayed other) {
-            if (other instanceof ScheduledHandle<?> handle && handle.ticker == ticker) {
-                return Long.compare(due, handle.due);
+            if (other instanceof TimedFuture<?> timed && timed.ticker == ticker) {
+                return Long.compare(due, timed.due);
             }
             return Long.compare(getDelay(TimeUnit.NANOSECONDS), other.getDelay(TimeUnit.NANOSECONDS));
         }

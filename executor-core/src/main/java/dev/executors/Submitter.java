@@ -37,27 +37,26 @@ final class Submitter implements TaskSubmitter {
 
     @Override
     public Future<?> submit(Runnable task) {
-        return submit(task, null);
+        return send(new FutureJob<@Nullable Void>(engine, task, Kind.RUNNABLE)).future;
     }
 
-    <T extends @Nullable Object> Future<T> submit(Runnable task, @Nullable T result) {
-        return send(new FutureJob<T>(engine, task, Kind.RUNNABLE, result)).future;
+    <T extends @Nullable Object> Future<T> submit(Runnable task, T result) {
+        return send(FutureJob.withResult(engine, task, result)).future;
     }
 
     @Override
     public <T extends @Nullable Object> Future<T> submit(Callable<T> task) {
-        return send(new FutureJob<T>(engine, task, Kind.CALLABLE, null)).future;
+        return send(new FutureJob<T>(engine, task, Kind.CALLABLE)).future;
     }
 
     @Override
     public CompletableFuture<@Nullable Void> runAsync(Runnable task) {
-        return send(new CompletableJob<@Nullable Void>(engine, task, Kind.RUNNABLE))
-                .stage();
+        return send(new CompletableJob<@Nullable Void>(engine, task, null)).stage();
     }
 
     @Override
     public <T extends @Nullable Object> CompletableFuture<T> supplyAsync(Supplier<T> task) {
-        return send(new CompletableJob<T>(engine, task, Kind.SUPPLIER)).stage();
+        return send(new CompletableJob<T>(engine, task, task)).stage();
     }
 
     <J extends Job> J send(J job) {

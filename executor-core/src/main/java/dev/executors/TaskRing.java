@@ -47,10 +47,9 @@ final class TaskRing {
     }
 
     void add(Object entry, long stamp, long submitter) {
-        long position = back.position++;
-        int index = index(position);
+        int index = index(back.position++);
         if (entry instanceof Job job) {
-            job.position = position;
+            job.slot = index;
         }
         stamps[index] = stamp;
         if (Sampler.isTimed(stamp)) {
@@ -80,9 +79,14 @@ final class TaskRing {
         front.advance();
     }
 
-    /** Whether the job is still here; its position outlives its stay. */
+    /** Whether the job is still here; its slot outlives its stay. */
     boolean contains(Job job) {
-        return job.position >= front.position && slots[index(job.position)] == job;
+        return job.slot < slots.length && slots[job.slot] == job;
+    }
+
+    /** The position of a job that is here. */
+    long positionOf(Job job) {
+        return front.position + index(job.slot - front.position);
     }
 
     void removeAt(long position) {
@@ -136,10 +140,10 @@ final class TaskRing {
         for (long from = front.position; from < back.position; from++) {
             Object entry = entryAt(from);
             if (entry != null) {
-                if (entry instanceof Job job) {
-                    job.position = to;
-                }
                 int index = (int) to++ & (length - 1);
+                if (entry instanceof Job job) {
+                    job.slot = index;
+                }
                 newSlots[index] = entry;
                 newStamps[index] = stampAt(from);
                 newSubmitters[index] = submitterAt(from);

@@ -42,8 +42,7 @@ final class TaskRunner {
     }
 
     private Outcome runAndReport(Worker worker, Object entry) {
-        Runnable handle = Entries.handle(entry);
-        if (handle instanceof FutureTask<?> future && wasCancelled(future)) {
+        if (wasCancelled(Entries.handle(entry))) {
             observers.dropped(entry, DropReason.CANCELLED, null);
             return Outcome.CANCELLED;
         }
@@ -81,9 +80,9 @@ final class TaskRunner {
         return failure == null ? Outcome.SUCCEEDED : Outcome.FAILED;
     }
 
-    private boolean wasCancelled(FutureTask<?> future) {
+    private boolean wasCancelled(Runnable handle) {
         try {
-            return future.isCancelled();
+            return holdsOutcome(handle) && ((Future<?>) handle).isCancelled();
         } catch (Throwable thrownBySubclass) {
             observers.log.callbackFailed(thrownBySubclass);
             return false;
@@ -144,11 +143,18 @@ final class TaskRunner {
             if (job.future.isCancelled()) {
                 return null;
             }
-            if (job.failure != null) {
-                return job.failure;
+            Throwable failure = job.failure();
+            if (failure != null) {
+                return failure;
             }
         }
-        return Entries.submitted(entry) instanceof FutureTask<?> future ? failureOf(future) : null;
+        Object task = Entries.submitted(entry);
+        return holdsOutcome(task) ? failureOf((Future<?>) task) : null;
+    }
+
+    /** Whether the task is a future that running it completes. One of a pool's can be handed on to another. */
+    private static boolean holdsOutcome(Object task) {
+        return task instanceof JobFuture || task instanceof FutureTask;
     }
 
     private @Nullable Throwable failureOf(Future<?> future) {

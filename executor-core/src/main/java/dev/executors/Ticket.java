@@ -2,47 +2,37 @@ package dev.executors;
 
 import org.jspecify.annotations.Nullable;
 
-/** The place in line of a job that is not simply first in, first out: it has a priority, a key or a time. */
+/** The place in line of a job that has a priority or a key. */
 final class Ticket {
     final Job job;
     final int priority;
     final boolean mustRun;
     final Lanes.@Nullable Lane lane;
 
-    /** Unless the job is scheduled, its link among the jobs with the same key or priority. */
-    final Chain.@Nullable Link<Ticket> inLine;
+    /** Its link among the jobs with the same key or priority. */
+    final Chain.Link<Ticket> inLine = new Chain.Link<>(this);
 
-    /** Unless the job is scheduled, its link among the tickets in order of arrival. */
-    final Chain.@Nullable Link<Ticket> arrival;
+    /** Its link among the tickets in order of arrival. */
+    final Chain.Link<Ticket> arrival = new Chain.Link<>(this);
 
-    /** When a scheduled job is due. */
-    long due;
-
-    /** The order of arrival, in the delay heap or among the jobs that wait for their keys. */
+    /** The order of arrival among the jobs that wait for their keys. */
     long sequence;
 
-    int heapIndex = -1;
     long stamp;
     long submitter;
 
-    private Ticket(Job job, int priority, Lanes.@Nullable Lane lane, boolean scheduled) {
+    private Ticket(Job job, int priority, Lanes.@Nullable Lane lane) {
         this.job = job;
         this.priority = priority;
         this.mustRun = Entries.mustRun(job);
         this.lane = lane;
-        this.inLine = scheduled ? null : new Chain.Link<>(this);
-        this.arrival = scheduled ? null : new Chain.Link<>(this);
     }
 
     static Ticket prioritized(Job job, int priority) {
-        return new Ticket(job, priority, null, false);
+        return new Ticket(job, priority, null);
     }
 
     static Ticket keyed(Job job, Lanes.Lane lane) {
-        return new Ticket(job, 0, lane, false);
-    }
-
-    static Ticket scheduled(Job job) {
-        return new Ticket(job, 0, null, true);
+        return new Ticket(job, 0, lane);
     }
 }

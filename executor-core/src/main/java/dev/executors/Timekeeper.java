@@ -43,6 +43,11 @@ final class Timekeeper extends Sleeper {
         }
     }
 
+    /** Whether the thread will take a turn by this time. Needs only one end's lock. */
+    boolean isAwakeBy(long time) {
+        return onDuty && wakeAt <= time;
+    }
+
     private long nextDeadline() {
         if (adaptAt == Ticker.NEVER && engine.rules.growth == Growth.ADAPTIVE && hasSizeToChoose()) {
             adaptAt = engine.ticker.now() + AdaptiveSizer.PERIOD_NANOS;

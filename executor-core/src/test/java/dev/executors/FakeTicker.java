@@ -1,7 +1,7 @@
 package dev.executors;
 
 import java.time.Duration;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
@@ -9,7 +9,7 @@ import java.util.concurrent.locks.LockSupport;
 /** A clock that moves only when a test moves it, and then wakes whoever sleeps on it. */
 final class FakeTicker implements Ticker {
     private final AtomicLong now = new AtomicLong(1);
-    private final Set<Thread> sleepers = ConcurrentHashMap.newKeySet();
+    private final Map<Thread, Long> sleepers = new ConcurrentHashMap<>();
 
     @Override
     public long now() {
@@ -18,7 +18,7 @@ final class FakeTicker implements Ticker {
 
     @Override
     public void parkUntil(long deadline) {
-        sleepers.add(Thread.currentThread());
+        sleepers.put(Thread.currentThread(), deadline);
         try {
             if (now() < deadline) {
                 LockSupport.park(this);
@@ -30,6 +30,11 @@ final class FakeTicker implements Ticker {
 
     void advance(Duration time) {
         now.addAndGet(time.toNanos());
-        sleepers.forEach(LockSupport::unpark);
+        sleepers.keySet().forEach(LockSupport::unpark);
+    }
+
+    /** Whether some thread sleeps until this far from now. */
+    boolean isAwaitedUntil(Duration ahead) {
+        return sleepers.containsValue(now() + ahead.toNanos());
     }
 }

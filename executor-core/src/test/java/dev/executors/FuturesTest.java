@@ -213,6 +213,20 @@ class FuturesTest extends PoolFixture {
     }
 
     @Test
+    void aFutureThatIsHandedOnToAnotherPoolCountsThereAsItEnds() {
+        ManagedPool first = pool(s -> s.paused(true));
+        ManagedPool second = pool(s -> s.coreSize(1));
+        first.submit(this::throwFailure);
+        first.submit(NOTHING);
+        List<Runnable> futures = first.queue();
+        ((Future<?>) futures.get(1)).cancel(false);
+
+        futures.forEach(second::execute);
+
+        assertThat(atRest(second)).returns(1L, PoolStats::failedTaskCount).returns(1L, PoolStats::droppedTaskCount);
+    }
+
+    @Test
     void ownStagesCompleteAsTheJdksDo() throws Exception {
         ManagedPool pool = pool(s -> s.coreSize(1));
         assertThat(pool.supplyAsync(() -> 6).thenApply(n -> n * 7).get()).isEqualTo(42);

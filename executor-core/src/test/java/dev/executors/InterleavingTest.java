@@ -196,6 +196,27 @@ class InterleavingTest extends PoolFixture {
         awaitRan(1, 2);
     }
 
+    /** The system may put a woken worker behind a busy thread. Nothing but the submissions touches the pool here. */
+    @Test
+    void tasksThatPileUpBehindAWorkerThatIsSlowToWakeGetAnother() {
+        ManagedPool pool = pool(settings -> settings.coreSize(2).prestart(true), builder -> builder.ticker(rigged));
+        awaitAsleep(pool);
+        Gate waking = gate();
+        rigged.onNextWakeUp.set(waking);
+        pool.execute(task(1));
+        waking.awaitEntered(1);
+
+        for (int label = 2; label <= 8; label++) {
+            long since = System.nanoTime();
+            until(() -> System.nanoTime() - since > Pacing.STALL_NANOS);
+            pool.execute(task(label));
+        }
+
+        until(() -> ran.contains(1));
+        waking.open();
+        assertThat(atRest(pool).completedTaskCount()).isEqualTo(8);
+    }
+
     private static ThreadFactory holdingAfterFirst(Gate gate) {
         AtomicInteger made = new AtomicInteger();
         return worker -> {
@@ -209,6 +230,7 @@ class InterleavingTest extends PoolFixture {
     /** The test's clock, but it can move without waking anyone, and can run code in the middle of the engine. */
     private final class RiggedTicker implements Ticker {
         final AtomicLong unannounced = new AtomicLong();
+        final AtomicReference<Runnable> onNextWakeUp = new AtomicReference<>(NOTHING);
 
         @SuppressWarnings("ThreadLocalUsage") // one for each test
         final ThreadLocal<Runnable> onNextReading = new ThreadLocal<>();
@@ -226,6 +248,7 @@ class InterleavingTest extends PoolFixture {
         @Override
         public void parkUntil(long deadline) {
             clock.parkUntil(deadline);
+            onNextWakeUp.getAndSet(NOTHING).run();
         }
     }
 }

@@ -18,7 +18,7 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.concurrent.Delayed;
 import java.util.concurrent.Future;
-import java.util.concurrent.FutureTask;
+import java.util.concurrent.RunnableFuture;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -158,7 +158,7 @@ final class WaitGraph {
                 ? List.of(exact)
                 : bySubmitter.getOrDefault(worker.thread.getId(), List.of()).stream()
                         .filter(task -> task.submittedBy - worker.startedAfter >= 0)
-                        .filter(task -> !(blocker instanceof FutureTask && task.hasFuture))
+                        .filter(task -> !(blocker instanceof RunnableFuture && task.hasFuture))
                         .filter(task -> task.node != worker.node)
                         .toList();
         if (!awaited.isEmpty() && (Doing.isResult(blocker) || (blocker instanceof Condition && inBulkWait(worker)))) {
@@ -173,7 +173,7 @@ final class WaitGraph {
 
     /** The task of such a future, if it neither runs nor is listed, is far back in a long queue. */
     private static boolean isPoolsFuture(@Nullable Object blocker) {
-        return blocker instanceof FutureTask
+        return blocker instanceof RunnableFuture
                 && !(blocker instanceof Delayed)
                 && blocker.getClass().getPackageName().equals(ManagedExecutor.class.getPackageName());
     }

@@ -1,0 +1,254 @@
+package dev.executors;
+
+import static java.util.Objects.requireNonNull;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.Queue;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.RunnableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The future of a {@link FutureJob}. It behaves as a {@code FutureTask} does, with two atomic steps in its life where
+ * that has four: one field holds both the state and the thread that runs the task.
+ *
+ * <pre>
+ * null (waiting)  -> a Thread (running), CANCELLED or a Throwable (failed)
+ * a Thread        -> SUCCEEDED, CANCELLED, a Throwable, INTERRUPTING, or null again if the job is periodic
+ * INTERRUPTING    -> CANCELLED
+ * </pre>
+ *
+ * Every state but the first two is done. The thread that makes it done calls {@link #finish}. Completing allocates
+ * nothing, so it works when a task has used up the heap.
+ */
+class JobFuture<T extends @Nullable Object> implements RunnableFuture<T> {
+    private enum End {
+        SUCCEEDED,
+        CANCELLED,
+        /** Cancelled, with an interrupt on its way, which the running thread waits for. */
+        INTERRUPTING
+    }
+
+    private static final VarHandle STATE = Fields.handle(MethodHandles.lookup(), "state", Object.class);
+    private static final VarHandle WAITERS = Fields.handle(MethodHandles.lookup(), "waiters", Queue.class);
+
+    private volatile @Nullable Object state;
+
+    /** Made by the first thread that has to wait. */
+    private volatile @Nullable Queue<Thread> waiters;
+
+    /** Written only by the running thread, and read only in the state SUCCEEDED. */
+    private @Nullable T value;
+
+    // Null once done, so that a future that is kept keeps neither the task nor the pool.
+    private @Nullable Engine engine;
+    private @Nullable FutureJob<T> job;
+
+    JobFuture(Engine engine, FutureJob<T> job) {
+        this.engine = engine;
+        this.job = job;
+    }
+
+    @Override
+    public final void run() {
+        Thread runner = Thread.currentThread();
+        FutureJob<T> owner = job;
+        if (owner == null || !STATE.compareAndSet(this, null, runner)) {
+            return;
+        }
+        Object next;
+        try {
+            value = owner.call();
+            next = Entries.isPeriodic(owner) ? null : End.SUCCEEDED;
+        } catch (Throwable thrown) {
+            next = thrown;
+        }
+        if (!STATE.compareAndSet(this, runner, next)) {
+            value = null;
+            awaitInterrupt();
+        } else if (next != null) {
+            finish();
+        }
+    }
+
+    /** An interrupt from {@link #cancel} lands before {@link #run} returns, and so never on a later task. */
+    @SuppressWarnings("ThreadPriorityCheck") // yielding only shortens the wait
+    private void awaitInterrupt() {
+        while (state == End.INTERRUPTING) {
+            Thread.yield();
+        }
+    }
+
+    @Override
+    public final boolean cancel(boolean mayInterruptIfRunning) {
+        for (Object seen = state; isOpen(seen); seen = state) {
+            Thread runner = mayInterruptIfRunning ? (Thread) seen : null;
+            if (STATE.compareAndSet(this, seen, runner != null ? End.INTERRUPTING : End.CANCELLED)) {
+                Engine pool = requireNonNull(engine);
+                FutureJob<T> owner = requireNonNull(job);
+                try {
+                    interrupt(runner);
+                } finally {
+                    finish();
+                    pool.withdraw(owner);
+                }
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void interrupt(@Nullable Thread runner) {
+        if (runner != null) {
+            try {
+                runner.interrupt();
+            } finally {
+                state = End.CANCELLED;
+            }
+        }
+    }
+
+    /** Completes the future of a job that has already left the queue: with the cause or, if none, as cancelled. */
+    final void release(@Nullable Throwable cause) {
+        for (Object seen = state; isOpen(seen); seen = state) {
+            if (STATE.compareAndSet(this, seen, cause == null ? End.CANCELLED : cause)) {
+                finish();
+                return;
+            }
+        }
+    }
+
+    private void finish() {
+        wakeWaiters();
+        FutureJob<T> owner = requireNonNull(job);
+        job = null;
+        engine = null;
+        owner.done();
+    }
+
+    /** A waiter joins the queue and then reads the state; the caller has seen it done, and then reads the queue. */
+    private void wakeWaiters() {
+        Queue<Thread> parked = waiters;
+        if (parked != null) {
+            for (Thread waiter = parked.poll(); waiter != null; waiter = parked.poll()) {
+                LockSupport.unpark(waiter);
+            }
+        }
+    }
+
+    private static boolean isOpen(@Nullable Object state) {
+        return state == null || state instanceof Thread;
+    }
+
+    @Override
+    public final boolean isDone() {
+        return !isOpen(state);
+    }
+
+    @Override
+    public final boolean isCancelled() {
+        Object seen = state;
+        return seen == End.CANCELLED || seen == End.INTERRUPTING;
+    }
+
+    @Override
+    public final T get() throws InterruptedException, ExecutionException {
+        if (!isDone()) {
+            await(Ticker.NEVER);
+        }
+        return outcome();
+    }
+
+    @Override
+    public final T get(long timeout, TimeUnit unit) throws InterruptedException, ExecutionException, TimeoutException {
+        long nanos = unit.toNanos(timeout);
+        if (!isDone() && !await(nanos)) {
+            throw new TimeoutException();
+        }
+        return outcome();
+    }
+
+    /** Tells whether the future was done in time. It parks on this object, which is how a diagnosis sees the wait. */
+    private boolean await(long nanos) throws InterruptedException {
+        if (Thread.interrupted()) {
+            throw new InterruptedException();
+        }
+        if (nanos <= 0) {
+            return false;
+        }
+        if (waiters == null) {
+            WAITERS.compareAndSet(this, null, new ConcurrentLinkedQueue<Thread>());
+        }
+        Queue<Thread> parked = requireNonNull(waiters);
+        parked.add(Thread.currentThread());
+        try {
+            return parkUntilDone(nanos);
+        } finally {
+            if (isDone()) {
+                wakeWaiters(); // it may have joined after the queue was emptied
+            } else {
+                parked.remove(Thread.currentThread());
+            }
+        }
+    }
+
+    private boolean parkUntilDone(long nanos) throws InterruptedException {
+        long began = System.nanoTime();
+        while (!isDone()) {
+            long left = nanos - (System.nanoTime() - began);
+            if (Thread.interrupted()) {
+                throw new InterruptedException();
+            } else if (left <= 0) {
+                return false;
+            } else if (nanos == Ticker.NEVER) {
+                LockSupport.park(this);
+            } else {
+                LockSupport.parkNanos(this, left);
+            }
+        }
+        return true;
+    }
+
+    private T outcome() throws ExecutionException {
+        if (state == End.SUCCEEDED) {
+            return value();
+        }
+        Throwable cause = failure();
+        if (cause == null) {
+            throw new CancellationException();
+        }
+        throw new ExecutionException(cause);
+    }
+
+    /** The result, once the task has succeeded. */
+    @SuppressWarnings("NullAway") // it is null only where T allows it
+    final T value() {
+        return value;
+    }
+
+    /** Why it failed, or null if it has not. */
+    final @Nullable Throwable failure() {
+        return state instanceof Throwable cause ? cause : null;
+    }
+
+    @Override
+    public final String toString() {
+        Object seen = state;
+        FutureJob<T> owner = job;
+        String status;
+        if (isOpen(seen) && owner != null) {
+            status = (seen == null ? "waiting: " : "running: ") + owner.submitted;
+        } else if (seen instanceof Throwable cause) {
+            status = "failed: " + cause;
+        } else {
+            status = isCancelled() ? "cancelled" : "done";
+        }
+        return super.toString() + "[" + status + "]";
+    }
+}
