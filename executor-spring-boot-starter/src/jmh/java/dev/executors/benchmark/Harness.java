@@ -1,9 +1,8 @@
 package dev.executors.benchmark;
 
-import java.util.Arrays;
-import java.util.Collection;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.infra.Blackhole;
 import org.openjdk.jmh.results.RunResult;
@@ -39,11 +38,9 @@ final class Harness {
         return tokens * PacedBenchmark.WORK_NANOS / fastest;
     }
 
-    /** Outside the bursts, the quick mode keeps to the peer that the targets name. */
-    String[] peers(Section section) {
-        Stream<Peer> peers =
-                quick && !section.isBursts() ? Stream.of(Peer.OURS, Peer.JDK_LINKED) : Arrays.stream(Peer.values());
-        return peers.map(Peer::name).toArray(String[]::new);
+    /** All of the cases in the full mode, and the first in the quick one. */
+    <T> List<T> firstIfQuick(List<T> cases) {
+        return quick ? cases.subList(0, 1) : cases;
     }
 
     ChainedOptionsBuilder options(Class<?> benchmark, String method) {
@@ -51,11 +48,11 @@ final class Harness {
                 .include(benchmark.getName() + "." + method + "$")
                 .mode(Mode.AverageTime)
                 .timeUnit(TimeUnit.NANOSECONDS)
-                .forks(quick ? 1 : 2)
-                .warmupIterations(quick ? 4 : 5)
-                .warmupTime(TimeValue.milliseconds(300))
+                .forks(1)
+                .warmupIterations(quick ? 5 : 7)
+                .warmupTime(TimeValue.milliseconds(quick ? 270 : 300))
                 .measurementIterations(4)
-                .measurementTime(TimeValue.milliseconds(quick ? 100 : 250))
+                .measurementTime(TimeValue.milliseconds(quick ? 75 : 200))
                 .jvmArgs("-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch", "-XX:+UseG1GC")
                 .jvmArgsAppend(
                         "-Dslf4j.provider=org.slf4j.helpers.NOP_FallbackServiceProvider",
@@ -64,7 +61,34 @@ final class Harness {
                 .verbosity(VerboseMode.SILENT);
     }
 
-    Collection<RunResult> run(ChainedOptionsBuilder options) throws RunnerException {
-        return new Runner(options.build()).run();
+    /** Runs a benchmark that names its own cases. */
+    List<RunResult> run(ChainedOptionsBuilder options) throws RunnerException {
+        List<RunResult> results = new ArrayList<>();
+        for (int round = 0; round < rounds(); round++) {
+            results.addAll(new Runner(options.build()).run());
+        }
+        return results;
+    }
+
+    /** Runs the peers that a target names in every round, and in the full mode the others once. */
+    List<RunResult> compare(ChainedOptionsBuilder options, boolean bursts) throws RunnerException {
+        List<RunResult> results = new ArrayList<>();
+        for (int round = 0; round < rounds(); round++) {
+            List<Peer> peers = bursts || (!quick && round == 0)
+                    ? List.of(Peer.values())
+                    : quick ? List.of(Peer.OURS, Peer.JDK_LINKED) : List.of(Peer.OURS, Peer.JDK_LINKED, Peer.JDK_ARRAY);
+            String[] names = peers.stream().map(Peer::name).toArray(String[]::new);
+            results.addAll(new Runner(new OptionsBuilder()
+                            .parent(options.build())
+                            .param("peer", names)
+                            .build())
+                    .run());
+        }
+        return results;
+    }
+
+    /** The pools take turns, a new JVM each time, so that a slow minute of the machine does not fall on one alone. */
+    private int rounds() {
+        return quick ? 1 : 3;
     }
 }

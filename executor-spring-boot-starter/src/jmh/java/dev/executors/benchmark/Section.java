@@ -2,7 +2,6 @@ package dev.executors.benchmark;
 
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Stream;
 import org.openjdk.jmh.profile.GCProfiler;
 import org.openjdk.jmh.results.Result;
 import org.openjdk.jmh.results.RunResult;
@@ -14,8 +13,9 @@ enum Section {
     BURSTS_EXECUTE("Bursts of empty tasks through `execute`, ns a task"),
     BURSTS_SUBMIT("Bursts of empty tasks through `submit`, ns a task"),
     SMALL("Small batches and round trips of empty tasks, ns a task"),
-    WORK_EXECUTE("Tasks of 10 µs through `execute`, ns a task"),
-    WORK_SUBMIT("Tasks of 10 µs through `submit`, ns a task"),
+    WORK_EXECUTE("Bursts of 10 µs tasks through `execute`, ns a task"),
+    WORK_SUBMIT("Bursts of 10 µs tasks through `submit`, ns a task"),
+    WORK_SMALL("Small batches and round trips of 10 µs tasks, ns a task"),
     DELAY("Delay from submission to start at half load, ns"),
     COST("Bytes and CPU time"),
     REJECTION("A rejection, ns"),
@@ -32,8 +32,9 @@ enum Section {
     private static final List<Shape> BURSTS =
             List.of(new Shape(1, 2, 1000), new Shape(1, 8, 1000), new Shape(4, 8, 1000), new Shape(4, 64, 1000));
     private static final List<Shape> SMALL_SHAPES = List.of(new Shape(8, 8, 10), new Shape(1, 8, 1));
-    private static final List<Shape> ALL_SHAPES =
-            Stream.concat(BURSTS.stream(), SMALL_SHAPES.stream()).toList();
+
+    /** At 50,000 tasks a second the JIT is busy for seconds, and while it holds a core every pool's tail is long. */
+    private static final int DELAY_WARM_UP_ROUNDS = 12;
 
     final String title;
 
@@ -50,12 +51,10 @@ enum Section {
         switch (this) {
             case BURSTS_EXECUTE -> batches(harness, table, "execute", BURSTS, 0);
             case BURSTS_SUBMIT -> batches(harness, table, "submit", BURSTS, 0);
-            case SMALL -> {
-                batches(harness, table, "execute", SMALL_SHAPES, 0);
-                batches(harness, table, "submit", SMALL_SHAPES, 0);
-            }
-            case WORK_EXECUTE -> batches(harness, table, "execute", ALL_SHAPES, harness.workTokens());
-            case WORK_SUBMIT -> batches(harness, table, "submit", ALL_SHAPES, harness.workTokens());
+            case SMALL -> small(harness, table, SMALL_SHAPES, 0);
+            case WORK_EXECUTE -> batches(harness, table, "execute", harness.firstIfQuick(BURSTS), harness.workTokens());
+            case WORK_SUBMIT -> batches(harness, table, "submit", harness.firstIfQuick(BURSTS), harness.workTokens());
+            case WORK_SMALL -> small(harness, table, harness.firstIfQuick(SMALL_SHAPES), harness.workTokens());
             case DELAY -> delays(harness, table);
             case COST -> costs(harness, table);
             case REJECTION -> {
@@ -73,58 +72,62 @@ enum Section {
         return table;
     }
 
+    private void small(Harness harness, Table table, List<Shape> shapes, long tokens) throws RunnerException {
+        batches(harness, table, "execute", shapes, tokens);
+        batches(harness, table, "submit", shapes, tokens);
+    }
+
     private void batches(Harness harness, Table table, String call, List<Shape> shapes, long tokens)
             throws RunnerException {
         for (Shape shape : shapes) {
-            for (RunResult run : harness.run(batch(harness, call, shape, tokens))) {
-                String row = this == SMALL ? shape + " " + call : shape.toString();
+            for (RunResult run : harness.compare(batch(harness, call, shape, tokens), isBursts())) {
+                String row = SMALL_SHAPES.contains(shape) ? shape + " " + call : shape.toString();
                 table.add(row, param(run, "peer"), run.getPrimaryResult(), shape.producers * shape.tasks);
             }
         }
     }
 
-    private ChainedOptionsBuilder batch(Harness harness, String call, Shape shape, long tokens) {
+    private static ChainedOptionsBuilder batch(Harness harness, String call, Shape shape, long tokens) {
         return harness.options(BatchBenchmark.class, call)
                 .threads(shape.producers)
-                .param("peer", harness.peers(this))
                 .param("workers", Integer.toString(shape.workers))
                 .param("tasks", Integer.toString(shape.tasks))
                 .param("tokens", Long.toString(tokens));
     }
 
-    private ChainedOptionsBuilder paced(Harness harness, String method, long tokens) {
-        return harness.options(PacedBenchmark.class, method)
-                .param("peer", harness.peers(this))
-                .param("tokens", Long.toString(tokens));
+    private static ChainedOptionsBuilder paced(Harness harness, String method, long tokens) {
+        return harness.options(PacedBenchmark.class, method).param("tokens", Long.toString(tokens));
     }
 
-    private void delays(Harness harness, Table table) throws RunnerException {
-        for (RunResult run : harness.run(paced(harness, "halfLoad", harness.workTokens()))) {
+    private static void delays(Harness harness, Table table) throws RunnerException {
+        var options = paced(harness, "halfLoad", harness.workTokens()).warmupIterations(DELAY_WARM_UP_ROUNDS);
+        for (RunResult run : harness.compare(options, false)) {
             table.add("median", param(run, "peer"), secondary(run, "median"), 1);
             table.add("99th percentile", param(run, "peer"), secondary(run, "p99"), 1);
         }
     }
 
-    private void costs(Harness harness, Table table) throws RunnerException {
+    private static void costs(Harness harness, Table table) throws RunnerException {
         Shape shape = BURSTS.get(1);
         for (String call : List.of("execute", "submit")) {
             var options =
                     batch(harness, call, shape, 0).addProfiler(GCProfiler.class).addProfiler(CpuProfiler.class);
-            for (RunResult run : harness.run(options)) {
+            for (RunResult run : harness.compare(options, false)) {
                 String peer = param(run, "peer");
                 table.add(
                         "bytes a task, " + shape + " " + call, peer, secondary(run, "gc.alloc.rate.norm"), shape.tasks);
                 table.add("CPU ns a task, " + shape + " " + call, peer, secondary(run, CpuProfiler.ALL), shape.tasks);
             }
         }
-        for (long tokens : new long[] {0, harness.workTokens()}) {
+        for (long tokens : harness.firstIfQuick(List.of(0L, harness.workTokens()))) {
             String row = "CPU ns a task, 1,000 " + (tokens == 0 ? "empty tasks" : "tasks of 10 µs") + " a second";
-            for (RunResult run : harness.run(paced(harness, "lowLoad", tokens).addProfiler(CpuProfiler.class))) {
+            for (RunResult run :
+                    harness.compare(paced(harness, "lowLoad", tokens).addProfiler(CpuProfiler.class), false)) {
                 table.add(row, param(run, "peer"), secondary(run, CpuProfiler.ALL), 1);
             }
         }
         var idle = harness.options(PacedBenchmark.class, "idle")
-                .param("peer", "OURS", "JDK_LINKED")
+                .param("peer", "OURS")
                 .addProfiler(CpuProfiler.class);
         for (RunResult run : harness.run(idle)) {
             table.add("CPU ns in 100 ms, idle", param(run, "peer"), secondary(run, CpuProfiler.POOL), 1);

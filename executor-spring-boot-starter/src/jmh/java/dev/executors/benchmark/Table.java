@@ -1,23 +1,39 @@
 package dev.executors.benchmark;
 
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.openjdk.jmh.results.Result;
+import org.openjdk.jmh.util.ListStatistics;
 
 /** One section's figures, as Markdown. */
 final class Table {
     private static final List<Peer> BARE_BOUNDED = List.of(Peer.JDK_LINKED, Peer.JDK_ARRAY, Peer.JBOSS, Peer.JETTY);
     private static final List<Peer> MONITORED = List.of(Peer.JDK_LINKED_MONITORED, Peer.JDK_ARRAY_MONITORED);
+    private static final List<String> BARE_JDK = List.of("JDK_LINKED", "JDK_ARRAY", "JDK_SCHEDULED");
 
-    /** A mean, and half of its 95% confidence interval. */
-    private record Figure(double mean, double error) {
+    /** The iterations of one case, from all of its JVMs. */
+    private static final class Figure {
+        private final ListStatistics iterations = new ListStatistics();
+
+        double mean() {
+            return iterations.getMean();
+        }
+
+        /** Half of the mean's 95% confidence interval. */
+        double error() {
+            return iterations.getMeanErrorAt(0.95);
+        }
+
         @Override
         public String toString() {
-            return String.format(Locale.ROOT, mean < 10 ? "%.1f ±%.1f" : "%,.0f ±%,.0f", mean, error);
+            return String.format(Locale.ROOT, mean() < 10 ? "%.1f ±%.1f" : "%,.0f ±%,.0f", mean(), error());
         }
     }
 
@@ -38,9 +54,10 @@ final class Table {
     }
 
     void add(String row, String column, Result<?> result, int tasks) {
-        var statistics = result.getStatistics();
-        rows.computeIfAbsent(row, name -> new LinkedHashMap<>())
-                .put(column, new Figure(statistics.getMean() / tasks, statistics.getMeanErrorAt(0.95) / tasks));
+        Figure figure =
+                rows.computeIfAbsent(row, name -> new LinkedHashMap<>()).computeIfAbsent(column, name -> new Figure());
+        // Each iteration is listed with a count of 1.
+        result.getStatistics().getRawData().forEachRemaining(each -> figure.iterations.addValue(each.getKey() / tasks));
     }
 
     double geometricMean(Peer peer) {
@@ -51,7 +68,7 @@ final class Table {
     private double geometricMeanOfBest(List<Peer> peers) {
         return Math.exp(rows.values().stream()
                 .mapToDouble(row -> peers.stream()
-                        .mapToDouble(peer -> row.get(peer.name()).mean)
+                        .mapToDouble(peer -> row.get(peer.name()).mean())
                         .min()
                         .orElseThrow())
                 .map(Math::log)
@@ -65,12 +82,17 @@ final class Table {
                 .distinct()
                 .toList();
         StringBuilder text = new StringBuilder("### " + section.title + "\n\n");
-        text.append(line("", columns.stream().map(Table::label)));
-        text.append(line("---", columns.stream().map(column -> "---:")));
-        rows.forEach((name, row) -> text.append(line(
-                name,
-                columns.stream()
-                        .map(column -> row.containsKey(column) ? row.get(column).toString() : ""))));
+        List<String> heads = new ArrayList<>(columns.stream().map(Table::label).toList());
+        boolean compared = !section.isBursts() && columns.contains(Peer.OURS.name());
+        if (compared) {
+            heads.add("ours / bare JDK");
+        }
+        text.append(line("", heads.stream()));
+        text.append(line("---", heads.stream().map(head -> "---:")));
+        rows.forEach((name, row) -> {
+            Stream<String> cells = columns.stream().map(column -> Objects.toString(row.get(column), ""));
+            text.append(line(name, compared ? Stream.concat(cells, Stream.of(againstJdk(row))) : cells));
+        });
         if (section.isBursts()) {
             double ours = geometricMean(Peer.OURS);
             text.append(String.format(
@@ -81,6 +103,20 @@ final class Table {
                     geometricMeanOfBest(MONITORED) / ours));
         }
         return text.toString();
+    }
+
+    /** Our cost over that of the JDK's better pool, in bold if it is higher by more than the two errors. */
+    private static String againstJdk(Map<String, Figure> row) {
+        Figure ours = row.get(Peer.OURS.name());
+        return BARE_JDK.stream()
+                .map(row::get)
+                .filter(Objects::nonNull)
+                .min(Comparator.comparingDouble(Figure::mean))
+                .map(jdk -> String.format(
+                        Locale.ROOT,
+                        ours.mean() - ours.error() > jdk.mean() + jdk.error() ? "**%.2f**" : "%.2f",
+                        ours.mean() / jdk.mean()))
+                .orElse("");
     }
 
     private static String line(String first, Stream<String> cells) {
