@@ -4,7 +4,10 @@ import java.util.Collections;
 import java.util.EnumMap;
 import java.util.Map;
 
-/** What became of a pool's tasks. The two hot counters live at the queue's ends. Guarded by the pool's lock; drops by its back. */
+/**
+ * What became of a pool's tasks. The two hot counters live at the queue's ends. Guarded by the pool's lock, though a drop
+ * may be counted under the back's alone.
+ */
 @SuppressWarnings("EnumOrdinal") // only as an index into its own arrays
 final class Accounts {
     private final QueueEnd front;

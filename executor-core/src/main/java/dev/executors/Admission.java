@@ -85,7 +85,7 @@ final class Admission {
         lock.back.limit = lock.front.position + depth;
     }
 
-    /** Whether {@link #admit} would accept a task that is not due, from anyone, and start no thread for it. */
+    /** Whether {@link #admit} would accept a task that is not due, and start no thread. Needs only one end's lock. */
     boolean takesDelayedAsItIs() {
         Rules rules = engine.rules;
         return engine.state == PoolState.RUNNING

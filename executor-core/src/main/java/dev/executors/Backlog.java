@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  *   <li>in the delay heap, until it is due.
  * </ul>
  *
- * No place depends on the queue type, so a change of type moves nothing. Guarded by the pool's lock, except as noted.
+ * No place depends on the queue type, so a change of type moves nothing. Guarded by the pool's lock, except as noted;
+ * what concerns the delay heap may be read under the back's alone.
  */
 final class Backlog {
     final TaskRing ring;

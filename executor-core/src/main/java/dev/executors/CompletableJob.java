@@ -13,7 +13,7 @@ final class CompletableJob<T extends @Nullable Object> extends FutureJob<T> {
     private final Stage<T> stage = new Stage<>(future);
     private final @Nullable Supplier<T> supplier;
 
-    /** The task is the supplier or, if there is none, a Runnable. */
+    /** The task is the supplier, which this class calls itself; or, if there is none, a Runnable. */
     CompletableJob(Engine engine, Object task, @Nullable Supplier<T> supplier) {
         super(engine, task, Kind.RUNNABLE);
         this.supplier = supplier;

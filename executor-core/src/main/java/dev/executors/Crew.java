@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.concurrent.ThreadFactory;
 import org.jspecify.annotations.Nullable;
 
-/** How many workers a pool has: it starts, counts, wakes and dismisses them. Guarded by the pool's lock. */
+/** How many workers a pool has: it starts, counts, wakes and dismisses them. Written under the pool's lock. */
 @SuppressWarnings("EnumOrdinal") // only as an index into its own arrays
 final class Crew {
     private static final long RETRY_NANOS = 100_000_000;
@@ -65,7 +65,7 @@ final class Crew {
                 : idle.size() + count(Status.SEARCHING) + count(Status.STANDING_BY) + count(Status.STARTING);
     }
 
-    /** Whether a task that became ready would need a worker woken. One wake-up at a time is enough: it is passed on. */
+    /** Whether a task that became ready would need a worker woken. One wake-up is passed on, and so is enough. */
     boolean needsWakeUp() {
         return count(Status.SEARCHING) == 0
                 && (count(Status.STANDING_BY) > 0 ? count(Status.BUSY) == 0 : idle.size() > 0);
@@ -76,7 +76,10 @@ final class Crew {
         return count(Status.SEARCHING) > 0 && idle.size() > 0;
     }
 
-    /** The system may have put the searcher behind a busy thread. The next worker may be given a free core. */
+    /**
+     * The system may have put the searcher behind a busy thread, and may give the next worker a free core. This only
+     * shortens delays: it is seen when the pool's lock is taken, which a few tasks and then silence do not bring about.
+     */
     private boolean searcherIsLate(int ready) {
         return reliesOnSearcher() && ready > count(Status.SEARCHING) && engine.pacing.queueHasStalled();
     }

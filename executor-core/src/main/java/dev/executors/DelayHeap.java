@@ -8,7 +8,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A heap of jobs by due time, then arrival. Each job knows its index, so any can leave in logarithmic time.
+ * A heap of jobs by due time, then arrival. Each job knows its index, so any can leave in logarithmic time. Guarded by
+ * the back of the queue.
  *
  * <p>In a large heap each job that is touched is a cache miss. So the times have an array of their own, and a node has
  * eight children, whose times share a cache line or two: few jobs move, and the others are not read.
@@ -116,9 +117,11 @@ final class DelayHeap {
         job.heapIndex = index;
     }
 
+    /** Changes neither array if there is no memory for both. */
     private void resize(int length) {
+        long[] resizedTimes = Arrays.copyOf(times, length);
         jobs = Arrays.copyOf(jobs, length);
-        times = Arrays.copyOf(times, length);
+        times = resizedTimes;
     }
 
     private ScheduledJob<?> at(int index) {

@@ -17,13 +17,13 @@ final class DelayShortcut {
         this.timekeeper = timekeeper;
     }
 
-    /** Accepts a job, unless it is due, would be the only delayed one or needs more of the pool than a place. */
+    /** Accepts a job, unless it or another is due, it would be the only delayed one, or it needs more than a place. */
     boolean add(ScheduledJob<?> job) {
         back.lock();
         try {
             // All that is read here is written under both locks, or under this one.
             if (backlog.delayed() == 0
-                    || job.due() <= job.createdAt
+                    || Math.min(job.due(), backlog.nextDue()) <= job.createdAt
                     || backlog.wouldBeReady(job)
                     || !timekeeper.isAwakeBy(job.due())
                     || !engine.admission.takesDelayedAsItIs()) {

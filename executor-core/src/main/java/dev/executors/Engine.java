@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * <ol>
  *   <li>Unless the pool is paused, a ready task and an idle worker never coexist without a worker that is certain to
  *       look at the queue: one that is searching, or standing by. When that one takes a task, the same rule wakes the
- *       next. If it is slow to come while tasks pile up, the next is woken beside it.
+ *       next.
  *   <li>A ready task that no worker is free for has a thread on its way, if the growth rule allows one. After a thread
  *       fails to start, the timekeeper tries again.
  *   <li>No worker idles above the limit; a busy one retires when its task ends.

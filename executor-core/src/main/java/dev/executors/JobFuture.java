@@ -15,7 +15,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The future of a {@link FutureJob}. It behaves as a {@code FutureTask} does, with two atomic steps in its life where
+ * The future of a {@link FutureJob}. It behaves as a {@code FutureTask} does, with two memory fences in its life where
  * that has four: one field holds both the state and the thread that runs the task.
  *
  * <pre>
@@ -24,8 +24,7 @@ import org.jspecify.annotations.Nullable;
  * INTERRUPTING    -> CANCELLED
  * </pre>
  *
- * Every state but the first two is done. The thread that makes it done calls {@link #finish}. Completing allocates
- * nothing, so it works when a task has used up the heap.
+ * Every state but the first two is done. The thread that makes it done calls {@link #finish}.
  */
 class JobFuture<T extends @Nullable Object> implements RunnableFuture<T> {
     private enum End {
@@ -59,7 +58,7 @@ class JobFuture<T extends @Nullable Object> implements RunnableFuture<T> {
     public final void run() {
         Thread runner = Thread.currentThread();
         FutureJob<T> owner = job;
-        if (owner == null || !STATE.compareAndSet(this, null, runner)) {
+        if (owner == null || !move(null, runner)) {
             return;
         }
         Object next;
@@ -69,12 +68,17 @@ class JobFuture<T extends @Nullable Object> implements RunnableFuture<T> {
         } catch (Throwable thrown) {
             next = thrown;
         }
-        if (!STATE.compareAndSet(this, runner, next)) {
+        if (!move(runner, next)) {
             value = null;
             awaitInterrupt();
         } else if (next != null) {
             finish();
         }
+    }
+
+    /** One call site, so that it is linked, which allocates, before a task can use up the heap. */
+    private boolean move(@Nullable Object from, @Nullable Object to) {
+        return STATE.compareAndSet(this, from, to);
     }
 
     /** An interrupt from {@link #cancel} lands before {@link #run} returns, and so never on a later task. */
@@ -89,11 +93,13 @@ class JobFuture<T extends @Nullable Object> implements RunnableFuture<T> {
     public final boolean cancel(boolean mayInterruptIfRunning) {
         for (Object seen = state; isOpen(seen); seen = state) {
             Thread runner = mayInterruptIfRunning ? (Thread) seen : null;
-            if (STATE.compareAndSet(this, seen, runner != null ? End.INTERRUPTING : End.CANCELLED)) {
+            if (move(seen, runner != null ? End.INTERRUPTING : End.CANCELLED)) {
                 Engine pool = requireNonNull(engine);
                 FutureJob<T> owner = requireNonNull(job);
                 try {
-                    interrupt(runner);
+                    if (runner != null) {
+                        interruptAndEnd(runner);
+                    }
                 } finally {
                     finish();
                     pool.withdraw(owner);
@@ -104,20 +110,18 @@ class JobFuture<T extends @Nullable Object> implements RunnableFuture<T> {
         return false;
     }
 
-    private void interrupt(@Nullable Thread runner) {
-        if (runner != null) {
-            try {
-                runner.interrupt();
-            } finally {
-                state = End.CANCELLED;
-            }
+    private void interruptAndEnd(Thread runner) {
+        try {
+            runner.interrupt();
+        } finally {
+            state = End.CANCELLED;
         }
     }
 
     /** Completes the future of a job that has already left the queue: with the cause or, if none, as cancelled. */
     final void release(@Nullable Throwable cause) {
         for (Object seen = state; isOpen(seen); seen = state) {
-            if (STATE.compareAndSet(this, seen, cause == null ? End.CANCELLED : cause)) {
+            if (move(seen, cause == null ? End.CANCELLED : cause)) {
                 finish();
                 return;
             }
@@ -237,15 +241,17 @@ class JobFuture<T extends @Nullable Object> implements RunnableFuture<T> {
         return state instanceof Throwable cause ? cause : null;
     }
 
+    /** Names only classes, since a task may hold private data. */
     @Override
     public final String toString() {
         Object seen = state;
         FutureJob<T> owner = job;
         String status;
         if (isOpen(seen) && owner != null) {
-            status = (seen == null ? "waiting: " : "running: ") + owner.submitted;
+            status = (seen == null ? "waiting: " : "running: ")
+                    + owner.submitted.getClass().getName();
         } else if (seen instanceof Throwable cause) {
-            status = "failed: " + cause;
+            status = "failed: " + cause.getClass().getName();
         } else {
             status = isCancelled() ? "cancelled" : "done";
         }

@@ -94,7 +94,7 @@ final class Pacing {
         }
     }
 
-    /** Whether no task has started or ended since a call {@link #STALL_NANOS} ago. True once in each such span. */
+    /** Whether the ring has not moved and no task has ended since a call {@link #STALL_NANOS} ago. True once in each such span. */
     boolean queueHasStalled() {
         long now = System.nanoTime();
         long progress = front.position + front.tasks;

@@ -74,8 +74,10 @@ class DelayedTasksTest extends PoolFixture {
     @Test
     void noneIsAcceptedAfterAShutdownAndTheLastCancellationEndsThePool() {
         List<? extends Future<?>> futures = scheduleFarAhead(3);
+        Gate lastTask = gate().occupy(scheduler, 1);
         scheduler.shutdown();
         assertRejected(() -> scheduler.schedule(NOTHING, 2, HOURS));
+        lastTask.open();
         awaitPoolSize(scheduler, 0);
 
         futures.forEach(future -> future.cancel(false));
@@ -98,6 +100,19 @@ class DelayedTasksTest extends PoolFixture {
         scheduleFarAhead(5);
 
         assertThat(scheduler.stats().poolSize()).isEqualTo(3);
+    }
+
+    @Test
+    void oneStartsAThreadAfterTheLastHasTimedOut() {
+        scheduler.reconfigure(settings -> settings.coreSize(0).maxSize(1).keepAlive(ofSeconds(1)));
+        scheduleFarAhead(2);
+        awaitAsleep(scheduler);
+        clock.advance(ofSeconds(1));
+        awaitPoolSize(scheduler, 0);
+
+        scheduleFarAhead(1);
+
+        assertThat(scheduler.stats().poolSize()).isOne();
     }
 
     private List<? extends Future<?>> scheduleFarAhead(int tasks) {

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.lang.ref.WeakReference;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
@@ -153,16 +154,16 @@ class FutureParityTest extends PoolFixture {
         assertThat(future.cancel(true)).isFalse();
 
         task.open();
-        until(() -> !runner.isAlive() || isYielding(runner));
+        until(() -> hasLeftTask(runner));
         interrupting.open();
 
         awaitRan("interrupted");
         assertThat(canceller.result().get()).isTrue();
     }
 
-    private static boolean isYielding(Thread thread) {
-        StackTraceElement[] stack = thread.getStackTrace();
-        return stack.length > 0 && stack[0].getMethodName().startsWith("yield");
+    private static boolean hasLeftTask(Thread thread) {
+        return Arrays.stream(thread.getStackTrace())
+                .noneMatch(frame -> frame.getMethodName().equals("call"));
     }
 
     @ParameterizedTest

@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.HOURS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.lang.ref.WeakReference;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -23,6 +24,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeoutException;
 import java.util.logging.LogRecord;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -224,6 +226,58 @@ class FuturesTest extends PoolFixture {
         futures.forEach(second::execute);
 
         assertThat(atRest(second)).returns(1L, PoolStats::failedTaskCount).returns(1L, PoolStats::droppedTaskCount);
+    }
+
+    @Test
+    void aFutureNamesItsTaskAndItsFailureByClassAlone() {
+        record Login(String password) implements Runnable {
+            @Override
+            public void run() {
+                throw new IllegalArgumentException(password);
+            }
+        }
+        ManagedPool pool = pool(s -> s.paused(true));
+        Future<?> future = pool.submit(new Login("secret"));
+        assertThat(future.toString()).endsWith("[waiting: " + Login.class.getName() + "]");
+        assertThat(pool.activity().toString()).doesNotContain("secret");
+
+        pool.resume();
+        causeOf(future);
+
+        assertThat(future.toString()).endsWith("[failed: java.lang.IllegalArgumentException]");
+    }
+
+    @Test
+    void aFutureThatIsKeptLetsGoOfItsPool() throws Exception {
+        ManagedPool pool = ManagedPool.builder("untracked").build();
+        Future<String> future = pool.submit(() -> "kept");
+        pool.close();
+        WeakReference<Object> remains = new WeakReference<>(pool);
+        pool = null;
+
+        Eventually.untilCollected(List.of(remains));
+
+        assertThat(future.get()).isEqualTo("kept");
+    }
+
+    @Test
+    @EnabledForJreRange(minVersion = 19)
+    void aFutureAnswersWithoutWaitingWhereTheJdkHasThoseMethods() throws Exception {
+        ManagedPool pool = pool(s -> s.coreSize(1));
+        Future<?> succeeded = pool.submit(() -> "value");
+        Future<?> failed = pool.submit(this::throwFailure);
+        gate().occupy(pool, 1);
+        Future<?> waiting = pool.submit(NOTHING);
+        Future<?> cancelled = pool.submit(NOTHING);
+        cancelled.cancel(false);
+
+        for (Future<?> future : List.of(succeeded, failed, waiting, cancelled)) {
+            ran.add(Future.class.getMethod("state").invoke(future).toString());
+        }
+
+        assertThat(ran).containsExactly("SUCCESS", "FAILED", "RUNNING", "CANCELLED");
+        assertThat(Future.class.getMethod("resultNow").invoke(succeeded)).isEqualTo("value");
+        assertThat(Future.class.getMethod("exceptionNow").invoke(failed)).isSameAs(failure);
     }
 
     @Test

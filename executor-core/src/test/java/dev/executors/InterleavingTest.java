@@ -160,6 +160,21 @@ class InterleavingTest extends PoolFixture {
     }
 
     @Test
+    void schedulingFarAheadStartsWhatALateTimekeeperHasNot() {
+        ManagedScheduler scheduler = checked.track(ManagedScheduler.builder("reports")
+                .settings(PoolSettings.singleScheduled())
+                .ticker(rigged)
+                .build());
+        scheduler.schedule(task("due"), 5, MILLISECONDS);
+        until(() -> clock.isAwaitedUntil(Duration.ofMillis(5)));
+
+        rigged.unannounced.addAndGet(MILLISECONDS.toNanos(6));
+        scheduler.schedule(NOTHING, 1000, SECONDS);
+
+        awaitRan("due");
+    }
+
+    @Test
     void aWorkerSurvivesRunningOutOfMemoryAfterATask() {
         ManagedPool pool = pool(settings -> settings.coreSize(1), builder -> builder.ticker(rigged));
 
@@ -206,6 +221,7 @@ class InterleavingTest extends PoolFixture {
         pool.execute(task(1));
         waking.awaitEntered(1);
 
+        // The third and the seventh arrival each find that the queue has doubled, and look for a stall.
         for (int label = 2; label <= 8; label++) {
             long since = System.nanoTime();
             until(() -> System.nanoTime() - since > Pacing.STALL_NANOS);
