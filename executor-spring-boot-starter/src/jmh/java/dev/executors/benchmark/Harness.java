@@ -43,6 +43,11 @@ final class Harness {
         return quick ? cases.subList(0, 1) : cases;
     }
 
+    /** Each is ten times the one before. */
+    String[] sizes() {
+        return quick ? new String[] {"1000", "10000"} : new String[] {"1000", "10000", "100000"};
+    }
+
     ChainedOptionsBuilder options(Class<?> benchmark, String method) {
         return new OptionsBuilder()
                 .include(benchmark.getName() + "." + method + "$")
@@ -55,6 +60,7 @@ final class Harness {
                 .measurementTime(TimeValue.milliseconds(quick ? 75 : 200))
                 .jvmArgs("-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch", "-XX:+UseG1GC")
                 .jvmArgsAppend(
+                        "-Djava.util.logging.config.file=none",
                         "-Dslf4j.provider=org.slf4j.helpers.NOP_FallbackServiceProvider",
                         "-Dslf4j.internal.verbosity=ERROR")
                 .shouldFailOnError(true)

@@ -29,7 +29,7 @@ public class ScaleBenchmark {
     public Dimension dimension;
 
     /** Tasks in the queue or keys; a hundredth of it for threads. */
-    @Param({"1000", "10000", "100000"})
+    @Param("1000")
     public int size;
 
     private ManagedPool pool;

@@ -23,7 +23,7 @@ public class ScheduleBenchmark {
     @Param({"OURS", "JDK_SCHEDULED"})
     public String peer;
 
-    @Param({"1000", "10000", "100000"})
+    @Param("1000")
     public int size;
 
     private final SplittableRandom random = new SplittableRandom(1);

@@ -63,7 +63,9 @@ enum Section {
                 }
             }
             case SCHEDULE -> {
-                for (RunResult run : harness.run(harness.options(ScheduleBenchmark.class, "cancelAndSchedule"))) {
+                var options = harness.options(ScheduleBenchmark.class, "cancelAndSchedule")
+                        .param("size", harness.sizes());
+                for (RunResult run : harness.run(options)) {
                     table.add(param(run, "size") + " pending", param(run, "peer"), run.getPrimaryResult(), 1);
                 }
             }
@@ -135,7 +137,8 @@ enum Section {
     }
 
     private static void scale(Harness harness, Table table) throws RunnerException {
-        for (RunResult run : harness.run(harness.options(ScaleBenchmark.class, "fillAndDrain"))) {
+        var options = harness.options(ScaleBenchmark.class, "fillAndDrain").param("size", harness.sizes());
+        for (RunResult run : harness.run(options)) {
             String dimension = param(run, "dimension").toLowerCase(Locale.ROOT).replace('_', ' ');
             String row = dimension + (dimension.equals("threads") ? ", from 10" : ", from 1,000");
             String column = "× " + Integer.parseInt(param(run, "size")) / 1000;
