@@ -155,6 +155,9 @@ final class Backlog {
         } else {
             return false;
         }
+        if (entry instanceof FutureJob<?> job && job.isClaimable()) {
+            job.future.claim();
+        }
         forgetArrival(entry);
         return true;
     }

@@ -53,6 +53,11 @@ class FutureJob<T extends @Nullable Object> extends Job {
         return future;
     }
 
+    /** Whether the worker that takes this job may claim its future. A decorator might run it on another thread. */
+    boolean isClaimable() {
+        return body() == future;
+    }
+
     /** What the run that has just ended threw, or null. */
     @Nullable
     Throwable failure() {

@@ -15,11 +15,12 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The future of a {@link FutureJob}. It behaves as a {@code FutureTask} does, with two memory fences in its life where
- * that has four: one field holds both the state and the thread that runs the task.
+ * The future of a {@link FutureJob}. It behaves as a {@code FutureTask} does, but costs a worker one memory fence where
+ * that costs three: one field holds both the state and the thread that runs the task, and a worker sets it under the
+ * lock that it holds anyway ({@link #claim}).
  *
  * <pre>
- * null (waiting)  -> a Thread (running), CANCELLED or a Throwable (failed)
+ * null (waiting)  -> a Thread (claimed), CANCELLED or a Throwable (failed)
  * a Thread        -> SUCCEEDED, CANCELLED, a Throwable, INTERRUPTING, or null again if the job is periodic
  * INTERRUPTING    -> CANCELLED
  * </pre>
@@ -54,11 +55,19 @@ class JobFuture<T extends @Nullable Object> implements RunnableFuture<T> {
         this.job = job;
     }
 
+    /** Reserves the run for the calling worker, if the future is waiting. Needs the front's lock. */
+    final void claim() {
+        if (state == null) {
+            STATE.setRelease(this, (Object) Thread.currentThread());
+        }
+    }
+
     @Override
     public final void run() {
         Thread runner = Thread.currentThread();
         FutureJob<T> owner = job;
-        if (owner == null || !move(null, runner)) {
+        boolean claimed = owner != null && state == runner && !owner.started;
+        if (owner == null || !(claimed || move(null, runner))) {
             return;
         }
         Object next;
@@ -76,14 +85,27 @@ class JobFuture<T extends @Nullable Object> implements RunnableFuture<T> {
         }
     }
 
-    /** One call site, so that it is linked, which allocates, before a task can use up the heap. */
+    /** A {@link #claim} is not atomic, so whatever else ends the waiting takes the same lock. */
     private boolean move(@Nullable Object from, @Nullable Object to) {
-        return STATE.compareAndSet(this, from, to);
+        Engine pool = engine;
+        FutureJob<T> owner = job;
+        if (pool == null || owner == null) {
+            return false;
+        }
+        if (from != null || !owner.isClaimable()) {
+            return STATE.compareAndSet(this, from, to);
+        }
+        pool.lock.front.lock();
+        try {
+            return STATE.compareAndSet(this, from, to);
+        } finally {
+            pool.lock.front.unlock();
+        }
     }
 
-    /** An interrupt from {@link #cancel} lands before {@link #run} returns, and so never on a later task. */
+    /** An interrupt from {@link #cancel} lands before this returns, and so never on a later task. */
     @SuppressWarnings("ThreadPriorityCheck") // yielding only shortens the wait
-    private void awaitInterrupt() {
+    final void awaitInterrupt() {
         while (state == End.INTERRUPTING) {
             Thread.yield();
         }

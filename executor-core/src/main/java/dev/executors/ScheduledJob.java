@@ -68,6 +68,12 @@ final class ScheduledJob<T extends @Nullable Object> extends FutureJob<T> {
         }
     }
 
+    /** More are cancelled than run, and a claimable job costs more to cancel. */
+    @Override
+    boolean isClaimable() {
+        return false;
+    }
+
     @Override
     @Nullable
     Throwable failure() {

@@ -35,6 +35,9 @@ final class TaskRunner {
         } catch (VirtualMachineError noMemoryToReport) {
             return Outcome.FAILED;
         } finally {
+            if (entry instanceof FutureJob<?> job && !job.started) {
+                job.future.awaitInterrupt(); // it may have been cancelled between its claim and its start
+            }
             if (worker.reported != null) {
                 worker.reported = null;
             }

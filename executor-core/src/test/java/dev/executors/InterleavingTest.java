@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.concurrent.Future;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeoutException;
@@ -13,6 +14,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Rare interleavings, made certain by holding a thread in a factory, a listener or the clock. */
 class InterleavingTest extends PoolFixture {
@@ -190,19 +193,7 @@ class InterleavingTest extends PoolFixture {
     @Test
     void aThreadThatWaitsForThePoolsLockHoldsNoPartOfIt() throws Exception {
         ManagedPool pool = pool(settings -> settings.coreSize(1), builder -> builder.ticker(rigged));
-        Gate takingNextTask = gate();
-        pool.addListener(new PoolListener() {
-            @Override
-            public void afterTask(ManagedExecutor pool, Object task, Throwable failure) {
-                if (task instanceof Gate) {
-                    rigged.onNextReading.set(takingNextTask);
-                }
-            }
-        });
-        Gate first = gate().occupy(pool, 1);
-        pool.execute(task(1));
-        first.open();
-        takingNextTask.awaitEntered(1);
+        Gate takingNextTask = holdWorkerUnderItsLock(pool, () -> pool.execute(task(1)));
         call(pool::stats).whenBlocked();
 
         call(() -> pool.submit(task(2))).result().get(20, SECONDS);
@@ -231,6 +222,90 @@ class InterleavingTest extends PoolFixture {
         until(() -> ran.contains(1));
         waking.open();
         assertThat(atRest(pool).completedTaskCount()).isEqualTo(8);
+    }
+
+    /** A worker claims a future with a plain write, which would undo whatever came between its look and that write. */
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aFutureIsNeitherCancelledNorRunWhileAWorkerTakesIt(boolean cancel) throws Exception {
+        ManagedPool pool = pool(settings -> settings.coreSize(1), builder -> builder.ticker(rigged));
+        AtomicReference<Future<?>> future = new AtomicReference<>();
+        Gate takingNextTask = holdWorkerUnderItsLock(pool, () -> future.set(pool.submit(task(1))));
+
+        Caller<?> rival = start(cancel ? () -> future.get().cancel(false) : (Runnable) future.get())
+                .whenBlocked();
+        assertThat(future.get()).isNotDone();
+
+        takingNextTask.open();
+        rival.result().get();
+        until(future.get()::isDone);
+        assertThat(atRest(pool).completedTaskCount()).isEqualTo(1 + ran.size());
+    }
+
+    @Test
+    void anInterruptForATaskThatWasTakenAndNotStartedSparesTheNext() throws Exception {
+        Gate interrupting = gate();
+        ThreadFactory slowToInterrupt = worker -> new Thread(worker) {
+            @Override
+            public void interrupt() {
+                interrupting.run();
+                super.interrupt();
+            }
+        };
+        ManagedPool pool = pool(settings -> settings.coreSize(1), builder -> builder.threadFactory(slowToInterrupt));
+        Gate first = gate().occupy(pool, 1);
+        Gate beforeStart = gate();
+        Runnable doomed = task("doomed");
+        pool.addListener(new PoolListener() {
+            @Override
+            public void beforeTask(ManagedExecutor pool, Object task) {
+                if (task == doomed) {
+                    beforeStart.run();
+                }
+            }
+        });
+        Future<?> future = pool.submit(doomed);
+        Gate next = gate();
+        pool.execute(next);
+        first.open();
+        beforeStart.awaitEntered(1);
+        Caller<Boolean> canceller = call(() -> future.cancel(true));
+        interrupting.awaitEntered(1);
+
+        beforeStart.open();
+        Thread worker = first.threads().get(0);
+        until(() -> next.entered() > 0 || isIn(worker, "awaitInterrupt"));
+        interrupting.open();
+        assertThat(canceller.result().get()).isTrue();
+
+        next.awaitEntered(1);
+        next.open();
+        assertThat(atRest(pool).droppedTaskCount()).isOne();
+        assertThat(next.interrupts()).isZero();
+        assertThat(ran).isEmpty();
+    }
+
+    private static boolean isIn(Thread thread, String method) {
+        return Arrays.stream(thread.getStackTrace())
+                .anyMatch(frame -> frame.getMethodName().equals(method));
+    }
+
+    /** Stops the pool's one worker as it takes the task that the submission queues. */
+    private Gate holdWorkerUnderItsLock(ManagedPool pool, Runnable submission) {
+        Gate takingNextTask = gate();
+        pool.addListener(new PoolListener() {
+            @Override
+            public void afterTask(ManagedExecutor pool, Object task, Throwable failure) {
+                if (task instanceof Gate) {
+                    rigged.onNextReading.set(takingNextTask);
+                }
+            }
+        });
+        Gate first = gate().occupy(pool, 1);
+        submission.run();
+        first.open();
+        takingNextTask.awaitEntered(1);
+        return takingNextTask;
     }
 
     private static ThreadFactory holdingAfterFirst(Gate gate) {

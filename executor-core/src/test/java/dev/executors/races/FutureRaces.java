@@ -58,6 +58,34 @@ public final class FutureRaces {
         }
     }
 
+    /** Someone runs a queued future as a worker takes it. */
+    @JCStressTest
+    @State
+    @Outcome(id = "done and ran 1", expect = ACCEPTABLE)
+    @Outcome(expect = FORBIDDEN)
+    public static class RunAgainstWorker {
+        private final Rig rig = new Rig(Rig.size(1));
+        private Future<Integer> future;
+
+        @Actor
+        public void worker() {
+            rig.work(() -> future = rig.pool.submit(rig.runs::incrementAndGet), () -> {});
+        }
+
+        @Actor
+        public void racer() {
+            rig.race(() -> {
+                ((Runnable) future).run();
+                return Rig.await(future::isDone) ? "done" : "pending";
+            });
+        }
+
+        @Arbiter
+        public void judge(L_Result result) {
+            result.r1 = rig.outcome() + " and ran " + rig.runs;
+        }
+    }
+
     /** One delayed task is cancelled and another added, among others, while the scheduler is stopped. */
     @JCStressTest
     @State
