@@ -17,6 +17,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.RunnableFuture;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -119,6 +120,22 @@ class FutureParityTest extends PoolFixture {
         assertThat(gate.entered()).isOne();
         assertThat(future.cancel(true)).isFalse();
         assertThat(future).isDone().isNotCancelled();
+    }
+
+    @Test
+    void aTaskThatRunsItsOwnFutureRunsOnce() {
+        AtomicReference<Runnable> self = new AtomicReference<>();
+        self.set(future(() -> {
+            ran.add("entered");
+            if (ran.size() == 1) {
+                self.get().run();
+            }
+            return null;
+        }));
+
+        self.get().run();
+
+        assertThat(ran).containsExactly("entered");
     }
 
     @Test

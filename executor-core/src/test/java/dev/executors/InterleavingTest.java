@@ -147,10 +147,7 @@ class InterleavingTest extends PoolFixture {
 
     @Test
     void aDueTaskIsNotOvertakenWhileTheTimekeeperIsLate() {
-        ManagedScheduler scheduler = checked.track(ManagedScheduler.builder("reports")
-                .settings(PoolSettings.singleScheduled())
-                .ticker(rigged)
-                .build());
+        ManagedScheduler scheduler = riggedScheduler();
         scheduler.schedule(task(1), 1, MILLISECONDS);
         scheduler.schedule(task(3), 2, MILLISECONDS);
 
@@ -163,11 +160,24 @@ class InterleavingTest extends PoolFixture {
     }
 
     @Test
+    void theOnlyDelayedTaskIsNotOvertakenWhileTheTimekeeperSleepsForOneThatIsGone() {
+        ManagedScheduler scheduler = riggedScheduler();
+        Gate busy = gate().occupy(scheduler, 1);
+        Future<?> gone = scheduler.schedule(NOTHING, 5, MILLISECONDS);
+        until(() -> clock.isAwaitedUntil(Duration.ofMillis(5)));
+        gone.cancel(false);
+        scheduler.schedule(task(1), 6, MILLISECONDS);
+
+        rigged.unannounced.addAndGet(MILLISECONDS.toNanos(6));
+        scheduler.execute(task(2));
+        busy.open();
+
+        awaitRan(1, 2);
+    }
+
+    @Test
     void schedulingFarAheadStartsWhatALateTimekeeperHasNot() {
-        ManagedScheduler scheduler = checked.track(ManagedScheduler.builder("reports")
-                .settings(PoolSettings.singleScheduled())
-                .ticker(rigged)
-                .build());
+        ManagedScheduler scheduler = riggedScheduler();
         scheduler.schedule(task("due"), 5, MILLISECONDS);
         until(() -> clock.isAwaitedUntil(Duration.ofMillis(5)));
 
@@ -283,6 +293,13 @@ class InterleavingTest extends PoolFixture {
         assertThat(atRest(pool).droppedTaskCount()).isOne();
         assertThat(next.interrupts()).isZero();
         assertThat(ran).isEmpty();
+    }
+
+    private ManagedScheduler riggedScheduler() {
+        return checked.track(ManagedScheduler.builder("reports")
+                .settings(PoolSettings.singleScheduled())
+                .ticker(rigged)
+                .build());
     }
 
     private static boolean isIn(Thread thread, String method) {
