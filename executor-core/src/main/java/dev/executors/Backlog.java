@@ -140,7 +140,7 @@ final class Backlog {
         ring.add(job, Sampler.withTime(sampler.stamp(), job.due()), 0);
     }
 
-    /** Gives the worker the next ready task, if there is one. Needs only the front's lock. */
+    /** Gives the calling worker the next ready task, if there is one. Needs only the front's lock. */
     boolean pollInto(Worker worker) {
         Object entry = ring.peek();
         Ticket top = prioritized.peek();
@@ -155,9 +155,7 @@ final class Backlog {
         } else {
             return false;
         }
-        if (entry instanceof FutureJob<?> job && job.isClaimable()) {
-            job.future.claim();
-        }
+        Entries.claim(entry);
         forgetArrival(entry);
         return true;
     }

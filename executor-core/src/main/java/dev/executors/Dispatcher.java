@@ -52,6 +52,7 @@ final class Dispatcher {
                 if (Sampler.isTimed(worker.stamp)) {
                     worker.startedAt = engine.ticker.now();
                 }
+                Entries.claim(requireNonNull(worker.entry));
                 return Status.BUSY;
             }
             return next(worker);

@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  * alone, so that a submitter and a worker share no lock: adding a plain task when nothing else is called for
  * ({@link Admission}), going from one task to the next ({@link Dispatcher}), and adding or cancelling a task that is not
  * due ({@link DelayShortcut}). What opens each is written under both locks, and so can be read under either. A shortcut
- * breaks no invariant, so it settles nothing.
+ * breaks no invariant, so it settles nothing. A waiting {@link JobFuture} takes the front's lock to change its state, so
+ * none may be run or completed under it.
  *
  * <h2>Invariants</h2>
  *

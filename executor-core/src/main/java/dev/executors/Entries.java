@@ -46,6 +46,13 @@ final class Entries {
                         && task.getClass().getNestHost() == ExecutorCompletionService.class);
     }
 
+    /** Reserves the run of a task's future for the calling worker, if it may. Needs the front's lock. */
+    static void claim(Object entry) {
+        if (entry instanceof FutureJob<?> job && job.isClaimable()) {
+            job.future.claim();
+        }
+    }
+
     /** Completes the future of a task that will not run, or not finish: with the cause or, if none, by cancelling. */
     static void release(Object entry, @Nullable Throwable cause) {
         if (entry instanceof FutureJob<?> job) {

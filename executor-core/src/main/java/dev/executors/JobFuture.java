@@ -11,16 +11,17 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.RunnableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The future of a {@link FutureJob}. It behaves as a {@code FutureTask} does, but costs a worker one memory fence where
- * that costs three: one field holds both the state and the thread that runs the task, and a worker sets it under the
- * lock that it holds anyway ({@link #claim}).
+ * The future of a {@link FutureJob}. It behaves as a {@code FutureTask} does, but as a rule costs a worker one memory
+ * fence where that costs three: one field holds both the state and the thread that runs the task, and a worker sets it
+ * under the lock that it holds anyway ({@link #claim}).
  *
  * <pre>
- * null (waiting)  -> a Thread (claimed), CANCELLED or a Throwable (failed)
+ * null (waiting)  -> a Thread (claimed or running), CANCELLED or a Throwable (failed)
  * a Thread        -> SUCCEEDED, CANCELLED, a Throwable, INTERRUPTING, or null again if the job is periodic
  * INTERRUPTING    -> CANCELLED
  * </pre>
@@ -35,7 +36,11 @@ class JobFuture<T extends @Nullable Object> implements RunnableFuture<T> {
         INTERRUPTING
     }
 
-    private static final VarHandle STATE = Fields.handle(MethodHandles.lookup(), "state", Object.class);
+    /** A VarHandle allocates when a call is first made, which could be just after a task has used up the heap. */
+    @SuppressWarnings("rawtypes")
+    private static final AtomicReferenceFieldUpdater<JobFuture, @Nullable Object> STATE =
+            AtomicReferenceFieldUpdater.newUpdater(JobFuture.class, Object.class, "state");
+
     private static final VarHandle WAITERS = Fields.handle(MethodHandles.lookup(), "waiters", Queue.class);
 
     private volatile @Nullable Object state;
@@ -58,7 +63,7 @@ class JobFuture<T extends @Nullable Object> implements RunnableFuture<T> {
     /** Reserves the run for the calling worker, if the future is waiting. Needs the front's lock. */
     final void claim() {
         if (state == null) {
-            STATE.setRelease(this, (Object) Thread.currentThread());
+            STATE.lazySet(this, Thread.currentThread());
         }
     }
 
@@ -66,8 +71,13 @@ class JobFuture<T extends @Nullable Object> implements RunnableFuture<T> {
     public final void run() {
         Thread runner = Thread.currentThread();
         FutureJob<T> owner = job;
-        boolean claimed = owner != null && state == runner && !owner.started;
-        if (owner == null || !(claimed || move(null, runner))) {
+        if (owner == null) {
+            VarHandle.acquireFence(); // so that the caller sees the state that led to this
+            return;
+        }
+        // A task that has started is running its own future.
+        boolean claimed = state == runner && !owner.started && owner.isClaimable();
+        if (!claimed && !move(null, runner)) {
             return;
         }
         Object next;
@@ -89,10 +99,7 @@ class JobFuture<T extends @Nullable Object> implements RunnableFuture<T> {
     private boolean move(@Nullable Object from, @Nullable Object to) {
         Engine pool = engine;
         FutureJob<T> owner = job;
-        if (pool == null || owner == null) {
-            return false;
-        }
-        if (from != null || !owner.isClaimable()) {
+        if (from != null || pool == null || owner == null || !owner.isClaimable()) {
             return STATE.compareAndSet(this, from, to);
         }
         pool.lock.front.lock();

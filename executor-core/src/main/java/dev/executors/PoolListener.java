@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  */
 public interface PoolListener {
 
-    /** Called on the worker, outside the task decorator. */
+    /** Called on the worker, outside the task decorator. An interrupt for the task may already reach this call. */
     default void beforeTask(ManagedExecutor pool, Object task) {}
 
     /** Called on the worker, with what the task threw, even if a future holds that too. */

@@ -68,7 +68,10 @@ final class ScheduledJob<T extends @Nullable Object> extends FutureJob<T> {
         }
     }
 
-    /** More are cancelled than run, and a claimable job costs more to cancel. */
+    /**
+     * A claim takes {@code started} to mean that the run is under way, which is not so between the runs of a periodic
+     * job. Besides, most scheduled jobs are cancelled, which costs more if they are claimable.
+     */
     @Override
     boolean isClaimable() {
         return false;

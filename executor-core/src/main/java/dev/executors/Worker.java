@@ -112,10 +112,11 @@ final class Worker extends Sleeper implements Runnable {
                 next = dispatcher.resume(this);
             }
         }
-        takeBackInterrupt(); // a thread factory may have more for this thread to do
+        awaitInterrupts();
+        Thread.interrupted(); // a thread factory may have more for this thread to do
     }
 
-    /** Once the last task has been accounted for, clears an interrupt that the pool sent to it. */
+    /** Once a task that ran on its caller's thread has been accounted for, clears an interrupt that the pool sent. */
     void takeBackInterrupt() {
         if (interruptedTask == taskNumber) {
             awaitInterrupts();

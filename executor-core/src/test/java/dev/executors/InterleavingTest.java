@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeoutException;
@@ -242,12 +243,14 @@ class InterleavingTest extends PoolFixture {
         AtomicReference<Future<?>> future = new AtomicReference<>();
         Gate takingNextTask = holdWorkerUnderItsLock(pool, () -> future.set(pool.submit(task(1))));
 
-        Caller<?> rival = start(cancel ? () -> future.get().cancel(false) : (Runnable) future.get())
+        Caller<Boolean> rival = call(cancel
+                        ? () -> future.get().cancel(false)
+                        : Executors.callable((Runnable) future.get(), false))
                 .whenBlocked();
         assertThat(future.get()).isNotDone();
 
         takingNextTask.open();
-        rival.result().get();
+        assertThat(rival.result().get()).isEqualTo(future.get().isCancelled());
         until(future.get()::isDone);
         assertThat(atRest(pool).completedTaskCount()).isEqualTo(1 + ran.size());
     }
@@ -293,6 +296,28 @@ class InterleavingTest extends PoolFixture {
         assertThat(atRest(pool).droppedTaskCount()).isOne();
         assertThat(next.interrupts()).isZero();
         assertThat(ran).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aThreadLeavesThePoolWithNoInterruptOfItsLastTask(boolean byCancelling) {
+        ThreadFactory withEpilogue = worker -> new Thread(() -> {
+            worker.run();
+            ran.add(Thread.interrupted() ? "interrupted" : "clear");
+        });
+        ManagedPool pool = pool(settings -> settings.coreSize(1), builder -> builder.threadFactory(withEpilogue));
+        Gate last = gate();
+        Future<?> future = pool.submit(last);
+        last.awaitEntered(1);
+        pool.shutdown();
+
+        if (byCancelling) {
+            future.cancel(true);
+        } else {
+            pool.shutdownNow();
+        }
+
+        awaitRan("clear");
     }
 
     private ManagedScheduler riggedScheduler() {

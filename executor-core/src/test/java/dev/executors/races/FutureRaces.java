@@ -61,22 +61,33 @@ public final class FutureRaces {
     /** Someone runs a queued future as a worker takes it. */
     @JCStressTest
     @State
-    @Outcome(id = "done and ran 1", expect = ACCEPTABLE)
+    @Outcome(
+            id = {"run by the racer and ran 1", "run by the worker and ran 1"},
+            expect = ACCEPTABLE)
     @Outcome(expect = FORBIDDEN)
     public static class RunAgainstWorker {
         private final Rig rig = new Rig(Rig.size(1));
-        private Future<Integer> future;
+        private Future<?> future;
+        private volatile Thread runner;
 
         @Actor
         public void worker() {
-            rig.work(() -> future = rig.pool.submit(rig.runs::incrementAndGet), () -> {});
+            rig.work(() -> future = rig.pool.submit(this::noteRun), () -> {});
+        }
+
+        private void noteRun() {
+            runner = Thread.currentThread();
+            rig.runs.incrementAndGet();
         }
 
         @Actor
         public void racer() {
             rig.race(() -> {
                 ((Runnable) future).run();
-                return Rig.await(future::isDone) ? "done" : "pending";
+                if (!Rig.await(future::isDone)) {
+                    return "pending";
+                }
+                return runner == Thread.currentThread() ? "run by the racer" : "run by the worker";
             });
         }
 

@@ -53,7 +53,9 @@ public final class InterruptRaces {
 
         @Arbiter
         public void judge(L_Result result) {
-            result.r1 = rig.outcome() + " and ran " + rig.runs + " and dropped "
+            String outcome = rig.outcome();
+            boolean undone = outcome.startsWith("cancelled") && !future.isCancelled();
+            result.r1 = (undone ? "no longer " : "") + outcome + " and ran " + rig.runs + " and dropped "
                     + rig.pool.stats().droppedTaskCount() + (nextWasInterrupted ? " and interrupted the next" : "");
         }
     }
