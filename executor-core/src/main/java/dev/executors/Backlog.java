@@ -299,6 +299,7 @@ final class Backlog {
     void releaseDue(long now) {
         releasedUpTo = Math.max(releasedUpTo, now);
         while (delayed.size() > 0 && delayed.firstDue() <= now) {
+            ring.reserve(); // first, so that a lack of memory loses no task
             addDue(delayed.removeFirst());
         }
     }

@@ -39,7 +39,7 @@ final class Dispatcher {
         }
     }
 
-    /** A worker's thread has begun to run. */
+    /** A worker's thread has begun to run, or takes up again after it ran out of memory. */
     Status arrive(Worker worker) {
         engine.setRole(worker);
         lock.lock();
@@ -48,11 +48,12 @@ final class Dispatcher {
                 return Status.RETIRED; // its factory started it and then failed
             }
             crew.confirm(worker, Thread.currentThread());
-            if (worker.status == Status.BUSY) {
+            Object entry = worker.entry;
+            if (entry != null) {
                 if (Sampler.isTimed(worker.stamp)) {
                     worker.startedAt = engine.ticker.now();
                 }
-                Entries.claim(requireNonNull(worker.entry));
+                Entries.claim(entry);
                 return Status.BUSY;
             }
             return next(worker);
@@ -126,10 +127,11 @@ final class Dispatcher {
         if (worker.timeout != null) {
             worker.timeout = null;
         }
-        switch (outcome) {
-            case SUCCEEDED, FAILED -> engine.accounts.completed(outcome == Outcome.FAILED);
-            case CANCELLED -> engine.accounts.dropped(DropReason.CANCELLED, 1);
-            case EXPIRED -> engine.accounts.dropped(DropReason.EXPIRED, 1);
+        // A switch would load a class, for which a task that has just failed may have left no memory.
+        if (outcome == Outcome.SUCCEEDED || outcome == Outcome.FAILED) {
+            engine.accounts.completed(outcome == Outcome.FAILED);
+        } else {
+            engine.accounts.dropped(outcome == Outcome.EXPIRED ? DropReason.EXPIRED : DropReason.CANCELLED, 1);
         }
         backlog.passOnLead(ended);
         if (ended instanceof ScheduledJob<?> job && job.isPeriodic()) {

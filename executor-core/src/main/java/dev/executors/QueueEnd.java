@@ -17,6 +17,10 @@ final class QueueEnd extends Padding {
     private static final VarHandle LOCKED = Fields.handle(MethodHandles.lookup(), "locked", long.class);
     private static final VarHandle POSITION = Fields.handle(MethodHandles.lookup(), "position", long.class);
 
+    static {
+        new QueueEnd().advance(); // its first call allocates, and a failure of that would leave a task half taken
+    }
+
     @SuppressWarnings("UnusedVariable") // through LOCKED
     private long locked;
 

@@ -35,6 +35,24 @@ class Sleeper {
         }
     }
 
+    /**
+     * Runs a duty to its end, beginning again each time that it runs out of memory. The pool counts on its threads: were
+     * one to end, what it was to do would never be done.
+     */
+    static void outlastFullHeap(Runnable duty) {
+        for (boolean again = false; ; again = true) {
+            try {
+                if (again) {
+                    nap();
+                }
+                duty.run();
+                return;
+            } catch (OutOfMemoryError ignored) {
+                // There is no memory to report it with.
+            }
+        }
+    }
+
     final void unpark() {
         LockSupport.unpark(thread);
     }

@@ -33,6 +33,9 @@ final class TaskRunner {
         try {
             return runAndReport(worker, entry);
         } catch (VirtualMachineError noMemoryToReport) {
+            if (entry instanceof FutureJob<?> job && !job.started) {
+                job.future.release(noMemoryToReport);
+            }
             return Outcome.FAILED;
         } finally {
             if (entry instanceof FutureJob<?> job && !job.started) {

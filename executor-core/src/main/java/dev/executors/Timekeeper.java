@@ -64,7 +64,8 @@ final class Timekeeper extends Sleeper {
 
     /** If the JVM has no thread to spare, the next use of the pool tries again. */
     private void start() {
-        if (!engine.startHelper("timekeeper", this::keepTime)) {
+        Runnable duty = this::keepTime;
+        if (!engine.startHelper("timekeeper", () -> outlastFullHeap(duty))) {
             onDuty = false;
         }
     }

@@ -2,6 +2,7 @@ package dev.executors;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.executors.TaskRunner.Outcome;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,9 @@ final class Worker extends Sleeper implements Runnable {
     }
 
     static final long NOT_SEEN = -1;
+
+    /** A constant, so that its class is initialized while there is memory: a class gets only one try. */
+    private static final Outcome CUT_SHORT = Outcome.FAILED;
 
     final Chain.Link<Worker> inCrew = new Chain.Link<>(this);
     final Chain.Link<Worker> inIdle = new Chain.Link<>(this);
@@ -53,8 +57,12 @@ final class Worker extends Sleeper implements Runnable {
     Throwable reported;
 
     private final Engine engine;
+    private final Runnable duty = this::serve;
     private final AtomicInteger interruptsInFlight = new AtomicInteger();
     private volatile long interruptedTask;
+
+    /** The number of the last task that was handed to the runner. Only this worker's thread uses it. */
+    private long lastBegun;
 
     Worker(Engine engine) {
         this.engine = engine;
@@ -94,11 +102,20 @@ final class Worker extends Sleeper implements Runnable {
 
     @Override
     public void run() {
+        outlastFullHeap(duty);
+        awaitInterrupts();
+        Thread.interrupted(); // a thread factory may have more for this thread to do
+    }
+
+    /** Works until it retires. It can take up again wherever it was cut short. */
+    private void serve() {
         Dispatcher dispatcher = engine.dispatcher;
-        Status next = dispatcher.arrive(this);
+        Status next =
+                entry != null && lastBegun == taskNumber ? dispatcher.finish(this, CUT_SHORT) : dispatcher.arrive(this);
         while (next != Status.RETIRED) {
             if (next == Status.BUSY) {
                 keepOnlyOwnInterrupt();
+                lastBegun = taskNumber;
                 next = dispatcher.finish(this, engine.runner.run(this, requireNonNull(entry)));
             } else {
                 Thread.interrupted();
@@ -112,8 +129,6 @@ final class Worker extends Sleeper implements Runnable {
                 next = dispatcher.resume(this);
             }
         }
-        awaitInterrupts();
-        Thread.interrupted(); // a thread factory may have more for this thread to do
     }
 
     /** Once a task that ran on its caller's thread has been accounted for, clears an interrupt that the pool sent. */

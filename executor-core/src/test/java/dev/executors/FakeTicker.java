@@ -33,6 +33,15 @@ final class FakeTicker implements Ticker {
         sleepers.keySet().forEach(LockSupport::unpark);
     }
 
+    /** Wakes, early, only the threads that sleep until this far from now. */
+    void wakeThoseWaitingFor(Duration ahead) {
+        sleepers.forEach((thread, deadline) -> {
+            if (deadline == now() + ahead.toNanos()) {
+                LockSupport.unpark(thread);
+            }
+        });
+    }
+
     /** Whether some thread sleeps until this far from now. */
     boolean isAwaitedUntil(Duration ahead) {
         return sleepers.containsValue(now() + ahead.toNanos());

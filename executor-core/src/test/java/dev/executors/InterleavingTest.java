@@ -200,6 +200,44 @@ class InterleavingTest extends PoolFixture {
         awaitRan("next");
     }
 
+    @Test
+    void aWorkerSurvivesRunningOutOfMemoryOnItsWayToSleep() throws Exception {
+        ManagedPool pool = pool(settings -> settings.coreSize(1), builder -> builder.ticker(rigged));
+        pool.addListener(new PoolListener() {
+            @Override
+            public void afterTask(ManagedExecutor pool, Object task, Throwable failure) {
+                if (task == NOTHING) {
+                    rigged.onNextReading.set(() -> {
+                        ran.add("no memory");
+                        throw new OutOfMemoryError("The test's own.");
+                    });
+                }
+            }
+        });
+        pool.execute(NOTHING);
+        awaitRan("no memory");
+
+        pool.submit(task("next")).get();
+
+        assertThat(atRest(pool)).returns(2L, PoolStats::completedTaskCount).returns(0L, PoolStats::failedTaskCount);
+    }
+
+    @Test
+    void theTimekeeperSurvivesRunningOutOfMemory() {
+        ManagedScheduler scheduler = riggedScheduler();
+        scheduler.schedule(task("due"), 5, MILLISECONDS);
+        until(() -> clock.isAwaitedUntil(Duration.ofMillis(5)));
+        rigged.onNextWakeUp.set(() -> {
+            throw new OutOfMemoryError("The test's own.");
+        });
+
+        clock.wakeThoseWaitingFor(Duration.ofMillis(5));
+        until(() -> rigged.onNextWakeUp.get() == NOTHING);
+        clock.advance(Duration.ofMillis(5));
+
+        awaitRan("due");
+    }
+
     /** A virtual thread that waited for the workers' end while holding the other could lose its carrier with it. */
     @Test
     void aThreadThatWaitsForThePoolsLockHoldsNoPartOfIt() throws Exception {
