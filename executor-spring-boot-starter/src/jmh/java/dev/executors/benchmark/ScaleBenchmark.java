@@ -17,10 +17,13 @@ import org.openjdk.jmh.annotations.TearDown;
 @State(Scope.Benchmark)
 public class ScaleBenchmark {
     static final int TASKS = 100_000;
+    private static final int PRIORITIES = 1009;
 
     public enum Dimension {
         DEPTH,
         DEPTH_WITH_PRIORITIES,
+        /** The same priorities, but equal ones arrive together, and so leave in the order that they lie in memory. */
+        DEPTH_WITH_SORTED_PRIORITIES,
         KEYS,
         THREADS
     }
@@ -38,15 +41,18 @@ public class ScaleBenchmark {
 
     @Setup
     public void open() {
+        boolean prioritized =
+                dimension == Dimension.DEPTH_WITH_PRIORITIES || dimension == Dimension.DEPTH_WITH_SORTED_PRIORITIES;
         pool = Peer.ours(PoolSettings.builder()
                 .coreSize(dimension == Dimension.THREADS ? size / 100 : 2)
-                .queueType(dimension == Dimension.DEPTH_WITH_PRIORITIES ? QueueType.PRIORITY : QueueType.BOUNDED)
+                .queueType(prioritized ? QueueType.PRIORITY : QueueType.BOUNDED)
                 .queueCapacity(TASKS)
                 .prestart(true));
         submitters = IntStream.range(0, size)
                 .mapToObj(i -> switch (dimension) {
                     case DEPTH, THREADS -> pool;
-                    case DEPTH_WITH_PRIORITIES -> pool.withPriority(1 + i * 7919 % 1009);
+                    case DEPTH_WITH_PRIORITIES -> pool.withPriority(1 + i * 7919 % PRIORITIES);
+                    case DEPTH_WITH_SORTED_PRIORITIES -> pool.withPriority(1 + i * PRIORITIES / size);
                     case KEYS -> pool.forKey(i);
                 })
                 .toArray(TaskSubmitter[]::new);
