@@ -305,7 +305,7 @@
                   <classpathScope>test</classpathScope>
                   <commandlineArgs>
                     -classpath "target/benchmark-classes${path.separator}%classpath" -Dfile.encoding=UTF-8
-                    dev.executors.benchmark.Benchmarks target/benchmark ${benchmark.mode} ${benchmark.sections}
+                    dev.executors.benchmark.Benchmarks target/benchmark "${benchmark.mode}" "${benchmark.sections}"
                   </commandlineArgs>
                 </configuration>
               </execution>

@@ -22,7 +22,13 @@ public final class Benchmarks {
                 ? List.of(Section.values())
                 : Arrays.stream(args[2].split(",", -1)).map(Benchmarks::section).toList();
         Harness harness = new Harness(args[1].equals("quick"));
+        System.out.printf(
+                "Mode %s, Java %s, %d cores. Every figure is a cost: lower is better. A shape such as 4/8/1000 is"
+                        + " producers/workers/tasks in a batch.%n%n",
+                args[1], Runtime.version(), Runtime.getRuntime().availableProcessors());
         for (Section section : sections) {
+            System.out.printf(
+                    "Measuring %s (%d of %d)...%n%n", name(section), sections.indexOf(section) + 1, sections.size());
             Table table = section.measure(harness);
             System.out.println(table.markdown());
             Files.writeString(folder.resolve(name(section) + ".md"), table.markdown());
@@ -34,7 +40,7 @@ public final class Benchmarks {
 
     private static Section section(String name) {
         return Arrays.stream(Section.values())
-                .filter(section -> name(section).equals(name))
+                .filter(section -> name(section).equalsIgnoreCase(name.strip()))
                 .findAny()
                 .orElseThrow(() -> new IllegalArgumentException("benchmark.sections " + name
                         + " is unknown. Use all, or some of "

@@ -15,7 +15,7 @@ import org.openjdk.jmh.results.AggregationPolicy;
 import org.openjdk.jmh.results.IterationResult;
 import org.openjdk.jmh.results.ScalarResult;
 
-/** CPU time per operation of the Java threads: all but the harness's own, and the pool's alone. */
+/** CPU time per operation of the Java threads: all but the one that measures, and the same less the producers. */
 public final class CpuProfiler implements InternalProfiler {
     static final String ALL = "cpu";
     static final String POOL = "cpu.pool";
@@ -55,10 +55,7 @@ public final class CpuProfiler implements InternalProfiler {
             if (thread == null || thread.getThreadId() == Thread.currentThread().getId()) {
                 continue;
             }
-            boolean producer = thread.getThreadName().contains("jmh-worker");
-            if (producer
-                    ? withProducers
-                    : !thread.isDaemon() || thread.getThreadName().startsWith("ForkJoin")) {
+            if (withProducers || !thread.getThreadName().contains("jmh-worker")) {
                 sum += Math.max(0, threads.getThreadCpuTime(thread.getThreadId()));
             }
         }

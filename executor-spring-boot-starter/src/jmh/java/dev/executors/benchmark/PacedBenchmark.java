@@ -18,7 +18,7 @@ import org.openjdk.jmh.annotations.TearDown;
 public class PacedBenchmark {
     static final long WORK_NANOS = 10_000;
     /** A round outlasts an iteration, so that each iteration reports exactly one. */
-    private static final int ARRIVALS = 25_000;
+    static final int ARRIVALS = 25_000;
 
     private static final int WORKERS = 8;
 

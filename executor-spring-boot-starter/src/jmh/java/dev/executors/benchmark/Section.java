@@ -16,7 +16,7 @@ enum Section {
     WORK_EXECUTE("Bursts of 10 µs tasks through `execute`, ns a task"),
     WORK_SUBMIT("Bursts of 10 µs tasks through `submit`, ns a task"),
     WORK_SMALL("Small batches and round trips of 10 µs tasks, ns a task"),
-    DELAY("Delay from submission to start at half load, ns"),
+    DELAY("Half load: delay from submission to start, and CPU time, ns"),
     COST("Bytes and CPU time"),
     REJECTION("A rejection, ns"),
     SCHEDULE("Cancelling one task and scheduling another, ns"),
@@ -102,10 +102,17 @@ enum Section {
     }
 
     private static void delays(Harness harness, Table table) throws RunnerException {
-        var options = paced(harness, "halfLoad", harness.workTokens()).warmupIterations(DELAY_WARM_UP_ROUNDS);
+        var options = paced(harness, "halfLoad", harness.workTokens())
+                .warmupIterations(DELAY_WARM_UP_ROUNDS)
+                .addProfiler(CpuProfiler.class);
         for (RunResult run : harness.compare(options, false)) {
             table.add("median", param(run, "peer"), secondary(run, "median"), 1);
             table.add("99th percentile", param(run, "peer"), secondary(run, "p99"), 1);
+            table.add(
+                    "CPU a task, less the producer's",
+                    param(run, "peer"),
+                    secondary(run, CpuProfiler.POOL),
+                    PacedBenchmark.ARRIVALS);
         }
     }
 
@@ -126,6 +133,7 @@ enum Section {
             for (RunResult run :
                     harness.compare(paced(harness, "lowLoad", tokens).addProfiler(CpuProfiler.class), false)) {
                 table.add(row, param(run, "peer"), secondary(run, CpuProfiler.ALL), 1);
+                table.add(row + ", less the producer's", param(run, "peer"), secondary(run, CpuProfiler.POOL), 1);
             }
         }
         var idle = harness.options(PacedBenchmark.class, "idle")

@@ -85,7 +85,8 @@ final class Table {
         List<String> heads = new ArrayList<>(columns.stream().map(Table::label).toList());
         boolean compared = !section.isBursts() && columns.contains(Peer.OURS.name());
         if (compared) {
-            heads.add("ours / bare JDK");
+            List<String> jdk = BARE_JDK.stream().filter(columns::contains).toList();
+            heads.add("ours / " + (jdk.size() == 1 ? label(jdk.get(0)) : "better bare JDK"));
         }
         text.append(line("", heads.stream()));
         text.append(line("---", heads.stream().map(head -> "---:")));
@@ -97,8 +98,8 @@ final class Table {
             double ours = geometricMean(Peer.OURS);
             text.append(String.format(
                     Locale.ROOT,
-                    "%nGeometric mean: %.1f times as fast as the fastest bare bounded peer of each row, and %.1f times"
-                            + " the faster monitored JDK pool.%n",
+                    "%nGeometric mean: %.1f times as fast as the fastest bare bounded peer of each row (target: 2), and"
+                            + " %.1f times the faster monitored JDK pool (target: 4).%n",
                     geometricMeanOfBest(BARE_BOUNDED) / ours,
                     geometricMeanOfBest(MONITORED) / ours));
         }
