@@ -5,9 +5,8 @@ import java.lang.management.ThreadInfo;
 import java.lang.management.ThreadMXBean;
 import java.util.Collection;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.openjdk.jmh.infra.BenchmarkParams;
 import org.openjdk.jmh.infra.IterationParams;
 import org.openjdk.jmh.profile.InternalProfiler;
@@ -15,10 +14,11 @@ import org.openjdk.jmh.results.AggregationPolicy;
 import org.openjdk.jmh.results.IterationResult;
 import org.openjdk.jmh.results.ScalarResult;
 
-/** CPU time per operation of the Java threads: all but the one that measures, and the same less the producers. */
+/** CPU time per operation of the Java threads: all but the harness's own, and the same less the producers. */
 public final class CpuProfiler implements InternalProfiler {
     static final String ALL = "cpu";
     static final String POOL = "cpu.pool";
+    private static final String CLOSER = "benchmark-closer";
 
     private final ThreadMXBean threads = ManagementFactory.getThreadMXBean();
     private long allBefore;
@@ -26,7 +26,11 @@ public final class CpuProfiler implements InternalProfiler {
 
     /** JMH tears down before a profiler's last reading, and a thread that has ended has no CPU time to read. */
     static void closeAfterReading(ExecutorService pool) {
-        CompletableFuture.delayedExecutor(100, TimeUnit.MILLISECONDS).execute(pool::shutdownNow);
+        Runnable closeSoon = () -> {
+            LockSupport.parkNanos(100_000_000);
+            pool.shutdownNow();
+        };
+        new Thread(closeSoon, CLOSER).start();
     }
 
     @Override
@@ -52,7 +56,9 @@ public final class CpuProfiler implements InternalProfiler {
     private long cpuNanos(boolean withProducers) {
         long sum = 0;
         for (ThreadInfo thread : threads.getThreadInfo(threads.getAllThreadIds())) {
-            if (thread == null || thread.getThreadId() == Thread.currentThread().getId()) {
+            if (thread == null
+                    || thread.getThreadId() == Thread.currentThread().getId()
+                    || thread.getThreadName().equals(CLOSER)) {
                 continue;
             }
             if (withProducers || !thread.getThreadName().contains("jmh-worker")) {

@@ -36,6 +36,9 @@ enum Section {
     /** At 50,000 tasks a second the JIT is busy for seconds, and while it holds a core every pool's tail is long. */
     private static final int DELAY_WARM_UP_ROUNDS = 12;
 
+    /** The advice takes its last sample up to two seconds after the last task. */
+    private static final int IDLE_WARM_UP_ROUNDS = 10;
+
     final String title;
 
     Section(String title) {
@@ -138,6 +141,7 @@ enum Section {
         }
         var idle = harness.options(PacedBenchmark.class, "idle")
                 .param("peer", "OURS")
+                .warmupIterations(IDLE_WARM_UP_ROUNDS)
                 .addProfiler(CpuProfiler.class);
         for (RunResult run : harness.run(idle)) {
             table.add("CPU ns in 100 ms, idle", param(run, "peer"), secondary(run, CpuProfiler.POOL), 1);
