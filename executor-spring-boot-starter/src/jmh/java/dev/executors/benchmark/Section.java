@@ -36,7 +36,7 @@ enum Section {
     /** At 50,000 tasks a second the JIT is busy for seconds, and while it holds a core every pool's tail is long. */
     private static final int DELAY_WARM_UP_ROUNDS = 12;
 
-    /** The advice takes its last sample up to two seconds after the last task. */
+    /** The advice goes on sampling for a moment after the last task. */
     private static final int IDLE_WARM_UP_ROUNDS = 10;
 
     final String title;
