@@ -33,7 +33,7 @@ final class PoolModel {
         boolean interrupted;
         private int priority;
         private long since;
-        private boolean overdue;
+        boolean overdue;
 
         private Task(int id, String key) {
             this.id = id;
@@ -167,8 +167,9 @@ final class PoolModel {
         boolean onlyMaxRaised = next.maxSize() > settings.maxSize() && next.coreSize() == settings.coreSize();
         settings = next;
         dispatch(0);
-        if (isFull() || onlyMaxRaised) {
-            dispatch(settings.maxSize());
+        if ((isFull() || onlyMaxRaised) && !isPaused()) {
+            // These threads take their tasks only after a new queue timeout has had its say.
+            threads = Math.max(threads, Math.min(settings.maxSize(), running.size() + ready.size()));
         }
         if (settings.prestart() && state == PoolState.RUNNING) {
             threads = Math.max(threads, settings.coreSize());

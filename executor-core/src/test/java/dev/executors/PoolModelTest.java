@@ -50,7 +50,8 @@ class PoolModelTest {
             long rejected,
             long dropped) {}
 
-    private record Picture(PoolState state, Counts counts, List<Integer> queue, List<PuppetTask.View> tasks) {}
+    private record Picture(
+            PoolState state, Counts counts, long overdue, List<Integer> queue, List<PuppetTask.View> tasks) {}
 
     private static final class Walk {
         private final long seed;
@@ -269,6 +270,18 @@ class PoolModelTest {
             }
         }
 
+        /** A run timeout shows nowhere outside if its task has no open future and was interrupted before. */
+        private long overdue() {
+            pool.engine.lock.lock();
+            try {
+                return pool.engine.crew.workers().stream()
+                        .filter(worker -> worker.timeout != null)
+                        .count();
+            } finally {
+                pool.engine.lock.unlock();
+            }
+        }
+
         private Picture expected() {
             List<Integer> queue = model.queue().stream().map(task -> task.id).toList();
             return new Picture(
@@ -283,6 +296,7 @@ class PoolModelTest {
                             model.failed,
                             model.rejected,
                             model.dropped),
+                    model.running.stream().filter(task -> task.overdue).count(),
                     queue,
                     model.tasks.stream()
                             .map(task -> puppets.get(task.id).expected(task))
@@ -309,6 +323,7 @@ class PoolModelTest {
                             stats.failedTaskCount(),
                             stats.rejectedTaskCount(),
                             stats.droppedTaskCount()),
+                    overdue(),
                     pool.queue().stream().map(this::idOf).toList(),
                     puppets.stream().map(PuppetTask::actual).toList());
         }
