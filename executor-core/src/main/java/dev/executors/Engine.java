@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * so resizing, growth, priorities and shutdown cannot race, and {@link PoolStats} is exact. Shortcuts take one end
  * alone, so that a submitter and a worker share no lock: adding a plain task when nothing else is called for
  * ({@link Admission}), going from one task to the next ({@link Dispatcher}), and adding or cancelling a task that is not
- * due ({@link DelayShortcut}). What opens each is written under both locks, and so can be read under either. A shortcut
+ * due ({@link DelayShortcut}). What opens each is written only while its end's lock is held. A shortcut
  * breaks no invariant, so it settles nothing. A waiting {@link JobFuture} takes the front's lock to change its state, so
  * none may be run or completed under it.
  *

@@ -80,9 +80,7 @@ final class Harness {
     List<RunResult> compare(ChainedOptionsBuilder options, boolean bursts) throws RunnerException {
         List<RunResult> results = new ArrayList<>();
         for (int round = 0; round < rounds(); round++) {
-            List<Peer> peers = bursts || (!quick && round == 0)
-                    ? List.of(Peer.values())
-                    : quick ? List.of(Peer.OURS, Peer.JDK_LINKED) : List.of(Peer.OURS, Peer.JDK_LINKED, Peer.JDK_ARRAY);
+            List<Peer> peers = bursts ? List.of(Peer.values()) : peersOutsideBursts(round);
             String[] names = peers.stream().map(Peer::name).toArray(String[]::new);
             results.addAll(new Runner(new OptionsBuilder()
                             .parent(options.build())
@@ -91,6 +89,13 @@ final class Harness {
                     .run());
         }
         return results;
+    }
+
+    private List<Peer> peersOutsideBursts(int round) {
+        if (quick) {
+            return List.of(Peer.OURS, Peer.JDK_LINKED);
+        }
+        return round == 0 ? List.of(Peer.values()) : List.of(Peer.OURS, Peer.JDK_LINKED, Peer.JDK_ARRAY);
     }
 
     /** The pools take turns, a new JVM each time, so that a slow minute of the machine does not fall on one alone. */
