@@ -132,7 +132,7 @@ final class Backlog {
     }
 
     private Chain<Ticket> arrivalsLike(Ticket ticket) {
-        return ticket.mustRun ? mustRunArrivals : droppableArrivals;
+        return ticket.job.mustRun ? mustRunArrivals : droppableArrivals;
     }
 
     private void addDue(ScheduledJob<?> job) {

@@ -13,10 +13,14 @@ final class CompletableJob<T extends @Nullable Object> extends FutureJob<T> {
     private final Stage<T> stage = new Stage<>(future);
     private final @Nullable Supplier<T> supplier;
 
-    /** The task is the supplier, which this class calls itself; or, if there is none, a Runnable. */
-    CompletableJob(Engine engine, Object task, @Nullable Supplier<T> supplier) {
+    CompletableJob(Engine engine, Object task, Kind kind) {
+        super(engine, task, kind);
+        this.supplier = null;
+    }
+
+    CompletableJob(Engine engine, Supplier<T> task) {
         super(engine, task, Kind.RUNNABLE);
-        this.supplier = supplier;
+        this.supplier = task;
     }
 
     @Override

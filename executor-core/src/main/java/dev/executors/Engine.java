@@ -194,7 +194,7 @@ final class Engine {
         try {
             if (state == PoolState.RUNNING) {
                 if (scheduler) {
-                    stop(Entries::isPeriodic);
+                    drop(Entries::isPeriodic, DropReason.STOPPED);
                 }
                 advanceTo(PoolState.SHUTDOWN);
             }
@@ -216,7 +216,7 @@ final class Engine {
                     worker.interruptTask();
                 }
             }
-            return stop(entry -> true);
+            return drop(entry -> true, DropReason.STOPPED);
         } finally {
             lock.unlock();
         }
@@ -232,9 +232,9 @@ final class Engine {
                 }
             }
             long now = ticker.now();
-            return stop(entry -> Entries.isPeriodic(entry)
-                            || (delayedToo && entry instanceof ScheduledJob<?> job && job.due() > now))
-                    .size();
+            Predicate<Object> doomed = entry -> Entries.isPeriodic(entry)
+                    || (delayedToo && entry instanceof ScheduledJob<?> job && job.due() > now);
+            return drop(doomed, DropReason.STOPPED).size();
         } finally {
             lock.unlock();
         }
@@ -246,15 +246,12 @@ final class Engine {
         courier.dismissResting();
     }
 
-    private List<Object> stop(Predicate<Object> doomed) {
-        List<Object> stopped = drop(doomed, DropReason.STOPPED);
-        lock.afterUnlock(() -> observers.log.stopped(stopped));
-        return stopped;
-    }
-
     private List<Object> drop(Predicate<Object> doomed, DropReason reason) {
         List<Object> dropped = backlog.removeIf(doomed);
         accounts.dropped(reason, dropped.size());
+        if (reason == DropReason.STOPPED) {
+            lock.afterUnlock(() -> observers.log.stopped(dropped)); // first, since releasing a future may block
+        }
         lock.afterUnlock(() -> dropped.forEach(entry -> observers.dropped(entry, reason, null)));
         return dropped;
     }

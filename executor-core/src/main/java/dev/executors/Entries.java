@@ -1,8 +1,5 @@
 package dev.executors;
 
-import java.util.concurrent.CompletableFuture.AsynchronousCompletionTask;
-import java.util.concurrent.ExecutorCompletionService;
-import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /** Reads queue entries. An entry is a {@link Job} or, so that {@code execute} allocates nothing, a bare Runnable. */
@@ -37,13 +34,13 @@ final class Entries {
         return entry instanceof ScheduledJob<?> job && job.isPeriodic();
     }
 
-    /** Whether someone waits on a future that only running this task can complete. Calls no user code, not even a class loader. */
+    /** Whether a failed run leaves the entry's future open for the next. */
+    static boolean outlivesFailure(Object entry) {
+        return entry instanceof ScheduledJob<?> job && job.outlivesFailure();
+    }
+
     static boolean mustRun(Object entry) {
-        Object task = submitted(entry);
-        return task instanceof AsynchronousCompletionTask
-                || (task instanceof Future
-                        && task.getClass().getClassLoader() == null
-                        && task.getClass().getNestHost() == ExecutorCompletionService.class);
+        return entry instanceof Job job && job.mustRun;
     }
 
     /** Reserves the run of a task's future for the calling worker, if it may. Needs the front's lock. */
@@ -53,13 +50,10 @@ final class Entries {
         }
     }
 
-    /** Completes the future of a task that will not run, or not finish: with the cause or, if none, by cancelling. */
+    /** See {@link Job#release}. Nobody is known to wait for a bare entry. */
     static void release(Object entry, @Nullable Throwable cause) {
-        if (entry instanceof FutureJob<?> job) {
-            job.future.release(cause);
-        }
-        if (submitted(entry) instanceof Future<?> future && !mustRun(entry)) {
-            future.cancel(false);
+        if (entry instanceof Job job) {
+            job.release(cause);
         }
     }
 }

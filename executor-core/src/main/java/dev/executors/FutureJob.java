@@ -18,9 +18,6 @@ class FutureJob<T extends @Nullable Object> extends Job {
     final JobFuture<T> future;
     private final boolean callable;
 
-    /** Whether the task was entered. Written and read by the thread that runs it. */
-    boolean started;
-
     /** Set under the pool's lock before the interrupt, so that the future reports it and not what the interrupt caused. */
     volatile @Nullable TimeoutException timeout;
 
@@ -51,6 +48,17 @@ class FutureJob<T extends @Nullable Object> extends Job {
     @Override
     final Runnable handle() {
         return future;
+    }
+
+    @Override
+    final boolean wasBypassed() {
+        return !started && !future.isDone();
+    }
+
+    @Override
+    final void release(@Nullable Throwable cause) {
+        future.release(cause);
+        super.release(cause);
     }
 
     /** Whether the worker that takes this job may claim its future. A decorator might run it on another thread. */

@@ -12,6 +12,12 @@ class Job {
     @Nullable
     Ticket ticket;
 
+    /** Whether it is never discarded, evicted or expired. Set before the job is submitted. */
+    boolean mustRun;
+
+    /** Whether the task was entered, in the subclasses that watch for it. Written and read by the thread that runs it. */
+    boolean started;
+
     /** Its last index in the ring. */
     int slot;
 
@@ -19,6 +25,15 @@ class Job {
 
     Job(Object submitted) {
         this.submitted = Objects.requireNonNull(submitted, "task");
+    }
+
+    Job(Runnable submitted, Runnable decorated) {
+        this(submitted);
+        this.decorated = decorated;
+    }
+
+    static Runnable decorated(Runnable task, UnaryOperator<Runnable> decorator) {
+        return Objects.requireNonNull(decorator.apply(task), "The task decorator returned null.");
     }
 
     Runnable handle() {
@@ -29,7 +44,17 @@ class Job {
         return decorated == null ? handle() : decorated;
     }
 
-    final void decorate(UnaryOperator<Runnable> decorator) {
-        decorated = Objects.requireNonNull(decorator.apply(handle()), "The task decorator returned null.");
+    void decorate(UnaryOperator<Runnable> decorator) {
+        decorated = decorated(handle(), decorator);
+    }
+
+    /** Whether a decorator's wrapper, which has ended, left out a task that somebody waits for. */
+    boolean wasBypassed() {
+        return false;
+    }
+
+    /** Completes the futures of a task that will not run, or not finish: with the cause or, if none, by cancelling. */
+    void release(@Nullable Throwable cause) {
+        Waiters.release(submitted, cause);
     }
 }

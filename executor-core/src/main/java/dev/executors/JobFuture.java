@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * under the lock that it holds anyway ({@link #claim}).
  *
  * <pre>
- * null (waiting)  -> a Thread (claimed or running), CANCELLED or a Throwable (failed)
+ * null (waiting)  -> a Thread (claimed or running), CANCELLED, a Throwable (failed), or SUCCEEDED if periodic
  * a Thread        -> SUCCEEDED, CANCELLED, a Throwable, INTERRUPTING, or null again if the job is periodic
  * INTERRUPTING    -> CANCELLED
  * </pre>
@@ -149,8 +149,17 @@ class JobFuture<T extends @Nullable Object> implements RunnableFuture<T> {
 
     /** Completes the future of a job that has already left the queue: with the cause or, if none, as cancelled. */
     final void release(@Nullable Throwable cause) {
+        end(cause == null ? End.CANCELLED : cause);
+    }
+
+    /** Completes the future of a periodic job that has had its last run. */
+    final void succeed() {
+        end(End.SUCCEEDED);
+    }
+
+    private void end(Object outcome) {
         for (Object seen = state; isOpen(seen); seen = state) {
-            if (move(seen, cause == null ? End.CANCELLED : cause)) {
+            if (move(seen, outcome)) {
                 finish();
                 return;
             }

@@ -5,21 +5,24 @@ import static java.util.Objects.requireNonNull;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.concurrent.AbstractExecutorService;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.RunnableFuture;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** What a {@link ManagedPool} and a {@link ManagedScheduler} share: live settings, exact counts and a life cycle. */
-public abstract sealed class ManagedExecutor implements ExecutorService, TaskSubmitter, AutoCloseable
+public abstract sealed class ManagedExecutor extends AbstractExecutorService implements TaskSubmitter, AutoCloseable
         permits ManagedPool, ManagedScheduler {
     final Engine engine;
     final Submitter submitter;
@@ -36,7 +39,7 @@ public abstract sealed class ManagedExecutor implements ExecutorService, TaskSub
         this.hasRejectionHandler = builder.rejectionHandler != null;
         this.hasThreadFactory = builder.threadFactory != null;
         fit(builder.settings).refuseIfFaulty();
-        this.engine = new Engine(this, builder, new Rules(builder.settings, scheduler));
+        this.engine = new Engine(this, builder, new Rules(builder.settings, scheduler, false));
         this.submitter = new Submitter(engine, builder.taskDecorator, null);
         this.inspector = new Inspector(engine);
     }
@@ -134,7 +137,7 @@ public abstract sealed class ManagedExecutor implements ExecutorService, TaskSub
 
     private boolean replace(Rules before, PoolSettings after) {
         check(after);
-        if (!engine.replace(before, new Rules(after, scheduler))) {
+        if (!engine.replace(before, new Rules(after, scheduler, before.suspended))) {
             return false;
         }
         if (!after.equals(before.settings)) {
@@ -205,8 +208,7 @@ public abstract sealed class ManagedExecutor implements ExecutorService, TaskSub
     }
 
     /**
-     * Drops the first waiting occurrence of a task, and cancels its future. A task whose future only running it can
-     * complete, such as one from {@link CompletableFuture#supplyAsync}, is the caller's to run once it is removed.
+     * Drops the first waiting occurrence of a task, and cancels its future.
      *
      * @param task the very object that was submitted, or its future
      * @return whether it was waiting
@@ -237,7 +239,7 @@ public abstract sealed class ManagedExecutor implements ExecutorService, TaskSub
     }
 
     @Override
-    public final Future<?> submit(Runnable task) {
+    public Future<?> submit(Runnable task) {
         return submitter.submit(task);
     }
 
@@ -259,6 +261,36 @@ public abstract sealed class ManagedExecutor implements ExecutorService, TaskSub
     @Override
     public final <T extends @Nullable Object> CompletableFuture<T> supplyAsync(Supplier<T> task) {
         return submitter.supplyAsync(task);
+    }
+
+    /** For a subclass: {@link #supplyAsync} for a task that may throw a checked exception. */
+    protected final <T extends @Nullable Object> CompletableFuture<T> callAsync(Callable<T> task) {
+        return submitter.callAsync(task);
+    }
+
+    /** Makes the exception for a task that is turned away. A subclass may choose the type that its framework expects. */
+    protected RejectedExecutionException rejection(String message, @Nullable Throwable cause) {
+        return new RejectedExecutionException(message, cause);
+    }
+
+    /**
+     * Called for an accepted task that will never run, though its owner wants it to, and for each task that it wraps.
+     * Their futures have been completed; a subclass may tell callers that wait in some other way.
+     *
+     * @param cause a timeout or a decorator's failure; null if the task was evicted or the pool was stopped
+     */
+    protected void abandoned(Object task, @Nullable Throwable cause) {}
+
+    // Only a completion service calls these two, which is the pool's one chance to see the future that it hands out.
+
+    @Override
+    protected final <T extends @Nullable Object> RunnableFuture<T> newTaskFor(Callable<T> task) {
+        return ForeignJob.announce(super.newTaskFor(task));
+    }
+
+    @Override
+    protected final <T extends @Nullable Object> RunnableFuture<T> newTaskFor(Runnable task, T result) {
+        return ForeignJob.announce(super.newTaskFor(task, result));
     }
 
     @Override
@@ -433,7 +465,12 @@ public abstract sealed class ManagedExecutor implements ExecutorService, TaskSub
          * @throws InvalidSettingsException if a setting does not apply to it
          */
         public final E build() {
-            E executor = create();
+            return build(builder -> create());
+        }
+
+        /** Builds a subclass, given its constructor. That is how a framework adds its own interfaces to a pool. */
+        public final <S extends E> S build(Function<B, S> constructor) {
+            S executor = constructor.apply(self());
             executor.apply(settings);
             return executor;
         }

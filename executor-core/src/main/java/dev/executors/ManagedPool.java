@@ -12,10 +12,11 @@ import java.util.Objects;
  * pool.reconfigure(settings -> settings.coreSize(8).maxSize(32));
  * }</pre>
  */
-public final class ManagedPool extends ManagedExecutor {
+public non-sealed class ManagedPool extends ManagedExecutor {
     final Lanes lanes = new Lanes();
 
-    private ManagedPool(Builder builder) {
+    /** For a subclass, which {@link Builder#build(java.util.function.Function)} then builds. */
+    protected ManagedPool(Builder builder) {
         super(builder, false);
     }
 
@@ -28,7 +29,7 @@ public final class ManagedPool extends ManagedExecutor {
      * Submits tasks with a priority. The highest starts first, and tasks given to the pool itself have priority 0. It
      * counts for tasks that arrive while the queue type is {@link QueueType#PRIORITY}.
      */
-    public TaskSubmitter withPriority(int priority) {
+    public final TaskSubmitter withPriority(int priority) {
         return priority == 0 ? submitter : submitter.withTickets(job -> Ticket.prioritized(job, priority));
     }
 
@@ -36,7 +37,7 @@ public final class ManagedPool extends ManagedExecutor {
      * Submits tasks that run in order, and one at a time, with all others whose key is equal. Tasks that wait for their
      * key count against the queue's capacity. The pool keeps nothing for a key that has no unfinished task.
      */
-    public TaskSubmitter forKey(Object key) {
+    public final TaskSubmitter forKey(Object key) {
         Objects.requireNonNull(key, "key");
         return submitter.withTickets(job -> Ticket.keyed(job, lanes.acquire(key)));
     }

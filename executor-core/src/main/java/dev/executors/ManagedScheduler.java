@@ -1,10 +1,13 @@
 package dev.executors;
 
 import dev.executors.FutureJob.Kind;
+import java.time.Duration;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,9 +17,10 @@ import org.jspecify.annotations.Nullable;
  * <p>{@link #shutdown} ends the periodic tasks and still runs the delayed ones, as the JDK's scheduler does.
  * {@link #close} cancels those too.
  */
-public final class ManagedScheduler extends ManagedExecutor implements ScheduledExecutorService {
+public non-sealed class ManagedScheduler extends ManagedExecutor implements ScheduledExecutorService {
 
-    private ManagedScheduler(Builder builder) {
+    /** For a subclass, which {@link Builder#build(java.util.function.Function)} then builds. */
+    protected ManagedScheduler(Builder builder) {
         super(builder, true);
     }
 
@@ -26,23 +30,56 @@ public final class ManagedScheduler extends ManagedExecutor implements Scheduled
     }
 
     @Override
-    public ScheduledFuture<?> schedule(Runnable task, long delay, TimeUnit unit) {
-        return send(task, Kind.RUNNABLE, unit.toNanos(delay), 0, false);
+    public final ScheduledFuture<?> schedule(Runnable task, long delay, TimeUnit unit) {
+        return send(task, Kind.RUNNABLE, unit.toNanos(delay), null);
     }
 
     @Override
-    public <V extends @Nullable Object> ScheduledFuture<V> schedule(Callable<V> task, long delay, TimeUnit unit) {
-        return send(task, Kind.CALLABLE, unit.toNanos(delay), 0, false);
+    public final <V extends @Nullable Object> ScheduledFuture<V> schedule(Callable<V> task, long delay, TimeUnit unit) {
+        return send(task, Kind.CALLABLE, unit.toNanos(delay), null);
     }
 
     @Override
-    public ScheduledFuture<?> scheduleAtFixedRate(Runnable task, long initialDelay, long period, TimeUnit unit) {
-        return send(task, Kind.RUNNABLE, unit.toNanos(initialDelay), positive("period", period, unit), true);
+    public final ScheduledFuture<?> scheduleAtFixedRate(Runnable task, long initialDelay, long period, TimeUnit unit) {
+        return send(
+                task,
+                Kind.RUNNABLE,
+                unit.toNanos(initialDelay),
+                new Repetition.FixedRate(positive("period", period, unit)));
     }
 
     @Override
-    public ScheduledFuture<?> scheduleWithFixedDelay(Runnable task, long initialDelay, long delay, TimeUnit unit) {
-        return send(task, Kind.RUNNABLE, unit.toNanos(initialDelay), positive("delay", delay, unit), false);
+    public final ScheduledFuture<?> scheduleWithFixedDelay(
+            Runnable task, long initialDelay, long delay, TimeUnit unit) {
+        return send(
+                task,
+                Kind.RUNNABLE,
+                unit.toNanos(initialDelay),
+                new Repetition.FixedDelay(positive("delay", delay, unit)));
+    }
+
+    /**
+     * Runs a task again and again, at times that a trigger chooses. It is a periodic task, except that a run that fails
+     * never ends it.
+     *
+     * @param trigger called after each run, however that went, for the time until the next. A negative one says how late
+     *     that run already is. Null ends the task, and so does an exception, with which the future then fails.
+     */
+    public final ScheduledFuture<?> scheduleRepeatedly(
+            Runnable task, Duration initialDelay, Supplier<@Nullable Duration> trigger) {
+        Repetition repetition = new Repetition.Triggered(Objects.requireNonNull(trigger, "trigger"));
+        return send(task, Kind.RUNNABLE, Ticker.nanos(initialDelay), repetition);
+    }
+
+    /**
+     * Holds tasks back, or lets them go on, as a pause does. It is for the container that owns the scheduler, so it is no
+     * setting: it neither shows as a change nor undoes an operator's pause.
+     */
+    public final void setSuspended(boolean suspended) {
+        Rules before;
+        do {
+            before = engine.rules;
+        } while (!engine.replace(before, new Rules(before.settings, true, suspended)));
     }
 
     /**
@@ -50,7 +87,7 @@ public final class ManagedScheduler extends ManagedExecutor implements Scheduled
      *
      * @return how many were waiting
      */
-    public int cancelDelayed() {
+    public final int cancelDelayed() {
         return engine.cancelScheduled(true);
     }
 
@@ -59,14 +96,14 @@ public final class ManagedScheduler extends ManagedExecutor implements Scheduled
      *
      * @return how many were waiting
      */
-    public int cancelPeriodic() {
+    public final int cancelPeriodic() {
         return engine.cancelScheduled(false);
     }
 
     private <V extends @Nullable Object> ScheduledFuture<V> send(
-            Object task, Kind kind, long delay, long period, boolean fixedRate) {
+            Object task, Kind kind, long delay, @Nullable Repetition repetition) {
         return submitter
-                .send(new ScheduledJob<V>(engine, task, kind, delay, period, fixedRate))
+                .send(new ScheduledJob<V>(engine, task, kind, delay, repetition))
                 .scheduledFuture();
     }
 

@@ -92,11 +92,23 @@ final class Observers {
 
     /** Ends a task that has left the queue without running: releases its future and its key, and reports it. */
     void dropped(Object entry, DropReason reason, @Nullable Throwable cause) {
-        guard(() -> Entries.release(entry, cause));
+        if (reason == DropReason.CANCELLED) {
+            guard(() -> Entries.release(entry, cause));
+        } else {
+            abandon(entry, cause);
+        }
         releaseKey(entry);
         Object task = Entries.submitted(entry);
         log.dropped(task, reason);
         tell(listener -> listener.taskDropped(pool, task, reason));
+    }
+
+    /** Tells whoever waits for a task that it will not run. Nobody waits for the end of a periodic one. */
+    void abandon(Object entry, @Nullable Throwable cause) {
+        guard(() -> Entries.release(entry, cause));
+        if (entry instanceof Job job && !Entries.isPeriodic(job)) {
+            guard(() -> Wrappers.forEach(job.submitted, task -> pool.abandoned(task, cause)));
+        }
     }
 
     /** Called exactly once for each task, when the pool has no more to do with it. */

@@ -85,6 +85,10 @@ final class PoolLog {
         }
     }
 
+    void triggerFailed(Object task, Throwable failure) {
+        log(ERROR, "got no next run for a repeating task, which will not run again: " + type(task), failure);
+    }
+
     void threadNotStarted(Throwable failure) {
         if (mayLog(THREAD_START)) {
             log(ERROR, "could not start a thread.", failure);

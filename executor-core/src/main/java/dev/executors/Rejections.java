@@ -1,6 +1,5 @@
 package dev.executors;
 
-import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 
 /** The rejection policies. A refusal is decided and counted under the pool's lock, and carried out after it. */
@@ -56,7 +55,7 @@ final class Rejections {
         } else if (refusal.reason == RejectReason.DISCARDED) {
             observers.guard(() -> Entries.release(entry, null));
         } else {
-            throw new RejectedExecutionException(explain(refusal), refusal.cause);
+            throw engine.pool.rejection(explain(refusal), refusal.cause);
         }
     }
 

@@ -14,7 +14,11 @@ final class Rules {
     final Growth growth;
     final boolean coreTimesOut;
     final boolean prestart;
+    final boolean suspended;
+
+    /** By the setting, or by suspension. */
     final boolean paused;
+
     final boolean threadPerTask;
     final long keepAlive;
     final long blockTimeout;
@@ -25,7 +29,7 @@ final class Rules {
     /** 0 for none. */
     final long runTimeout;
 
-    Rules(PoolSettings settings, boolean scheduler) {
+    Rules(PoolSettings settings, boolean scheduler, boolean suspended) {
         this.settings = settings;
         core = settings.coreSize();
         max = settings.maxSize();
@@ -40,7 +44,8 @@ final class Rules {
         coreTimesOut = settings.allowCoreThreadTimeout();
         threadPerTask = settings.threads() == ThreadType.VIRTUAL;
         prestart = settings.prestart() && !threadPerTask;
-        paused = settings.paused();
+        this.suspended = suspended;
+        paused = settings.paused() || suspended;
         keepAlive = Ticker.nanos(settings.keepAlive());
         blockTimeout = Ticker.nanos(settings.blockTimeout());
         queueTimeout = Ticker.nanos(settings.queueTimeout());

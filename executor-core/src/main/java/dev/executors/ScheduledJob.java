@@ -1,20 +1,21 @@
 package dev.executors;
 
+import static java.util.Objects.requireNonNull;
+
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.Delayed;
 import java.util.concurrent.RunnableScheduledFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A job that waits for its time and, if it is periodic, goes back in the queue after each run. */
 final class ScheduledJob<T extends @Nullable Object> extends FutureJob<T> {
     private final Engine engine;
 
-    /** Nanoseconds between runs, or 0 to run once. */
-    private final long period;
-
-    private final boolean fixedRate;
+    /** Null if it runs once. */
+    private final @Nullable Repetition repetition;
 
     final long createdAt;
 
@@ -31,11 +32,10 @@ final class ScheduledJob<T extends @Nullable Object> extends FutureJob<T> {
     /** What this run threw, if that left the future open. */
     private @Nullable Throwable outlived;
 
-    ScheduledJob(Engine engine, Object task, Kind kind, long delay, long period, boolean fixedRate) {
+    ScheduledJob(Engine engine, Object task, Kind kind, long delay, @Nullable Repetition repetition) {
         super(engine, task, kind);
         this.engine = engine;
-        this.period = period;
-        this.fixedRate = fixedRate;
+        this.repetition = repetition;
         this.createdAt = engine.ticker.now();
         timing().periodic = isPeriodic();
         timing().setDue(Ticker.plus(createdAt, Math.max(0, delay)));
@@ -46,12 +46,30 @@ final class ScheduledJob<T extends @Nullable Object> extends FutureJob<T> {
     }
 
     boolean isPeriodic() {
-        return period != 0;
+        return repetition != null;
+    }
+
+    boolean isTriggered() {
+        return repetition instanceof Repetition.Triggered;
+    }
+
+    /** A task that repeats takes nothing from the thread that scheduled it, so each run is decorated where it runs. */
+    @Override
+    void decorate(UnaryOperator<Runnable> decorator) {
+        boolean repeats = isPeriodic() || Waiters.reschedulesItself(submitted);
+        super.decorate(repeats ? task -> () -> decorated(task, decorator).run() : decorator);
+    }
+
+    /** Learns when the next run is, or ends the job. Called after a run, with no lock. */
+    void askTrigger() {
+        if (!future.isDone() && repetition instanceof Repetition.Triggered triggered && !triggered.ask(engine.ticker)) {
+            future.succeed();
+        }
     }
 
     /** Whether a failed run leaves the future open for the next. */
     boolean outlivesFailure() {
-        return isPeriodic() && engine.rules.settings.continueOnFailure();
+        return isPeriodic() && (isTriggered() || engine.rules.settings.continueOnFailure());
     }
 
     @Override
@@ -85,7 +103,7 @@ final class ScheduledJob<T extends @Nullable Object> extends FutureJob<T> {
 
     /** Prepares the next run. Needs the pool's lock. */
     void advance(long now) {
-        timing().setDue(Ticker.plus(fixedRate ? due() : now, period));
+        timing().setDue(requireNonNull(repetition).nextDue(due(), now));
         started = false;
         outlived = null;
         timeout = null;

@@ -28,10 +28,13 @@ final class Submitter implements TaskSubmitter {
 
     @Override
     public void execute(Runnable task) {
-        if (decorator == null && ticketing == null) {
-            engine.admission.submit(Objects.requireNonNull(task, "task"), Ticker.NEVER);
-        } else {
+        if (Waiters.exist(Objects.requireNonNull(task, "task"))) {
+            send(new ForeignJob(task, engine.rules.runTimeout != 0));
+        } else if (ticketing != null) {
             send(new Job(task));
+        } else {
+            Runnable body = decorator == null ? task : Job.decorated(task, decorator);
+            engine.admission.submit(body == task ? task : new Job(task, body), Ticker.NEVER);
         }
     }
 
@@ -51,12 +54,17 @@ final class Submitter implements TaskSubmitter {
 
     @Override
     public CompletableFuture<@Nullable Void> runAsync(Runnable task) {
-        return send(new CompletableJob<@Nullable Void>(engine, task, null)).stage();
+        return send(new CompletableJob<@Nullable Void>(engine, task, Kind.RUNNABLE))
+                .stage();
     }
 
     @Override
     public <T extends @Nullable Object> CompletableFuture<T> supplyAsync(Supplier<T> task) {
-        return send(new CompletableJob<T>(engine, task, task)).stage();
+        return send(new CompletableJob<T>(engine, task)).stage();
+    }
+
+    <T extends @Nullable Object> CompletableFuture<T> callAsync(Callable<T> task) {
+        return send(new CompletableJob<T>(engine, task, Kind.CALLABLE)).stage();
     }
 
     <J extends Job> J send(J job) {
@@ -66,6 +74,7 @@ final class Submitter implements TaskSubmitter {
 
     /** Under a policy that blocks, waits no longer than the given nanoseconds. */
     void send(Job job, long patience) {
+        job.mustRun = Waiters.mustRun(job.submitted);
         if (decorator != null) {
             job.decorate(decorator);
         }

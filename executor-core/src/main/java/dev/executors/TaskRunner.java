@@ -4,7 +4,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ForkJoinTask;
 import java.util.concurrent.Future;
-import java.util.concurrent.FutureTask;
+import java.util.concurrent.RunnableFuture;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
@@ -44,11 +44,25 @@ final class TaskRunner {
             if (worker.reported != null) {
                 worker.reported = null;
             }
+            if (entry instanceof ScheduledJob<?> job && job.isTriggered()) {
+                planNextRun(worker, job);
+            }
+        }
+    }
+
+    /** The trigger is user code, which the interrupt of a run timeout is not meant for. */
+    private void planNextRun(Worker worker, ScheduledJob<?> job) {
+        worker.takeBackInterrupt();
+        try {
+            job.askTrigger();
+        } catch (Throwable thrown) {
+            observers.log.triggerFailed(job.submitted, thrown);
+            observers.guard(() -> job.release(thrown));
         }
     }
 
     private Outcome runAndReport(Worker worker, Object entry) {
-        if (wasCancelled(Entries.handle(entry))) {
+        if (isCancelled(entry)) {
             observers.dropped(entry, DropReason.CANCELLED, null);
             return Outcome.CANCELLED;
         }
@@ -65,7 +79,7 @@ final class TaskRunner {
 
         if (entry instanceof FutureJob<?> job && !job.started) {
             TimeoutException timeout = job.timeout;
-            if (job.future.isCancelled() || timeout != null) {
+            if (job.future.isCancelled() || (timeout != null && !Entries.outlivesFailure(job))) {
                 observers.afterTask(task, timeout != null ? timeout : new CancellationException());
                 observers.dropped(entry, timeout != null ? DropReason.EXPIRED : DropReason.CANCELLED, timeout);
                 return timeout != null ? Outcome.EXPIRED : Outcome.CANCELLED;
@@ -77,7 +91,7 @@ final class TaskRunner {
         }
         if (failure != null) {
             report(entry, failure, failure == thrown);
-        } else if (worker.reported != null) {
+        } else if (worker.reported != null && !isCancelled(entry)) {
             failure = worker.reported;
             remember(task, failure);
         }
@@ -86,81 +100,54 @@ final class TaskRunner {
         return failure == null ? Outcome.SUCCEEDED : Outcome.FAILED;
     }
 
-    private boolean wasCancelled(Runnable handle) {
+    /** A wrapper around a cancelled future still runs, since it may have more to do, such as giving back a permit. */
+    private boolean isCancelled(Object entry) {
         try {
-            return holdsOutcome(handle) && ((Future<?>) handle).isCancelled();
+            return entry instanceof Job job && job.handle() instanceof RunnableFuture<?> future && future.isCancelled();
         } catch (Throwable thrownBySubclass) {
             observers.log.callbackFailed(thrownBySubclass);
             return false;
         }
     }
 
-    /** Runs the decorated task and returns what it threw. No future is left open, whatever the decorator did. */
+    /** Runs the decorated task and returns what it threw. No future is left open, whatever a decorator or wrapper did. */
     @Nullable
     Throwable runBody(Object entry) {
-        Runnable handle = Entries.handle(entry);
-        Runnable body = Entries.body(entry);
         Throwable thrown = null;
         try {
-            body.run();
+            Entries.body(entry).run();
         } catch (Throwable e) {
             thrown = e;
         }
-        if (body != handle) {
-            thrown = completeIfBypassed(entry, thrown);
+        return entry instanceof Job job ? releaseIfLeftOpen(job, thrown) : thrown;
+    }
+
+    private @Nullable Throwable releaseIfLeftOpen(Job job, @Nullable Throwable thrown) {
+        if (job.body() != job.handle() && job.wasBypassed()) {
+            Throwable cause =
+                    thrown != null ? thrown : new IllegalStateException("The task decorator did not run the task.");
+            if (!Entries.outlivesFailure(job)) {
+                observers.abandon(job, cause);
+            }
+            return cause;
         }
-        if (Entries.submitted(entry) instanceof ForkJoinTask<?> stageTask && Entries.mustRun(entry)) {
-            // Run as a Runnable, a CompletableFuture's task never completes as a Future, and a listener would hang on
-            // it.
-            stageTask.quietlyComplete();
+        if (job instanceof ForeignJob) {
+            if (thrown != null) {
+                observers.guard(() -> job.release(thrown));
+            } else if (AsyncTasks.isOne(job.submitted) && job.submitted instanceof ForkJoinTask<?> asFuture) {
+                asFuture.quietlyComplete(); // running it does not, and a listener could wait for it
+            }
         }
         return thrown;
     }
 
-    private @Nullable Throwable completeIfBypassed(Object entry, @Nullable Throwable thrown) {
-        if (Entries.mustRun(entry)) {
-            // Nothing else can complete its future, and these tasks do nothing when run a second time.
-            observers.guard(Entries.handle(entry));
-            return thrown;
-        }
-        boolean leftOpen = entry instanceof FutureJob<?> job
-                ? !job.started && !job.future.isDone()
-                : thrown != null || isUnfinishedFutureTask(Entries.handle(entry));
-        if (!leftOpen) {
-            return thrown;
-        }
-        Throwable cause =
-                thrown != null ? thrown : new IllegalStateException("The task decorator did not run the task.");
-        if (!(entry instanceof ScheduledJob<?> job && job.outlivesFailure())) {
-            observers.guard(() -> Entries.release(entry, cause));
-        }
-        return cause;
-    }
-
-    /** A subclass may stay unfinished after it has run, in order to run again. */
-    private static boolean isUnfinishedFutureTask(Runnable task) {
-        return task.getClass() == FutureTask.class && !((Future<?>) task).isDone();
-    }
-
-    /** What a future caught, and would otherwise keep to itself. */
+    /** What a future caught, and would otherwise keep to itself. A cancelled task that throws is only stopping. */
     private @Nullable Throwable heldFailure(Object entry) {
-        if (entry instanceof FutureJob<?> job) {
-            // What a task throws after its owner has cancelled it is only its way of stopping.
-            if (job.future.isCancelled()) {
-                return null;
-            }
+        if (entry instanceof FutureJob<?> job && !job.future.isCancelled()) {
             Throwable failure = job.failure();
-            if (failure != null) {
-                return failure;
-            }
+            return failure == null && job.submitted instanceof RunnableFuture<?> given ? failureOf(given) : failure;
         }
-        Object task = Entries.submitted(entry);
-        return holdsOutcome(task) ? failureOf((Future<?>) task) : null;
-    }
-
-    /** Whether the task is a future that running it completes. One of a pool's can be handed on to another. */
-    private static boolean holdsOutcome(Object task) {
-        return task instanceof JobFuture || task instanceof FutureTask;
+        return entry instanceof ForeignJob job && job.future instanceof RunnableFuture<?> held ? failureOf(held) : null;
     }
 
     private @Nullable Throwable failureOf(Future<?> future) {

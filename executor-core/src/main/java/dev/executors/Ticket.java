@@ -6,7 +6,6 @@ import org.jspecify.annotations.Nullable;
 final class Ticket {
     final Job job;
     final int priority;
-    final boolean mustRun;
     final Lanes.@Nullable Lane lane;
 
     /** Its link among the jobs with the same key or priority. */
@@ -24,7 +23,6 @@ final class Ticket {
     private Ticket(Job job, int priority, Lanes.@Nullable Lane lane) {
         this.job = job;
         this.priority = priority;
-        this.mustRun = Entries.mustRun(job);
         this.lane = lane;
     }
 

@@ -86,7 +86,7 @@ final class Timeouts {
             job.timeout = timeout;
         }
         worker.interruptTask();
-        boolean endsFuture = !(entry instanceof ScheduledJob<?> job && job.outlivesFailure());
+        boolean endsFuture = !Entries.outlivesFailure(entry);
         engine.courier.send(() -> {
             engine.observers.log.timedOut(Entries.submitted(entry), settings);
             if (endsFuture) {

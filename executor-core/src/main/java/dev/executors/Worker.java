@@ -131,7 +131,7 @@ final class Worker extends Sleeper implements Runnable {
         }
     }
 
-    /** Once a task that ran on its caller's thread has been accounted for, clears an interrupt that the pool sent. */
+    /** Clears an interrupt that the pool has sent to the present task, once that has ended. */
     void takeBackInterrupt() {
         if (interruptedTask == taskNumber) {
             awaitInterrupts();

@@ -50,6 +50,8 @@ class FuturesTest extends PoolFixture {
                 pool.submit(() -> 1),
                 pool.runAsync(NOTHING),
                 pool.supplyAsync(() -> 1),
+                CompletableFuture.runAsync(NOTHING, pool),
+                CompletableFuture.supplyAsync(() -> 1, pool),
                 pool.forKey("k").submit(NOTHING));
         pool.execute(NOTHING);
         assertThat(futures).allMatch(Future::isCancelled);
@@ -84,11 +86,9 @@ class FuturesTest extends PoolFixture {
 
     @ParameterizedTest
     @EnumSource(names = {"DISCARD", "DISCARD_OLDEST"})
-    void aTaskWhoseFutureCannotBeCompletedIsRejectedRatherThanDiscarded(RejectionPolicy policy) {
+    void aTaskThatMustRunIsRejectedRatherThanDiscarded(RejectionPolicy policy) {
         ManagedPool pool = pool(s -> s.coreSize(1).queueCapacity(0).rejectionPolicy(policy));
         gate().occupy(pool, 1);
-        assertRejected(() -> CompletableFuture.supplyAsync(() -> 1, pool));
-        assertRejected(() -> CompletableFuture.runAsync(NOTHING, pool));
         assertRejected(() -> new ExecutorCompletionService<Integer>(pool).submit(() -> 1));
         assertThat(causeOf(CompletableFuture.completedFuture(1).thenApplyAsync(n -> n, pool)))
                 .isInstanceOf(RejectedExecutionException.class);
@@ -109,7 +109,7 @@ class FuturesTest extends PoolFixture {
                 });
         Gate gate = gate().occupy(pool, 1);
         ExecutorCompletionService<Integer> service = new ExecutorCompletionService<>(pool);
-        CompletableFuture<Integer> stage = CompletableFuture.supplyAsync(() -> 1, pool);
+        CompletableFuture<Integer> stage = CompletableFuture.completedFuture(1).thenApplyAsync(n -> n, pool);
         service.submit(() -> 2);
         Future<?> evicted = pool.submit(NOTHING);
         Future<?> expired = pool.submit(NOTHING);
@@ -157,14 +157,6 @@ class FuturesTest extends PoolFixture {
         assertThat(causeOf(waiter.result())).isInstanceOf(CancellationException.class);
         assertThat(pool.stats().dropped()).containsEntry(DropReason.STOPPED, 5L);
         assertThat(logged("cancelled 5")).hasSize(1);
-    }
-
-    @Test
-    void aStageThatAForcedStopReturnsCanStillBeRun() throws Exception {
-        ManagedPool pool = pool(s -> s.paused(true));
-        CompletableFuture<Integer> stage = CompletableFuture.supplyAsync(() -> 42, pool);
-        pool.shutdownNow().forEach(Runnable::run);
-        assertThat(stage.get()).isEqualTo(42);
     }
 
     @Test
@@ -331,6 +323,19 @@ class FuturesTest extends PoolFixture {
         assertThat(atRest(pool).failedTaskCount()).isOne();
         assertThat(heard.events).contains(Heard.after(reporting, failure), Heard.after(NOTHING, null));
         assertThat(checked.log()).isEmpty();
+    }
+
+    @Test
+    void whatACancelledTaskReportsIsNoFailure() {
+        ManagedPool pool = pool(s -> s.coreSize(1));
+        Gate gate = gate();
+        Future<?> future = pool.submit(() -> {
+            gate.run();
+            pool.reportFailure(failure);
+        });
+        gate.awaitEntered(1);
+        future.cancel(true);
+        assertThat(atRest(pool)).returns(1L, PoolStats::completedTaskCount).returns(0L, PoolStats::failedTaskCount);
     }
 
     @Test

@@ -203,11 +203,13 @@ class UserCodeTest extends PoolFixture {
                 pool(s -> s.coreSize(1), b -> b.taskDecorator(task -> throwing ? this::throwFailure : NOTHING));
         assertThat(causeOf(pool.submit(() -> 1))).isInstanceOf(IllegalStateException.class);
         assertThat(causeOf(pool.supplyAsync(() -> 1))).isInstanceOf(IllegalStateException.class);
-        assertThat(CompletableFuture.supplyAsync(() -> 1, pool).get()).isOne();
+        assertThat(causeOf(CompletableFuture.runAsync(task("undecorated"), pool)))
+                .isInstanceOf(IllegalStateException.class);
         FutureTask<Integer> foreign = new FutureTask<>(() -> 1);
         pool.execute(foreign);
         atRest(pool);
         assertThat(foreign).isDone();
+        assertThat(ran).isEmpty();
     }
 
     @Test

@@ -23,7 +23,7 @@ final class Ledger implements PoolListener {
     /** Runs of every kind of task, on any thread. */
     final LongAdder runs = new LongAdder();
 
-    /** The runs that were not the pool's: a caller's, or those of tasks that a forced stop returned. */
+    /** The runs that were not the pool's, but a caller's. */
     final LongAdder runsElsewhere = new LongAdder();
 
     private final LongAdder rejections = new LongAdder();

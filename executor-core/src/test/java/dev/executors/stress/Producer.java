@@ -32,6 +32,7 @@ final class Producer implements Runnable {
     private final List<Key> keys = Stream.generate(Key::new).limit(KEYS).toList();
 
     private final List<Task> unresolved = new ArrayList<>();
+    private final List<Task> foreignTimeouts = new ArrayList<>();
     private final List<Future<?>> periodic = new ArrayList<>();
 
     Producer(Round round, SplittableRandom random, int firstId, int tasks) {
@@ -62,6 +63,17 @@ final class Producer implements Runnable {
                 schedulePeriodic(scheduler);
             }
             unresolved.removeIf(Task::isResolved);
+        }
+    }
+
+    /** The JDK skips a function whose future has timed out, and the pool cannot see that. Called when all has ended. */
+    void noteTimeoutsBeforeTheStart() {
+        unresolved.removeIf(Task::isResolved);
+        for (Task task : foreignTimeouts) {
+            if (ledger.fate(task.id) == 0) {
+                ledger.runs.increment();
+                ledger.mark(task.id, Ledger.RAN);
+            }
         }
     }
 
@@ -154,7 +166,7 @@ final class Producer implements Runnable {
         SUBMIT,
         RUN_ASYNC,
         SCHEDULE,
-        /** Through CompletableFuture's own method, whose future the pool cannot reach. */
+        /** Through CompletableFuture's own method, whose task listeners cannot tell from any other. */
         FOREIGN_FUTURE
     }
 
@@ -216,10 +228,23 @@ final class Producer implements Runnable {
             if (!future.isDone()) {
                 return false;
             }
-            if (interrupted && succeeded() && method != Method.FOREIGN_FUTURE && !round.isForced()) {
+            if (method == Method.FOREIGN_FUTURE) {
+                noteFate(((CompletableFuture<?>) future)
+                        .handle((value, thrown) -> thrown)
+                        .join());
+            } else if (interrupted && succeeded() && !round.isForced()) {
                 ledger.fault("task " + id + " got another task's interrupt");
             }
             return true;
+        }
+
+        private void noteFate(Throwable thrown) {
+            String cause = thrown == null ? "" : String.valueOf(thrown.getCause());
+            if (future.isCancelled() || cause.contains("queue-timeout")) {
+                ledger.mark(id, Ledger.DROPPED);
+            } else if (cause.contains("run-timeout")) {
+                foreignTimeouts.add(this);
+            }
         }
 
         private boolean succeeded() {

@@ -13,7 +13,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
-import java.util.concurrent.CompletableFuture.AsynchronousCompletionTask;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
@@ -40,9 +39,6 @@ final class Round {
     private final SplittableRandom random;
     private final Saboteur saboteur;
     private final List<Producer> producers = new ArrayList<>();
-
-    /** Tasks that a forced stop returned, and whose futures only running them can complete. */
-    private final List<Runnable> leftovers = new ArrayList<>();
 
     private volatile boolean forced;
 
@@ -105,8 +101,7 @@ final class Round {
                     "its threads end",
                     () -> Thread.getAllStackTraces().keySet().stream()
                             .noneMatch(thread -> thread.getName().contains(pool.name())));
-            leftovers.forEach(Runnable::run);
-            ledger.runsElsewhere.add(leftovers.size());
+            producers.forEach(Producer::noteTimeoutsBeforeTheStart);
             assertThat(producers.stream().mapToLong(Producer::pending).sum())
                     .as("futures pending")
                     .isZero();
@@ -148,9 +143,7 @@ final class Round {
             pool.shutdown();
         } else if (kind == Kind.STORM_AND_SHUTDOWN_NOW) {
             forced = true;
-            pool.shutdownNow().stream()
-                    .filter(AsynchronousCompletionTask.class::isInstance)
-                    .forEach(leftovers::add);
+            pool.shutdownNow();
         }
     }
 

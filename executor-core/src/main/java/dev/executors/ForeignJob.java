@@ -1,0 +1,78 @@
+package dev.executors;
+
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** A task given to {@code execute} that somebody waits for, through a future or a callback that the pool did not make. */
+final class ForeignJob extends Job {
+    /** The future that a completion service has just had the pool make, and is about to submit inside its own task. */
+    private static final ThreadLocal<@Nullable Future<?>> ANNOUNCED = new ThreadLocal<>();
+
+    /** The future that the caller holds, if it is known. */
+    final @Nullable Future<?> future;
+
+    ForeignJob(Runnable task, boolean hasRunTimeout) {
+        super(task);
+        future = callersFuture(task, hasRunTimeout);
+    }
+
+    static <F extends Future<?>> F announce(F future) {
+        ANNOUNCED.set(future);
+        return future;
+    }
+
+    private static @Nullable Future<?> callersFuture(Runnable task, boolean hasRunTimeout) {
+        Object outermost = Wrappers.find(task, layer -> layer instanceof Future);
+        if (outermost == null || Waiters.reschedulesItself(outermost)) {
+            return null;
+        } else if (AsyncTasks.isOne(outermost)) {
+            // The task lets go of its future when it starts, and so before its time can be up.
+            return hasRunTimeout ? AsyncTasks.futureOf(outermost) : null;
+        } else if (Waiters.isFromCompletionService(outermost)) {
+            Future<?> announced = ANNOUNCED.get();
+            ANNOUNCED.remove();
+            return announced;
+        }
+        return (Future<?>) outermost;
+    }
+
+    /** A decorator sees a future as it was given. Any other task is watched, since nothing else shows whether it ran. */
+    @Override
+    void decorate(UnaryOperator<Runnable> decorator) {
+        super.decorate(task -> {
+            Runnable watched = isOwnFuture() ? task : this::runWatched;
+            Runnable decorated = decorator.apply(watched);
+            return decorated == watched ? task : decorated;
+        });
+    }
+
+    private void runWatched() {
+        started = true;
+        handle().run();
+    }
+
+    private boolean isOwnFuture() {
+        return future == submitted;
+    }
+
+    @Override
+    boolean wasBypassed() {
+        return isOwnFuture() ? isUnfinishedFutureTask() : !started;
+    }
+
+    /** A subclass may stay unfinished after it has run, in order to run again. */
+    private boolean isUnfinishedFutureTask() {
+        return submitted.getClass() == FutureTask.class && !((Future<?>) submitted).isDone();
+    }
+
+    @Override
+    void release(@Nullable Throwable cause) {
+        Waiters.releaseFuture(future, cause);
+        if (future != null && Waiters.isFromCompletionService(submitted)) {
+            ((Future<?>) submitted).cancel(false); // this is what hands the future to the service's queue
+        }
+        super.release(cause);
+    }
+}

@@ -1,0 +1,179 @@
+package dev.executors;
+
+import static java.time.Duration.ofSeconds;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorCompletionService;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeoutException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Futures that the pool did not make, as they are and inside so many wrappers. */
+class ForeignFuturesTest extends PoolFixture {
+
+    private static Executor behind(int wrappers, Executor pool) {
+        return wrappers == 0 ? pool : task -> behind(wrappers - 1, pool).execute(wrap(task));
+    }
+
+    private static Future<?> futureTask(Executor executor, Runnable task) {
+        FutureTask<?> future = new FutureTask<>(task, null);
+        executor.execute(future);
+        return future;
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 3})
+    void aForcedStopCancelsThemAll(int wrappers) {
+        ManagedPool pool = pool(s -> s.paused(true));
+        Executor executor = behind(wrappers, pool);
+        CompletableFuture<Integer> source = completedFuture(1);
+        List<Future<?>> futures = List.of(
+                futureTask(executor, task("task")),
+                CompletableFuture.supplyAsync(() -> ran.add("supply"), executor),
+                CompletableFuture.runAsync(task("run"), executor),
+                new CompletableFuture<Boolean>().completeAsync(() -> ran.add("complete"), executor),
+                source.thenApplyAsync(ran::add, executor),
+                source.thenComposeAsync(value -> completedFuture(ran.add(value)), executor),
+                source.thenCombineAsync(completedFuture(2), (a, b) -> ran.add(a), executor),
+                source.applyToEitherAsync(new CompletableFuture<>(), ran::add, executor),
+                source.whenCompleteAsync((value, thrown) -> ran.add(value), executor),
+                CompletableFuture.failedFuture(failure).exceptionallyAsync(ran::add, executor));
+
+        pool.shutdownNow().forEach(Runnable::run);
+
+        assertThat(futures).allMatch(Future::isCancelled);
+        assertThat(source).isCompletedWithValue(1);
+        assertThat(ran).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 3})
+    void theQueueTimeoutEndsThemButNotALaterStage(int wrappers) throws Exception {
+        ManagedPool pool = pool(s -> s.paused(true).queueTimeout(ofSeconds(1)));
+        Executor executor = behind(wrappers, pool);
+        Future<Integer> later = completedFuture(1).thenApplyAsync(n -> n + 1, executor);
+        Future<?> task = futureTask(executor, task("task"));
+        Future<?> first = CompletableFuture.runAsync(task("first"), executor);
+
+        clock.advance(ofSeconds(2));
+
+        assertThat(causeOf(first)).isInstanceOf(TimeoutException.class);
+        Eventually.until(task::isCancelled);
+        pool.resume();
+        assertThat(later.get()).isEqualTo(2);
+        assertThat(atRest(pool).dropped()).containsEntry(DropReason.EXPIRED, 2L);
+        assertThat(ran).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 3})
+    void theRunTimeoutEndsThemThoughTheirTasksRunOn(int wrappers) {
+        ManagedPool pool = pool(s -> s.coreSize(3).runTimeout(ofSeconds(1)));
+        Executor executor = behind(wrappers, pool);
+        Gate gate = deafGate();
+        Future<?> first = CompletableFuture.runAsync(gate, executor);
+        Future<?> later = completedFuture(1).thenRunAsync(gate, executor);
+        Future<?> task = futureTask(executor, gate);
+        gate.awaitEntered(3);
+
+        clock.advance(ofSeconds(2));
+
+        assertThat(causeOf(first)).isInstanceOf(TimeoutException.class);
+        assertThat(causeOf(later)).isInstanceOf(TimeoutException.class);
+        Eventually.until(task::isCancelled);
+        gate.open();
+        assertThat(atRest(pool).failedTaskCount()).isEqualTo(3);
+    }
+
+    @Test
+    void aWrapperThatThrowsFailsTheFutureInsideIt() {
+        ManagedPool pool = pool(s -> s.coreSize(1));
+        Executor guarded = task -> pool.execute(() -> {
+            throwFailure();
+            task.run();
+        });
+        assertThat(causeOf(CompletableFuture.runAsync(NOTHING, guarded))).isSameAs(failure);
+    }
+
+    @Test
+    void aWrapperRunsThoughTheFutureInsideItWasCancelled() {
+        ManagedPool pool = pool(s -> s.paused(true));
+        Executor limited = task -> pool.execute(() -> {
+            task.run();
+            ran.add("permit returned");
+        });
+        futureTask(limited, task("cancelled")).cancel(false);
+        pool.resume();
+        awaitRan("permit returned");
+    }
+
+    @Test
+    void aFailureInsideAWrapperIsCounted() {
+        ManagedPool pool = pool(s -> s.coreSize(1));
+        futureTask(behind(2, pool), this::throwFailure);
+        new ExecutorCompletionService<>(pool).submit(this::throwFailure, null);
+        assertThat(atRest(pool).failedTaskCount()).isEqualTo(2);
+    }
+
+    @Test
+    void aFutureThatATaskOnlyWaitsForIsLeftAlone() {
+        ManagedPool pool = pool(s -> s.paused(true));
+        FutureTask<Integer> shared = new FutureTask<>(() -> 1);
+        CompletableFuture<Integer> stage = new CompletableFuture<>();
+        pool.submit(() -> shared.get() + stage.get());
+        pool.execute(() -> ran.add(shared.isDone() && stage.isDone()));
+        CompletableFuture.supplyAsync(stage::join, pool);
+
+        pool.shutdownNow();
+
+        assertThat(shared).isNotDone();
+        assertThat(stage).isNotDone();
+    }
+
+    @Test
+    void tasksThatHoldEachOtherAreStillAccepted() {
+        class Link implements Runnable {
+            Runnable next;
+
+            @Override
+            public void run() {
+                ran.add(next != null);
+            }
+        }
+        Link link = new Link();
+        link.next = wrap(link);
+        pool(s -> s.coreSize(1)).execute(link);
+        awaitRan(true);
+    }
+
+    @Test
+    void aCompletionServiceDeliversWhatAForcedStopCancelled() throws Exception {
+        ManagedPool pool = pool(s -> s.paused(true));
+        ExecutorCompletionService<Integer> service = new ExecutorCompletionService<>(pool);
+        Future<Integer> first = service.submit(() -> 1);
+        Future<Integer> second = service.submit(NOTHING, 2);
+
+        pool.shutdownNow();
+
+        assertThat(service.take()).isSameAs(first).isCancelled();
+        assertThat(service.take()).isSameAs(second).isCancelled();
+    }
+
+    @Test
+    void aCompletionServiceDeliversWhatADecoratorRefused() throws Exception {
+        ManagedPool pool = pool(s -> s.coreSize(1), b -> b.taskDecorator(task -> this::throwFailure));
+        ExecutorCompletionService<Boolean> service = new ExecutorCompletionService<>(pool);
+        Callable<Boolean> task = () -> ran.add("undecorated");
+
+        assertThat(service.submit(task)).isSameAs(service.take()).isCancelled();
+        assertThat(ran).isEmpty();
+    }
+}
