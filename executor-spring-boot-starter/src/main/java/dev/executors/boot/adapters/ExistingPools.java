@@ -45,10 +45,17 @@ final class ExistingPools implements BeanPostProcessor, ApplicationListener<Cont
         ConfigurableListableBeanFactory beans = context.getBeanFactory();
         if (registration != null
                 && beans.containsBeanDefinition(name)
-                && beans.getMergedBeanDefinition(name).isSingleton()) {
+                && beans.getMergedBeanDefinition(name).isSingleton()
+                && !onlyBorrowsItsName(bean, name)) {
             offer(new Found(name, registration));
         }
         return bean;
+    }
+
+    /** Boot's executor is still built, as an inner bean, when a primary pool has taken its place and its name. */
+    private boolean onlyBorrowsItsName(Object bean, String name) {
+        Class<?> type = context.getBeanFactory().getType(name, false);
+        return type != null && !type.isInstance(bean);
     }
 
     private static @Nullable Consumer<PoolRegistry> registrationOf(Object bean, String name) {

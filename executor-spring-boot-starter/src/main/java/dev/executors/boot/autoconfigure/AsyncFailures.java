@@ -14,8 +14,8 @@ import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.scheduling.annotation.AsyncAnnotationAdvisor;
 
 /**
- * Has a pool count an {@code @Async} method that throws as failed. Spring catches the exception inside the task, so the
- * pool would see a success. This adds an advisor just inside Spring's, which passes everything on unchanged.
+ * Has a pool count an {@code @Async} method that throws as failed. Unless the pool has made the method's future, it
+ * would see a success, since Spring catches the exception inside the task. This adds an advisor just inside Spring's, which passes everything on unchanged.
  */
 final class AsyncFailures implements BeanPostProcessor {
     private final ListableBeanFactory beans;
@@ -41,7 +41,7 @@ final class AsyncFailures implements BeanPostProcessor {
     }
 
     private boolean hasPools() {
-        return beans.getBeanNamesForType(ManagedExecutor.class, false, false).length > 0;
+        return beans.getBeanNamesForType(ManagedExecutor.class, true, false).length > 0;
     }
 
     private static @Nullable Object proceedAndReport(MethodInvocation invocation, CaughtFailures failures)

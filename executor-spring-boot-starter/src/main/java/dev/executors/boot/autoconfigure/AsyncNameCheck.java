@@ -28,6 +28,9 @@ import org.springframework.util.StringUtils;
  * It reads types and creates no bean.
  */
 final class AsyncNameCheck implements SmartInitializingSingleton {
+    /** Spring 7 has removed it, so a pool cannot implement the executor that goes with it. */
+    private static final String LISTENABLE_FUTURE = "org.springframework.util.concurrent.ListenableFuture";
+
     private final ConfigurableListableBeanFactory beans;
     private final Set<String> faults = new TreeSet<>();
 
@@ -40,7 +43,7 @@ final class AsyncNameCheck implements SmartInitializingSingleton {
         boolean asyncEnabled =
                 beans.containsBeanDefinition(TaskManagementConfigUtils.ASYNC_ANNOTATION_PROCESSOR_BEAN_NAME)
                         || beans.containsBeanDefinition(TaskManagementConfigUtils.ASYNC_EXECUTION_ASPECT_BEAN_NAME);
-        if (!asyncEnabled || beans.getBeanNamesForType(ManagedExecutor.class, false, false).length == 0) {
+        if (!asyncEnabled || beans.getBeanNamesForType(ManagedExecutor.class, true, false).length == 0) {
             return;
         }
         for (String name : beans.getBeanNamesForType(Object.class, true, false)) {
@@ -84,6 +87,15 @@ final class AsyncNameCheck implements SmartInitializingSingleton {
                     .map(nearest -> " Did you mean \"" + nearest + "\"?")
                     .orElse("");
             faults.add("@Async(\"%s\") on %s names no executor.%s".formatted(qualifier, place, hint));
+        } else if (StringUtils.hasLength(qualifier)
+                && method.getReturnType().getName().equals(LISTENABLE_FUTURE)
+                && beans.containsBean(qualifier)
+                && beans.isTypeMatch(qualifier, ManagedExecutor.class)
+                && beans.isFactoryBean(qualifier)) {
+            throw new ExecutorWiringException(
+                    "@Async(\"%s\") on %s returns a ListenableFuture, which a declared pool cannot make."
+                            .formatted(qualifier, place),
+                    "Return a CompletableFuture.");
         }
     }
 

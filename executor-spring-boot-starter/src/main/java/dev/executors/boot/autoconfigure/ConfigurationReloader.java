@@ -99,7 +99,9 @@ final class ConfigurationReloader implements SmartApplicationListener, SmartLife
         try {
             ExecutorsConfiguration started = start.configuration();
             ExecutorsConfiguration next = ExecutorsConfiguration.read(
-                    sources(), context, name -> !started.pools().containsKey(name) && context.containsLocalBean(name));
+                    sources(),
+                    context,
+                    pool -> !started.pools().containsKey(pool.name) && context.containsLocalBean(pool.name));
             Map<String, PoolSettings> running = new LinkedHashMap<>();
             next.pools().forEach((name, pool) -> {
                 PoolDeclaration before = started.pools().get(name);

@@ -11,20 +11,23 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.core.task.TaskDecorator;
 
 /**
- * Builds the declared pools, and is the factory of their beans. A listener, decorator, handler or thread factory may
+ * Builds the declared pools. A listener, decorator, handler or thread factory may
  * itself inject a pool, so none of them is created before its first use or the end of the start.
  */
 final class DeclaredPools implements SmartInitializingSingleton, DisposableBean {
     private final Map<String, ManagedExecutor> executors = new LinkedHashMap<>();
     private final List<Deferred<?>> collaborators = new ArrayList<>();
+    private final ExecutorsConfiguration configuration;
     private final ListableBeanFactory beanFactory;
     private final TaskDecorators decorators;
     private final PoolRegistry registry;
@@ -34,12 +37,13 @@ final class DeclaredPools implements SmartInitializingSingleton, DisposableBean 
             ListableBeanFactory beanFactory,
             TaskDecorators decorators,
             PoolRegistry registry) {
+        this.configuration = configuration;
         this.beanFactory = beanFactory;
         this.decorators = decorators;
         this.registry = registry;
         try {
             for (PoolDeclaration pool : configuration.pools().values()) {
-                ManagedExecutor executor = build(pool, configuration.sameThread());
+                ManagedExecutor executor = build(pool);
                 executors.put(pool.name(), executor);
                 registry.register(executor, pool.sizeLimit());
             }
@@ -53,15 +57,7 @@ final class DeclaredPools implements SmartInitializingSingleton, DisposableBean 
         return registry;
     }
 
-    ManagedPool pool(String name) {
-        return declared(name, ManagedPool.class);
-    }
-
-    ManagedScheduler scheduler(String name) {
-        return declared(name, ManagedScheduler.class);
-    }
-
-    private <T> T declared(String name, Class<T> type) {
+    <T> T get(String name, Class<T> type) {
         ManagedExecutor executor = executors.get(name);
         if (!type.isInstance(executor)) {
             throw new IllegalStateException("The pool '" + name + "' was declared when Spring AOT processed the"
@@ -70,24 +66,50 @@ final class DeclaredPools implements SmartInitializingSingleton, DisposableBean 
         return type.cast(executor);
     }
 
-    private ManagedExecutor build(PoolDeclaration pool, boolean sameThread) {
-        var builder = pool.scheduler() ? ManagedScheduler.builder(pool.name()) : ManagedPool.builder(pool.name());
-        builder.settings(pool.settings());
-        if (sameThread && builder instanceof ManagedPool.Builder poolBuilder) {
-            poolBuilder.sameThread();
+    private ManagedExecutor build(PoolDeclaration pool) {
+        Deferred<Optional<ReplacedBean>> replaced = defer(() -> replacedBy(pool));
+        if (pool.scheduler()) {
+            return configure(ManagedScheduler.builder(pool.name()), pool, replaced)
+                    .build(builder -> new SpringScheduler(builder, replaced::get));
         }
+        ManagedPool.Builder builder = configure(ManagedPool.builder(pool.name()), pool, replaced);
+        return (configuration.sameThread() ? builder.sameThread() : builder).build(SpringPool::new);
+    }
+
+    private <B extends ManagedExecutor.Builder<B, ?>> B configure(
+            B builder, PoolDeclaration pool, Deferred<Optional<ReplacedBean>> replaced) {
         bean(pool, BeanSetting.THREAD_FACTORY, ThreadFactory.class)
                 .ifPresent(
                         factory -> builder.threadFactory(task -> factory.get().newThread(task)));
         bean(pool, BeanSetting.REJECTION_HANDLER, RejectionHandler.class)
-                .ifPresent(handler ->
-                        builder.rejectionHandler((task, full) -> handler.get().rejected(task, full)));
-        decorators
-                .of(pool.beans().get(BeanSetting.TASK_DECORATOR))
-                .map(this::defer)
-                .ifPresent(decorator ->
-                        builder.taskDecorator(task -> decorator.get().decorate(task)));
-        return builder.build();
+                .ifPresent(handler -> builder.rejectionHandler((task, full) -> reject(handler.get(), task, full)));
+        if (isDecorated(pool)) {
+            String name = pool.beans().get(BeanSetting.TASK_DECORATOR);
+            Deferred<TaskDecorator> decorator = defer(() -> decorators.of(name, replaced.get()));
+            builder.taskDecorator(task -> decorator.get().decorate(task));
+        }
+        return builder.settings(pool.settings());
+    }
+
+    private static boolean isDecorated(PoolDeclaration pool) {
+        return !BeanSetting.NONE.equals(pool.beans().get(BeanSetting.TASK_DECORATOR));
+    }
+
+    private Optional<ReplacedBean> replacedBy(PoolDeclaration pool) {
+        return Optional.of(ReplacedBean.nameFor(pool.name()))
+                .filter(beanFactory::containsBeanDefinition)
+                .map(name -> beanFactory.getBean(name, ReplacedBean.class));
+    }
+
+    private static void reject(RejectionHandler handler, Runnable task, ManagedExecutor pool) {
+        try {
+            handler.rejected(task, pool);
+        } catch (RejectedExecutionException e) {
+            // A subclass is the application's own, and its callers may catch it.
+            throw e.getClass() == RejectedExecutionException.class
+                    ? Callers.rejection(String.valueOf(e.getMessage()), e)
+                    : e;
+        }
     }
 
     private <T> Optional<Deferred<T>> bean(PoolDeclaration pool, BeanSetting setting, Class<T> type) {
@@ -109,6 +131,12 @@ final class DeclaredPools implements SmartInitializingSingleton, DisposableBean 
                 .getBeanProvider(PoolListener.class)
                 .orderedStream()
                 .forEach(listener -> executors.values().forEach(executor -> executor.addListener(listener)));
+        for (PoolDeclaration pool : configuration.pools().values()) {
+            replacedBy(pool).ifPresent(replaced -> replaced.checkNothingIsLost(pool, beanFactory));
+            if (isDecorated(pool) && (pool.scheduler() || !configuration.sameThread())) {
+                decorators.context.cleaner().ifPresent(get(pool.name(), ManagedExecutor.class)::addListener);
+            }
+        }
     }
 
     /** The pools have drained by now, unless the start failed. */

@@ -1,15 +1,12 @@
 package dev.executors.boot.autoconfigure;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.executors.ManagedExecutor;
-import dev.executors.ManagedScheduler;
 import dev.executors.PoolStats;
 import dev.executors.Setting;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -22,34 +19,56 @@ final class Drain {
     private static final Log log = LogFactory.getLog(Drain.class);
 
     private static final long POLL_MILLIS = 10;
+
+    /** Interrupted tasks get a moment to roll back and release what they hold, while their resources are still open. */
     private static final long UNWIND_NANOS = SECONDS.toNanos(1);
 
     private final long startedAt = System.nanoTime();
+    private final List<StoppingPool> pools;
     private final List<ManagedExecutor> executors;
-    private final List<Member> members;
-    private final List<Member> working;
 
-    private Drain(List<ManagedExecutor> executors) {
-        this.executors = executors;
-        this.members = executors.stream().map(Member::new).toList();
-        this.working = new ArrayList<>(members);
+    private Drain(List<StoppingPool> pools) {
+        this.pools = pools;
+        this.executors = pools.stream().map(pool -> pool.executor).toList();
     }
 
     /** Returns when the pools have ended, or have been stopped by force. */
-    static void of(List<ManagedExecutor> executors) {
-        new Drain(executors).run();
+    static void of(List<StoppingPool> pools) {
+        new Drain(pools).run();
     }
 
     private void run() {
-        members.forEach(Member::begin);
+        working().forEach(Drain::begin);
         try {
             awaitQuiet();
-            working.forEach(Member::shutDown);
+            for (StoppingPool pool : working()) {
+                pool.executor.shutdown();
+                pool.cancelDelayedTasks();
+            }
             awaitQuiet(); // for a task that slipped in between the last look and the shutdown
-            awaitThreads();
+            long deadline = System.nanoTime() + UNWIND_NANOS;
+            for (StoppingPool pool : pools) {
+                pool.awaitEnd(deadline);
+            }
         } catch (InterruptedException interrupted) {
-            working.forEach(member -> member.stopByForce("the wait for it was interrupted"));
+            pools.forEach(pool -> pool.stopByForce("the wait for it was interrupted"));
             Thread.currentThread().interrupt();
+        }
+    }
+
+    private List<StoppingPool> working() {
+        return pools.stream().filter(pool -> !pool.isForced()).toList();
+    }
+
+    private static void begin(StoppingPool pool) {
+        pool.endPeriodicTasks();
+        PoolStats stats = pool.executor.stats();
+        if (pool.isBusy(stats)) {
+            log.info("Waiting up to %s for pool '%s' to finish %s"
+                    .formatted(
+                            Setting.format(pool.executor.settings().shutdownTimeout()),
+                            pool.executor.name(),
+                            StoppingPool.work(stats)));
         }
     }
 
@@ -62,12 +81,12 @@ final class Drain {
         while (true) {
             long accepted = 0;
             boolean idle = true;
-            for (Member member : List.copyOf(working)) {
-                PoolStats stats = member.executor.stats();
+            for (StoppingPool pool : pools) {
+                PoolStats stats = pool.executor.stats();
                 accepted += stats.taskCount();
-                if (member.isBusy(stats)) {
+                if (!pool.isForced() && pool.isBusy(stats)) {
                     idle = false;
-                    hurry(member);
+                    hurry(pool);
                 }
             }
             if (idle && accepted == acceptedWhenLastIdle) {
@@ -84,85 +103,17 @@ final class Drain {
      * At first any thread may submit, since a task's work may come back through an HTTP client's thread. But a producer
      * that nobody has stopped would keep the queue full to the deadline, so most of the time is kept for the backlog.
      */
-    private void hurry(Member member) {
-        if (member.executor.settings().paused()) {
-            member.executor.resume(); // at each look, since a task or the end of a timed change may pause it again
+    private void hurry(StoppingPool pool) {
+        if (pool.executor.settings().paused()) {
+            pool.executor.resume(); // at each look, since a task or the end of a timed change may pause it again
         }
-        Duration timeout = member.executor.settings().shutdownTimeout();
+        Duration timeout = pool.executor.settings().shutdownTimeout();
         Duration elapsed = Duration.ofNanos(System.nanoTime() - startedAt);
-        if (member.openToAll && elapsed.compareTo(timeout.dividedBy(4)) >= 0) {
-            member.openToAll = false;
-            member.executor.acceptOnlyFrom(executors);
+        if (elapsed.compareTo(timeout.dividedBy(4)) >= 0) {
+            pool.acceptOnlyFrom(executors);
         }
         if (elapsed.compareTo(timeout) >= 0) {
-            member.stopByForce("its shutdown-timeout of " + Setting.format(timeout) + " has passed");
-            working.remove(member);
-        }
-    }
-
-    /** Interrupted tasks get a moment to roll back and release what they hold, while their resources are still open. */
-    private void awaitThreads() throws InterruptedException {
-        long deadline = System.nanoTime() + UNWIND_NANOS;
-        for (Member member : members) {
-            if (!member.runsThisDrain && !member.executor.awaitTermination(deadline - System.nanoTime(), NANOSECONDS)) {
-                log.warn("Pool '%s' still has %d running tasks, which have not answered an interrupt"
-                        .formatted(
-                                member.executor.name(), member.executor.stats().activeCount()));
-            }
-        }
-    }
-
-    private static final class Member {
-        final ManagedExecutor executor;
-
-        /** A task that closes the context cannot be waited for. */
-        final boolean runsThisDrain;
-
-        boolean openToAll = true;
-
-        Member(ManagedExecutor executor) {
-            this.executor = executor;
-            this.runsThisDrain = executor.activity().running().stream()
-                    .anyMatch(task -> task.thread().equals(Thread.currentThread()));
-        }
-
-        void begin() {
-            if (executor instanceof ManagedScheduler scheduler) {
-                logCancelled(scheduler.cancelPeriodic(), "periodic tasks");
-            }
-            PoolStats stats = executor.stats();
-            if (isBusy(stats)) {
-                log.info("Waiting up to %s for pool '%s' to finish %d running and %d queued tasks"
-                        .formatted(
-                                Setting.format(executor.settings().shutdownTimeout()),
-                                executor.name(),
-                                stats.activeCount(),
-                                stats.queueSize() - stats.delayedCount()));
-            }
-        }
-
-        boolean isBusy(PoolStats stats) {
-            return stats.activeCount() + stats.queueSize() - stats.delayedCount() > (runsThisDrain ? 1 : 0);
-        }
-
-        void shutDown() {
-            executor.shutdown();
-            if (executor instanceof ManagedScheduler scheduler) {
-                logCancelled(scheduler.cancelDelayed(), "tasks that were not due yet");
-            }
-        }
-
-        void stopByForce(String because) {
-            int running = executor.stats().activeCount();
-            int cancelled = executor.shutdownNow().size();
-            log.warn("Stopped pool '%s' because %s: cancelled %d queued tasks and interrupted %d running"
-                    .formatted(executor.name(), because, cancelled, running));
-        }
-
-        private void logCancelled(int count, String what) {
-            if (count > 0) {
-                log.info("Stopping scheduler '%s': cancelled %d %s".formatted(executor.name(), count, what));
-            }
+            pool.stopByForce("its shutdown-timeout of " + Setting.format(timeout) + " has passed");
         }
     }
 }

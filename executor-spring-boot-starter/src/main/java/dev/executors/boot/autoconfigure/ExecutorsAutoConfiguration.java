@@ -3,14 +3,19 @@ package dev.executors.boot.autoconfigure;
 import dev.executors.boot.PoolRegistry;
 import java.time.Clock;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.core.task.TaskDecorator;
 
 /** Makes a bean of each entry under {@code executors.pools} and {@code executors.schedulers}, and of their registry. */
 @AutoConfiguration
+@Import(SpringTasksConfiguration.class)
+@ImportRuntimeHints(ReplacedBean.Hints.class)
 public final class ExecutorsAutoConfiguration {
 
     ExecutorsAutoConfiguration() {}
@@ -18,6 +23,18 @@ public final class ExecutorsAutoConfiguration {
     @Bean
     static PoolBeanRegistrar executorsPoolBeanRegistrar(ConfigurableApplicationContext context) {
         return new PoolBeanRegistrar(context.getEnvironment(), (DefaultListableBeanFactory) context.getBeanFactory());
+    }
+
+    /** Having no order, this runs after any library that installs a resolver of its own. */
+    @Bean
+    static BeanFactoryPostProcessor executorsResolverInstaller(PoolBeanRegistrar registrar) {
+        return factory -> {
+            var pools = registrar.start().configuration().pools();
+            if (!pools.isEmpty() && factory instanceof DefaultListableBeanFactory beans) {
+                beans.setAutowireCandidateResolver(
+                        new PoolCandidateResolver(beans.getAutowireCandidateResolver(), pools, beans));
+            }
+        };
     }
 
     @Bean(PoolBeanRegistrar.FACTORY)

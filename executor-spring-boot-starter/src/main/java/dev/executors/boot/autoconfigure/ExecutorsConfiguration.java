@@ -33,11 +33,11 @@ record ExecutorsConfiguration(Map<String, PoolDeclaration> pools, Map<String, Ob
     /**
      * Reads the sources, the first of which takes precedence.
      *
-     * @param taken whether a name belongs to some other bean
+     * @param taken whether a pool's name belongs to some other bean
      * @throws RefusedSettingsException with every problem
      */
     static ExecutorsConfiguration read(
-            List<PropertySource<?>> sources, ListableBeanFactory beans, Predicate<String> taken) {
+            List<PropertySource<?>> sources, ListableBeanFactory beans, Predicate<ConfigSection> taken) {
         Set<Problem> problems = new LinkedHashSet<>();
         ConfigTree tree = new ConfigTree(sources, problems);
         ValueReader reader = new ValueReader(environmentOf(sources), problems);
@@ -47,7 +47,7 @@ record ExecutorsConfiguration(Map<String, PoolDeclaration> pools, Map<String, Ob
         Map<String, PoolDeclaration> pools = new LinkedHashMap<>();
         for (ConfigSection section : tree.sections()) {
             pools.put(section.name, new PoolBinder(section, tree.defaults, reader, beans).bind());
-            if (taken.test(section.name)) {
+            if (taken.test(section)) {
                 problems.add(nameClash(section, beans));
             }
         }

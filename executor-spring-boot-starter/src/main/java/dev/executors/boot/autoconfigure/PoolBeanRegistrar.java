@@ -3,15 +3,19 @@ package dev.executors.boot.autoconfigure;
 import static java.util.Objects.requireNonNull;
 
 import dev.executors.ManagedExecutor;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aot.AotDetector;
-import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.config.ConstructorArgumentValues;
+import org.springframework.beans.factory.config.RuntimeBeanReference;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.beans.factory.support.BeanDefinitionRegistryPostProcessor;
 import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.core.Ordered;
+import org.springframework.core.ResolvableType;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.PropertySource;
 
@@ -48,18 +52,19 @@ final class PoolBeanRegistrar implements BeanDefinitionRegistryPostProcessor, Or
                 file == null ? environment.getPropertySources().stream().toList() : file.over(environment, content);
         ExecutorsConfiguration configuration = ExecutorsConfiguration.read(sources, beanFactory, this::isTaken);
         start = new Start(configuration, file, content);
-        for (PoolDeclaration pool : configuration.pools().values()) {
-            if (!registry.containsBeanDefinition(pool.name())) {
-                registry.registerBeanDefinition(pool.name(), definitionOf(pool));
-            }
+        if (!AotDetector.useGeneratedArtifacts()) {
+            define(configuration);
         }
     }
 
-    @Override
-    public void postProcessBeanFactory(ConfigurableListableBeanFactory factory) {
-        if (!start().configuration().pools().isEmpty()) {
-            beanFactory.setAutowireCandidateResolver(
-                    new PoolCandidateResolver(start().configuration().pools()));
+    private void define(ExecutorsConfiguration configuration) {
+        boolean bootsIsForced = "force".equalsIgnoreCase(environment.getProperty("spring.task.execution.mode"));
+        Set<String> ordinary = new HashSet<>();
+        for (DefaultRole role : DefaultRole.values()) {
+            role.assign(configuration, beanFactory, bootsIsForced).ifPresent(ordinary::add);
+        }
+        for (PoolDeclaration pool : configuration.pools().values()) {
+            beanFactory.registerBeanDefinition(pool.name(), definitionOf(pool, ordinary.contains(pool.name())));
         }
     }
 
@@ -67,21 +72,24 @@ final class PoolBeanRegistrar implements BeanDefinitionRegistryPostProcessor, Or
         return requireNonNull(start);
     }
 
-    private boolean isTaken(String name) {
-        return beanFactory.containsLocalBean(name)
-                && !(AotDetector.useGeneratedArtifacts() && beanFactory.isTypeMatch(name, ManagedExecutor.class));
+    private boolean isTaken(ConfigSection pool) {
+        DefaultRole role = pool.scheduler ? DefaultRole.SCHEDULER : DefaultRole.EXECUTOR;
+        return beanFactory.containsLocalBean(pool.name)
+                && !role.isBoots(pool.name, beanFactory)
+                && !(AotDetector.useGeneratedArtifacts() && beanFactory.isTypeMatch(pool.name, ManagedExecutor.class));
     }
 
-    /** A factory method with a constant argument, since Spring AOT cannot generate code for a supplier. */
-    private static RootBeanDefinition definitionOf(PoolDeclaration pool) {
-        RootBeanDefinition definition = new RootBeanDefinition();
-        definition.setTargetType(pool.type());
-        definition.setFactoryBeanName(FACTORY);
-        definition.setUniqueFactoryMethodName(pool.scheduler() ? "scheduler" : "pool");
-        definition.getConstructorArgumentValues().addIndexedArgumentValue(0, pool.name());
-        definition.setDefaultCandidate(false);
-        // Spring would infer close(), which waits for a stuck task for ever.
-        definition.setDestroyMethodName("shutdownNow");
+    /** An ordinary bean shows Spring's types, and is a candidate wherever they are asked for. */
+    private static RootBeanDefinition definitionOf(PoolDeclaration pool, boolean ordinary) {
+        Class<?> springType = pool.scheduler() ? SpringScheduler.class : SpringPool.class;
+        Class<?> type = ordinary ? springType : pool.type();
+        RootBeanDefinition definition = new RootBeanDefinition(PoolFactoryBean.class);
+        definition.setTargetType(ResolvableType.forClassWithGenerics(PoolFactoryBean.class, type));
+        ConstructorArgumentValues arguments = definition.getConstructorArgumentValues();
+        arguments.addIndexedArgumentValue(0, new RuntimeBeanReference(FACTORY));
+        arguments.addIndexedArgumentValue(1, pool.name());
+        arguments.addIndexedArgumentValue(2, type);
+        definition.setDefaultCandidate(ordinary);
         definition.setResourceDescription(pool.path());
         return definition;
     }

@@ -3,39 +3,58 @@ package dev.executors.boot.autoconfigure;
 import dev.executors.ManagedExecutor;
 import dev.executors.TaskSubmitter;
 import dev.executors.boot.Spelling;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.BeanDefinitionHolder;
 import org.springframework.beans.factory.config.DependencyDescriptor;
+import org.springframework.beans.factory.support.AutowireCandidateResolver;
+import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 import org.springframework.beans.factory.support.RootBeanDefinition;
-import org.springframework.context.annotation.ContextAnnotationAutowireCandidateResolver;
+import org.springframework.scheduling.TaskScheduler;
+import org.springframework.scheduling.concurrent.SimpleAsyncTaskScheduler;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 
 /**
- * Offers a pool where it is asked for: by qualifier, by the name of a parameter or field, or by one of our own types. A
- * plain {@code Executor} under any other name gets what it would without the starter.
+ * Offers a pool where it is asked for: by qualifier, by the name of a parameter or field, or by one of our own types. An
+ * executor under any other name gets what it would without the starter.
  */
-final class PoolCandidateResolver extends ContextAnnotationAutowireCandidateResolver {
-    private final Map<String, PoolDeclaration> pools;
+final class PoolCandidateResolver extends ForwardingCandidateResolver {
+    /** Whoever asks for one of these or of their supertypes, under a pool's name, means the pool. */
+    private static final List<Class<?>> STANDARD_EXECUTORS = List.of(
+            ThreadPoolTaskExecutor.class,
+            ThreadPoolTaskScheduler.class,
+            SimpleAsyncTaskScheduler.class,
+            ScheduledThreadPoolExecutor.class,
+            SpringPool.class,
+            SpringScheduler.class);
 
-    PoolCandidateResolver(Map<String, PoolDeclaration> pools) {
+    private final Map<String, PoolDeclaration> pools;
+    private final DefaultListableBeanFactory beans;
+
+    PoolCandidateResolver(
+            AutowireCandidateResolver others, Map<String, PoolDeclaration> pools, DefaultListableBeanFactory beans) {
+        super(others);
         this.pools = pools;
+        this.beans = beans;
     }
 
     @Override
     public boolean isAutowireCandidate(BeanDefinitionHolder holder, DependencyDescriptor descriptor) {
         String name = holder.getBeanName();
-        String wanted = poolNamedBy(descriptor);
-        if (wanted != null
-                && !name.equals(wanted)
-                && !hasQualifier(descriptor)
-                && !holder.matchesName(descriptor.getDependencyName())) {
+        PoolDeclaration wanted = poolNamedBy(descriptor);
+        boolean isWanted = wanted != null && name.equals(wanted.name());
+        if (wanted != null && !isWanted && !holder.matchesName(descriptor.getDependencyName()) && !isOrdinary(wanted)) {
             // Spring would prefer a primary bean to the name, and so run the pool's tasks elsewhere without a word.
             return false;
         }
         if (pools.containsKey(name)
                 && holder.getBeanDefinition() instanceof RootBeanDefinition definition
-                && (isOurType(descriptor.getDependencyType()) || name.equals(wanted))) {
+                && (isWanted || isOurType(descriptor.getDependencyType()))) {
             RootBeanDefinition ordinary = definition.cloneBeanDefinition();
             ordinary.setDefaultCandidate(true);
             return super.isAutowireCandidate(new BeanDefinitionHolder(ordinary, name, holder.getAliases()), descriptor);
@@ -46,27 +65,96 @@ final class PoolCandidateResolver extends ContextAnnotationAutowireCandidateReso
     /** Leads a parameter {@code orderEvents} to the pool {@code order-events}. */
     @Override
     public @Nullable String getSuggestedName(DependencyDescriptor descriptor) {
-        String qualifier = super.getSuggestedName(descriptor);
-        return qualifier == null ? poolNamedBy(descriptor) : qualifier;
+        PoolDeclaration wanted = poolNamedBy(descriptor);
+        return wanted != null ? wanted.name() : super.getSuggestedName(descriptor);
+    }
+
+    /** Supplies a pool as one of Spring's types, which its bean does not show. Every form of injection asks here first. */
+    @Override
+    public @Nullable Object getSuggestedValue(DependencyDescriptor descriptor) {
+        Object value = super.getSuggestedValue(descriptor);
+        if (value != null) {
+            return value;
+        }
+        Class<?> type = descriptor.getDependencyType();
+        PoolDeclaration wanted = hasQualifier(descriptor) ? poolQualifiedBy(descriptor) : poolNamedBy(descriptor);
+        if (wanted == null || beans.isTypeMatch(wanted.name(), type) || anotherBeanAnswers(descriptor)) {
+            return null;
+        }
+        Object pool = beans.getBean(wanted.name());
+        if (type.isInstance(pool)) {
+            return pool;
+        } else if (isOrdinary(wanted) && !isRequired(descriptor)) {
+            return null;
+        }
+        throw wrongType(descriptor, wanted);
+    }
+
+    /** A pool that has the name of Spring's default is a bean like any other. Libraries use that name for any executor. */
+    private boolean isOrdinary(PoolDeclaration pool) {
+        return beans.containsBeanDefinition(pool.name())
+                && beans.getBeanDefinition(pool.name()) instanceof RootBeanDefinition definition
+                && definition.isDefaultCandidate();
+    }
+
+    /** Another bean of the type may have the qualifier too, or the very name of which the pool's is only a spelling. */
+    private boolean anotherBeanAnswers(DependencyDescriptor descriptor) {
+        Class<?> type = descriptor.getDependencyType();
+        if (hasQualifier(descriptor)) {
+            return Stream.of(beans.getBeanNamesForType(type, true, false))
+                    .anyMatch(name -> beans.isAutowireCandidate(name, descriptor));
+        }
+        String name = descriptor.getDependencyName();
+        return name != null && beans.containsBean(name) && beans.isTypeMatch(name, type);
+    }
+
+    private static ExecutorWiringException wrongType(DependencyDescriptor descriptor, PoolDeclaration pool) {
+        return new ExecutorWiringException(
+                "%s asks for '%s' as a %s, which %s is not."
+                        .formatted(
+                                descriptor.getMember().getDeclaringClass().getName(),
+                                pool.name(),
+                                descriptor.getDependencyType().getSimpleName(),
+                                pool.path()),
+                pool.scheduler()
+                        ? "Inject it as TaskScheduler, ScheduledExecutorService or ManagedScheduler."
+                        : "Inject it as AsyncTaskExecutor, ExecutorService or ManagedPool. To schedule tasks, declare it"
+                                + " under executors.schedulers.");
+    }
+
+    private @Nullable PoolDeclaration poolNamedBy(DependencyDescriptor descriptor) {
+        if (!asksForExecutor(descriptor) || !descriptor.usesStandardBeanLookup() || hasQualifier(descriptor)) {
+            return null;
+        }
+        String name = descriptor.getDependencyName();
+        return pools.values().stream()
+                .filter(pool -> name != null && Spelling.uniform(pool.name()).equals(Spelling.uniform(name)))
+                .findFirst()
+                .orElse(null);
+    }
+
+    /** Has Spring match the qualifiers, in all their forms, against a bean that has only a pool's name. */
+    private @Nullable PoolDeclaration poolQualifiedBy(DependencyDescriptor descriptor) {
+        if (!asksForExecutor(descriptor)) {
+            return null;
+        }
+        RootBeanDefinition ofThatType = new RootBeanDefinition();
+        ofThatType.setTargetType(descriptor.getDependencyType());
+        ofThatType.setDefaultCandidate(false);
+        return pools.values().stream()
+                .filter(pool -> super.isAutowireCandidate(
+                        new BeanDefinitionHolder(ofThatType, pool.name(), beans.getAliases(pool.name())), descriptor))
+                .findFirst()
+                .orElse(null);
+    }
+
+    private static boolean asksForExecutor(DependencyDescriptor descriptor) {
+        Class<?> type = descriptor.getDependencyType();
+        return (Executor.class.isAssignableFrom(type) || TaskScheduler.class.isAssignableFrom(type))
+                && STANDARD_EXECUTORS.stream().anyMatch(type::isAssignableFrom);
     }
 
     private static boolean isOurType(Class<?> type) {
         return type == TaskSubmitter.class || ManagedExecutor.class.isAssignableFrom(type);
-    }
-
-    private @Nullable String poolNamedBy(DependencyDescriptor descriptor) {
-        String wanted = descriptor.getDependencyName();
-        Class<?> type = descriptor.getDependencyType();
-        if (wanted == null
-                || !descriptor.usesStandardBeanLookup()
-                || !(Executor.class.isAssignableFrom(type) || isOurType(type))) {
-            return null;
-        }
-        return pools.values().stream()
-                .filter(pool -> type.isAssignableFrom(pool.type()))
-                .map(PoolDeclaration::name)
-                .filter(name -> Spelling.uniform(name).equals(Spelling.uniform(wanted)))
-                .findFirst()
-                .orElse(null);
     }
 }

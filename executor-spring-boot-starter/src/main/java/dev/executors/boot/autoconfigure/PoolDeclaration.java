@@ -4,6 +4,7 @@ import dev.executors.ManagedExecutor;
 import dev.executors.ManagedPool;
 import dev.executors.ManagedScheduler;
 import dev.executors.PoolSettings;
+import dev.executors.Setting;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +23,11 @@ record PoolDeclaration(
 
     Class<? extends ManagedExecutor> type() {
         return scheduler ? ManagedScheduler.class : ManagedPool.class;
+    }
+
+    /** Whether the configuration decides a matter, by a bean or by a setting. */
+    boolean sets(BeanSetting bean, Setting setting) {
+        return beans.containsKey(bean) || settings.given().containsKey(setting);
     }
 
     /** The settings for a pool that started with other beans: a policy that swaps with a handler waits for the restart. */

@@ -3,19 +3,25 @@ package dev.executors.boot.autoconfigure;
 import dev.executors.ManagedExecutor;
 import dev.executors.boot.PoolRegistry;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.context.event.ContextClosedEvent;
+import org.springframework.core.Ordered;
 import org.springframework.scheduling.concurrent.ExecutorConfigurationSupport;
 import org.springframework.scheduling.config.ScheduledTaskHolder;
 
 /** Drains the declared pools when the context closes: after the web server stops, and before any bean is destroyed. */
-final class PoolLifecycle implements SmartLifecycle, ApplicationListener<ContextClosedEvent> {
+final class PoolLifecycle implements SmartLifecycle, ApplicationListener<ContextClosedEvent>, Ordered {
     private final PoolRegistry registry;
     private final ConfigurableApplicationContext context;
     private final ShutdownLogBridge logBridge = new ShutdownLogBridge();
     private volatile boolean drained;
+
+    // Used by the thread that closes the context.
+    private List<StoppingPool> stopping = List.of();
+    private @Nullable ShutdownWatch watch;
 
     PoolLifecycle(PoolRegistry registry, ConfigurableApplicationContext context) {
         this.registry = registry;
@@ -32,11 +38,31 @@ final class PoolLifecycle implements SmartLifecycle, ApplicationListener<Context
     @Override
     public void onApplicationEvent(ContextClosedEvent event) {
         if (context.equals(event.getApplicationContext())) {
-            logBridge.open();
-            executors().stream()
-                    .filter(executor -> executor.settings().paused())
-                    .forEach(ManagedExecutor::resume);
+            beginStop();
         }
+    }
+
+    /** The stop's time counts from here, so no other listener comes first. */
+    @Override
+    public int getOrder() {
+        return HIGHEST_PRECEDENCE;
+    }
+
+    @Override
+    public boolean supportsAsyncExecution() {
+        return false;
+    }
+
+    private ShutdownWatch beginStop() {
+        if (watch == null) {
+            logBridge.open();
+            List<ManagedExecutor> executors = executors();
+            executors.stream().filter(executor -> executor.settings().paused()).forEach(ManagedExecutor::resume);
+            stopping = executors.stream().map(StoppingPool::new).toList();
+            watch = new ShutdownWatch(stopping, context.getEnvironment());
+            watch.start();
+        }
+        return watch;
     }
 
     @Override
@@ -51,15 +77,19 @@ final class PoolLifecycle implements SmartLifecycle, ApplicationListener<Context
             return;
         }
         drained = true;
-        List<ManagedExecutor> executors = executors();
-        if (!executors.isEmpty()) {
-            endScheduledMethods();
-            Drain.of(executors);
+        ShutdownWatch running = beginStop();
+        try {
+            if (!stopping.isEmpty()) {
+                endScheduledMethods();
+                Drain.of(stopping);
+            }
+        } finally {
+            running.end();
+            logBridge.close();
         }
-        logBridge.close();
     }
 
-    /** A cron job schedules its own next run, so to a scheduler it does not look periodic. */
+    /** Behind Spring's own adapter, a cron job schedules each next run itself, and so does not look periodic. */
     private void endScheduledMethods() {
         context.getBeansOfType(ScheduledTaskHolder.class, false, false).values().stream()
                 .flatMap(holder -> holder.getScheduledTasks().stream())

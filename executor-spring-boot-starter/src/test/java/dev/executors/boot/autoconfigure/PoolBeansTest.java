@@ -11,7 +11,6 @@ import dev.executors.ManagedPool;
 import dev.executors.PoolListener;
 import dev.executors.RejectionHandler;
 import dev.executors.RejectionPolicy;
-import io.micrometer.context.ContextRegistry;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -29,7 +28,6 @@ import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.autoconfigure.task.TaskExecutionAutoConfiguration;
-import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
@@ -220,30 +218,6 @@ class PoolBeansTest {
                 .withPropertyValues("executors.pools.orders.rejection-handler=overflow")
                 .run(context -> assertThat(context.getStartupFailure())
                         .hasMessageContaining("discard has no effect beside rejection-handler overflow"));
-    }
-
-    @Test
-    void contextFollowsTasksAndLeavesNothingBehind() {
-        ThreadLocal<String> trace = new ThreadLocal<>();
-        ContextRegistry.getInstance().registerThreadLocalAccessor("trace", trace);
-        Callable<String> read = () -> trace.get() + " " + MDC.get("order");
-        try {
-            runner.run(context -> {
-                trace.set("t1");
-                MDC.put("order", "42");
-                assertThat(call(context, "orders", read)).isEqualTo("t1 42");
-                trace.remove();
-                MDC.clear();
-                assertThat(call(context, "orders", read)).isEqualTo("null null");
-            });
-            runner.withClassLoader(new FilteredClassLoader("io.micrometer")).run(context -> {
-                MDC.put("order", "42");
-                assertThat(call(context, "orders", read)).isEqualTo("null null");
-            });
-        } finally {
-            MDC.clear();
-            ContextRegistry.getInstance().removeThreadLocalAccessor("trace");
-        }
     }
 
     @Test

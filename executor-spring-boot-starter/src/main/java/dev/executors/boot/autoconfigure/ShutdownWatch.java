@@ -1,0 +1,97 @@
+package dev.executors.boot.autoconfigure;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.executors.ManagedExecutor;
+import dev.executors.PoolStats;
+import dev.executors.Setting;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.core.env.Environment;
+
+/**
+ * Watches a whole stop from its first moment, on a thread of its own, since the web server may use up the time before
+ * the {@link Drain} has begun. It logs what is left, and ends the pools before the process is killed.
+ */
+final class ShutdownWatch {
+    private static final Log log = LogFactory.getLog(ShutdownWatch.class);
+
+    /** What Kubernetes allows by default, and what Spring allows each phase of a stop. */
+    private static final Duration GRACE = Duration.ofSeconds(30);
+
+    /** Leaves time for requests to be answered and for the beans to close. */
+    private static final Duration LIMIT = GRACE.minusSeconds(5);
+
+    private static final Duration REPORT_EVERY = Duration.ofSeconds(3);
+    private static final long LOOK_EVERY_MILLIS = 100;
+
+    private final List<StoppingPool> pools;
+    private final boolean limited;
+    private final CountDownLatch ended = new CountDownLatch(1);
+    private Duration nextReport = Duration.ZERO;
+
+    /** An application that has given its phases more than the usual time has been given more by its platform too. */
+    ShutdownWatch(List<StoppingPool> pools, Environment environment) {
+        this.pools = pools;
+        Duration phase = Binder.get(environment)
+                .bind("spring.lifecycle.timeout-per-shutdown-phase", Duration.class)
+                .orElseGet(() -> GRACE);
+        this.limited = phase.compareTo(GRACE) <= 0;
+    }
+
+    void start() {
+        long began = System.nanoTime();
+        look(Duration.ZERO);
+        Thread thread = new Thread(() -> watch(began), "executors-shutdown");
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    void end() {
+        ended.countDown();
+    }
+
+    private void watch(long began) {
+        try {
+            while (!ended.await(LOOK_EVERY_MILLIS, MILLISECONDS)) {
+                look(Duration.ofNanos(System.nanoTime() - began));
+            }
+        } catch (InterruptedException | RuntimeException e) {
+            log.error("The pools are no longer watched while they stop", e);
+        }
+    }
+
+    void look(Duration elapsed) {
+        boolean reports = elapsed.compareTo(nextReport) >= 0;
+        if (reports) {
+            nextReport = Duration.ofSeconds(elapsed.toSeconds()).plus(REPORT_EVERY);
+        }
+        for (StoppingPool pool : pools) {
+            PoolStats stats = pool.executor.stats();
+            if (reports && pool.isBusy(stats)) {
+                log.info("Stopping, %ds in: pool '%s' has %s left"
+                        .formatted(elapsed.toSeconds(), pool.executor.name(), StoppingPool.work(stats)));
+            }
+            if (limited && elapsed.compareTo(LIMIT) >= 0 && !hasOwnTimeout(pool.executor)) {
+                endInTime(pool, stats);
+            }
+        }
+    }
+
+    private static boolean hasOwnTimeout(ManagedExecutor executor) {
+        return executor.settings().given().containsKey(Setting.SHUTDOWN_TIMEOUT);
+    }
+
+    /** An idle pool stays open to the others, one of which may have been given longer. */
+    private void endInTime(StoppingPool pool, PoolStats stats) {
+        pool.acceptOnlyFrom(pools.stream().map(each -> each.executor).toList());
+        if (pool.isBusy(stats) || stats.delayedCount() > 0) {
+            pool.stopByForce("the application has been stopping for " + Setting.format(LIMIT)
+                    + ", and the pool has no shutdown-timeout of its own");
+        }
+    }
+}

@@ -1,0 +1,57 @@
+package dev.executors.boot.autoconfigure;
+
+import dev.executors.ManagedScheduler;
+import java.time.Clock;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.scheduling.SchedulingTaskExecutor;
+import org.springframework.util.ErrorHandler;
+
+/** A declared scheduler: to Spring, both an executor, as a {@link SpringPool} is, and a {@code TaskScheduler}. */
+final class SpringScheduler extends ManagedScheduler implements SchedulingTaskExecutor, SchedulerAdapter {
+    private final Supplier<Optional<ReplacedBean>> replaced;
+
+    SpringScheduler(ManagedScheduler.Builder builder, Supplier<Optional<ReplacedBean>> replaced) {
+        super(builder);
+        this.replaced = replaced;
+    }
+
+    @Override
+    public ManagedScheduler scheduler() {
+        return this;
+    }
+
+    @Override
+    public @Nullable ErrorHandler errorHandler() {
+        return replaced.get().map(ReplacedBean::errorHandler).orElse(null);
+    }
+
+    @Override
+    public Clock getClock() {
+        return replaced.get().map(ReplacedBean::clock).orElseGet(Clock::systemDefaultZone);
+    }
+
+    @Override
+    public CompletableFuture<Void> submitCompletable(Runnable task) {
+        return runAsync(task);
+    }
+
+    @Override
+    public <T extends @Nullable Object> CompletableFuture<T> submitCompletable(Callable<T> task) {
+        return callAsync(task);
+    }
+
+    @Override
+    protected RejectedExecutionException rejection(String message, @Nullable Throwable cause) {
+        return Callers.rejection(message, cause);
+    }
+
+    @Override
+    protected void abandoned(Object task, @Nullable Throwable cause) {
+        Callers.abandoned(this, task, cause);
+    }
+}
