@@ -23,9 +23,10 @@ public final class ExecutorMetricsAutoConfiguration {
         return new RegistryMetrics(pools);
     }
 
+    /** It has no order, so it follows Boot's filter and the application's, and sees what they made of a meter. */
     @Bean
-    MeterFilter executorsTimerBuckets(ListableBeanFactory beans) {
-        boolean hasTimers = beans.getBeanNamesForType(ManagedExecutor.class, false, false).length > 0;
-        return hasTimers ? PoolMetrics.sharedBuckets() : new MeterFilter() {};
+    MeterFilter executorsStandardNames(ListableBeanFactory beans) {
+        boolean hasTimers = beans.getBeanNamesForType(ManagedExecutor.class, true, false).length > 0;
+        return new StandardNames(hasTimers);
     }
 }

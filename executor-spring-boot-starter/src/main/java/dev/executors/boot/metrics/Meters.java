@@ -1,5 +1,7 @@
 package dev.executors.boot.metrics;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import dev.executors.PoolSettings;
 import dev.executors.PoolStats;
 import dev.executors.Setting;
@@ -7,7 +9,14 @@ import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.Timer;
+import java.lang.ref.WeakReference;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 
@@ -21,12 +30,12 @@ final class Meters<P> {
     static final String TASKS = "tasks";
 
     private final MeterRegistry registry;
-    private final P pool;
+    private final WeakReference<P> pool;
     private final Tags tags;
 
     Meters(MeterRegistry registry, String name, P pool) {
         this.registry = registry;
-        this.pool = pool;
+        this.pool = new WeakReference<>(pool);
         this.tags = Tags.of("name", name);
     }
 
@@ -69,30 +78,57 @@ final class Meters<P> {
     }
 
     void gauge(String name, String unit, String description, ToDoubleFunction<P> value) {
-        Gauge.builder(name, pool, value)
+        register((target, p) -> Gauge.builder(name, p, value)
                 .tags(tags)
                 .baseUnit(unit)
                 .description(description)
-                .register(registry);
+                .register(target));
     }
 
     void flag(String name, String description, Predicate<P> isSet) {
-        Gauge.builder(name, pool, p -> isSet.test(p) ? 1 : 0)
+        register((target, p) -> Gauge.builder(name, p, it -> isSet.test(it) ? 1 : 0)
                 .tags(tags)
                 .description(description)
-                .register(registry);
+                .register(target));
     }
 
     void taskCounter(String name, String description, ToDoubleFunction<P> count) {
-        counter(name, description, count).register(registry);
+        register((target, p) -> counter(name, p, description, count).register(target));
     }
 
     void taskCounter(String name, Enum<?> reason, String description, ToDoubleFunction<P> count) {
-        counter(name, description, count).tag("reason", Setting.format(reason)).register(registry);
+        register((target, p) -> counter(name, p, description, count)
+                .tag("reason", Setting.format(reason))
+                .register(target));
     }
 
-    private FunctionCounter.Builder<P> counter(String name, String description, ToDoubleFunction<P> count) {
-        return FunctionCounter.builder(name, pool, count)
+    /** Registers a timer, and returns what records nanoseconds in it. */
+    LongConsumer timer(String name, String description) {
+        Timer.Builder builder = Timer.builder(name)
+                .tags(tags)
+                .description(description)
+                .serviceLevelObjectives(Buckets.BOUNDS.toArray(Duration[]::new));
+        // A composite registry does not hear that a member's timer was replaced, so the replacement is fed from here.
+        Map<MeterRegistry, Timer> timers = new ConcurrentHashMap<>();
+        register((target, p) -> timers.put(target, builder.register(target)));
+        return nanos -> {
+            for (Timer timer : timers.values()) {
+                timer.record(nanos, NANOSECONDS);
+            }
+        };
+    }
+
+    private void register(BiConsumer<MeterRegistry, P> registration) {
+        OwnMeter.register(registry, target -> {
+            P alive = pool.get();
+            if (alive != null) {
+                registration.accept(target, alive);
+            }
+        });
+    }
+
+    private FunctionCounter.Builder<P> counter(String name, P alive, String description, ToDoubleFunction<P> count) {
+        return FunctionCounter.builder(name, alive, count)
                 .tags(tags)
                 .baseUnit(TASKS)
                 .description(description);

@@ -9,32 +9,19 @@ import dev.executors.ManagedExecutor;
 import dev.executors.ManagedScheduler;
 import dev.executors.RejectReason;
 import dev.executors.TaskTimer;
-import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.TimeGauge;
-import io.micrometer.core.instrument.Timer;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.micrometer.core.instrument.config.MeterFilter;
-import io.micrometer.core.instrument.distribution.DistributionStatisticConfig;
-import java.time.Duration;
-import java.util.List;
-import java.util.stream.Stream;
+import java.util.function.LongConsumer;
 
 /**
  * The meters of one pool or scheduler. The starter binds those that are beans; use this class, with or without
  * Spring, for any other, and bind it to a registry once.
  *
- * <p>Gauges and counters are read when the registry is scraped. Only the two timers cost a task anything.
+ * <p>Gauges and counters are read when the registry is scraped. Only its waiting and running times cost a task anything.
  */
 public final class PoolMetrics implements MeterBinder {
-    private static final String RUNNING = "executor";
-    private static final String WAITING = "executor.idle";
-
-    /** The same in every pool and instance, so that their histograms add up. */
-    private static final List<Duration> BUCKETS = Stream.of(1, 5, 25, 100, 250, 1000, 2500, 10_000, 60_000)
-            .map(Duration::ofMillis)
-            .toList();
-
     private final ManagedExecutor executor;
 
     public PoolMetrics(ManagedExecutor executor) {
@@ -42,25 +29,13 @@ public final class PoolMetrics implements MeterBinder {
     }
 
     /**
-     * Gives these pools' buckets to other {@code executor} and {@code executor.idle} timers that have none, such as those
-     * of Micrometer's {@code ExecutorServiceMetrics}. Prometheus cannot expose a histogram and a summary under one name:
-     * the whole scrape would fail. The starter installs this filter itself.
+     * Lets these meters share Micrometer's standard names with other executors in Prometheus, which wants the same tag keys
+     * under one name, and either all histograms or none. Other {@code executor} and {@code executor.idle} timers get the
+     * pools' buckets, unless they have buckets or percentiles of their own. Add it to a registry after its other filters, and
+     * before any meter. The starter installs this filter itself.
      */
     public static MeterFilter sharedBuckets() {
-        DistributionStatisticConfig buckets = DistributionStatisticConfig.builder()
-                .serviceLevelObjectives(
-                        BUCKETS.stream().mapToDouble(Duration::toNanos).toArray())
-                .build();
-        return new MeterFilter() {
-            @Override
-            public DistributionStatisticConfig configure(Meter.Id id, DistributionStatisticConfig config) {
-                boolean sharesName =
-                        id.getName().equals(RUNNING) || id.getName().equals(WAITING);
-                return sharesName && id.getType() == Meter.Type.TIMER && !config.isPublishingHistogram()
-                        ? buckets.merge(config)
-                        : config;
-            }
-        };
+        return new StandardNames(true);
     }
 
     @Override
@@ -76,9 +51,12 @@ public final class PoolMetrics implements MeterBinder {
                 .description("How long the oldest waiting task has waited")
                 .register(registry);
         counters(meters);
+        WaitCounts waits = new WaitCounts();
+        waits.register(registry, executor.name());
         executor.addTimer(new Timers(
-                timer(registry, WAITING, "Time that tasks waited for a thread"),
-                timer(registry, RUNNING, "Time that tasks ran")));
+                waits,
+                meters.timer("executor.idle", "Time that tasks waited for a thread"),
+                meters.timer("executor", "Time that tasks ran")));
     }
 
     private void gauges(Meters<ManagedExecutor> meters) {
@@ -133,23 +111,16 @@ public final class PoolMetrics implements MeterBinder {
         }
     }
 
-    private Timer timer(MeterRegistry registry, String name, String description) {
-        return Timer.builder(name)
-                .tag("name", executor.name())
-                .description(description)
-                .serviceLevelObjectives(BUCKETS.toArray(Duration[]::new))
-                .register(registry);
-    }
-
-    private record Timers(Timer waiting, Timer running) implements TaskTimer {
+    private record Timers(WaitCounts waits, LongConsumer waiting, LongConsumer running) implements TaskTimer {
         @Override
         public void waited(long nanos) {
-            waiting.record(nanos, NANOSECONDS);
+            waits.add(nanos);
+            waiting.accept(nanos);
         }
 
         @Override
         public void ran(long nanos) {
-            running.record(nanos, NANOSECONDS);
+            running.accept(nanos);
         }
     }
 }

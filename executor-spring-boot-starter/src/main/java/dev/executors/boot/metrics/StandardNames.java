@@ -1,0 +1,192 @@
+package dev.executors.boot.metrics;
+
+import io.micrometer.core.instrument.Meter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tag;
+import io.micrometer.core.instrument.config.MeterFilter;
+import io.micrometer.core.instrument.config.MeterFilterReply;
+import io.micrometer.core.instrument.distribution.DistributionStatisticConfig;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Fits the pools' meters to those of other executors under Micrometer's standard names. Prometheus's registry fails the
+ * whole scrape if a name has both histograms and summaries, and on Boot 3.5 refuses a meter whose tag keys differ from the
+ * first one's. So the first other executor sets the shape of a name, as it would without us, and our meters take that shape,
+ * even if they were there before it.
+ */
+final class StandardNames implements MeterFilter {
+    private static final System.Logger log = System.getLogger(StandardNames.class.getName());
+    private static final Set<String> NAMES = Set.of(
+            "executor",
+            "executor.idle",
+            "executor.completed",
+            "executor.active",
+            "executor.queued",
+            "executor.queue.remaining",
+            "executor.pool.size",
+            "executor.pool.core",
+            "executor.pool.max");
+
+    private final boolean sharesBuckets;
+    private final Map<Name, Family> families = new ConcurrentHashMap<>();
+
+    /** Takes whether there will be pools with timers, whose buckets another timer with none should get. */
+    StandardNames(boolean sharesBuckets) {
+        this.sharesBuckets = sharesBuckets;
+    }
+
+    /** Adds the tag keys that ours lack. To Prometheus an empty label is no label, so the series stay the same. */
+    @Override
+    public Meter.Id map(Meter.Id id) {
+        Shape theirs = isStandard(id) && isOursInPrometheus() ? family(id).theirs : null;
+        if (theirs == null) {
+            return id;
+        }
+        return id.withTags(theirs.keys.stream()
+                .filter(key -> id.getTag(key) == null)
+                .map(key -> Tag.of(key, ""))
+                .toList());
+    }
+
+    @Override
+    public MeterFilterReply accept(Meter.Id id) {
+        if (!isStandard(id)) {
+            return MeterFilterReply.NEUTRAL;
+        }
+        Family family = family(id);
+        Shape theirs = family.theirs;
+        if (isOursInPrometheus() && theirs != null && !theirs.keys.equals(keys(id))) {
+            log.log(
+                    System.Logger.Level.WARNING,
+                    "{0} is left out, since another meter of that name has only the tags {1}. Give it a name tag too.",
+                    id,
+                    theirs.keys);
+            return MeterFilterReply.DENY;
+        }
+        if (id.getType() != Meter.Type.TIMER) {
+            family.add(id, false);
+        }
+        return MeterFilterReply.NEUTRAL;
+    }
+
+    @Override
+    public DistributionStatisticConfig configure(Meter.Id id, DistributionStatisticConfig config) {
+        boolean ours = OwnMeter.beingRegistered() != null;
+        if (!isStandard(id) || id.getType() != Meter.Type.TIMER || (ours && !isOursInPrometheus())) {
+            return config;
+        }
+        Family family = family(id);
+        boolean histogram = ours ? oursIsHistogram(family, config) : otherIsHistogram(family, id, config);
+        family.add(id, histogram);
+        return Buckets.set(histogram, config);
+    }
+
+    private static boolean oursIsHistogram(Family family, DistributionStatisticConfig config) {
+        Shape theirs = family.theirs;
+        return theirs != null
+                ? theirs.histogram
+                : config.isPublishingHistogram() && !Buckets.giveWayToPercentiles(config);
+    }
+
+    private boolean otherIsHistogram(Family family, Meter.Id id, DistributionStatisticConfig config) {
+        if (config.isPublishingHistogram() || !sharesBuckets) {
+            return config.isPublishingHistogram();
+        }
+        Shape theirs = family.theirs;
+        if (theirs == null || family.othersHaveLeft(id)) {
+            return !config.isPublishingPercentiles();
+        }
+        if (theirs.histogram && config.isPublishingPercentiles()) {
+            log.log(
+                    System.Logger.Level.WARNING,
+                    "{0} gets buckets, which hide its percentiles in Prometheus, since an earlier timer of that name has"
+                            + " buckets. Ask for percentiles in all timers of that name.",
+                    id);
+        }
+        return theirs.histogram;
+    }
+
+    private static boolean isStandard(Meter.Id id) {
+        return NAMES.contains(id.getName());
+    }
+
+    private static boolean isOursInPrometheus() {
+        OwnMeter own = OwnMeter.beingRegistered();
+        return own != null && !own.prometheus.isEmpty();
+    }
+
+    private Family family(Meter.Id id) {
+        return families.computeIfAbsent(Name.of(id), name -> new Family());
+    }
+
+    private static Set<String> keys(Meter.Id id) {
+        return id.getTags().stream().map(Tag::getKey).collect(Collectors.toSet());
+    }
+
+    /** What Prometheus makes a name of. A timer's unit is always the registry's. */
+    private record Name(
+            String name, Meter.Type type, @Nullable String unit) {
+        static Name of(Meter.Id id) {
+            return new Name(id.getName(), id.getType(), id.getType() == Meter.Type.TIMER ? null : id.getBaseUnit());
+        }
+    }
+
+    /** What all meters of one name must have in common. */
+    private record Shape(Set<String> keys, boolean histogram) {}
+
+    private record Member(OwnMeter meter, Shape shape) {}
+
+    /** The meters of one name. It changes under the registry's lock, and takes none of its own. */
+    private static final class Family {
+        private final Map<Meter.Id, Member> ours = new ConcurrentHashMap<>();
+        private volatile @Nullable Shape theirs;
+
+        void add(Meter.Id id, boolean histogram) {
+            Shape shape = new Shape(keys(id), histogram);
+            OwnMeter own = OwnMeter.beingRegistered();
+            if (own != null) {
+                ours.put(id, new Member(own, shape));
+            } else if (theirs == null || (!Objects.equals(theirs, shape) && othersHaveLeft(id))) {
+                theirs = shape;
+                refit(shape);
+            }
+        }
+
+        boolean othersHaveLeft(Meter.Id like) {
+            List<MeterRegistry> registries = ours.values().stream()
+                    .flatMap(member -> member.meter.prometheus.stream())
+                    .distinct()
+                    .toList();
+            return !registries.isEmpty()
+                    && registries.stream()
+                            .flatMap(registry -> registry.find(like.getName()).meters().stream())
+                            .map(Meter::getId)
+                            .noneMatch(id -> Name.of(id).equals(Name.of(like)) && !ours.containsKey(id));
+        }
+
+        /**
+         * Prometheus forgets a name's tag keys only with its last meter, so all go before any returns. This leaves out a
+         * composite registry, whose lock the caller may hold and cannot take twice.
+         */
+        private void refit(Shape shape) {
+            List<Runnable> returns = new ArrayList<>();
+            Map.copyOf(ours).forEach((id, member) -> {
+                if (!member.shape.equals(shape) && ours.remove(id, member)) {
+                    for (MeterRegistry registry : member.meter.prometheus) {
+                        if (registry.remove(id) != null) {
+                            returns.add(() -> member.meter.addTo(registry));
+                        }
+                    }
+                }
+            });
+            returns.forEach(Runnable::run);
+        }
+    }
+}

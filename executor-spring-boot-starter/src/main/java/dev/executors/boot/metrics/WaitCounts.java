@@ -1,0 +1,47 @@
+package dev.executors.boot.metrics;
+
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Stream;
+
+/**
+ * A histogram of one pool's waiting times, as plain counters under a name of our own. The alert reads these, because the
+ * buckets of the standard timer depend on the application's settings and on its other executors.
+ */
+final class WaitCounts {
+    private static final long[] BOUNDS =
+            Buckets.BOUNDS.stream().mapToLong(Duration::toNanos).toArray();
+
+    private final LongAdder[] counts =
+            Stream.generate(LongAdder::new).limit(BOUNDS.length + 1L).toArray(LongAdder[]::new);
+
+    void add(long nanos) {
+        int bucket = 0;
+        while (bucket < BOUNDS.length && nanos > BOUNDS[bucket]) {
+            bucket++;
+        }
+        counts[bucket].increment();
+    }
+
+    void register(MeterRegistry registry, String pool) {
+        for (int i = 0; i < counts.length; i++) {
+            int bucket = i;
+            FunctionCounter.builder("executor.waited", this, waits -> waits.upTo(bucket))
+                    .tag("name", pool)
+                    .tag("le", bucket < BOUNDS.length ? Double.toString(BOUNDS[bucket] / 1e9) : "+Inf")
+                    .baseUnit(Meters.TASKS)
+                    .description("Timed tasks that waited for at most le seconds")
+                    .register(registry);
+        }
+    }
+
+    private long upTo(int bucket) {
+        long sum = 0;
+        for (int i = 0; i <= bucket; i++) {
+            sum += counts[i].sum();
+        }
+        return sum;
+    }
+}
