@@ -21,13 +21,13 @@ tests:
         values: 0+100x40
       - series: 'executor_dropped_tasks_total{instance="a:8080", name="orders", reason="expired"}'
         values: 0+0x40
-      - series: 'executor_idle_seconds_bucket{instance="a:8080", name="orders", le="0.1"}'
+      - series: 'executor_waited_tasks_total{instance="a:8080", name="orders", le="0.1"}'
         values: 0+10000x40
-      - series: 'executor_idle_seconds_bucket{instance="a:8080", name="orders", le="2.5"}'
+      - series: 'executor_waited_tasks_total{instance="a:8080", name="orders", le="2.5"}'
         values: 0+29700x40
-      - series: 'executor_idle_seconds_bucket{instance="a:8080", name="orders", le="10.0"}'
+      - series: 'executor_waited_tasks_total{instance="a:8080", name="orders", le="10.0"}'
         values: 0+30000x40
-      - series: 'executor_idle_seconds_bucket{instance="a:8080", name="orders", le="+Inf"}'
+      - series: 'executor_waited_tasks_total{instance="a:8080", name="orders", le="+Inf"}'
         values: 0+30000x40
       - series: 'executor_reload_failing{instance="a:8080"}'
         values: 0+0x40
@@ -49,13 +49,13 @@ tests:
         values: 40+0x20 0+0x20
       - series: 'executor_rejected_tasks_total{instance="a:8080", name="orders", reason="shutdown"}'
         values: 0+0x19 3 0+0x20
-      - series: 'executor_idle_seconds_bucket{instance="a:8080", name="orders", le="0.1"}'
+      - series: 'executor_waited_tasks_total{instance="a:8080", name="orders", le="0.1"}'
         values: 8+0x20 0+0x20
-      - series: 'executor_idle_seconds_bucket{instance="a:8080", name="orders", le="2.5"}'
+      - series: 'executor_waited_tasks_total{instance="a:8080", name="orders", le="2.5"}'
         values: 8+0x20 0+0x20
-      - series: 'executor_idle_seconds_bucket{instance="a:8080", name="orders", le="10.0"}'
+      - series: 'executor_waited_tasks_total{instance="a:8080", name="orders", le="10.0"}'
         values: 8+0x20 0+0x20
-      - series: 'executor_idle_seconds_bucket{instance="a:8080", name="orders", le="+Inf"}'
+      - series: 'executor_waited_tasks_total{instance="a:8080", name="orders", le="+Inf"}'
         values: 8+0x20 0+0x20
     promql_expr_test:
       - {eval_time: 4m, expr: 'ALERTS{alertstate="firing"}', exp_samples: []}
@@ -80,7 +80,7 @@ tests:
             exp_annotations:
               summary: Pool orders on a:8080 is turning tasks away
               runbook_url: docs/runbooks.md#executorrejecting
-      - {eval_time: 8m, alertname: ExecutorRejecting, exp_alerts: []}
+      - {eval_time: 9m, alertname: ExecutorRejecting, exp_alerts: []}
 
   - name: tasks expire in the queue
     interval: 30s
@@ -100,13 +100,13 @@ tests:
   - name: a fifth of the tasks wait for long
     interval: 30s
     input_series:
-      - series: 'executor_idle_seconds_bucket{instance="a:8080", name="orders", le="0.1"}'
+      - series: 'executor_waited_tasks_total{instance="a:8080", name="orders", le="0.1"}'
         values: 0+50x30
-      - series: 'executor_idle_seconds_bucket{instance="a:8080", name="orders", le="2.5"}'
+      - series: 'executor_waited_tasks_total{instance="a:8080", name="orders", le="2.5"}'
         values: 0+80x30
-      - series: 'executor_idle_seconds_bucket{instance="a:8080", name="orders", le="10.0"}'
+      - series: 'executor_waited_tasks_total{instance="a:8080", name="orders", le="10.0"}'
         values: 0+100x30
-      - series: 'executor_idle_seconds_bucket{instance="a:8080", name="orders", le="+Inf"}'
+      - series: 'executor_waited_tasks_total{instance="a:8080", name="orders", le="+Inf"}'
         values: 0+100x30
     alert_rule_test:
       - {eval_time: 4m, alertname: ExecutorWaitingTooLong, exp_alerts: []}
@@ -168,3 +168,73 @@ tests:
               summary: a:8080 refused its pools' new configuration
               runbook_url: docs/runbooks.md#executorreloadfailed
       - {eval_time: 11m, alertname: ExecutorReloadFailed, exp_alerts: []}
+
+  # In the rest, a scrape comes each minute, 15 s after an evaluation. One that failed leaves a stale marker.
+  - name: 500 tasks are rejected and 500 expire, while a scrape is missed
+    interval: 15s
+    input_series:
+      - series: 'executor_rejected_tasks_total{instance="a:8080", name="orders", reason="full"}'
+        values: _ 0 _ _ _ 0 _ _ _ 0 _ _ _ stale _ _ _ 500 _ _ _ 500 _ _ _ 500 _ _ _ 500 _ _
+      - series: 'executor_dropped_tasks_total{instance="a:8080", name="orders", reason="expired"}'
+        values: _ 0 _ _ _ 0 _ _ _ 0 _ _ _ stale _ _ _ 500 _ _ _ 500 _ _ _ 500 _ _ _ 500 _ _
+    promql_expr_test:
+      - {eval_time: 4m, expr: 'ALERTS', exp_samples: []}
+      - eval_time: 5m
+        expr: 'count by (alertname) (ALERTS{alertstate="firing"})'
+        exp_samples:
+          - {labels: '{alertname="ExecutorRejecting"}', value: 1}
+          - {labels: '{alertname="ExecutorDropping"}', value: 1}
+      - eval_time: 6m
+        expr: 'count by (alertname) (ALERTS{alertstate="firing"})'
+        exp_samples:
+          - {labels: '{alertname="ExecutorRejecting"}', value: 1}
+          - {labels: '{alertname="ExecutorDropping"}', value: 1}
+      - {eval_time: 7m, expr: 'ALERTS', exp_samples: []}
+
+  - name: long waits, failures and a refused reload fire at each of the 8 evaluations after a missed scrape
+    interval: 15s
+    input_series:
+      - series: 'executor_waited_tasks_total{instance="a:8080", name="orders", le="2.5"}'
+        values: _ 0 _ _ _ 80 _ _ _ 160 _ _ _ 240 _ _ _ 320 _ _ _ 400 _ _ _ 480 _ _ _ 560 _ _ _ stale _ _ _ 720 _ _ _ 800 _ _ _ 880 _ _ _ 960 _ _
+      - series: 'executor_waited_tasks_total{instance="a:8080", name="orders", le="60.0"}'
+        values: _ 0 _ _ _ 80 _ _ _ 160 _ _ _ 240 _ _ _ 320 _ _ _ 400 _ _ _ 480 _ _ _ 560 _ _ _ stale _ _ _ 720 _ _ _ 800 _ _ _ 880 _ _ _ 960 _ _
+      - series: 'executor_waited_tasks_total{instance="a:8080", name="orders", le="+Inf"}'
+        values: _ 0 _ _ _ 100 _ _ _ 200 _ _ _ 300 _ _ _ 400 _ _ _ 500 _ _ _ 600 _ _ _ 700 _ _ _ stale _ _ _ 900 _ _ _ 1000 _ _ _ 1100 _ _ _ 1200 _ _
+      - series: 'executor_completed_tasks_total{instance="a:8080", name="orders"}'
+        values: _ 0 _ _ _ 100 _ _ _ 200 _ _ _ 300 _ _ _ 400 _ _ _ 500 _ _ _ 600 _ _ _ 700 _ _ _ stale _ _ _ 900 _ _ _ 1000 _ _ _ 1100 _ _ _ 1200 _ _
+      - series: 'executor_failed_tasks_total{instance="a:8080", name="orders"}'
+        values: _ 0 _ _ _ 10 _ _ _ 20 _ _ _ 30 _ _ _ 40 _ _ _ 50 _ _ _ 60 _ _ _ 70 _ _ _ stale _ _ _ 90 _ _ _ 100 _ _ _ 110 _ _ _ 120 _ _
+      - series: 'executor_reload_failing{instance="a:8080"}'
+        values: _ 1 _ _ _ 1 _ _ _ 1 _ _ _ 1 _ _ _ 1 _ _ _ 1 _ _ _ 1 _ _ _ 1 _ _ _ stale _ _ _ 1 _ _ _ 1 _ _ _ 1 _ _ _ 1 _ _
+    promql_expr_test:
+      - eval_time: 12m
+        expr: 'sum by (alertname) (count_over_time(ALERTS{alertstate="firing"}[3m45s]))'
+        exp_samples:
+          - {labels: '{alertname="ExecutorWaitingTooLong"}', value: 8}
+          - {labels: '{alertname="ExecutorFailing"}', value: 8}
+          - {labels: '{alertname="ExecutorReloadFailed"}', value: 8}
+
+  - name: a stall fires at each of the 8 evaluations after a missed scrape
+    interval: 15s
+    input_series:
+      - series: 'executor_completed_tasks_total{instance="a:8080", name="orders"}'
+        values: _ 7 _ _ _ 7 _ _ _ 7 _ _ _ 7 _ _ _ 7 _ _ _ 7 _ _ _ 7 _ _ _ 7 _ _ _ stale _ _ _ 7 _ _ _ 7 _ _ _ 7 _ _ _ 7 _ _
+      - series: 'executor_queue_oldest_seconds{instance="a:8080", name="orders"}'
+        values: _ 0 _ _ _ 60 _ _ _ 120 _ _ _ 180 _ _ _ 240 _ _ _ 300 _ _ _ 360 _ _ _ 420 _ _ _ stale _ _ _ 540 _ _ _ 600 _ _ _ 660 _ _ _ 720 _ _
+    promql_expr_test:
+      - eval_time: 12m
+        expr: 'sum by (alertname) (count_over_time(ALERTS{alertstate="firing"}[3m45s]))'
+        exp_samples:
+          - {labels: '{alertname="ExecutorStalled"}', value: 8}
+
+  - name: a moment's wait in a quiet pool and a half-written file, each seen once before a missed scrape
+    interval: 15s
+    input_series:
+      - series: 'executor_completed_tasks_total{instance="a:8080", name="orders"}'
+        values: _ 7 _ _ _ 7 _ _ _ 7 _ _ _ 7 _ _ _ 7 _ _ _ stale _ _ _ 8 _ _ _ 8 _ _
+      - series: 'executor_queue_oldest_seconds{instance="a:8080", name="orders"}'
+        values: _ 0 _ _ _ 0 _ _ _ 0 _ _ _ 0 _ _ _ 0.1 _ _ _ stale _ _ _ 0 _ _ _ 0 _ _
+      - series: 'executor_reload_failing{instance="a:8080"}'
+        values: _ 0 _ _ _ 0 _ _ _ 0 _ _ _ 0 _ _ _ 1 _ _ _ stale _ _ _ 0 _ _ _ 0 _ _
+    promql_expr_test:
+      - {eval_time: 8m, expr: 'count_over_time(ALERTS{alertstate="firing"}[8m])', exp_samples: []}

@@ -1,10 +1,11 @@
 # Each alert is for one pool in one instance. Point the runbook links at your own copy of the docs.
+# A window of 4m always holds two samples, even if scrapes come once a minute and one is missed.
 groups:
   - name: executors
     rules:
       # A task that its caller ran is not lost, and one that came during shutdown is expected.
       - alert: ExecutorRejecting
-        expr: sum without (reason) (increase(executor_rejected_tasks_total{reason!~"caller-ran|shutdown"}[2m])) > 0
+        expr: sum without (reason) (increase(executor_rejected_tasks_total{reason!~"caller-ran|shutdown"}[4m])) > 0
         labels:
           severity: warning
         annotations:
@@ -13,15 +14,16 @@ groups:
 
       # A task that its owner cancelled is not lost.
       - alert: ExecutorDropping
-        expr: sum without (reason) (increase(executor_dropped_tasks_total{reason!="cancelled"}[2m])) > 0
+        expr: sum without (reason) (increase(executor_dropped_tasks_total{reason!="cancelled"}[4m])) > 0
         labels:
           severity: warning
         annotations:
           summary: Pool {{ $labels.name }} on {{ $labels.instance }} is dropping tasks that it accepted
           runbook_url: docs/runbooks.md#executordropping
 
+      # These counters keep their buckets, whatever the application sets for its timers.
       - alert: ExecutorWaitingTooLong
-        expr: histogram_quantile(0.95, rate(executor_idle_seconds_bucket[2m])) > 2.5
+        expr: histogram_quantile(0.95, rate(executor_waited_tasks_total[4m])) > 2.5
         for: 5m
         labels:
           severity: warning
@@ -30,8 +32,12 @@ groups:
           runbook_url: docs/runbooks.md#executorwaitingtoolong
 
       # The timers hear of a task only when it starts, so they are silent about a pool that starts none.
+      # The first half is the quicker. The second holds across a missed scrape, which leaves the first with no data.
       - alert: ExecutorStalled
-        expr: executor_queue_oldest_seconds > 0 and increase(executor_completed_tasks_total[2m]) == 0
+        expr: |
+          (executor_queue_oldest_seconds > 0 and increase(executor_completed_tasks_total[2m]) == 0)
+          or
+          (min_over_time(executor_queue_oldest_seconds[4m]) > 0 and increase(executor_completed_tasks_total[4m]) == 0)
         for: 1m
         labels:
           severity: critical
@@ -49,9 +55,10 @@ groups:
           summary: More than 5% of the tasks in pool {{ $labels.name }} on {{ $labels.instance }} fail
           runbook_url: docs/runbooks.md#executorfailing
 
+      # The last sample stands in for a missed one, so the wait is longer than one sample can last.
       - alert: ExecutorReloadFailed
-        expr: executor_reload_failing == 1
-        for: 1m
+        expr: last_over_time(executor_reload_failing[4m]) == 1
+        for: 2m
         labels:
           severity: warning
         annotations:
