@@ -4,10 +4,12 @@ import dev.executors.Setting;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.EnumMap;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -42,17 +44,46 @@ final class ChangeRequest {
             refuse("request", null, "has " + fields.size() + " fields", "Send at most " + MOST_FIELDS + ".");
             return;
         }
-        Map<String, String> spellings = new HashMap<>();
+        Map<String, List<Field>> byName = new LinkedHashMap<>();
         fields.forEach((key, value) -> {
-            if (withinLimits(key, value)) {
-                String earlier = spellings.put(Spelling.uniform(key), key);
-                if (earlier == null) {
-                    read(key, value);
-                } else {
-                    refuse(key, value, "repeats " + earlier, "Send one of the two.");
-                }
+            // A list holds the values of a key that came more than once.
+            List<?> given = value instanceof List<?> list && list.size() > 1 ? list : Collections.singletonList(value);
+            if (given.stream().allMatch(each -> withinLimits(key, each))) {
+                List<Field> repeats = byName.computeIfAbsent(Spelling.uniform(key), name -> new ArrayList<>());
+                given.forEach(each -> repeats.add(new Field(key, each)));
             }
         });
+        byName.values().forEach(this::readIfAgreed);
+    }
+
+    private record Field(String key, @Nullable Object value) {
+        String text() {
+            return value == null || value.toString().isEmpty() ? "empty" : value.toString();
+        }
+
+        boolean agreesWith(Field other) {
+            return Objects.toString(value, "").equals(Objects.toString(other.value, ""));
+        }
+    }
+
+    private void readIfAgreed(List<Field> repeats) {
+        Field first = repeats.get(0);
+        repeats.stream()
+                .filter(field -> !field.agreesWith(first))
+                .findFirst()
+                .ifPresentOrElse(other -> refuseAmbiguity(first, other), () -> read(first.key, first.value));
+    }
+
+    private void refuseAmbiguity(Field first, Field other) {
+        String repeat = first.key.equals(other.key) ? "is given twice" : "repeats " + first.key;
+        refuse(
+                other.key,
+                null,
+                "is ambiguous: it " + repeat + ", as " + first.text() + " and as " + other.text(),
+                "Send it once, in the body or in the query.");
+        sizeUnread |= SettingParser.settingNamed(first.key)
+                .filter(Overrides.SIZES::contains)
+                .isPresent();
     }
 
     private boolean withinLimits(String key, @Nullable Object value) {

@@ -5,9 +5,7 @@ import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
-import org.springframework.boot.actuate.endpoint.Access;
 import org.springframework.boot.actuate.endpoint.EndpointAccessResolver;
-import org.springframework.boot.actuate.endpoint.EndpointId;
 import org.springframework.boot.actuate.endpoint.web.PathMappedEndpoints;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -15,6 +13,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplicat
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.ImportRuntimeHints;
+import org.springframework.core.env.Environment;
 
 /** Adds the {@code executorconsole} endpoint to a web application that has Actuator and exposes it. */
 @AutoConfiguration
@@ -25,9 +24,9 @@ public final class ConsoleAutoConfiguration {
 
     ConsoleAutoConfiguration() {}
 
-    private static ConsolePage page(ObjectProvider<PathMappedEndpoints> endpoints, EndpointAccessResolver access) {
-        Access executors = access.accessFor(EndpointId.of("executors"), Access.READ_ONLY);
-        return new ConsolePage(endpoints::getObject, executors == Access.UNRESTRICTED);
+    private static ConsolePage page(
+            ObjectProvider<PathMappedEndpoints> endpoints, Environment environment, EndpointAccessResolver access) {
+        return new ConsolePage(endpoints::getObject, WriteAccess.isOpen(environment, access));
     }
 
     @Configuration(proxyBeanMethods = false)
@@ -35,8 +34,9 @@ public final class ConsoleAutoConfiguration {
     static class Servlet {
         @Bean
         @ConditionalOnAvailableEndpoint
-        ServletConsole executorsConsole(ObjectProvider<PathMappedEndpoints> endpoints, EndpointAccessResolver access) {
-            return new ServletConsole(page(endpoints, access));
+        ServletConsole executorsConsole(
+                ObjectProvider<PathMappedEndpoints> endpoints, Environment environment, EndpointAccessResolver access) {
+            return new ServletConsole(page(endpoints, environment, access));
         }
     }
 
@@ -45,8 +45,9 @@ public final class ConsoleAutoConfiguration {
     static class Reactive {
         @Bean
         @ConditionalOnAvailableEndpoint
-        ReactiveConsole executorsConsole(ObjectProvider<PathMappedEndpoints> endpoints, EndpointAccessResolver access) {
-            return new ReactiveConsole(page(endpoints, access));
+        ReactiveConsole executorsConsole(
+                ObjectProvider<PathMappedEndpoints> endpoints, Environment environment, EndpointAccessResolver access) {
+            return new ReactiveConsole(page(endpoints, environment, access));
         }
     }
 

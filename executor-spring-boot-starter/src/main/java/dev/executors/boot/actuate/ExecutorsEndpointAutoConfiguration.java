@@ -4,7 +4,10 @@ import dev.executors.boot.PoolRegistry;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.actuate.autoconfigure.endpoint.expose.EndpointExposure;
+import org.springframework.boot.actuate.endpoint.OperationFilter;
 import org.springframework.boot.actuate.endpoint.invoke.OperationInvokerAdvisor;
+import org.springframework.boot.actuate.endpoint.jmx.JmxOperation;
+import org.springframework.boot.actuate.endpoint.web.WebOperation;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -12,6 +15,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplicat
 import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.core.env.Environment;
 import org.springframework.web.servlet.HandlerExceptionResolver;
 import org.springframework.web.servlet.handler.MappedInterceptor;
 
@@ -42,6 +46,16 @@ public final class ExecutorsEndpointAutoConfiguration {
     }
 
     @Bean
+    OperationFilter<WebOperation> executorsWebWriteFilter(Environment environment) {
+        return WriteAccess.filter(environment);
+    }
+
+    @Bean
+    OperationFilter<JmxOperation> executorsJmxWriteFilter(Environment environment) {
+        return WriteAccess.filter(environment);
+    }
+
+    @Bean
     ChangeAuditor executorsChangeAuditor(ApplicationEventPublisher publisher) {
         return new ChangeAuditor(publisher);
     }
@@ -57,6 +71,11 @@ public final class ExecutorsEndpointAutoConfiguration {
         }
 
         @Bean
+        RepeatedKeys.Mvc executorsRepeatedKeysAdvice() {
+            return new RepeatedKeys.Mvc();
+        }
+
+        @Bean
         MappedInterceptor executorsDeleteInterceptor() {
             return new MappedInterceptor(null, new DeleteWithBody.Mvc());
         }
@@ -69,6 +88,11 @@ public final class ExecutorsEndpointAutoConfiguration {
         @Bean
         UnreadableBody.WebFlux executorsUnreadableBodyHandler() {
             return new UnreadableBody.WebFlux();
+        }
+
+        @Bean
+        RepeatedKeys.WebFlux executorsRepeatedKeysFilter() {
+            return new RepeatedKeys.WebFlux();
         }
 
         @Bean

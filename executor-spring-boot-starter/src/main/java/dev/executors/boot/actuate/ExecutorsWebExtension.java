@@ -6,7 +6,6 @@ import java.security.Principal;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.InvocationContext;
@@ -37,10 +36,8 @@ final class ExecutorsWebExtension {
     /** The fields of a request's body and query, and its caller. */
     record Request(Map<String, Object> fields, @Nullable String user) {
         static Request of(InvocationContext context) {
-            Map<String, Object> fields = new TreeMap<>(context.getArguments());
-            fields.keySet().removeAll(List.of("poolInPath", "viewInPath"));
             Principal caller = context.resolveArgument(Principal.class);
-            return new Request(fields, caller == null ? null : caller.getName());
+            return new Request(RepeatedKeys.fields(context.getArguments()), caller == null ? null : caller.getName());
         }
     }
 
