@@ -1,0 +1,167 @@
+package dev.executors.boot.autoconfigure;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.micrometer.observation.Observation;
+import io.micrometer.observation.ObservationRegistry;
+import io.micrometer.observation.contextpropagation.ObservationThreadLocalAccessor;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.LinkedBlockingQueue;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.slf4j.MDC;
+import org.springframework.boot.test.context.FilteredClassLoader;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.core.task.TaskDecorator;
+import org.springframework.core.task.support.ContextPropagatingTaskDecorator;
+import org.springframework.scheduling.TaskScheduler;
+import org.springframework.scheduling.annotation.Async;
+import org.springframework.scheduling.annotation.EnableAsync;
+import org.springframework.scheduling.annotation.EnableScheduling;
+import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.scheduling.concurrent.ConcurrentTaskScheduler;
+import org.springframework.scheduling.support.PeriodicTrigger;
+import org.springframework.security.authentication.TestingAuthenticationToken;
+import org.springframework.security.core.Authentication;
+import org.springframework.security.core.context.SecurityContextHolder;
+import java.util.concurrent.ScheduledExecutorService;
+
+/** No task runs as somebody else. Each task tells its user, its trace and its MDC. */
+class TaskContextTest {
+    private static final String NOBODY = "null null null";
+
+    private final ApplicationContextRunner runner = StarterContexts.runner()
+            .withUserConfiguration(Service.class)
+            .withPropertyValues("executors.pools.orders.core-size=1", "executors.schedulers.reports.core-size=1");
+    private final ApplicationContextRunner asking = runner.withBean(TaskDecorator.class, ContextPropagatingTaskDecorator::new);
+
+    private static String seen() {
+        Authentication user = SecurityContextHolder.getContext().getAuthentication();
+        Observation trace = ObservationThreadLocalAccessor.getInstance().getValue();
+        return (user == null ? null : user.getName()) + " " + (trace == null ? null : trace.getContext().getName()) + " " + MDC.get("order");
+    }
+
+    private static <T> T inARequest(Callable<T> code) throws Exception {
+        ObservationRegistry registry = ObservationRegistry.create();
+        registry.observationConfig().observationHandler(context -> true);
+        SecurityContextHolder.getContext().setAuthentication(new TestingAuthenticationToken("ann", ""));
+        try (var order = MDC.putCloseable("order", "42")) {
+            return Observation.createNotStarted("checkout", registry).observeChecked(code::call);
+        } finally {
+            SecurityContextHolder.clearContext();
+        }
+    }
+
+    @EnableAsync
+    @EnableScheduling
+    static class Service {
+        @Async("orders")
+        CompletableFuture<String> look() {
+            return CompletableFuture.completedFuture(seen());
+        }
+    }
+
+    @Test
+    void theTraceAndTheMdcFollowAndTheUserDoesNot() {
+        runner.run(context -> {
+            Service service = context.getBean(Service.class);
+            assertThat(inARequest(service::look).get()).isEqualTo("null checkout 42");
+            assertThat(service.look().get()).isEqualTo(NOBODY);
+        });
+    }
+
+    @Test
+    void theUserFollowsIfTheApplicationAsks() {
+        asking.run(context -> {
+            Service service = context.getBean(Service.class);
+            assertThat(inARequest(service::look).get()).isEqualTo("ann checkout 42");
+            assertThat(service.look().get()).isEqualTo(NOBODY);
+        });
+    }
+
+    @Test
+    void theMdcNeedsNoLibraryAndWhatATaskLeavesInItIsGone() {
+        runner.withClassLoader(new FilteredClassLoader("io.micrometer")).run(context -> {
+            ExecutorService orders = context.getBean("orders", ExecutorService.class);
+            assertThat(inARequest(() -> orders.submit(TaskContextTest::seen)).get()).isEqualTo("null null 42");
+            orders.execute(() -> MDC.put("order", "left behind"));
+            assertThat(orders.submit(TaskContextTest::seen).get()).isEqualTo(NOBODY);
+        });
+    }
+
+    @Test
+    void noneTurnsItAllOff() {
+        asking.withPropertyValues("executors.pools.orders.task-decorator=none")
+                .run(context -> assertThat(inARequest(context.getBean(Service.class)::look).get()).isEqualTo(NOBODY));
+    }
+
+    static class Job {
+        final BlockingQueue<String> runs = new LinkedBlockingQueue<>();
+
+        void note() {
+            runs.add(seen());
+        }
+
+        void assertRunsAsNobody() throws InterruptedException {
+            assertThat(runs.poll(30, SECONDS)).isEqualTo(NOBODY);
+            assertThat(runs.poll(30, SECONDS)).isEqualTo(NOBODY);
+        }
+    }
+
+    static class ByRate extends Job {
+        @Scheduled(fixedRate = 10, scheduler = "reports")
+        void run() {
+            note();
+        }
+    }
+
+    static class ByDelay extends Job {
+        @Scheduled(fixedDelay = 10, scheduler = "reports")
+        void run() {
+            note();
+        }
+    }
+
+    static class ByCron extends Job {
+        @Scheduled(cron = "* * * * * *", scheduler = "reports")
+        void run() {
+            note();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(classes = {ByRate.class, ByDelay.class, ByCron.class})
+    void aLazyBeansJobTakesNothingFromTheRequestThatCreatedIt(Class<? extends Job> type) {
+        asking.withBean(type, null, bean -> bean.setLazyInit(true))
+                .run(context -> inARequest(() -> context.getBean(type)).assertRunsAsNobody());
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void norDoesATriggerThatARequestScheduled(boolean throughSpringsAdapter) {
+        asking.run(context -> {
+            TaskScheduler reports = throughSpringsAdapter
+                    ? new ConcurrentTaskScheduler(context.getBean("reports", ScheduledExecutorService.class))
+                    : context.getBean("reports", TaskScheduler.class);
+            Job job = new Job();
+            inARequest(() -> reports.schedule(job::note, new PeriodicTrigger(Duration.ofMillis(10))));
+            job.assertRunsAsNobody();
+        });
+    }
+
+    @Test
+    void aDelayedTaskThatRunsOnceKeepsTheTrace() {
+        runner.run(context -> {
+            Job job = new Job();
+            inARequest(() -> context.getBean("reports", TaskScheduler.class).schedule(job::note, Instant.now().plusMillis(5)));
+            assertThat(job.runs.poll(30, SECONDS)).isEqualTo("null checkout 42");
+        });
+    }
+}
