@@ -3,6 +3,9 @@ package dev.executors.boot.autoconfigure;
 import dev.executors.ManagedExecutor;
 import dev.executors.TaskSubmitter;
 import dev.executors.boot.Spelling;
+import static java.util.Objects.requireNonNull;
+import java.util.Collection;
+import org.springframework.core.MethodParameter;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
@@ -123,7 +126,7 @@ final class PoolCandidateResolver extends ForwardingCandidateResolver {
     }
 
     private @Nullable PoolDeclaration poolNamedBy(DependencyDescriptor descriptor) {
-        if (!asksForExecutor(descriptor) || !descriptor.usesStandardBeanLookup() || hasQualifier(descriptor)) {
+        if (!asksForExecutor(descriptor) || asksForMany(descriptor) || hasQualifier(descriptor)) {
             return null;
         }
         String name = descriptor.getDependencyName();
@@ -152,6 +155,16 @@ final class PoolCandidateResolver extends ForwardingCandidateResolver {
         Class<?> type = descriptor.getDependencyType();
         return (Executor.class.isAssignableFrom(type) || TaskScheduler.class.isAssignableFrom(type))
                 && STANDARD_EXECUTORS.stream().anyMatch(type::isAssignableFrom);
+    }
+
+    /** The name of a list says nothing about its elements. */
+    private static boolean asksForMany(DependencyDescriptor descriptor) {
+        MethodParameter parameter = descriptor.getMethodParameter();
+        Class<?> declared = parameter != null ? parameter.getParameterType() : requireNonNull(descriptor.getField()).getType();
+        return !descriptor.usesStandardBeanLookup()
+                || declared.isArray()
+                || Collection.class.isAssignableFrom(declared)
+                || Map.class.isAssignableFrom(declared);
     }
 
     private static boolean isOurType(Class<?> type) {

@@ -15,6 +15,8 @@ import dev.executors.PoolSettings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.logging.Logger;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
@@ -100,7 +102,10 @@ class ShutdownWatchTest {
     }
 
     @Test
-    void aCallbackThatBlocksHoldsUpNeitherTheReportNorAnotherPool(CapturedOutput output) {
+    void aCallbackThatBlocksHoldsUpNeitherTheReportNorAnotherPool() {
+        List<String> logged = new CopyOnWriteArrayList<>();
+        Logger poolLog = Logger.getLogger("dev.executors");
+        poolLog.setFilter(line -> logged.add(line.getMessage()));
         CompletableFuture<Void> release = new CompletableFuture<>();
         pool("orders", settings -> settings.paused(true)).runAsync(() -> {}).whenComplete((nothing, cancelled) -> release.join());
         Future<?> other = pool("mail", settings -> settings.paused(true)).submit(() -> {});
@@ -108,8 +113,9 @@ class ShutdownWatchTest {
             watch().look(ofSeconds(25));
 
             await().until(other::isCancelled);
-            await().untilAsserted(() -> assertThat(output).contains("Pool 'orders' is stopping, and cancelled 1 waiting task"));
+            await().untilAsserted(() -> assertThat(logged).anyMatch(line -> line.startsWith("Pool 'orders' is stopping, and cancelled 1 waiting task")));
         } finally {
+            poolLog.setFilter(null);
             release.complete(null);
         }
     }
