@@ -10,6 +10,7 @@ import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
 import org.springframework.aot.hint.TypeReference;
 import org.springframework.beans.factory.FactoryBean;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.util.ClassUtils;
 
 /** Makes a {@code HealthIndicator} of Boot 3. By reflection, since this jar is compiled against Boot 4, which moved it. */
@@ -17,9 +18,10 @@ final class Boot3HealthIndicator implements FactoryBean<Object> {
     static final String INDICATOR = "org.springframework.boot.actuate.health.HealthIndicator";
     private static final String HEALTH = "org.springframework.boot.actuate.health.Health";
 
-    private final PoolsHealth pools;
+    // Spring makes this factory just to learn its type, even while it makes the pools. Needing them then is a cycle.
+    private final ObjectProvider<PoolsHealth> pools;
 
-    Boot3HealthIndicator(PoolsHealth pools) {
+    Boot3HealthIndicator(ObjectProvider<PoolsHealth> pools) {
         this.pools = pools;
     }
 
@@ -40,7 +42,7 @@ final class Boot3HealthIndicator implements FactoryBean<Object> {
         if (method.getDeclaringClass() == Object.class) {
             return method.getName().equals("equals") ? proxy == arguments[0] : method.invoke(this);
         }
-        PoolsHealth.Report report = pools.check();
+        PoolsHealth.Report report = pools.getObject().check();
         Object builder = load(HEALTH).getMethod("status", String.class).invoke(null, report.status());
         builder.getClass().getMethod("withDetails", Map.class).invoke(builder, report.details());
         return builder.getClass().getMethod("build").invoke(builder);

@@ -1,6 +1,7 @@
 package dev.executors.boot.actuate;
 
 import dev.executors.boot.PoolRegistry;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
@@ -51,7 +52,7 @@ public final class PoolsHealthAutoConfiguration {
     @ImportRuntimeHints(Boot3HealthIndicator.Hints.class)
     static class Boot3 {
         @Bean
-        Boot3HealthIndicator executorsHealthIndicator(PoolsHealth pools) {
+        Boot3HealthIndicator executorsHealthIndicator(ObjectProvider<PoolsHealth> pools) {
             return new Boot3HealthIndicator(pools);
         }
     }
