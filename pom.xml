@@ -29,6 +29,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-31T00:00:00Z</project.build.outputTimestamp>
     <spring-boot.version>4.2.0</spring-boot.version>
+    <spring-boot3.version>3.5.16</spring-boot3.version>
+    <guava.version>33.8.0-jre</guava.version>
     <jspecify.version>1.0.1</jspecify.version>
     <errorprone.options>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/.*</errorprone.options>
   </properties>
@@ -136,6 +138,13 @@
   </build>
 
   <profiles>
+    <!-- Runs the starter's tests on Spring Boot 3 instead of 4. -->
+    <profile>
+      <id>boot3</id>
+      <modules>
+        <module>starter-on-boot3</module>
+      </modules>
+    </profile>
     <!-- The formatter, Error Prone and NullAway. -Dquick leaves them out. -->
     <profile>
       <id>checks</id>

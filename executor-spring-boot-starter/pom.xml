@@ -109,6 +109,7 @@
       <optional>true</optional>
     </dependency>
 
+    <!-- A library that the tests use also goes into starter-on-boot3/pom.xml. -->
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-test</artifactId>
@@ -152,7 +153,7 @@
     <dependency>
       <groupId>com.google.guava</groupId>
       <artifactId>guava</artifactId>
-      <version>33.8.0-jre</version>
+      <version>${guava.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -223,6 +224,9 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <classpathDependencyExcludes>org.springframework.cloud:*,org.springframework.boot:spring-boot-security</classpathDependencyExcludes>
+          <systemPropertyVariables>
+            <expected.boot>${spring-boot.version}</expected.boot>
+          </systemPropertyVariables>
         </configuration>
       </plugin>
       <plugin>
@@ -251,6 +255,13 @@
   </build>
 
   <profiles>
+    <!-- The module starter-on-boot3 runs the tests instead. -->
+    <profile>
+      <id>boot3</id>
+      <properties>
+        <skipTests>true</skipTests>
+      </properties>
+    </profile>
     <!-- See docs/performance.md. -->
     <profile>
       <id>benchmark</id>

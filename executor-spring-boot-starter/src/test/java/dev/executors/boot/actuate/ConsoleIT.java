@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.executors.ManagedPool;
 import dev.executors.ManagedScheduler;
+import dev.executors.boot.BootLine;
 import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.RegisteredPool;
 import java.util.List;
@@ -41,7 +42,7 @@ class ConsoleIT {
 
     static class Roles {
         @Bean
-        SecurityFilterChain security(HttpSecurity http) {
+        SecurityFilterChain security(HttpSecurity http) throws Exception {
             return http.authorizeHttpRequests(requests -> requests.requestMatchers(HttpMethod.GET)
                             .authenticated()
                             .anyRequest()
@@ -65,8 +66,8 @@ class ConsoleIT {
 
     static class CookieToken {
         @Bean
-        SecurityFilterChain security(HttpSecurity http) {
-            return http.csrf(csrf -> csrf.spa())
+        SecurityFilterChain security(HttpSecurity http) throws Exception {
+            return http.csrf(BootLine::singlePageApplication)
                     .headers(headers -> headers.disable())
                     .build();
         }

@@ -9,6 +9,7 @@ import static org.awaitility.Awaitility.await;
 import dev.executors.ManagedPool;
 import dev.executors.PoolState;
 import dev.executors.PoolStats;
+import dev.executors.boot.BootLine;
 import dev.executors.boot.PoolAdapter;
 import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.RefusedSettingsException;
@@ -26,7 +27,6 @@ import java.util.concurrent.ThreadPoolExecutor;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
 import org.junit.jupiter.api.Test;
 import org.springframework.aot.hint.RuntimeHints;
-import org.springframework.aot.hint.predicate.RuntimeHintsPredicates;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.test.context.assertj.AssertableWebApplicationContext;
@@ -273,9 +273,8 @@ class ExistingPoolsTest {
         RuntimeHints hints = new RuntimeHints();
         new WebServerPools.Hints().registerHints(hints, getClass().getClassLoader());
         assertThat(hints)
-                .matches(RuntimeHintsPredicates.reflection().onMethodInvocation(TomcatWebServer.class, "getTomcat"))
-                .matches(RuntimeHintsPredicates.reflection()
-                        .onMethodInvocation(ServletWebServerApplicationContext.class, "getWebServer"));
+                .matches(BootLine.allowsCalling(TomcatWebServer.class, "getTomcat"))
+                .matches(BootLine.allowsCalling(ServletWebServerApplicationContext.class, "getWebServer"));
     }
 
     private static org.apache.tomcat.util.threads.ThreadPoolExecutor tomcatsPool(
