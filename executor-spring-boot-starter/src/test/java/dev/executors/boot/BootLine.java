@@ -5,8 +5,10 @@ import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.predicate.RuntimeHintsPredicates;
 import org.springframework.security.config.annotation.web.configurers.CsrfConfigurer;
 
-/** Calls that only Boot 4's libraries have. The module starter-on-boot3 puts its own class in this one's place. */
+/** What differs between the libraries of Boot's lines. The module starter-on-boot3 puts its own class in this one's place. */
 public final class BootLine {
+    /** A pattern for Spring Cloud's answer to a refresh when the Config Server fails. */
+    public static final String FAILED_REFRESH = "\\[]";
 
     private BootLine() {}
 

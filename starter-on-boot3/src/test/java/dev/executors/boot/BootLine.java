@@ -14,6 +14,8 @@ import org.springframework.security.web.csrf.XorCsrfTokenRequestAttributeHandler
 
 /** Takes the place of the class of this name in the starter's tests. */
 public final class BootLine {
+    /** A pattern for Spring Cloud's answer to a refresh when the Config Server fails. */
+    public static final String FAILED_REFRESH = ".*\"status\":500,.*";
 
     private BootLine() {}
 

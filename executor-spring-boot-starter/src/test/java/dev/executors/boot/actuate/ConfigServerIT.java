@@ -2,6 +2,7 @@ package dev.executors.boot.actuate;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.executors.boot.BootLine;
 import dev.executors.boot.actuate.RunningApp.Plain;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -64,7 +65,7 @@ class ConfigServerIT {
             assertThat(second.get("").at("reload.errors[0].message")).asString().contains("max-size lots", "shop.yml");
 
             Files.writeString(repository.resolve("shop.yml"), "executors:\n  pools:\n    orders: {core-size: 1, ma");
-            assertThat(first.send("POST", "refresh", "").body()).isEqualTo("[]");
+            assertThat(first.send("POST", "refresh", "").body()).matches(BootLine.FAILED_REFRESH);
             assertThat(sizes(first)).isEqualTo("{coreSize=3, maxSize=6}");
 
             publish("core-size: 5, max-size: 20", first, second);

@@ -39,7 +39,7 @@ class EndpointHostsTest {
                         assertThat(answer.status()).isEqualTo(400);
                         assertThat(answer.body()).contains("?dryRun=true");
                     });
-            assertThat(app.send("DELETE", "caches", "{}").status()).isEqualTo(404);
+            assertThat(app.send("DELETE", "another", "{}").status()).isEqualTo(404);
             assertThat(app.get("/orders").at("settings.coreSize")).isEqualTo(3);
             assertThat(app.delete("orders").at("settings.coreSize")).isEqualTo(2);
         }
