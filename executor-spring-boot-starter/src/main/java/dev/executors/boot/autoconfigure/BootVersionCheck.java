@@ -1,0 +1,36 @@
+package dev.executors.boot.autoconfigure;
+
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.SpringBootVersion;
+import org.springframework.context.ApplicationContextInitializer;
+import org.springframework.context.ConfigurableApplicationContext;
+
+/**
+ * Stops the start on a Spring Boot that is too old. It is an initializer because merely reading the auto-configurations
+ * fails there, with a missing class.
+ */
+final class BootVersionCheck implements ApplicationContextInitializer<ConfigurableApplicationContext> {
+    private static final Pattern LINE = Pattern.compile("(\\d{1,9})\\.(\\d{1,9})");
+
+    @Override
+    public void initialize(ConfigurableApplicationContext context) {
+        check(SpringBootVersion.getVersion());
+    }
+
+    /** A version that cannot be read passes, and so does one that is newer than this jar. */
+    static void check(@Nullable String version) {
+        Matcher line = LINE.matcher(version == null ? "" : version);
+        if (!line.lookingAt()) {
+            return;
+        }
+        int major = Integer.parseInt(line.group(1));
+        int minor = Integer.parseInt(line.group(2));
+        if (major < 3 || (major == 3 && minor < 4)) {
+            throw new ExecutorWiringException(
+                    "executor-spring-boot-starter does not work on Spring Boot " + version + ".",
+                    "Use Spring Boot 3.4, 3.5, 4.0, 4.1 or 4.2. Or depend on executor-core alone, which needs no Spring.");
+        }
+    }
+}
