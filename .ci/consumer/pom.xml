@@ -3,7 +3,7 @@
          xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
   <modelVersion>4.0.0</modelVersion>
 
-  <!-- Built by ../check-consumer, which gives the two versions and a profile. -->
+  <!-- Built by ../check-consumer, which gives the two versions, a profile and the tests to run. -->
   <groupId>example</groupId>
   <artifactId>consumer</artifactId>
   <version>1</version>
@@ -84,6 +84,23 @@
         <dependency>
           <groupId>io.micrometer</groupId>
           <artifactId>micrometer-registry-prometheus</artifactId>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>reactive</id>
+      <properties>
+        <actuator>true</actuator>
+        <server>netty</server>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-webflux</artifactId>
+        </dependency>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-actuator</artifactId>
         </dependency>
       </dependencies>
     </profile>

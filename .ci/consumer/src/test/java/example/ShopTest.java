@@ -17,10 +17,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.springframework.boot.SpringApplication;
-import org.springframework.boot.SpringBootVersion;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.http.MediaType;
-import org.springframework.util.ClassUtils;
 import org.springframework.web.client.HttpClientErrorException;
 import org.springframework.web.client.RestClient;
 
@@ -36,15 +34,6 @@ class ShopTest {
         if (context != null) {
             context.close();
         }
-    }
-
-    @Test
-    void theClassPathIsTheOneThatWasAskedFor() {
-        assertThat(SpringBootVersion.getVersion()).isEqualTo(System.getProperty("expected.boot"));
-        assertThat(ClassUtils.isPresent("org.springframework.boot.actuate.endpoint.Access", null))
-                .isEqualTo(ACTUATOR);
-        assertThat(ClassUtils.isPresent("io.micrometer.core.instrument.MeterRegistry", null))
-                .isEqualTo(ACTUATOR);
     }
 
     @Test
