@@ -14,7 +14,7 @@
   <description>Runs the starter's tests on Spring Boot 3, against the jar that was compiled for Spring Boot 4.</description>
 
   <properties>
-    <spring-cloud.version>2025.0.0</spring-cloud.version>
+    <spring-cloud3.version>2025.0.0</spring-cloud3.version>
     <starter.directory>${project.basedir}/../executor-spring-boot-starter</starter.directory>
     <copied.tests>${project.build.directory}/starter-tests</copied.tests>
     <maven.compiler.failOnWarning>false</maven.compiler.failOnWarning>
@@ -34,7 +34,7 @@
       <dependency>
         <groupId>org.springframework.cloud</groupId>
         <artifactId>spring-cloud-dependencies</artifactId>
-        <version>${spring-cloud.version}</version>
+        <version>${spring-cloud3.version}</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>
