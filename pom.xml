@@ -61,6 +61,9 @@
           <version>3.5.6</version>
           <configuration>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
+            <systemPropertyVariables>
+              <opentelemetry.agent>${project.build.directory}/opentelemetry-javaagent.jar</opentelemetry.agent>
+            </systemPropertyVariables>
           </configuration>
           <executions>
             <execution>
@@ -68,6 +71,32 @@
                 <goal>integration-test</goal>
                 <goal>verify</goal>
               </goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-dependency-plugin</artifactId>
+          <version>3.11.0</version>
+          <executions>
+            <!-- For the starter's tests, on either line of Boot. As a dependency, it would be on every test's class path. -->
+            <execution>
+              <id>opentelemetry-agent</id>
+              <phase>pre-integration-test</phase>
+              <goals>
+                <goal>copy</goal>
+              </goals>
+              <configuration>
+                <skip>${skipTests}</skip>
+                <artifactItems>
+                  <artifactItem>
+                    <groupId>io.opentelemetry.javaagent</groupId>
+                    <artifactId>opentelemetry-javaagent</artifactId>
+                    <version>2.34.0</version>
+                  </artifactItem>
+                </artifactItems>
+                <stripVersion>true</stripVersion>
+                <outputDirectory>${project.build.directory}</outputDirectory>
+              </configuration>
             </execution>
           </executions>
         </plugin>

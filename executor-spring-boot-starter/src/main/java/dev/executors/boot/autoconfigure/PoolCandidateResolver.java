@@ -1,11 +1,11 @@
 package dev.executors.boot.autoconfigure;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.executors.ManagedExecutor;
 import dev.executors.TaskSubmitter;
 import dev.executors.boot.Spelling;
-import static java.util.Objects.requireNonNull;
 import java.util.Collection;
-import org.springframework.core.MethodParameter;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
@@ -17,6 +17,7 @@ import org.springframework.beans.factory.config.DependencyDescriptor;
 import org.springframework.beans.factory.support.AutowireCandidateResolver;
 import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 import org.springframework.beans.factory.support.RootBeanDefinition;
+import org.springframework.core.MethodParameter;
 import org.springframework.scheduling.TaskScheduler;
 import org.springframework.scheduling.concurrent.SimpleAsyncTaskScheduler;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
@@ -160,7 +161,9 @@ final class PoolCandidateResolver extends ForwardingCandidateResolver {
     /** The name of a list says nothing about its elements. */
     private static boolean asksForMany(DependencyDescriptor descriptor) {
         MethodParameter parameter = descriptor.getMethodParameter();
-        Class<?> declared = parameter != null ? parameter.getParameterType() : requireNonNull(descriptor.getField()).getType();
+        Class<?> declared = parameter != null
+                ? parameter.getParameterType()
+                : requireNonNull(descriptor.getField()).getType();
         return !descriptor.usesStandardBeanLookup()
                 || declared.isArray()
                 || Collection.class.isAssignableFrom(declared)

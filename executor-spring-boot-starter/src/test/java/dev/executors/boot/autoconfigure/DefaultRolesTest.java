@@ -52,8 +52,11 @@ class DefaultRolesTest {
 
     @ParameterizedTest
     @CsvSource({
-        "taskExecutor, false", "taskExecutor, true", "task-executor, false",
-        "applicationTaskExecutor, false", "applicationTaskExecutor, true"
+        "taskExecutor, false",
+        "taskExecutor, true",
+        "task-executor, false",
+        "applicationTaskExecutor, false",
+        "applicationTaskExecutor, true"
     })
     void aPoolWithTheDefaultsNameServesWhatIsUnqualified(String name, boolean primary) {
         runner.withPropertyValues("executors.pools.%s.core-size=1".formatted(name))
@@ -126,13 +129,16 @@ class DefaultRolesTest {
                 })
                 .run(context -> {
                     TaskScheduler scheduler = context.getBean(TaskScheduler.class);
-                    scheduler.scheduleWithFixedDelay(() -> {
-                        throw failure;
-                    }, Duration.ofHours(1));
+                    scheduler.scheduleWithFixedDelay(
+                            () -> {
+                                throw failure;
+                            },
+                            Duration.ofHours(1));
 
                     assertThat(handled.get(30, SECONDS)).isSameAs(failure);
                     assertThat(scheduler.getClock()).isSameAs(clock);
-                    await().until(() -> context.getBean(ManagedScheduler.class).stats().failedTaskCount() == 1);
+                    await().until(() ->
+                            context.getBean(ManagedScheduler.class).stats().failedTaskCount() == 1);
                 });
     }
 
@@ -140,12 +146,19 @@ class DefaultRolesTest {
     void anErrorHandlerThatThrowsEndsTheJobAsInSpring() {
         RuntimeException fatal = new IllegalStateException();
         withPrimaries
-                .withBean(ThreadPoolTaskSchedulerCustomizer.class, () -> scheduler -> scheduler.setErrorHandler(failure -> {
-                    throw fatal;
-                }))
+                .withBean(
+                        ThreadPoolTaskSchedulerCustomizer.class,
+                        () -> scheduler -> scheduler.setErrorHandler(failure -> {
+                            throw fatal;
+                        }))
                 .run(context -> {
-                    Future<?> job = context.getBean(TaskScheduler.class).scheduleAtFixedRate(() -> Integer.parseInt("many"), Duration.ofMillis(1));
-                    assertThat(job).failsWithin(30, SECONDS).withThrowableThat().havingCause().isSameAs(fatal);
+                    Future<?> job = context.getBean(TaskScheduler.class)
+                            .scheduleAtFixedRate(() -> Integer.parseInt("many"), Duration.ofMillis(1));
+                    assertThat(job)
+                            .failsWithin(30, SECONDS)
+                            .withThrowableThat()
+                            .havingCause()
+                            .isSameAs(fatal);
                 });
     }
 
@@ -153,13 +166,17 @@ class DefaultRolesTest {
     @ValueSource(booleans = {true, false})
     void aPostProcessorsDecoratorApplies(boolean bootHadAnExecutor) {
         (bootHadAnExecutor ? withPrimaries : withPrimaries.withBean("legacy", SyncTaskExecutor.class))
-                .withBean(BeanPostProcessor.class, () -> onSpringsExecutor((executor, name) -> {
-                    executor.setTaskDecorator(recording("tenant of " + name));
-                    return executor;
-                }))
+                .withBean(
+                        BeanPostProcessor.class,
+                        () -> onSpringsExecutor((executor, name) -> {
+                            executor.setTaskDecorator(recording("tenant of " + name));
+                            return executor;
+                        }))
                 .run(context -> {
                     assertRanOn("mail-", context.getBean(Work.class).unqualified());
-                    assertThat(calls).contains("tenant of applicationTaskExecutor").hasSize(1);
+                    assertThat(calls)
+                            .contains("tenant of applicationTaskExecutor")
+                            .hasSize(1);
                 });
     }
 
@@ -178,7 +195,9 @@ class DefaultRolesTest {
     void soDoesThatOfACustomizerForVirtualThreads() {
         withPrimaries
                 .withPropertyValues("spring.threads.virtual.enabled=true")
-                .withBean(SimpleAsyncTaskExecutorCustomizer.class, () -> executor -> executor.setTaskDecorator(recording("tenant")))
+                .withBean(
+                        SimpleAsyncTaskExecutorCustomizer.class,
+                        () -> executor -> executor.setTaskDecorator(recording("tenant")))
                 .run(context -> {
                     assertRanOn("mail-", context.getBean(Work.class).unqualified());
                     assertThat(calls).containsExactly("tenant");
@@ -188,23 +207,38 @@ class DefaultRolesTest {
     @Test
     void aWrapperThatThePoolWouldLoseStopsTheStart() {
         assertStopsUntilSet(
-                withPrimaries.withBean(BeanPostProcessor.class, () -> onSpringsExecutor((executor, name) -> new DelegatingSecurityContextAsyncTaskExecutor(executor))),
-                "DelegatingSecurityContextAsyncTaskExecutor", "executors.pools.mail.task-decorator", "none");
+                withPrimaries.withBean(
+                        BeanPostProcessor.class,
+                        () -> onSpringsExecutor(
+                                (executor, name) -> new DelegatingSecurityContextAsyncTaskExecutor(executor))),
+                "DelegatingSecurityContextAsyncTaskExecutor",
+                "executors.pools.mail.task-decorator",
+                "none");
     }
 
     @Test
     void soDoesARejectionHandlerOrAThreadFactory() {
         assertStopsUntilSet(
-                withPrimaries.withBean(ThreadPoolTaskExecutorCustomizer.class, () -> executor -> executor.setRejectedExecutionHandler(new ThreadPoolExecutor.CallerRunsPolicy())),
-                "CallerRunsPolicy", "executors.pools.mail.rejection-policy", "caller-runs");
+                withPrimaries.withBean(
+                        ThreadPoolTaskExecutorCustomizer.class,
+                        () -> executor ->
+                                executor.setRejectedExecutionHandler(new ThreadPoolExecutor.CallerRunsPolicy())),
+                "CallerRunsPolicy",
+                "executors.pools.mail.rejection-policy",
+                "caller-runs");
         assertStopsUntilSet(
-                withPrimaries.withBean(ThreadPoolTaskSchedulerCustomizer.class, () -> scheduler -> scheduler.setThreadFactory(Executors.defaultThreadFactory())),
-                "DefaultThreadFactory", "executors.schedulers.cleanup.thread-factory", "none");
+                withPrimaries.withBean(
+                        ThreadPoolTaskSchedulerCustomizer.class,
+                        () -> scheduler -> scheduler.setThreadFactory(Executors.defaultThreadFactory())),
+                "DefaultThreadFactory",
+                "executors.schedulers.cleanup.thread-factory",
+                "none");
     }
 
     private static void assertStopsUntilSet(ApplicationContextRunner runner, String lost, String key, String value) {
         runner.run(context -> assertThat(context).getFailure().hasMessageContainingAll(lost, "Set " + key));
-        runner.withPropertyValues(key + "=" + value).run(context -> assertThat(context).hasNotFailed());
+        runner.withPropertyValues(key + "=" + value)
+                .run(context -> assertThat(context).hasNotFailed());
     }
 
     private static BeanPostProcessor onSpringsExecutor(BiFunction<ThreadPoolTaskExecutor, String, Object> change) {

@@ -21,11 +21,16 @@ import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.scheduling.TaskScheduler;
+import org.springframework.scheduling.annotation.Async;
+import org.springframework.scheduling.annotation.EnableAsync;
 import org.springframework.scheduling.annotation.EnableScheduling;
 import org.springframework.scheduling.annotation.SchedulingConfigurer;
 import org.springframework.scheduling.config.ScheduledTaskRegistrar;
@@ -247,6 +252,68 @@ class PoolLifecycleTest {
             context.close();
             assertThat(held.get()).isEqualTo("drained");
         });
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void schedulersRestWhileTheContextIsPausedOrStopped(boolean paused) {
+        runner.run(context -> {
+            ManagedScheduler reports = context.getBean("reports", ManagedScheduler.class);
+            context.getBean("reports", TaskScheduler.class)
+                    .scheduleWithFixedDelay(PoolLifecycleTest::work, Duration.ofMillis(1));
+            await().until(() -> reports.stats().completedTaskCount() > 1);
+
+            if (paused) {
+                context.pause();
+            } else {
+                context.stop();
+            }
+            long runs = reports.stats().completedTaskCount();
+            await().until(() -> reports.stats().oldestWait().toMillis() > 20);
+            assertThat(reports.stats().completedTaskCount()).isEqualTo(runs);
+            assertThat(Configs.pool(context, "reports").history()).isEmpty();
+
+            context.start();
+            await().until(() -> reports.stats().completedTaskCount() > runs);
+        });
+    }
+
+    @Test
+    void aSchedulerThatRestsStillDrains() {
+        runner.run(context -> {
+            ManagedScheduler reports = context.getBean("reports", ManagedScheduler.class);
+            context.stop();
+            Future<String> held = reports.submit(() -> "drained");
+            context.close();
+            assertThat(held.get()).isEqualTo("drained");
+        });
+    }
+
+    @EnableAsync
+    static class Exports {
+        @Async("second")
+        CompletableFuture<Boolean> export(CountDownLatch gate) throws InterruptedException {
+            return CompletableFuture.completedFuture(gate.await(1, HOURS));
+        }
+    }
+
+    @Test
+    void aTaskThatJoinsTheFuturesOfAnotherPoolEndsAtTheDeadline() {
+        runner.withUserConfiguration(Exports.class)
+                .withPropertyValues("executors.pools.second.shutdown-timeout=50ms")
+                .run(context -> {
+                    CompletableFuture<?>[] exports = new CompletableFuture<?>[400];
+                    for (int i = 0; i < exports.length; i++) {
+                        exports[i] = context.getBean(Exports.class).export(gate);
+                    }
+                    ManagedPool first = pool(context, "first");
+                    first.submit(() -> CompletableFuture.allOf(exports).join());
+
+                    context.close();
+
+                    assertThat(exports).allMatch(CompletableFuture::isCompletedExceptionally);
+                    assertThat(first.isTerminated()).isTrue();
+                });
     }
 
     @Test

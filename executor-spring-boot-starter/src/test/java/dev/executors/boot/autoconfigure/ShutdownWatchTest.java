@@ -15,12 +15,12 @@ import dev.executors.PoolSettings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.logging.Logger;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.UnaryOperator;
+import java.util.logging.Logger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -43,7 +43,9 @@ class ShutdownWatchTest {
     }
 
     private ManagedPool pool(String name, UnaryOperator<PoolSettings.Builder> settings) {
-        ManagedPool pool = ManagedPool.builder(name).settings(settings.apply(PoolSettings.builder()).build()).build();
+        ManagedPool pool = ManagedPool.builder(name)
+                .settings(settings.apply(PoolSettings.builder()).build())
+                .build();
         executors.add(pool);
         return pool;
     }
@@ -63,7 +65,10 @@ class ShutdownWatchTest {
             watch.look(ofMillis(millis));
         }
 
-        assertThat(output.getAll().lines().filter(line -> line.contains("Stopping, ")).map(line -> line.substring(line.indexOf("Stopping, "))))
+        assertThat(output.getAll()
+                        .lines()
+                        .filter(line -> line.contains("Stopping, "))
+                        .map(line -> line.substring(line.indexOf("Stopping, "))))
                 .containsExactly(
                         "Stopping, 0s in: pool 'orders' has 0 running and 1 queued tasks left",
                         "Stopping, 3s in: pool 'orders' has 0 running and 1 queued tasks left",
@@ -86,7 +91,8 @@ class ShutdownWatchTest {
         watch.look(ofSeconds(25));
 
         await().until(() -> queued.isCancelled() && later.isCancelled());
-        await().untilAsserted(() -> assertThat(output).contains("Stopped pool 'orders' because the application has been stopping for 25s"));
+        await().untilAsserted(() ->
+                assertThat(output).contains("Stopped pool 'orders' because the application has been stopping for 25s"));
         assertThatThrownBy(() -> idle.execute(() -> {})).isInstanceOf(RejectedExecutionException.class);
         patient.resume();
         assertThat(handedOn.get(30, SECONDS).get(30, SECONDS)).isEqualTo("ran");
@@ -107,13 +113,16 @@ class ShutdownWatchTest {
         Logger poolLog = Logger.getLogger("dev.executors");
         poolLog.setFilter(line -> logged.add(line.getMessage()));
         CompletableFuture<Void> release = new CompletableFuture<>();
-        pool("orders", settings -> settings.paused(true)).runAsync(() -> {}).whenComplete((nothing, cancelled) -> release.join());
+        pool("orders", settings -> settings.paused(true))
+                .runAsync(() -> {})
+                .whenComplete((nothing, cancelled) -> release.join());
         Future<?> other = pool("mail", settings -> settings.paused(true)).submit(() -> {});
         try {
             watch().look(ofSeconds(25));
 
             await().until(other::isCancelled);
-            await().untilAsserted(() -> assertThat(logged).anyMatch(line -> line.startsWith("Pool 'orders' is stopping, and cancelled 1 waiting task")));
+            await().untilAsserted(() -> assertThat(logged)
+                    .anyMatch(line -> line.startsWith("Pool 'orders' is stopping, and cancelled 1 waiting task")));
         } finally {
             poolLog.setFilter(null);
             release.complete(null);

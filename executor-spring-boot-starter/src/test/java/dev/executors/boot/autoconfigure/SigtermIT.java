@@ -2,20 +2,15 @@ package dev.executors.boot.autoconfigure;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MINUTES;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.executors.ManagedPool;
 import java.io.BufferedReader;
-import java.io.File;
 import java.io.IOException;
 import java.io.InputStreamReader;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -23,10 +18,15 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
-import java.util.stream.Collectors;
+import java.util.concurrent.locks.LockSupport;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
@@ -40,71 +40,93 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
 
-/** Stops a real process whose tasks write to a real database. The process waits for a line of input at each step. */
+/** Stops real processes. */
 @DisabledOnOs(value = OS.WINDOWS, disabledReason = "Windows has no SIGTERM")
 class SigtermIT {
     @TempDir
     private Path directory;
 
+    /** The tasks write to a real database, and the process waits for a line of input at each step. */
     @Test
     void requestsInFlightQueuedTasksAndTheirFollowUpsAllFinish() throws Exception {
         String database = "jdbc:h2:" + directory.resolve("shop") + ";DB_CLOSE_ON_EXIT=FALSE";
         try (Connection connection = DriverManager.getConnection(database)) {
             connection.createStatement().execute("create table done (kind varchar(20))");
         }
-        Process process = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-XX:TieredStopAtLevel=1",
-                        "-cp",
-                        classPathWithoutSecurity(),
-                        Shop.class.getName(),
-                        "--database=" + database,
-                        "--server.address=127.0.0.1",
-                        "--server.port=0",
-                        "--executors.defaults.shutdown-timeout=2m",
-                        "--executors.pools.orders.core-size=2",
-                        "--executors.pools.invoices.core-size=1",
-                        "--executors.pools.exports.paused=true")
-                .redirectErrorStream(true)
-                .redirectOutput(directory.resolve("log").toFile())
-                .start();
-        try {
-            String port = awaitLog("Started ").replaceAll("(?s).*started on port (\\d+).*", "$1");
-            Future<HttpResponse<String>> response = HttpClient.newHttpClient()
-                    .sendAsync(
-                            HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + "/checkout"))
-                                    .build(),
-                            HttpResponse.BodyHandlers.ofString());
-            awaitLog("A request is about to submit");
+        try (AppProcess app = new AppProcess(
+                directory,
+                List.of(),
+                Shop.class,
+                "--database=" + database,
+                "--executors.defaults.shutdown-timeout=2m",
+                "--executors.pools.orders.core-size=2",
+                "--executors.pools.invoices.core-size=1",
+                "--executors.pools.exports.paused=true")) {
+            Future<HttpResponse<String>> response = app.get("/checkout");
+            app.awaitLog("A request is about to submit");
 
-            process.toHandle().destroy(); // unlike Process.destroy, this leaves the process's input open
-            awaitLog("Commencing graceful shutdown");
-            letProceed(process);
+            app.sigterm();
+            app.awaitLog("Commencing graceful shutdown");
+            letProceed(app.process);
             assertThat(response.get(1, MINUTES).body()).isEqualTo("accepted");
-            awaitLog("Waiting up to 2m for pool 'orders' to finish 2 running and 52 queued tasks");
-            letProceed(process);
+            app.awaitLog("Waiting up to 2m for pool 'orders' to finish 2 running and 52 queued tasks");
+            letProceed(app.process);
 
-            assertThat(process.waitFor(1, MINUTES)).isTrue();
-            assertThat(rows(database))
-                    .as(Files.readString(directory.resolve("log")))
-                    .isEqualTo(Map.of("order", 51, "invoice", 51, "export", 1));
-            assertThat(directory.resolve("log")).content().containsOnlyOnce("A task fails while the pool drains");
-        } finally {
-            process.destroyForcibly();
+            assertThat(app.process.waitFor(1, MINUTES)).isTrue();
+            assertThat(rows(database)).as(app.log()).isEqualTo(Map.of("order", 51, "invoice", 51, "export", 1));
+            assertThat(app.log()).containsOnlyOnce("A task fails while the pool drains");
         }
     }
 
-    /** Spring Security is there for other tests, and would answer the request with 401. */
-    private static String classPathWithoutSecurity() {
-        return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
-                .filter(entry -> !entry.contains("spring-boot-security"))
-                .collect(Collectors.joining(File.pathSeparator));
+    /** As on Kubernetes with its defaults and ours. The web server waits for a request that waits for the whole backlog. */
+    @Test
+    void everyTaskHasRunOrIsReportedBeforeTheKill() throws Exception {
+        try (AppProcess app =
+                new AppProcess(directory, List.of(), Backlog.class, "--executors.pools.orders.core-size=8")) {
+            Future<HttpResponse<String>> response = app.get("/checkout");
+            app.awaitLog("All are submitted");
+
+            app.sigterm();
+            app.process.waitFor(30, SECONDS);
+            String log = app.log();
+
+            assertThat(log).contains("Stopping, 0s in: pool 'orders' has 8 running", "Stopping, 12s in");
+            assertThat(log.indexOf("Stopping, 0s in")).isLessThan(log.indexOf("Commencing graceful shutdown"));
+            Matcher report = Pattern.compile("Stopped pool 'orders' .* cancelled (\\d+) queued")
+                    .matcher(log);
+            assertThat(report.find()).as(log).isTrue();
+            assertThat(log.lines().filter("A task began"::equals).count() + Integer.parseInt(report.group(1)))
+                    .isEqualTo(1000);
+            assertThat(response.get(1, SECONDS).statusCode()).isEqualTo(500);
+        }
     }
 
-    private String awaitLog(String text) {
-        return await(text)
-                .atMost(2, MINUTES)
-                .until(() -> Files.readString(directory.resolve("log")), log -> log.contains(text));
+    @EnableAutoConfiguration
+    @RestController
+    static class Backlog {
+        private final Executor orders;
+
+        Backlog(Executor orders) {
+            this.orders = orders;
+        }
+
+        public static void main(String[] args) {
+            SpringApplication.run(Backlog.class, args);
+        }
+
+        @GetMapping("/checkout")
+        void checkout() {
+            CompletableFuture<?>[] all = Stream.generate(() -> CompletableFuture.runAsync(Backlog::work, orders))
+                    .limit(1000)
+                    .toArray(CompletableFuture[]::new);
+            System.out.println("All are submitted");
+            CompletableFuture.allOf(all).join();
+        }
+
+        private static void work() {
+            System.out.println("A task began");
+            LockSupport.parkNanos(SECONDS.toNanos(1));
+        }
     }
 
     private static void letProceed(Process process) throws IOException {

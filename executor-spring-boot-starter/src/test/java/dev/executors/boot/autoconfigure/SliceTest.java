@@ -38,7 +38,8 @@ class SliceTest {
 
     @Test
     void thePrimaryPoolRunsAsyncMethodsOnTheTestsThread(@Autowired Work work) {
-        assertThat(work.unqualified()).isCompletedWithValue(Thread.currentThread().getName());
+        assertThat(work.unqualified())
+                .isCompletedWithValue(Thread.currentThread().getName());
     }
 
     @Test

@@ -2,13 +2,17 @@ package dev.executors.boot.autoconfigure;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 import static org.springframework.test.web.servlet.request.MockMvcRequestBuilders.get;
 
 import dev.executors.ManagedPool;
+import dev.executors.ManagedScheduler;
+import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -27,8 +31,10 @@ import org.springframework.scheduling.annotation.Async;
 import org.springframework.scheduling.annotation.EnableAsync;
 import org.springframework.scheduling.annotation.EnableScheduling;
 import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.scheduling.concurrent.ConcurrentTaskScheduler;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
+import org.springframework.scheduling.support.PeriodicTrigger;
 import org.springframework.test.web.servlet.setup.MockMvcBuilders;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
@@ -186,6 +192,40 @@ class SpringTasksTest {
                     .withUserConfiguration(Typo.class)
                     .run(context -> assertThat(context).hasNotFailed());
         }
+    }
+
+    @Test
+    void aTriggerBehindSpringsOwnAdapterSurvivesARunTimeout() {
+        runner.withPropertyValues("executors.schedulers.reports.run-timeout=20ms")
+                .run(context -> {
+                    ManagedScheduler reports = context.getBean("reports", ManagedScheduler.class);
+                    Future<?> job = new ConcurrentTaskScheduler(reports)
+                            .schedule(LockSupport::park, new PeriodicTrigger(Duration.ofMillis(1)));
+                    await().until(() -> reports.stats().failedTaskCount() > 5);
+                    job.cancel(true);
+                });
+    }
+
+    @EnableScheduling
+    static class OwnScheduler {
+        @Bean
+        static ManagedScheduler own() {
+            return ManagedScheduler.builder("own").build();
+        }
+
+        @Scheduled(fixedDelayString = "PT1H")
+        @Scheduled(fixedDelayString = "PT1H", scheduler = "own")
+        void fail() {
+            throw new IllegalStateException();
+        }
+    }
+
+    @Test
+    void aSchedulerFromABeanMethodCountsFailuresToo() {
+        StarterContexts.runner()
+                .withUserConfiguration(OwnScheduler.class)
+                .run(context -> await().until(() ->
+                        context.getBean(ManagedScheduler.class).stats().failedTaskCount() == 2));
     }
 
     @Test

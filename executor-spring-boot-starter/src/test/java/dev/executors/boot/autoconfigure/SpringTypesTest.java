@@ -65,7 +65,11 @@ class SpringTypesTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void parametersFindAPoolByNameOrQualifier(boolean besideAPrimaryBean) {
-        runner.withBean("main", ThreadPoolTaskScheduler.class, ThreadPoolTaskScheduler::new, bean -> bean.setPrimary(besideAPrimaryBean))
+        runner.withBean(
+                        "main",
+                        ThreadPoolTaskScheduler.class,
+                        ThreadPoolTaskScheduler::new,
+                        bean -> bean.setPrimary(besideAPrimaryBean))
                 .withBean(Parameters.class)
                 .run(context -> {
                     Parameters injected = context.getBean(Parameters.class);
@@ -122,9 +126,17 @@ class SpringTypesTest {
     void soDoesEveryOtherFormOfInjection() {
         runner.withUserConfiguration(Members.class).run(context -> {
             Members members = context.getBean(Members.class);
-            assertThat(List.of(members.orders, members.resource, members.bySetter, members.byResourceSetter, context.getBean(Holder.class).value()))
+            assertThat(List.of(
+                            members.orders,
+                            members.resource,
+                            members.bySetter,
+                            members.byResourceSetter,
+                            context.getBean(Holder.class).value()))
                     .containsOnly(context.getBean("orders"));
-            assertThat(List.of(members.orderEvents.getObject(), members.orderEvents.getIfAvailable(), members.orderEvents.getIfUnique()))
+            assertThat(List.of(
+                            members.orderEvents.getObject(),
+                            members.orderEvents.getIfAvailable(),
+                            members.orderEvents.getIfUnique()))
                     .containsOnly(context.getBean("order-events", AsyncTaskExecutor.class));
             assertThat(members.reports).containsSame(context.getBean("reports", TaskScheduler.class));
             Callable<String> threadName = () -> Thread.currentThread().getName();
@@ -132,7 +144,11 @@ class SpringTypesTest {
         });
     }
 
-    record Unnamed(AsyncTaskExecutor applicationTaskExecutor, TaskScheduler anyScheduler, List<TaskExecutor> executors, List<TaskScheduler> orders) {}
+    record Unnamed(
+            AsyncTaskExecutor applicationTaskExecutor,
+            TaskScheduler anyScheduler,
+            List<TaskExecutor> executors,
+            List<TaskScheduler> orders) {}
 
     @Test
     void aPoolThatIsNotNamedIsNotSeen() {
@@ -142,7 +158,8 @@ class SpringTypesTest {
             assertThat(injected.anyScheduler()).isInstanceOf(ThreadPoolTaskScheduler.class);
             assertThat(injected.executors()).hasSize(2);
             assertThat(injected.orders()).containsExactly(injected.anyScheduler());
-            assertThat(context.getBeansOfType(TaskExecutor.class)).containsOnlyKeys("applicationTaskExecutor", "taskScheduler");
+            assertThat(context.getBeansOfType(TaskExecutor.class))
+                    .containsOnlyKeys("applicationTaskExecutor", "taskScheduler");
         });
     }
 
@@ -160,7 +177,10 @@ class SpringTypesTest {
         runner.withBean(asker).run(context -> {
             FailureAnalysis analysis = new ExecutorWiringException.Analyzer().analyze(context.getStartupFailure());
             assertThat(analysis.getDescription())
-                    .contains(asker.getName(), asker.getRecordComponents()[0].getType().getSimpleName(), "executors.pools.orders");
+                    .contains(
+                            asker.getName(),
+                            asker.getRecordComponents()[0].getType().getSimpleName(),
+                            "executors.pools.orders");
             assertThat(analysis.getAction()).contains("AsyncTaskExecutor, ExecutorService or ManagedPool");
         });
     }
@@ -178,15 +198,22 @@ class SpringTypesTest {
         }
     }
 
-    record AsksForWrappers(@Qualifier("orders") TaskExecutor qualified, TaskExecutor orderEvents, DelegatingSecurityContextAsyncTaskExecutor orders) {}
+    record AsksForWrappers(
+            @Qualifier("orders") TaskExecutor qualified,
+            TaskExecutor orderEvents,
+            DelegatingSecurityContextAsyncTaskExecutor orders) {}
 
     @Test
     void theApplicationsOwnBeanKeepsItsQualifierItsNameAndItsType() {
-        runner.withUserConfiguration(Wrappers.class).withBean(AsksForWrappers.class).run(context -> {
-            AsksForWrappers injected = context.getBean(AsksForWrappers.class);
-            assertThat(injected.qualified()).isSameAs(context.getBean("secured")).isSameAs(injected.orders());
-            assertThat(injected.orderEvents()).isInstanceOf(SyncTaskExecutor.class);
-        });
+        runner.withUserConfiguration(Wrappers.class)
+                .withBean(AsksForWrappers.class)
+                .run(context -> {
+                    AsksForWrappers injected = context.getBean(AsksForWrappers.class);
+                    assertThat(injected.qualified())
+                            .isSameAs(context.getBean("secured"))
+                            .isSameAs(injected.orders());
+                    assertThat(injected.orderEvents()).isInstanceOf(SyncTaskExecutor.class);
+                });
     }
 
     record Greeted(String greeting, TaskExecutor orders) {}
@@ -197,7 +224,9 @@ class SpringTypesTest {
                 .setAutowireCandidateResolver(new ContextAnnotationAutowireCandidateResolver() {
                     @Override
                     public Object getSuggestedValue(DependencyDescriptor descriptor) {
-                        return "greeting".equals(descriptor.getDependencyName()) ? "hello" : super.getSuggestedValue(descriptor);
+                        return "greeting".equals(descriptor.getDependencyName())
+                                ? "hello"
+                                : super.getSuggestedValue(descriptor);
                     }
                 });
         runner.withBean(BeanFactoryPostProcessor.class, () -> library)
@@ -214,7 +243,8 @@ class SpringTypesTest {
         runner.withBean("refusing", RejectionHandler.class, () -> refusing)
                 .withPropertyValues("executors.pools.order-events.rejection-handler=refusing")
                 .run(context -> {
-                    for (ManagedPool pool : context.getBeansOfType(ManagedPool.class).values()) {
+                    for (ManagedPool pool :
+                            context.getBeansOfType(ManagedPool.class).values()) {
                         pool.shutdown();
                         assertThatThrownBy(() -> pool.execute(() -> {})).isInstanceOf(TaskRejectedException.class);
                     }

@@ -6,6 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import io.micrometer.observation.contextpropagation.ObservationThreadLocalAccessor;
+import io.opentelemetry.context.Context;
+import io.opentelemetry.context.ContextKey;
+import io.opentelemetry.context.Scope;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.BlockingQueue;
@@ -13,6 +16,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ScheduledExecutorService;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -31,7 +35,6 @@ import org.springframework.scheduling.support.PeriodicTrigger;
 import org.springframework.security.authentication.TestingAuthenticationToken;
 import org.springframework.security.core.Authentication;
 import org.springframework.security.core.context.SecurityContextHolder;
-import java.util.concurrent.ScheduledExecutorService;
 
 /** No task runs as somebody else. Each task tells its user, its trace and its MDC. */
 class TaskContextTest {
@@ -40,12 +43,14 @@ class TaskContextTest {
     private final ApplicationContextRunner runner = StarterContexts.runner()
             .withUserConfiguration(Service.class)
             .withPropertyValues("executors.pools.orders.core-size=1", "executors.schedulers.reports.core-size=1");
-    private final ApplicationContextRunner asking = runner.withBean(TaskDecorator.class, ContextPropagatingTaskDecorator::new);
+    private final ApplicationContextRunner asking =
+            runner.withBean(TaskDecorator.class, ContextPropagatingTaskDecorator::new);
 
     private static String seen() {
         Authentication user = SecurityContextHolder.getContext().getAuthentication();
         Observation trace = ObservationThreadLocalAccessor.getInstance().getValue();
-        return (user == null ? null : user.getName()) + " " + (trace == null ? null : trace.getContext().getName()) + " " + MDC.get("order");
+        return (user == null ? null : user.getName()) + " "
+                + (trace == null ? null : trace.getContext().getName()) + " " + MDC.get("order");
     }
 
     private static <T> T inARequest(Callable<T> code) throws Exception {
@@ -88,18 +93,38 @@ class TaskContextTest {
 
     @Test
     void theMdcNeedsNoLibraryAndWhatATaskLeavesInItIsGone() {
-        runner.withClassLoader(new FilteredClassLoader("io.micrometer")).run(context -> {
+        Configs.RUNNER
+                .withPropertyValues("executors.pools.orders.core-size=1")
+                .withClassLoader(new FilteredClassLoader("io.micrometer"))
+                .run(context -> {
+                    ExecutorService orders = context.getBean("orders", ExecutorService.class);
+                    assertThat(inARequest(() -> orders.submit(TaskContextTest::seen))
+                                    .get())
+                            .isEqualTo("null null 42");
+                    orders.execute(() -> MDC.put("order", "left behind"));
+                    assertThat(orders.submit(TaskContextTest::seen).get()).isEqualTo(NOBODY);
+                });
+    }
+
+    @Test
+    void openTelemetrysContextFollowsWithoutTheAgentToo() {
+        ContextKey<String> key = ContextKey.named("trace");
+        Callable<String> read = () -> Context.current().get(key);
+        runner.run(context -> {
             ExecutorService orders = context.getBean("orders", ExecutorService.class);
-            assertThat(inARequest(() -> orders.submit(TaskContextTest::seen)).get()).isEqualTo("null null 42");
-            orders.execute(() -> MDC.put("order", "left behind"));
-            assertThat(orders.submit(TaskContextTest::seen).get()).isEqualTo(NOBODY);
+            try (Scope scope = Context.root().with(key, "t1").makeCurrent()) {
+                assertThat(orders.submit(read).get()).isEqualTo("t1");
+            }
+            assertThat(orders.submit(read).get()).isNull();
         });
     }
 
     @Test
     void noneTurnsItAllOff() {
         asking.withPropertyValues("executors.pools.orders.task-decorator=none")
-                .run(context -> assertThat(inARequest(context.getBean(Service.class)::look).get()).isEqualTo(NOBODY));
+                .run(context -> assertThat(
+                                inARequest(context.getBean(Service.class)::look).get())
+                        .isEqualTo(NOBODY));
     }
 
     static class Job {
@@ -160,7 +185,8 @@ class TaskContextTest {
     void aDelayedTaskThatRunsOnceKeepsTheTrace() {
         runner.run(context -> {
             Job job = new Job();
-            inARequest(() -> context.getBean("reports", TaskScheduler.class).schedule(job::note, Instant.now().plusMillis(5)));
+            inARequest(() -> context.getBean("reports", TaskScheduler.class)
+                    .schedule(job::note, Instant.now().plusMillis(5)));
             assertThat(job.runs.poll(30, SECONDS)).isEqualTo("null checkout 42");
         });
     }

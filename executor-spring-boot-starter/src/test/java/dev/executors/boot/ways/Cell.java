@@ -97,14 +97,17 @@ final class Cell implements PoolListener {
                 send(() -> {
                     throw new IllegalStateException("own");
                 });
-            case ABORT, CALLER_RUNS, DISCARD -> sendToFullPool(s -> s.rejectionPolicy(RejectionPolicy.valueOf(fate.name())));
-            case BLOCK_TIMEOUT -> sendToFullPool(s -> s.rejectionPolicy(RejectionPolicy.BLOCK).blockTimeout(AT_ONCE));
+            case ABORT, CALLER_RUNS, DISCARD ->
+                sendToFullPool(s -> s.rejectionPolicy(RejectionPolicy.valueOf(fate.name())));
+            case BLOCK_TIMEOUT ->
+                sendToFullPool(s -> s.rejectionPolicy(RejectionPolicy.BLOCK).blockTimeout(AT_ONCE));
             case BLOCK -> {
                 holdThread(s -> s.queueCapacity(0).rejectionPolicy(RejectionPolicy.BLOCK));
                 Shop.Tenants tenants = shop.bean(Shop.Tenants.class);
                 tenants.lastSubmitter = null;
                 send(() -> {});
-                until(() -> tenants.lastSubmitter != null && tenants.lastSubmitter.getState() == Thread.State.TIMED_WAITING);
+                until(() -> tenants.lastSubmitter != null
+                        && tenants.lastSubmitter.getState() == Thread.State.TIMED_WAITING);
             }
             case DISCARD_OLDEST -> {
                 enqueue(s -> s.queueCapacity(1).rejectionPolicy(RejectionPolicy.DISCARD_OLDEST));
@@ -202,12 +205,18 @@ final class Cell implements PoolListener {
             } else if (cause instanceof TimeoutException) {
                 return "timeout";
             }
-            return cause instanceof RejectedExecutionException ? "rejected" : String.valueOf(cause.getMessage()).replace(' ', '-');
+            return cause instanceof RejectedExecutionException
+                    ? "rejected"
+                    : String.valueOf(cause.getMessage()).replace(' ', '-');
         }
     }
 
     static void until(Callable<Boolean> condition) {
-        await().pollInSameThread().pollInterval(Duration.ofMillis(2)).atMost(30, SECONDS).dontCatchUncaughtExceptions().until(condition);
+        await().pollInSameThread()
+                .pollInterval(Duration.ofMillis(2))
+                .atMost(30, SECONDS)
+                .dontCatchUncaughtExceptions()
+                .until(condition);
     }
 
     /** A task that only sets the stage. Its fate is taken out of the counts. */

@@ -27,32 +27,71 @@ import reactor.core.scheduler.Schedulers;
 @SuppressWarnings("ImmutableEnumChecker") // the functions have no state
 enum Way {
     EXECUTE(Kind.NOBODY, (shop, task) -> nobody(() -> shop.orders().execute(task))),
-    ASYNC_VOID(Kind.NOBODY, (shop, task) -> nobody(() -> shop.bean(Shop.Service.class).forget(task))),
+    ASYNC_VOID(
+            Kind.NOBODY,
+            (shop, task) -> nobody(() -> shop.bean(Shop.Service.class).forget(task))),
 
     SUBMIT(Kind.OWN_FUTURE, (shop, task) -> shop.orders().submit(task)),
     OWN_RUN_ASYNC(Kind.OWN_FUTURE, (shop, task) -> shop.orders().runAsync(task)),
     SUBMIT_COMPLETABLE(Kind.OWN_FUTURE, (shop, task) -> asSpring(shop).submitCompletable(task)),
     ASYNC_FUTURE(Kind.OWN_FUTURE, (shop, task) -> shop.bean(Shop.Service.class).future(task)),
-    ASYNC_COMPLETABLE(Kind.OWN_FUTURE, (shop, task) -> shop.bean(Shop.Service.class).completable(task)),
-    ASYNC_ON_THE_PRIMARY(Kind.OWN_FUTURE, (shop, task) -> shop.bean(Shop.Service.class).unqualified(task)),
-    SECURITY_SUBMIT(Kind.OWN_FUTURE, (shop, task) -> new DelegatingSecurityContextExecutorService(shop.orders()).submit(task)),
-    MICROMETER_SUBMIT(Kind.OWN_FUTURE, (shop, task) -> timed(withContext(shop.orders())).submit(task)),
+    ASYNC_COMPLETABLE(
+            Kind.OWN_FUTURE, (shop, task) -> shop.bean(Shop.Service.class).completable(task)),
+    ASYNC_ON_THE_PRIMARY(
+            Kind.OWN_FUTURE, (shop, task) -> shop.bean(Shop.Service.class).unqualified(task)),
+    SECURITY_SUBMIT(
+            Kind.OWN_FUTURE, (shop, task) -> new DelegatingSecurityContextExecutorService(shop.orders()).submit(task)),
+    MICROMETER_SUBMIT(
+            Kind.OWN_FUTURE, (shop, task) -> timed(withContext(shop.orders())).submit(task)),
 
     RUN_ASYNC(Kind.JDK_FUTURE, (shop, task) -> CompletableFuture.runAsync(task, shop.orders())),
     SUPPLY_ASYNC(Kind.JDK_FUTURE, (shop, task) -> CompletableFuture.supplyAsync(() -> run(task), shop.orders())),
-    SECURITY_RUN_ASYNC(Kind.JDK_FUTURE, (shop, task) -> CompletableFuture.runAsync(task, new DelegatingSecurityContextExecutor(shop.orders()))),
-    SECURITY_TASK_EXECUTOR(Kind.JDK_FUTURE, (shop, task) -> new DelegatingSecurityContextAsyncTaskExecutor(asSpring(shop)).submitCompletable(task)),
-    MICROMETER_RUN_ASYNC(Kind.JDK_FUTURE, (shop, task) -> CompletableFuture.runAsync(task, timed(withContext(shop.orders())))),
+    SECURITY_RUN_ASYNC(
+            Kind.JDK_FUTURE,
+            (shop, task) -> CompletableFuture.runAsync(task, new DelegatingSecurityContextExecutor(shop.orders()))),
+    SECURITY_TASK_EXECUTOR(
+            Kind.JDK_FUTURE,
+            (shop, task) -> new DelegatingSecurityContextAsyncTaskExecutor(asSpring(shop)).submitCompletable(task)),
+    MICROMETER_RUN_ASYNC(
+            Kind.JDK_FUTURE, (shop, task) -> CompletableFuture.runAsync(task, timed(withContext(shop.orders())))),
 
-    THEN_RUN_ASYNC(Kind.LATER_STAGE, (shop, task) -> CompletableFuture.completedFuture(1).thenRunAsync(task, shop.orders())),
-    MICROMETER_HANDLE_ASYNC(Kind.LATER_STAGE, (shop, task) -> CompletableFuture.completedFuture(1).handleAsync((value, failure) -> run(task), withContext(shop.orders()))),
+    THEN_RUN_ASYNC(
+            Kind.LATER_STAGE,
+            (shop, task) -> CompletableFuture.completedFuture(1).thenRunAsync(task, shop.orders())),
+    MICROMETER_HANDLE_ASYNC(
+            Kind.LATER_STAGE,
+            (shop, task) -> CompletableFuture.completedFuture(1)
+                    .handleAsync((value, failure) -> run(task), withContext(shop.orders()))),
 
-    GUAVA(Kind.GUAVA, (shop, task) -> MoreExecutors.listeningDecorator(shop.orders()).submit(task)),
+    GUAVA(
+            Kind.GUAVA,
+            (shop, task) -> MoreExecutors.listeningDecorator(shop.orders()).submit(task)),
 
-    REACTOR_CALLABLE(Kind.REACTOR, (shop, task) -> Mono.fromCallable(() -> run(task)).subscribeOn(Schedulers.fromExecutorService(shop.orders())).toFuture()),
-    REACTOR_SUBSCRIBE_ON(Kind.REACTOR, (shop, task) -> Flux.range(1, 1).map(one -> run(task)).subscribeOn(Schedulers.fromExecutorService(withContext(shop.orders()))).last().toFuture()),
-    REACTOR_PUBLISH_ON(Kind.REACTOR, (shop, task) -> Mono.just(1).hide().publishOn(Schedulers.fromExecutorService(shop.orders())).map(one -> run(task)).toFuture()),
-    REACTOR_FROM_EXECUTOR(Kind.REACTOR_EXECUTOR, (shop, task) -> Mono.fromCallable(() -> run(task)).subscribeOn(Schedulers.fromExecutor(shop.context().getBean("applicationTaskExecutor", AsyncTaskExecutor.class))).toFuture()),
+    REACTOR_CALLABLE(
+            Kind.REACTOR,
+            (shop, task) -> Mono.fromCallable(() -> run(task))
+                    .subscribeOn(Schedulers.fromExecutorService(shop.orders()))
+                    .toFuture()),
+    REACTOR_SUBSCRIBE_ON(
+            Kind.REACTOR,
+            (shop, task) -> Flux.range(1, 1)
+                    .map(one -> run(task))
+                    .subscribeOn(Schedulers.fromExecutorService(withContext(shop.orders())))
+                    .last()
+                    .toFuture()),
+    REACTOR_PUBLISH_ON(
+            Kind.REACTOR,
+            (shop, task) -> Mono.just(1)
+                    .hide()
+                    .publishOn(Schedulers.fromExecutorService(shop.orders()))
+                    .map(one -> run(task))
+                    .toFuture()),
+    REACTOR_FROM_EXECUTOR(
+            Kind.REACTOR_EXECUTOR,
+            (shop, task) -> Mono.fromCallable(() -> run(task))
+                    .subscribeOn(Schedulers.fromExecutor(
+                            shop.context().getBean("applicationTaskExecutor", AsyncTaskExecutor.class)))
+                    .toFuture()),
 
     MVC_CALLABLE(Kind.MVC, (shop, task) -> get(shop, "/callable", task)),
     MVC_WEB_ASYNC_TASK(Kind.MVC, (shop, task) -> get(shop, "/task", task)),
@@ -119,7 +158,8 @@ enum Way {
     }
 
     private static ExecutorService withContext(ExecutorService pool) {
-        return ContextExecutorService.wrap(pool, ContextSnapshotFactory.builder().build());
+        return ContextExecutorService.wrap(
+                pool, ContextSnapshotFactory.builder().build());
     }
 
     private static ExecutorService timed(ExecutorService pool) {
@@ -130,7 +170,8 @@ enum Way {
         shop.bean(Shop.Controller.class).task = task;
         String port = shop.context().getEnvironment().getRequiredProperty("local.server.port");
         return CLIENT.sendAsync(
-                HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path)).build(),
+                HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path))
+                        .build(),
                 HttpResponse.BodyHandlers.discarding());
     }
 }

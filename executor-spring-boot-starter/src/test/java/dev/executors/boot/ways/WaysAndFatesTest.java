@@ -3,7 +3,6 @@ package dev.executors.boot.ways;
 import static dev.executors.boot.ways.Cell.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.executors.DropReason;
 import dev.executors.ManagedScheduler;
 import dev.executors.PoolSettings;
 import dev.executors.PoolStats;
