@@ -1,5 +1,7 @@
 package dev.executors.boot;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -31,5 +33,12 @@ public record DocPage(String text) {
                 .filter(block -> block.contains(containing))
                 .findFirst()
                 .orElseThrow();
+    }
+
+    /** Checks that an example in Java is code of the given test. */
+    public void assertShows(String containing, Class<?> test) {
+        assertThat(Path.of("src/test/java", test.getName().replace('.', '/') + ".java"))
+                .content()
+                .containsIgnoringWhitespaces(block("java", containing));
     }
 }

@@ -4,9 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.executors.boot.DocPage;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.security.autoconfigure.actuate.web.servlet.EndpointRequest;
 import org.springframework.context.annotation.Bean;
@@ -80,8 +77,7 @@ class SecurityRecipeIT {
     }
 
     @Test
-    void theManualShowsThisRecipe() throws IOException {
-        assertThat(Files.readString(Path.of("src/test/java/dev/executors/boot/actuate/SecurityRecipeIT.java")))
-                .containsIgnoringWhitespaces(DocPage.named("endpoint.md").block("java", "SecurityFilterChain"));
+    void theManualShowsThisRecipe() {
+        DocPage.named("endpoint.md").assertShows("SecurityFilterChain", SecurityRecipeIT.class);
     }
 }

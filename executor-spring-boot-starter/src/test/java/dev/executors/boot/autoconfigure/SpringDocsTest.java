@@ -4,12 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.executors.PoolSettings;
+import dev.executors.boot.DocPage;
 import dev.executors.boot.PoolRegistry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,9 +26,12 @@ import org.springframework.boot.env.YamlPropertySourceLoader;
 import org.springframework.boot.json.JsonParserFactory;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
 import org.springframework.core.env.PropertySource;
 import org.springframework.core.io.ByteArrayResource;
+import org.springframework.core.task.TaskExecutor;
 import org.springframework.scheduling.annotation.EnableScheduling;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 
 class SpringDocsTest {
     private static final String YAML_BLOCK = "(?s)```yaml\n(.*?)```";
@@ -67,10 +73,10 @@ class SpringDocsTest {
 
     @Test
     void theMigratedPoolsHaveTheSettingsOfBoots() throws IOException {
-        List<String> examples = examples("migrating.md", YAML_BLOCK);
-        ApplicationContextRunner migrated = runnerWith(examples.get(1));
+        DocPage page = DocPage.named("migrating.md");
+        ApplicationContextRunner migrated = runnerWith(page.block("yaml", "primary-pool: tasks"));
 
-        runnerWith(examples.get(0))
+        runnerWith(page.block("yaml", "execution:"))
                 .withUserConfiguration(Scheduling.class)
                 .run(before -> migrated.run(after -> Map.of("applicationTaskExecutor", "tasks", "taskScheduler", "jobs")
                         .forEach((boots, ours) -> assertThat(
@@ -80,6 +86,46 @@ class SpringDocsTest {
                                                 settings(after, ours).get(setting))
                                         .as(setting.key())
                                         .isEqualTo(value)))));
+    }
+
+    static class ExecutorBean {
+        @Bean
+        ThreadPoolTaskExecutor taskExecutor() {
+            ThreadPoolTaskExecutor executor = new ThreadPoolTaskExecutor();
+            executor.setCorePoolSize(2);
+            executor.setMaxPoolSize(50);
+            executor.setQueueCapacity(10_000);
+            executor.setThreadNamePrefix("shop-task-");
+            executor.setRejectedExecutionHandler(new ThreadPoolExecutor.CallerRunsPolicy());
+            return executor;
+        }
+    }
+
+    @Test
+    void thePoolOfTheGuideServesAsItsBeanDid() throws IOException {
+        DocPage page = DocPage.named("migrating.md");
+        page.assertShows("ThreadPoolTaskExecutor taskExecutor", SpringDocsTest.class);
+        ApplicationContextRunner withBean = StarterContexts.runner().withUserConfiguration(ExecutorBean.class);
+        ApplicationContextRunner withPool = runnerWith(page.block("yaml", "taskExecutor:"));
+        List<Object> seen = new ArrayList<>();
+
+        for (ApplicationContextRunner runner : List.of(withBean, withPool)) {
+            runner.withPropertyValues("executors.pools.mail.core-size=1")
+                    .withUserConfiguration(SpringTasksTest.Work.class)
+                    .run(context -> {
+                        PoolSettings settings = settings(context, "taskExecutor");
+                        seen.add(List.of(
+                                context.getBean(SpringTasksTest.Work.class)
+                                        .unqualified()
+                                        .get(),
+                                List.of(context.getBeanNamesForType(TaskExecutor.class)),
+                                settings.coreSize(),
+                                settings.maxSize(),
+                                settings.queueCapacity()));
+                    });
+        }
+
+        assertThat(seen).hasSize(2).containsOnly(List.of("shop-task-1", List.of("taskExecutor"), 2, 50, 10_000));
     }
 
     @Test

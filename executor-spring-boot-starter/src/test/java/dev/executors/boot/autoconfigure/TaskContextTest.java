@@ -3,6 +3,7 @@ package dev.executors.boot.autoconfigure;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.executors.boot.DocPage;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import io.micrometer.observation.contextpropagation.ObservationThreadLocalAccessor;
@@ -23,7 +24,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.slf4j.MDC;
 import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
-import org.springframework.core.task.TaskDecorator;
+import org.springframework.context.annotation.Bean;
 import org.springframework.core.task.support.ContextPropagatingTaskDecorator;
 import org.springframework.scheduling.TaskScheduler;
 import org.springframework.scheduling.annotation.Async;
@@ -43,8 +44,14 @@ class TaskContextTest {
     private final ApplicationContextRunner runner = StarterContexts.runner()
             .withUserConfiguration(Service.class)
             .withPropertyValues("executors.pools.orders.core-size=1", "executors.schedulers.reports.core-size=1");
-    private final ApplicationContextRunner asking =
-            runner.withBean(TaskDecorator.class, ContextPropagatingTaskDecorator::new);
+    private final ApplicationContextRunner asking = runner.withUserConfiguration(Asking.class);
+
+    static class Asking {
+        @Bean
+        ContextPropagatingTaskDecorator propagateEverything() {
+            return new ContextPropagatingTaskDecorator();
+        }
+    }
 
     private static String seen() {
         Authentication user = SecurityContextHolder.getContext().getAuthentication();
@@ -84,6 +91,7 @@ class TaskContextTest {
 
     @Test
     void theUserFollowsIfTheApplicationAsks() {
+        DocPage.named("spring.md").assertShows("propagateEverything", TaskContextTest.class);
         asking.run(context -> {
             Service service = context.getBean(Service.class);
             assertThat(inARequest(service::look).get()).isEqualTo("ann checkout 42");
