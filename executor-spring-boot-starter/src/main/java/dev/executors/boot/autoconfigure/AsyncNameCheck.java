@@ -18,6 +18,7 @@ import org.springframework.beans.factory.config.EmbeddedValueResolver;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.scheduling.annotation.Async;
+import org.springframework.scheduling.annotation.AsyncAnnotationBeanPostProcessor;
 import org.springframework.scheduling.config.TaskManagementConfigUtils;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
@@ -40,9 +41,9 @@ final class AsyncNameCheck implements SmartInitializingSingleton {
 
     @Override
     public void afterSingletonsInstantiated() {
-        boolean asyncEnabled =
-                beans.containsBeanDefinition(TaskManagementConfigUtils.ASYNC_ANNOTATION_PROCESSOR_BEAN_NAME)
-                        || beans.containsBeanDefinition(TaskManagementConfigUtils.ASYNC_EXECUTION_ASPECT_BEAN_NAME);
+        // By type, since the lines of Spring name this bean differently.
+        boolean asyncEnabled = beans.getBeanNamesForType(AsyncAnnotationBeanPostProcessor.class, true, false).length > 0
+                || beans.containsBeanDefinition(TaskManagementConfigUtils.ASYNC_EXECUTION_ASPECT_BEAN_NAME);
         if (!asyncEnabled || beans.getBeanNamesForType(ManagedExecutor.class, true, false).length == 0) {
             return;
         }
