@@ -10,6 +10,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletableFuture.AsynchronousCompletionTask;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ForkJoinTask;
+import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +22,9 @@ final class AsyncTasks {
     private AsyncTasks() {}
 
     static boolean isOne(Object task) {
-        return task instanceof AsynchronousCompletionTask && task.getClass().getClassLoader() == null;
+        return task instanceof AsynchronousCompletionTask
+                && task instanceof Future
+                && task.getClass().getClassLoader() == null;
     }
 
     /**
@@ -87,6 +90,14 @@ final class AsyncTasks {
         static final boolean PASSED = passes();
 
         private static boolean passes() {
+            try {
+                return findsKnownFutures();
+            } catch (RuntimeException | Error unsupported) {
+                return false; // a native image refuses serialization with an Error
+            }
+        }
+
+        private static boolean findsKnownFutures() {
             List<Runnable> tasks = new ArrayList<>();
             Executor keeper = tasks::add;
             CompletableFuture<Integer> done = CompletableFuture.completedFuture(1);

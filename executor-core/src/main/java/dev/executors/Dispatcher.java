@@ -124,6 +124,7 @@ final class Dispatcher {
     private void account(Worker worker, Outcome outcome) {
         Object ended = requireNonNull(worker.entry);
         worker.entry = null;
+        worker.unlimited = false;
         if (worker.timeout != null) {
             worker.timeout = null;
         }

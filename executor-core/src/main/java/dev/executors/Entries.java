@@ -50,6 +50,14 @@ final class Entries {
         }
     }
 
+    /** Cancels only the task's own future. Its owner may have other plans for what it wraps, and may yet run it. */
+    static void releaseWithdrawn(Object entry) {
+        if (entry instanceof FutureJob<?> job) {
+            job.future.release(null);
+        }
+        Waiters.cancelIfOwnFuture(submitted(entry));
+    }
+
     /** See {@link Job#release}. Nobody is known to wait for a bare entry. */
     static void release(Object entry, @Nullable Throwable cause) {
         if (entry instanceof Job job) {

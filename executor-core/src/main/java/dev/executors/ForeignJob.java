@@ -67,6 +67,16 @@ final class ForeignJob extends Job {
         return submitted.getClass() == FutureTask.class && !((Future<?>) submitted).isDone();
     }
 
+    /** Whether the caller's future is one that only running the task can complete. Asked before it is released. */
+    boolean isOutOfReach() {
+        Object outermost = Wrappers.find(submitted, layer -> layer instanceof Future);
+        if (outermost != null && AsyncTasks.isOne(outermost)) {
+            Future<?> stage = AsyncTasks.futureOf(outermost);
+            return stage == null || Waiters.isMinimalStage(stage);
+        }
+        return outermost != null && future == null && Waiters.isFromCompletionService(outermost);
+    }
+
     @Override
     void release(@Nullable Throwable cause) {
         Waiters.releaseFuture(future, cause);

@@ -208,7 +208,8 @@ public abstract sealed class ManagedExecutor extends AbstractExecutorService imp
     }
 
     /**
-     * Drops the first waiting occurrence of a task, and cancels its future.
+     * Drops the first waiting occurrence of a task, and cancels its future. A task from a
+     * {@link CompletableFuture} or a completion service, or one that wraps a future, is then the caller's to run.
      *
      * @param task the very object that was submitted, or its future
      * @return whether it was waiting
@@ -266,6 +267,12 @@ public abstract sealed class ManagedExecutor extends AbstractExecutorService imp
     /** For a subclass: {@link #supplyAsync} for a task that may throw a checked exception. */
     protected final <T extends @Nullable Object> CompletableFuture<T> callAsync(Callable<T> task) {
         return submitter.callAsync(task);
+    }
+
+    /** For a subclass: whether the task that the calling thread is running for this pool has passed the run timeout. */
+    protected final boolean hasTimedOut() {
+        Worker worker = engine.currentWorker();
+        return worker != null && worker.timeout != null;
     }
 
     /** Makes the exception for a task that is turned away. A subclass may choose the type that its framework expects. */

@@ -93,7 +93,7 @@ final class Observers {
     /** Ends a task that has left the queue without running: releases its future and its key, and reports it. */
     void dropped(Object entry, DropReason reason, @Nullable Throwable cause) {
         if (reason == DropReason.CANCELLED) {
-            guard(() -> Entries.release(entry, cause));
+            guard(() -> Entries.releaseWithdrawn(entry));
         } else {
             abandon(entry, cause);
         }
@@ -105,6 +105,9 @@ final class Observers {
 
     /** Tells whoever waits for a task that it will not run. Nobody waits for the end of a periodic one. */
     void abandon(Object entry, @Nullable Throwable cause) {
+        if (entry instanceof ForeignJob job && job.isOutOfReach()) {
+            log.callerLeftWaiting(job.submitted);
+        }
         guard(() -> Entries.release(entry, cause));
         if (entry instanceof Job job && !Entries.isPeriodic(job)) {
             guard(() -> Wrappers.forEach(job.submitted, task -> pool.abandoned(task, cause)));

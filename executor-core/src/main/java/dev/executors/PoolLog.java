@@ -20,7 +20,8 @@ final class PoolLog {
     private static final int THREAD_START = FIRST_DROP + DropReason.values().length;
     private static final int CALLBACK = THREAD_START + 1;
     private static final int RUN_TIMEOUT = CALLBACK + 1;
-    private static final int REPEATED_FAILURE = RUN_TIMEOUT + 1;
+    private static final int LEFT_WAITING = RUN_TIMEOUT + 1;
+    private static final int REPEATED_FAILURE = LEFT_WAITING + 1;
     private static final int TYPES_NAMED = 5;
 
     private final String pool;
@@ -87,6 +88,12 @@ final class PoolLog {
 
     void triggerFailed(Object task, Throwable failure) {
         log(ERROR, "got no next run for a repeating task, which will not run again: " + type(task), failure);
+    }
+
+    void callerLeftWaiting(Object task) {
+        if (mayLog(LEFT_WAITING)) {
+            log(ERROR, "will not run a task, and cannot complete its future: " + type(task) + "." + QUIET_NOTE, null);
+        }
     }
 
     void threadNotStarted(Throwable failure) {

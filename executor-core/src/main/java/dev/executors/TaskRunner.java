@@ -50,9 +50,9 @@ final class TaskRunner {
         }
     }
 
-    /** The trigger is user code, which the interrupt of a run timeout is not meant for. */
+    /** The trigger is user code, but no part of the run, so the run timeout must not reach it. */
     private void planNextRun(Worker worker, ScheduledJob<?> job) {
-        worker.takeBackInterrupt();
+        worker.leaveTimeLimit();
         try {
             job.askTrigger();
         } catch (Throwable thrown) {
@@ -151,6 +151,8 @@ final class TaskRunner {
     }
 
     private @Nullable Throwable failureOf(Future<?> future) {
+        // Guava's futures answer an interrupt even when they are done.
+        boolean interrupted = Thread.interrupted();
         try {
             if (future.isDone() && !future.isCancelled()) {
                 future.get();
@@ -159,6 +161,10 @@ final class TaskRunner {
             return e.getCause();
         } catch (Throwable thrownBySubclass) {
             observers.log.callbackFailed(thrownBySubclass);
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
         }
         return null;
     }

@@ -61,7 +61,7 @@ final class Timeouts {
         }
         long next = Ticker.NEVER;
         for (Worker worker : engine.crew.workers()) {
-            if (worker.status == Status.BUSY && worker.timeout == null) {
+            if (worker.status == Status.BUSY && worker.timeout == null && !worker.unlimited) {
                 long deadline = deadline(worker, now);
                 if (deadline <= now) {
                     interrupt(worker);
@@ -85,7 +85,11 @@ final class Timeouts {
         if (entry instanceof FutureJob<?> job) {
             job.timeout = timeout;
         }
-        worker.interruptTask();
+        // The pool's own future reports the timeout whatever the task does next. Another must be completed first.
+        boolean completesFirst = entry instanceof ForeignJob job && job.future != null;
+        if (!completesFirst) {
+            worker.interruptTask();
+        }
         boolean endsFuture = !Entries.outlivesFailure(entry);
         engine.courier.send(() -> {
             engine.observers.log.timedOut(Entries.submitted(entry), settings);
@@ -93,6 +97,21 @@ final class Timeouts {
                 Entries.release(entry, timeout);
             }
         });
+        if (completesFirst) {
+            engine.courier.send(() -> interruptIfStillRunning(worker, timeout));
+        }
+    }
+
+    /** Called with no lock. It is an errand of its own, so a dependent stage that blocks does not hold it up for long. */
+    private void interruptIfStillRunning(Worker worker, TimeoutException timeout) {
+        engine.lock.lock();
+        try {
+            if (worker.timeout == timeout) {
+                worker.interruptTask();
+            }
+        } finally {
+            engine.lock.unlock();
+        }
     }
 
     private TimeoutException timeout(String verb, Setting setting, PoolSettings settings) {

@@ -20,6 +20,9 @@ final class Waiters {
             "org.springframework.batch.",
             "org.springframework.web.servlet.mvc.method.annotation.ReactiveTypeHandler");
 
+    private static final Class<?> MINIMAL_STAGE =
+            CompletableFuture.completedStage(0).getClass();
+
     // The values are of the JDK's types, since one of ours would keep our class loader alive from a class of the JDK.
     private static final ClassValue<Boolean> CALLS_BACK = new ClassValue<>() {
         @Override
@@ -75,18 +78,36 @@ final class Waiters {
         Wrappers.forEach(task, layer -> {
             if (AsyncTasks.isOne(layer)) {
                 releaseFuture(AsyncTasks.futureOf(layer), cause);
-            }
-            if (layer instanceof Future<?> future && !isFromCompletionService(layer) && !reschedulesItself(layer)) {
-                future.cancel(false);
+                ((Future<?>) layer).cancel(false); // a listener could wait for the task itself
+            } else {
+                cancelIfOwnFuture(layer);
             }
         });
     }
 
-    static void releaseFuture(@Nullable Future<?> future, @Nullable Throwable cause) {
-        if (cause != null && future instanceof CompletableFuture<?> stage) {
-            stage.completeExceptionally(cause instanceof CompletionException ? cause : new CompletionException(cause));
-        } else if (future != null) {
+    /** Cancels a task that is the very future that its caller holds. */
+    static void cancelIfOwnFuture(Object task) {
+        if (task instanceof Future<?> future
+                && !AsyncTasks.isOne(task)
+                && !isFromCompletionService(task)
+                && !reschedulesItself(task)) {
             future.cancel(false);
         }
+    }
+
+    static void releaseFuture(@Nullable Future<?> future, @Nullable Throwable cause) {
+        if (future == null || isMinimalStage(future)) {
+            return;
+        }
+        if (cause != null && future instanceof CompletableFuture<?> stage) {
+            stage.completeExceptionally(cause instanceof CompletionException ? cause : new CompletionException(cause));
+        } else {
+            future.cancel(false);
+        }
+    }
+
+    /** It refuses to be completed from outside. */
+    static boolean isMinimalStage(@Nullable Future<?> future) {
+        return MINIMAL_STAGE.isInstance(future);
     }
 }

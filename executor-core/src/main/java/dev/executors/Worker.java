@@ -38,6 +38,9 @@ final class Worker extends Sleeper implements Runnable {
     boolean live;
     long idleSince;
 
+    /** Whether the present task has ended as far as the run timeout is concerned. */
+    boolean unlimited;
+
     // Written under the front's lock. Between two tasks only this worker writes them, so it reads them with no lock.
     @Nullable
     Object entry;
@@ -129,6 +132,17 @@ final class Worker extends Sleeper implements Runnable {
                 next = dispatcher.resume(this);
             }
         }
+    }
+
+    /** Takes the rest of the present task out of the run timeout's reach. */
+    void leaveTimeLimit() {
+        engine.lock.lock();
+        try {
+            unlimited = true;
+        } finally {
+            engine.lock.unlock();
+        }
+        takeBackInterrupt();
     }
 
     /** Clears an interrupt that the pool has sent to the present task, once that has ended. */

@@ -11,8 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Looks through the wrappers that other executors put around a task, such as Spring Security's. A task wraps what it
- * holds in a field, or a captured variable, that is declared as {@link Runnable} or {@link Callable}: the only use of
- * such a value is to run it. This may load classes, so it is never called under the pool's lock.
+ * holds in a final field, or a captured variable, that is declared as {@link Runnable} or {@link Callable}: the only use
+ * of such a value is to run it. A field that can change may hold somebody else's task by the time that it is read. This
+ * may load classes, so it is never called under the pool's lock.
  */
 final class Wrappers {
     /** Also ends the search if tasks refer to each other. */
@@ -73,8 +74,12 @@ final class Wrappers {
         try {
             for (Class<?> owner = type; isOpen(owner); owner = owner.getSuperclass()) {
                 for (Field field : owner.getDeclaredFields()) {
+                    int modifiers = field.getModifiers();
                     boolean holdsTask = field.getType() == Runnable.class || field.getType() == Callable.class;
-                    if (holdsTask && !Modifier.isStatic(field.getModifiers()) && field.trySetAccessible()) {
+                    if (holdsTask
+                            && Modifier.isFinal(modifiers)
+                            && !Modifier.isStatic(modifiers)
+                            && field.trySetAccessible()) {
                         found.add(field);
                     }
                 }

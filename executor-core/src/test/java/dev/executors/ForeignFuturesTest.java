@@ -12,6 +12,7 @@ import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -139,19 +140,64 @@ class ForeignFuturesTest extends PoolFixture {
     }
 
     @Test
-    void tasksThatHoldEachOtherAreStillAccepted() {
-        class Link implements Runnable {
-            Runnable next;
+    void aFutureThatADrainLoopHoldsJustNowIsLeftAlone() {
+        class Loop implements Runnable {
+            Runnable current;
 
             @Override
             public void run() {
-                ran.add(next != null);
+                current.run();
             }
         }
-        Link link = new Link();
-        link.next = wrap(link);
-        pool(s -> s.coreSize(1)).execute(link);
-        awaitRan(true);
+        ManagedPool pool = pool(s -> s.paused(true));
+        FutureTask<Integer> someoneElses = new FutureTask<>(() -> 1);
+        Loop loop = new Loop();
+        loop.current = someoneElses;
+        pool.submit(loop);
+
+        pool.shutdownNow();
+
+        assertThat(someoneElses).isNotDone();
+    }
+
+    @Test
+    void whatItsOwnerCancelsOrRemovesKeepsTheFutureInsideIt() throws Exception {
+        ManagedPool pool = pool(s -> s.paused(true));
+        FutureTask<Integer> shared = new FutureTask<>(() -> 1);
+        pool.submit(wrap(shared)).cancel(true);
+        assertThat(shared).isNotDone();
+
+        Future<Integer> stage = CompletableFuture.supplyAsync(() -> 42, pool);
+        Runnable task = pool.queue().get(0);
+        assertThat(pool.remove(task)).isTrue();
+        task.run();
+        assertThat(stage.get()).isEqualTo(42);
+    }
+
+    @Test
+    void aTaskThatAnswersItsInterruptCannotBeatTheTimeout() {
+        ManagedPool pool = pool(s -> s.coreSize(1).runTimeout(ofSeconds(1)));
+        for (int i = 0; i < 50; i++) {
+            Gate gate = gate();
+            Future<?> future = CompletableFuture.runAsync(gate, pool);
+            gate.awaitEntered(1);
+            clock.advance(ofSeconds(2));
+            gate.awaitInterrupts(1);
+            assertThat(causeOf(future)).isInstanceOf(TimeoutException.class);
+        }
+    }
+
+    @Test
+    void aFutureThatIsOutOfReachIsLogged() {
+        for (Consumer<ManagedPool> way : List.<Consumer<ManagedPool>>of(
+                pool -> CompletableFuture.completedStage(1).thenRunAsync(NOTHING, pool),
+                pool -> new ExecutorCompletionService<>(behind(1, pool)).submit(() -> 1),
+                pool -> completedFuture(1).thenRunAsync(NOTHING, pool))) {
+            ManagedPool pool = pool(s -> s.paused(true));
+            way.accept(pool);
+            pool.shutdownNow();
+        }
+        assertThat(logged("cannot complete its future")).hasSize(2);
     }
 
     @Test

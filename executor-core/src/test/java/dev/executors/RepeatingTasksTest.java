@@ -78,6 +78,24 @@ class RepeatingTasksTest extends PoolFixture {
     }
 
     @Test
+    void theTriggersOwnTimeIsNoPartOfTheRun() {
+        ManagedScheduler scheduler = scheduler(s -> s.coreSize(1).runTimeout(ofSeconds(1)));
+        Gate gate = gate();
+        scheduler.scheduleRepeatedly(NOTHING, ZERO, () -> {
+            gate.run();
+            return ofSeconds(60);
+        });
+        gate.awaitEntered(1);
+
+        clock.advance(ofSeconds(2));
+        scheduler.reconfigure(s -> s.runTimeout(Duration.ofMillis(1))); // acts before it returns
+        gate.open();
+
+        awaitRuns(scheduler, 1);
+        assertThat(gate.interrupts()).isZero();
+    }
+
+    @Test
     void aRunThatTheDecoratorRefusesIsFollowedByTheNext() {
         AtomicBoolean refusing = new AtomicBoolean(true);
         ManagedScheduler scheduler = decorated(task -> refusing.getAndSet(false) ? this::throwFailure : task);

@@ -99,7 +99,7 @@ enum DefaultRole {
     private void assignByName(String pool, String name, DefaultListableBeanFactory beans, boolean bootsIsForced) {
         boolean takesBootsName = name.equals(beanName());
         if (takesBootsName || !bootsIsForced) {
-            replaceBoots(pool, beans);
+            replaceBoots(pool, name, beans);
         }
         if (!takesBootsName && !beans.containsLocalBean(beanName())) {
             for (String bean : beans.getBeanDefinitionNames()) {
@@ -115,7 +115,7 @@ enum DefaultRole {
 
     private Optional<String> assignToPrimary(
             String pool, ExecutorsConfiguration configuration, DefaultListableBeanFactory beans) {
-        replaceBoots(pool, beans);
+        replaceBoots(pool, beanName(), beans);
         List<String> claimed = new ArrayList<>(names);
         claimed.remove(pool);
         for (String name : claimed) {
@@ -138,15 +138,14 @@ enum DefaultRole {
         return Optional.of(pool).filter(beanName()::equals);
     }
 
-    private void replaceBoots(String pool, DefaultListableBeanFactory beans) {
-        BeanDefinition boots = isBoots(beanName(), beans) ? beans.getBeanDefinition(beanName()) : null;
-        if (boots != null) {
+    /** Takes the name under which post-processors are to see the bean that is replaced. */
+    private void replaceBoots(String pool, String name, DefaultListableBeanFactory beans) {
+        BeanDefinition replaced = new RootBeanDefinition(springsOwn);
+        if (isBoots(beanName(), beans)) {
+            replaced = beans.getBeanDefinition(beanName());
             beans.removeBeanDefinition(beanName());
         }
-        beans.registerBeanDefinition(
-                ReplacedBean.nameFor(pool),
-                ReplacedBean.definition(
-                        beanName(), boots != null ? boots : new RootBeanDefinition(springsOwn), boots != null));
+        beans.registerBeanDefinition(ReplacedBean.nameFor(pool), ReplacedBean.definition(name, replaced));
     }
 
     private static boolean isDeclaredIn(String classPrefix, String name, DefaultListableBeanFactory beans) {

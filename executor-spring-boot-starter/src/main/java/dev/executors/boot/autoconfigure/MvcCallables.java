@@ -54,6 +54,7 @@ final class MvcCallables implements WebMvcConfigurer, CallableProcessingIntercep
 
     @Override
     public <T> void postProcess(NativeWebRequest request, Callable<T> task, @Nullable Object result) {
+        WaitingRequest.beforeAnswer();
         if (result instanceof Throwable failure) {
             failures.report(failure);
         }

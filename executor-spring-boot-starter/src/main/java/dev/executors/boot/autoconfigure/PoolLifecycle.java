@@ -3,6 +3,8 @@ package dev.executors.boot.autoconfigure;
 import dev.executors.ManagedExecutor;
 import dev.executors.boot.PoolRegistry;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -19,8 +21,10 @@ final class PoolLifecycle implements SmartLifecycle, ApplicationListener<Context
     private final ShutdownLogBridge logBridge = new ShutdownLogBridge();
     private volatile boolean drained;
 
-    // Used by the thread that closes the context.
-    private List<StoppingPool> stopping = List.of();
+    /** A lazy pool may yet be created, by a request in flight. */
+    private final Map<ManagedExecutor, StoppingPool> stopping = new ConcurrentHashMap<>();
+
+    /** Used by the thread that closes the context. */
     private @Nullable ShutdownWatch watch;
 
     PoolLifecycle(PoolRegistry registry, ConfigurableApplicationContext context) {
@@ -56,10 +60,11 @@ final class PoolLifecycle implements SmartLifecycle, ApplicationListener<Context
     private ShutdownWatch beginStop() {
         if (watch == null) {
             logBridge.open();
-            List<ManagedExecutor> executors = executors();
-            executors.stream().filter(executor -> executor.settings().paused()).forEach(ManagedExecutor::resume);
-            stopping = executors.stream().map(StoppingPool::new).toList();
-            watch = new ShutdownWatch(stopping, context.getEnvironment());
+            executors().stream()
+                    .filter(executor -> executor.settings().paused())
+                    .forEach(ManagedExecutor::resume);
+            Thread closer = Thread.currentThread();
+            watch = new ShutdownWatch(() -> stoppingPools(closer), context.getEnvironment());
             watch.start();
         }
         return watch;
@@ -79,9 +84,10 @@ final class PoolLifecycle implements SmartLifecycle, ApplicationListener<Context
         drained = true;
         ShutdownWatch running = beginStop();
         try {
-            if (!stopping.isEmpty()) {
+            List<StoppingPool> pools = stoppingPools(Thread.currentThread());
+            if (!pools.isEmpty()) {
                 endScheduledMethods();
-                Drain.of(stopping);
+                Drain.of(pools);
             }
         } finally {
             running.end();
@@ -104,6 +110,12 @@ final class PoolLifecycle implements SmartLifecycle, ApplicationListener<Context
     @Override
     public boolean isPauseable() {
         return false;
+    }
+
+    private List<StoppingPool> stoppingPools(Thread closer) {
+        return executors().stream()
+                .map(executor -> stopping.computeIfAbsent(executor, first -> new StoppingPool(first, closer)))
+                .toList();
     }
 
     private List<ManagedExecutor> executors() {

@@ -3,8 +3,10 @@ package dev.executors.boot.autoconfigure;
 import dev.executors.Setting;
 import java.lang.reflect.Field;
 import java.time.Clock;
+import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aot.hint.RuntimeHints;
@@ -15,6 +17,7 @@ import org.springframework.beans.factory.config.BeanDefinitionHolder;
 import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.core.task.TaskDecorator;
+import org.springframework.core.task.support.CompositeTaskDecorator;
 import org.springframework.scheduling.TaskScheduler;
 import org.springframework.scheduling.concurrent.ExecutorConfigurationSupport;
 import org.springframework.scheduling.concurrent.SimpleAsyncTaskScheduler;
@@ -30,17 +33,16 @@ import org.springframework.util.ReflectionUtils;
  */
 final class ReplacedBean {
     private static final String DECORATOR = "taskDecorator";
+    private static final String DECORATOR_PARTS = "taskDecorators";
     private static final String ERROR_HANDLER = "errorHandler";
     private static final String REJECTION_HANDLER = "rejectedExecutionHandler";
     private static final String THREAD_FACTORY = "threadFactory";
 
     private final Object bean;
-    private final boolean madeByBoot;
 
-    ReplacedBean(Object bean, boolean madeByBoot) {
+    ReplacedBean(Object bean) {
         Object target = AopProxyUtils.getSingletonTarget(bean);
         this.bean = target != null ? target : bean;
-        this.madeByBoot = madeByBoot;
         if (this.bean instanceof ExecutorConfigurationSupport pool) {
             pool.shutdown();
         } else if (this.bean instanceof SimpleAsyncTaskExecutor simple) {
@@ -53,22 +55,20 @@ final class ReplacedBean {
     }
 
     /** An inner bean keeps its own name, which a post-processor may test, only if it is a prototype. */
-    static BeanDefinition definition(String name, BeanDefinition replaced, boolean madeByBoot) {
+    static BeanDefinition definition(String name, BeanDefinition replaced) {
         replaced.setScope(BeanDefinition.SCOPE_PROTOTYPE);
         RootBeanDefinition definition = new RootBeanDefinition(ReplacedBean.class);
         definition.getConstructorArgumentValues().addIndexedArgumentValue(0, new BeanDefinitionHolder(replaced, name));
-        definition.getConstructorArgumentValues().addIndexedArgumentValue(1, madeByBoot);
         return definition;
     }
 
-    /** Whether {@link #decorator} already has the application's {@code TaskDecorator} beans in it. */
-    boolean hasSharedDecorators() {
-        return madeByBoot && !isWrapped();
-    }
-
-    @Nullable
-    TaskDecorator decorator() {
-        return (TaskDecorator) read(DECORATOR);
+    /** Innermost first. Some may be the application's {@code TaskDecorator} beans, which Boot's builder puts there. */
+    List<TaskDecorator> decorators() {
+        Object decorator = read(DECORATOR);
+        Object parts = decorator instanceof CompositeTaskDecorator ? read(decorator, DECORATOR_PARTS) : null;
+        return (parts instanceof Collection<?> all ? all.stream() : Stream.ofNullable(decorator))
+                .map(TaskDecorator.class::cast)
+                .toList();
     }
 
     @Nullable
@@ -126,20 +126,28 @@ final class ReplacedBean {
     }
 
     private @Nullable Object read(String name) {
-        Field field = isWrapped() ? null : ReflectionUtils.findField(bean.getClass(), name);
+        return isWrapped() ? null : read(bean, name);
+    }
+
+    private static @Nullable Object read(Object owner, String name) {
+        Field field = ReflectionUtils.findField(owner.getClass(), name);
         if (field == null) {
             return null;
         }
         ReflectionUtils.makeAccessible(field);
-        return ReflectionUtils.getField(field, bean);
+        return ReflectionUtils.getField(field, owner);
     }
 
     static final class Hints implements RuntimeHintsRegistrar {
         @Override
         public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
             for (Class<?> type : List.of(
-                    ThreadPoolTaskExecutor.class, ThreadPoolTaskScheduler.class, SimpleAsyncTaskScheduler.class)) {
-                for (String name : List.of(DECORATOR, ERROR_HANDLER, REJECTION_HANDLER, THREAD_FACTORY)) {
+                    ThreadPoolTaskExecutor.class,
+                    ThreadPoolTaskScheduler.class,
+                    SimpleAsyncTaskScheduler.class,
+                    CompositeTaskDecorator.class)) {
+                for (String name :
+                        List.of(DECORATOR, DECORATOR_PARTS, ERROR_HANDLER, REJECTION_HANDLER, THREAD_FACTORY)) {
                     Field field = ReflectionUtils.findField(type, name);
                     if (field != null) {
                         hints.reflection().registerField(field);

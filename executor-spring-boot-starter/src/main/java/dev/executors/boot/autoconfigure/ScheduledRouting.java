@@ -1,5 +1,7 @@
 package dev.executors.boot.autoconfigure;
 
+import dev.executors.ManagedExecutor;
+import dev.executors.ManagedPool;
 import dev.executors.ManagedScheduler;
 import java.time.Clock;
 import java.util.concurrent.ScheduledExecutorService;
@@ -27,7 +29,7 @@ final class ScheduledRouting implements SchedulingConfigurer {
     @Override
     public void configureTasks(ScheduledTaskRegistrar registrar) {
         TaskScheduler chosen = registrar.getScheduler();
-        if (chosen != null && hasBean(ManagedScheduler.class)) {
+        if (chosen != null && hasBean(ManagedExecutor.class)) {
             registrar.setTaskScheduler(new Router(chosen));
         }
     }
@@ -53,6 +55,11 @@ final class ScheduledRouting implements SchedulingConfigurer {
             Object target = targetNamed(determineQualifier(task));
             if (target instanceof ManagedScheduler scheduler) {
                 return scheduler instanceof SchedulerAdapter declared ? declared : (SchedulerAdapter) () -> scheduler;
+            }
+            if (target instanceof ManagedPool pool) {
+                throw new ExecutorWiringException(
+                        "@Scheduled on %s names '%s', which is a pool and no scheduler.".formatted(task, pool.name()),
+                        "Declare it under executors.schedulers.");
             }
             return chosen;
         }

@@ -8,6 +8,7 @@ import dev.executors.Setting;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.boot.context.properties.bind.Binder;
@@ -29,13 +30,13 @@ final class ShutdownWatch {
     private static final Duration REPORT_EVERY = Duration.ofSeconds(3);
     private static final long LOOK_EVERY_MILLIS = 100;
 
-    private final List<StoppingPool> pools;
+    private final Supplier<List<StoppingPool>> pools;
     private final boolean limited;
     private final CountDownLatch ended = new CountDownLatch(1);
     private Duration nextReport = Duration.ZERO;
 
     /** An application that has given its phases more than the usual time has been given more by its platform too. */
-    ShutdownWatch(List<StoppingPool> pools, Environment environment) {
+    ShutdownWatch(Supplier<List<StoppingPool>> pools, Environment environment) {
         this.pools = pools;
         Duration phase = Binder.get(environment)
                 .bind("spring.lifecycle.timeout-per-shutdown-phase", Duration.class)
@@ -70,7 +71,7 @@ final class ShutdownWatch {
         if (reports) {
             nextReport = Duration.ofSeconds(elapsed.toSeconds()).plus(REPORT_EVERY);
         }
-        for (StoppingPool pool : pools) {
+        for (StoppingPool pool : pools.get()) {
             PoolStats stats = pool.executor.stats();
             if (reports && pool.isBusy(stats)) {
                 log.info("Stopping, %ds in: pool '%s' has %s left"
@@ -88,7 +89,7 @@ final class ShutdownWatch {
 
     /** An idle pool stays open to the others, one of which may have been given longer. */
     private void endInTime(StoppingPool pool, PoolStats stats) {
-        pool.acceptOnlyFrom(pools.stream().map(each -> each.executor).toList());
+        pool.acceptOnlyFrom(pools.get().stream().map(each -> each.executor).toList());
         if (pool.isBusy(stats) || stats.delayedCount() > 0) {
             pool.stopByForce("the application has been stopping for " + Setting.format(LIMIT)
                     + ", and the pool has no shutdown-timeout of its own");

@@ -18,7 +18,7 @@ final class SpringPool extends ManagedPool implements SchedulingTaskExecutor {
     @Override
     public Future<?> submit(Runnable task) {
         WaitingRequest request = WaitingRequest.take();
-        return request == null ? super.submit(task) : request.follow(runAsync(task));
+        return request == null ? super.submit(task) : request.submit(task, this, this::hasTimedOut);
     }
 
     @Override

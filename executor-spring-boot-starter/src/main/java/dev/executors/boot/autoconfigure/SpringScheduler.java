@@ -5,6 +5,7 @@ import java.time.Clock;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,12 @@ final class SpringScheduler extends ManagedScheduler implements SchedulingTaskEx
     @Override
     public Clock getClock() {
         return replaced.get().map(ReplacedBean::clock).orElseGet(Clock::systemDefaultZone);
+    }
+
+    @Override
+    public Future<?> submit(Runnable task) {
+        WaitingRequest request = WaitingRequest.take();
+        return request == null ? super.submit(task) : request.submit(task, this, this::hasTimedOut);
     }
 
     @Override

@@ -24,11 +24,10 @@ final class StoppingPool {
     private final AtomicBoolean forced = new AtomicBoolean();
     private final CountDownLatch forcedStopDone = new CountDownLatch(1);
 
-    /** Called on the thread that closes the context. */
-    StoppingPool(ManagedExecutor executor) {
+    StoppingPool(ManagedExecutor executor, Thread closer) {
         this.executor = executor;
         this.closesTheContext = executor.activity().running().stream()
-                .anyMatch(task -> task.thread().equals(Thread.currentThread()));
+                .anyMatch(task -> task.thread().equals(closer));
     }
 
     boolean isBusy(PoolStats stats) {

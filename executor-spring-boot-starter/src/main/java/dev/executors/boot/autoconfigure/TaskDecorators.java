@@ -29,12 +29,11 @@ final class TaskDecorators {
         if (beanName != null) {
             innermostFirst.add(beanFactory.getBean(beanName, TaskDecorator.class));
         } else {
-            if (replaced.filter(ReplacedBean::hasSharedDecorators).isEmpty()) {
-                innermostFirst.addAll(asInBoot());
-            }
-            replaced.map(ReplacedBean::decorator)
+            innermostFirst.addAll(asInBoot());
+            replaced.stream()
+                    .flatMap(bean -> bean.decorators().stream())
                     .filter(decorator -> !innermostFirst.contains(decorator))
-                    .ifPresent(innermostFirst::add);
+                    .forEach(innermostFirst::add);
         }
         innermostFirst.addAll(context.decorators());
         return innermostFirst.size() == 1 ? innermostFirst.get(0) : new CompositeTaskDecorator(innermostFirst);

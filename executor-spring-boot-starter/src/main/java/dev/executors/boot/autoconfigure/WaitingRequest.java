@@ -1,12 +1,18 @@
 package dev.executors.boot.autoconfigure;
 
+import dev.executors.TaskSubmitter;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** A web request that is about to submit its task, and that will not look at the task's future. */
+/** A web request that waits for a task, and will not look at its future. Either the task or the pool answers it. */
 final class WaitingRequest {
-    private static final ThreadLocal<@Nullable WaitingRequest> CURRENT = new ThreadLocal<>();
+    /** On the request's thread, until the task is submitted. */
+    private static final ThreadLocal<@Nullable WaitingRequest> ANNOUNCED = new ThreadLocal<>();
+
+    /** On the thread that runs the task: what to do just before the task gives its answer. */
+    private static final ThreadLocal<@Nullable Runnable> BEFORE_ANSWER = new ThreadLocal<>();
 
     private final Runnable giveUp;
 
@@ -14,30 +20,58 @@ final class WaitingRequest {
         this.giveUp = giveUp;
     }
 
-    /** Says what ends the request if the next task that this thread submits does not finish. */
+    /** Says what ends the request if the next task that this thread submits does not finish in time. */
     static void announce(Runnable giveUp) {
-        CURRENT.set(new WaitingRequest(giveUp));
+        ANNOUNCED.set(new WaitingRequest(giveUp));
     }
 
     /** Returns the calling thread's request, if it has announced one, and forgets it. */
     static @Nullable WaitingRequest take() {
-        WaitingRequest request = CURRENT.get();
+        WaitingRequest request = ANNOUNCED.get();
         if (request != null) {
-            CURRENT.remove();
+            ANNOUNCED.remove();
         }
         return request;
     }
 
+    /** Called by a request's task when it has its result. After a run timeout, the request gives up first. */
+    static void beforeAnswer() {
+        Runnable step = BEFORE_ANSWER.get();
+        if (step != null) {
+            step.run();
+        }
+    }
+
     /** Returns the future for the request. If the request cancels that, it has already given up. */
     @SuppressWarnings("FutureReturnValueIgnored") // the stages only pass an outcome on
-    Future<?> follow(CompletableFuture<?> task) {
+    Future<?> submit(Runnable task, TaskSubmitter pool, BooleanSupplier hasTimedOut) {
         CompletableFuture<@Nullable Void> forRequest = new CompletableFuture<>();
-        task.whenComplete((nothing, failure) -> {
-            if (forRequest.complete(null) && failure != null) {
-                giveUp.run();
+        CompletableFuture<?> inPool = pool.runAsync(() -> {
+            BEFORE_ANSWER.set(() -> answer(hasTimedOut.getAsBoolean(), forRequest));
+            try {
+                task.run();
+            } finally {
+                BEFORE_ANSWER.remove();
             }
         });
-        forRequest.whenComplete((nothing, cancelled) -> task.cancel(true));
+        inPool.whenComplete((nothing, failure) -> answer(failure != null, forRequest));
+        forRequest.whenComplete((nothing, cancelled) -> {
+            if (cancelled != null) {
+                inPool.cancel(true);
+            }
+        });
         return forRequest;
+    }
+
+    /** The first call decides. The lock keeps the task from answering while the request is giving up. */
+    private void answer(boolean byGivingUp, CompletableFuture<@Nullable Void> forRequest) {
+        if (forRequest.isCancelled()) {
+            return;
+        }
+        synchronized (this) {
+            if (forRequest.complete(null) && byGivingUp) {
+                giveUp.run();
+            }
+        }
     }
 }

@@ -28,6 +28,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.task.SimpleAsyncTaskExecutorCustomizer;
+import org.springframework.boot.task.ThreadPoolTaskExecutorBuilder;
 import org.springframework.boot.task.ThreadPoolTaskExecutorCustomizer;
 import org.springframework.boot.task.ThreadPoolTaskSchedulerCustomizer;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
@@ -35,6 +36,7 @@ import org.springframework.core.task.AsyncTaskExecutor;
 import org.springframework.core.task.SyncTaskExecutor;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.core.task.TaskExecutor;
+import org.springframework.core.task.support.CompositeTaskDecorator;
 import org.springframework.scheduling.TaskScheduler;
 import org.springframework.scheduling.annotation.AsyncConfigurer;
 import org.springframework.scheduling.annotation.SchedulingConfigurer;
@@ -188,6 +190,53 @@ class DefaultRolesTest {
             assertRanOn("mail-", context.getBean(Work.class).unqualified());
             assertThat(calls).containsExactly("shared", "shared", "shared");
         });
+    }
+
+    @Test
+    void itAppliesTooWhereTheApplicationHasItsOwnBuilder() {
+        withPrimaries
+                .withBean(
+                        ThreadPoolTaskExecutorBuilder.class,
+                        () -> new ThreadPoolTaskExecutorBuilder()
+                                .taskDecorator(new CompositeTaskDecorator(List.of(recording("built")))))
+                .withBean(TaskDecorator.class, () -> recording("shared"))
+                .run(context -> {
+                    assertRanOn("cleanup-", context.getBean(Jobs.class).unqualified);
+                    assertRanOn("cleanup-", context.getBean(Jobs.class).onCleanup);
+                    calls.clear();
+                    assertRanOn("mail-", context.getBean(Work.class).unqualified());
+                    assertThat(calls).containsExactly("built", "shared");
+                });
+    }
+
+    @Test
+    void severalDecoratorBeansApplyAsOnAnyOtherPool() {
+        withPrimaries
+                .withPropertyValues("executors.pools.other.core-size=1")
+                .withBean("first", TaskDecorator.class, () -> recording("first"), bean -> bean.setPrimary(true))
+                .withBean("second", TaskDecorator.class, () -> recording("second"))
+                .run(context -> {
+                    assertRanOn("cleanup-", context.getBean(Jobs.class).unqualified);
+                    assertRanOn("cleanup-", context.getBean(Jobs.class).onCleanup);
+                    calls.clear();
+                    context.getBean("other", AsyncTaskExecutor.class)
+                            .submit(() -> {})
+                            .get();
+                    List<String> onOther = List.copyOf(calls);
+                    calls.clear();
+                    assertRanOn("mail-", context.getBean(Work.class).unqualified());
+                    assertThat(calls).contains("first").isEqualTo(onOther);
+                });
+    }
+
+    @Test
+    void aScheduledMethodThatNamesAPoolStopsTheStart() {
+        StarterContexts.runner()
+                .withUserConfiguration(Jobs.class)
+                .withPropertyValues("executors.pools.cleanup.core-size=1")
+                .run(context -> assertThat(context)
+                        .getFailure()
+                        .hasMessageContainingAll("onCleanup", "'cleanup'", "executors.schedulers"));
     }
 
     @Test

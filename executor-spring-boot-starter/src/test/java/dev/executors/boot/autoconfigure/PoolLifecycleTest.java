@@ -9,6 +9,7 @@ import static org.awaitility.Awaitility.await;
 import dev.executors.DropReason;
 import dev.executors.ManagedPool;
 import dev.executors.ManagedScheduler;
+import dev.executors.PoolSettings;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.Callable;
@@ -28,6 +29,7 @@ import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.scheduling.TaskScheduler;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.scheduling.annotation.EnableAsync;
@@ -313,6 +315,27 @@ class PoolLifecycleTest {
 
                     assertThat(exports).allMatch(CompletableFuture::isCompletedExceptionally);
                     assertThat(first.isTerminated()).isTrue();
+                });
+    }
+
+    @Test
+    void aLazyPoolThatIsFirstUsedDuringTheStopIsDrainedToo() {
+        CompletableFuture<Future<?>> stuck = new CompletableFuture<>();
+        PoolSettings brief =
+                PoolSettings.builder().shutdownTimeout(Duration.ofMillis(50)).build();
+        runner.withBean(
+                        "late",
+                        ManagedPool.class,
+                        () -> ManagedPool.builder("late").settings(brief).build(),
+                        bean -> bean.setLazyInit(true))
+                .run(context -> {
+                    context.addApplicationListener(event -> {
+                        if (event instanceof ContextClosedEvent) {
+                            stuck.complete(pool(context, "late").submit(afterGate(() -> null)));
+                        }
+                    });
+                    context.close();
+                    assertThat(stuck.getNow(null)).isDone();
                 });
     }
 

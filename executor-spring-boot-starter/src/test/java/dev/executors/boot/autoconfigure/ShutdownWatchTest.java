@@ -51,8 +51,10 @@ class ShutdownWatchTest {
     }
 
     private ShutdownWatch watch() {
-        pools = executors.stream().map(StoppingPool::new).toList();
-        return new ShutdownWatch(pools, environment);
+        pools = executors.stream()
+                .map(executor -> new StoppingPool(executor, Thread.currentThread()))
+                .toList();
+        return new ShutdownWatch(() -> pools, environment);
     }
 
     @Test

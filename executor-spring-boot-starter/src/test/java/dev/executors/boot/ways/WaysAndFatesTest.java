@@ -1,20 +1,28 @@
 package dev.executors.boot.ways;
 
 import static dev.executors.boot.ways.Cell.until;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.executors.ManagedPool;
 import dev.executors.ManagedScheduler;
 import dev.executors.PoolSettings;
 import dev.executors.PoolStats;
 import dev.executors.boot.ways.Cell.Fate;
 import dev.executors.boot.ways.Way.Kind;
+import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.RepeatedTest;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -156,6 +164,39 @@ class WaysAndFatesTest {
                     .as("%s %s", way, fate)
                     .isEqualTo(expected);
         }
+    }
+
+    @RepeatedTest(20)
+    void aRequestWhoseTaskAnswersItsInterruptStillTimesOut() throws Exception {
+        ManagedPool orders = shared.orders();
+        PoolSettings usual = orders.settings();
+        CountDownLatch started = new CountDownLatch(1);
+        Future<?> response = Way.MVC_CALLABLE.send(shared, () -> {
+            started.countDown();
+            while (!Thread.interrupted()) {
+                LockSupport.park();
+            }
+        });
+        started.await();
+        try {
+            orders.reconfigure(settings -> settings.runTimeout(Duration.ofMillis(1)));
+            assertThat(((HttpResponse<?>) response.get(30, SECONDS)).statusCode())
+                    .isEqualTo(503);
+        } finally {
+            orders.apply(usual);
+            until(() -> orders.stats().activeCount() == 0);
+        }
+    }
+
+    @Test
+    void aGuavaTaskThatFailsWithItsInterruptSetIsCounted() {
+        PoolStats before = shared.orders().stats();
+        Way.GUAVA.send(shared, () -> {
+            Thread.currentThread().interrupt();
+            throw new IllegalStateException("own");
+        });
+        until(() -> shared.orders().stats().activeCount() == 0);
+        assertThat(Counts.between(before, shared.orders().stats())).hasToString("failed");
     }
 
     /** A scheduler refuses a rejection policy and a queue timeout, so those fates cannot meet a job. */
