@@ -78,6 +78,9 @@ final class ExecutorsEndpoint {
     @WriteOperation
     public Map<String, Object> change(@Selector String name, String json) {
         try {
+            WholeBody.trailingText(json).ifPresent(fault -> {
+                throw new JsonParseException(new IllegalArgumentException(fault));
+            });
             return change(name, JsonParserFactory.getJsonParser().parseMap(json), JMX_USER);
         } catch (JsonParseException e) {
             throw new RefusedSettingsException(List.of(UnreadableBody.problem(e)));

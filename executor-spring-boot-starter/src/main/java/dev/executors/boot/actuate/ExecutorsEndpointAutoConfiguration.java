@@ -76,6 +76,11 @@ public final class ExecutorsEndpointAutoConfiguration {
         }
 
         @Bean
+        WholeBody.Mvc executorsWholeBodyAdvice() {
+            return new WholeBody.Mvc();
+        }
+
+        @Bean
         MappedInterceptor executorsDeleteInterceptor() {
             return new MappedInterceptor(null, new DeleteWithBody.Mvc());
         }
@@ -93,6 +98,11 @@ public final class ExecutorsEndpointAutoConfiguration {
         @Bean
         RepeatedKeys.WebFlux executorsRepeatedKeysFilter() {
             return new RepeatedKeys.WebFlux();
+        }
+
+        @Bean
+        WholeBody.WebFlux executorsWholeBodyFilter() {
+            return new WholeBody.WebFlux();
         }
 
         @Bean

@@ -50,6 +50,24 @@ class RepeatedKeysTest {
     }
 
     @ParameterizedTest
+    @CsvSource({"servlet, false", "servlet, true", "reactive, false", "reactive, true"})
+    void aBodyIsReadWholeOrNotAtAll(String stack, boolean ownPort) {
+        try (var app = start(stack, ownPort)) {
+            for (String rest : List.of(
+                    " {'coreSize': 3}", "&{'coreSize': 3}", ", {'coreSize': 3}", "}", "]", " ".repeat(65_536))) {
+                Answer answer = app.post("orders", "{'maxSize': 9}" + rest);
+                assertThat(answer.status()).as(rest.trim()).isEqualTo(400);
+                assertThat(answer.at("errors[*].key")).isEqualTo(List.of("body"));
+            }
+            assertThat(app.get("/orders").at("revision")).isEqualTo(0);
+            assertThat(app.post("orders", "\uFEFF{'maxSize': 9}\r\n").at("settings.maxSize"))
+                    .isEqualTo(9);
+            assertThat(app.post("orders", " {'maxSize': 8}\r\n").at("settings.maxSize"))
+                    .isEqualTo(8);
+        }
+    }
+
+    @ParameterizedTest
     @CsvSource({"servlet", "reactive"})
     void noFieldTurnsAChangeToAnotherPool(String stack) {
         try (var app = start(stack, false)) {
