@@ -21,6 +21,7 @@ import org.springframework.web.context.request.WebRequest;
 import org.springframework.web.context.request.async.WebAsyncTask;
 import org.springframework.web.context.request.async.WebAsyncUtils;
 import org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBody;
+import reactor.core.publisher.Flux;
 
 /** A running application with a pool {@code orders} and a scheduler {@code reports}, each of one thread. */
 record Shop(ConfigurableApplicationContext context) implements AutoCloseable {
@@ -135,6 +136,11 @@ record Shop(ConfigurableApplicationContext context) implements AutoCloseable {
             callable(current);
             Runnable work = task;
             return body -> work.run();
+        }
+
+        @GetMapping(path = "/events", produces = "text/event-stream")
+        Flux<String> events() {
+            return Flux.just("one", "two");
         }
 
         @GetMapping("/future")

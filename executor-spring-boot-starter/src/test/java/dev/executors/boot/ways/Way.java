@@ -12,6 +12,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.function.BiFunction;
@@ -63,6 +64,9 @@ enum Way {
             (shop, task) -> CompletableFuture.completedFuture(1)
                     .handleAsync((value, failure) -> run(task), withContext(shop.orders()))),
 
+    COMPLETION_SERVICE(
+            Kind.COMPLETION_SERVICE, (shop, task) -> new ExecutorCompletionService<>(shop.orders()).submit(task, null)),
+
     GUAVA(
             Kind.GUAVA,
             (shop, task) -> MoreExecutors.listeningDecorator(shop.orders()).submit(task)),
@@ -104,6 +108,7 @@ enum Way {
         NOBODY,
         JDK_FUTURE,
         LATER_STAGE,
+        COMPLETION_SERVICE,
         GUAVA,
         REACTOR,
         REACTOR_EXECUTOR,
@@ -166,7 +171,7 @@ enum Way {
         return ExecutorServiceMetrics.monitor(new SimpleMeterRegistry(), pool, "wrapped");
     }
 
-    private static Future<?> get(Shop shop, String path, Runnable task) {
+    static Future<?> get(Shop shop, String path, Runnable task) {
         shop.bean(Shop.Controller.class).task = task;
         String port = shop.context().getEnvironment().getRequiredProperty("local.server.port");
         return CLIENT.sendAsync(

@@ -69,8 +69,10 @@ class WaysAndFatesTest {
 
     /** Where each kind of way differs. A dash is a fate that its caller has no means to bring about. */
     private static final Map<Kind, String> DIFFERENCES = Map.of(
-            Kind.OWN_FUTURE, "",
-            Kind.NOBODY, """
+            Kind.OWN_FUTURE,
+            "",
+            Kind.NOBODY,
+            """
             SUCCESS           nothing    succeeded   1
             FAILURE           nothing    failed      1
             CALLER_RUNS       nothing    caller-ran  1
@@ -84,16 +86,28 @@ class WaysAndFatesTest {
             DECORATOR_THROWS  nothing    failed      0
             FORCED_STOP       nothing    stopped     0
             """,
-            Kind.JDK_FUTURE, KEPT_FROM_THE_POOL,
-            Kind.LATER_STAGE, KEPT_FROM_THE_POOL + NEVER_DROPPED,
-            Kind.GUAVA, """
+            Kind.JDK_FUTURE,
+            KEPT_FROM_THE_POOL,
+            Kind.LATER_STAGE,
+            KEPT_FROM_THE_POOL + NEVER_DROPPED,
+            Kind.COMPLETION_SERVICE,
+            NEVER_DROPPED + """
+            RUN_TIMEOUT       cancelled  failed      1
+            CANCEL_QUEUED     cancelled  succeeded   0
+            DECORATOR_THROWS  cancelled  failed      0
+            """,
+            Kind.GUAVA,
+            """
             QUEUE_TIMEOUT     cancelled  expired     0
             RUN_TIMEOUT       cancelled  failed      1
             DECORATOR_THROWS  cancelled  failed      0
             """,
-            Kind.REACTOR, IN_REACTOR,
-            Kind.REACTOR_EXECUTOR, IN_REACTOR + KEPT_FROM_THE_POOL,
-            Kind.MVC, """
+            Kind.REACTOR,
+            IN_REACTOR,
+            Kind.REACTOR_EXECUTOR,
+            IN_REACTOR + KEPT_FROM_THE_POOL,
+            Kind.MVC,
+            """
             SUCCESS           200        succeeded   1
             FAILURE           500        failed      1
             ABORT             500        full        0
@@ -109,7 +123,8 @@ class WaysAndFatesTest {
             DECORATOR_THROWS  503        failed      0
             FORCED_STOP       503        stopped     0
             """,
-            Kind.MVC_FUTURE, """
+            Kind.MVC_FUTURE,
+            """
             SUCCESS           200        succeeded   1
             FAILURE           500        failed      1
             ABORT             500        full        0
@@ -182,6 +197,23 @@ class WaysAndFatesTest {
             orders.reconfigure(settings -> settings.runTimeout(Duration.ofMillis(1)));
             assertThat(((HttpResponse<?>) response.get(30, SECONDS)).statusCode())
                     .isEqualTo(503);
+        } finally {
+            orders.apply(usual);
+            until(() -> orders.stats().activeCount() == 0);
+        }
+    }
+
+    @Test
+    void theEventsOfAFluxOutlastTheQueueTimeout() throws Exception {
+        ManagedPool orders = shared.orders();
+        PoolSettings usual = orders.settings();
+        try {
+            orders.reconfigure(settings -> settings.paused(true).queueTimeout(Duration.ofMillis(1)));
+            Future<?> response = Way.get(shared, "/events", null);
+            until(() -> orders.stats().oldestWait().toMillis() > 5);
+            orders.resume();
+            assertThat(((HttpResponse<?>) response.get(30, SECONDS)).statusCode())
+                    .isEqualTo(200);
         } finally {
             orders.apply(usual);
             until(() -> orders.stats().activeCount() == 0);
