@@ -134,7 +134,11 @@ final class DeclaredPools implements SmartInitializingSingleton, DisposableBean 
         for (PoolDeclaration pool : configuration.pools().values()) {
             replacedBy(pool).ifPresent(replaced -> replaced.checkNothingIsLost(pool, beanFactory));
             if (isDecorated(pool) && (pool.scheduler() || !configuration.sameThread())) {
-                decorators.context.cleaner().ifPresent(get(pool.name(), ManagedExecutor.class)::addListener);
+                String factory = pool.beans().getOrDefault(BeanSetting.THREAD_FACTORY, BeanSetting.NONE);
+                decorators
+                        .context
+                        .cleaners(!factory.equals(BeanSetting.NONE))
+                        .forEach(get(pool.name(), ManagedExecutor.class)::addListener);
             }
         }
     }

@@ -17,6 +17,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.core.env.AbstractEnvironment;
 import org.springframework.core.env.ConfigurableEnvironment;
@@ -71,11 +72,16 @@ record ExecutorsConfiguration(Map<String, PoolDeclaration> pools, Map<String, Ob
 
     private static Problem nameClash(ConfigSection section, ListableBeanFactory beans) {
         Class<?> type = beans.getType(section.name, false);
+        String source =
+                beans instanceof BeanDefinitionRegistry registry && registry.containsBeanDefinition(section.name)
+                        ? registry.getBeanDefinition(section.name).getResourceDescription()
+                        : null;
         return new Problem(
                 section.path(),
                 null,
                 section.firstEntry.origin(),
-                "has the name of another bean" + (type == null ? "" : ", a " + type.getName()),
+                "has the name of another bean" + (type == null ? "" : ", a " + type.getName())
+                        + (source == null ? "" : " from " + source),
                 "Each pool becomes a bean of its name. Rename the pool, or remove that bean if the pool replaces it.");
     }
 

@@ -33,6 +33,7 @@ final class ShutdownWatch {
     private final Supplier<List<StoppingPool>> pools;
     private final boolean limited;
     private final CountDownLatch ended = new CountDownLatch(1);
+    private volatile boolean hasReported;
     private Duration nextReport = Duration.ZERO;
 
     /** An application that has given its phases more than the usual time has been given more by its platform too. */
@@ -54,6 +55,9 @@ final class ShutdownWatch {
 
     void end() {
         ended.countDown();
+        if (hasReported) {
+            log.info("The pools have stopped"); // so that a log that ends early shows a kill
+        }
     }
 
     private void watch(long began) {
@@ -74,6 +78,7 @@ final class ShutdownWatch {
         for (StoppingPool pool : pools.get()) {
             PoolStats stats = pool.executor.stats();
             if (reports && pool.isBusy(stats)) {
+                hasReported = true;
                 log.info("Stopping, %ds in: pool '%s' has %s left"
                         .formatted(elapsed.toSeconds(), pool.executor.name(), StoppingPool.work(stats)));
             }

@@ -9,12 +9,12 @@ import java.lang.invoke.MethodType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.MDC;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.core.task.support.ContextPropagatingTaskDecorator;
+import org.springframework.security.core.context.SecurityContextHolder;
 import org.springframework.util.ClassUtils;
 
 /** What follows a task unasked: the trace and the MDC, and nothing that says who the user is. */
@@ -45,9 +45,18 @@ final class TaskContext {
         return decorators;
     }
 
-    /** Keeps what one task leaves in a worker's MDC from the next. */
-    Optional<PoolListener> cleaner() {
-        return hasMdc() ? Optional.of(new Mdc()) : Optional.empty();
+    /** They keep what one task leaves on a worker from the next. A thread factory may have given its threads a user. */
+    List<PoolListener> cleaners(boolean hasThreadFactory) {
+        List<PoolListener> cleaners = new ArrayList<>();
+        if (hasMdc()) {
+            cleaners.add(new Mdc());
+        }
+        if (!hasThreadFactory
+                && ClassUtils.isPresent("org.springframework.security.core.context.SecurityContextHolder", classes)
+                && SignOut.isPerThread()) {
+            cleaners.add(new SignOut());
+        }
+        return cleaners;
     }
 
     private boolean hasMdc() {
@@ -83,6 +92,21 @@ final class TaskContext {
             return new ContextPropagatingTaskDecorator(ContextSnapshotFactory.builder()
                     .captureKeyPredicate(KEYS::contains)
                     .build());
+        }
+    }
+
+    private static final class SignOut implements PoolListener {
+        /** Under another strategy, the user may be the whole application's. */
+        static boolean isPerThread() {
+            return SecurityContextHolder.getContextHolderStrategy()
+                    .getClass()
+                    .getName()
+                    .contains("ThreadLocal");
+        }
+
+        @Override
+        public void afterTask(ManagedExecutor pool, Object task, @Nullable Throwable failure) {
+            SecurityContextHolder.clearContext();
         }
     }
 

@@ -23,6 +23,7 @@ import java.util.function.BiFunction;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.api.condition.JRE;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -32,6 +33,8 @@ import org.springframework.boot.task.ThreadPoolTaskExecutorBuilder;
 import org.springframework.boot.task.ThreadPoolTaskExecutorCustomizer;
 import org.springframework.boot.task.ThreadPoolTaskSchedulerCustomizer;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.core.task.AsyncTaskExecutor;
 import org.springframework.core.task.SyncTaskExecutor;
 import org.springframework.core.task.TaskDecorator;
@@ -44,6 +47,7 @@ import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 import org.springframework.security.task.DelegatingSecurityContextAsyncTaskExecutor;
 
 /** A pool in the place of Spring's default serves as that did, and takes nothing away. */
+@ExtendWith(OutputCaptureExtension.class)
 class DefaultRolesTest {
     private final ApplicationContextRunner runner = StarterContexts.runner()
             .withUserConfiguration(Work.class, Jobs.class)
@@ -60,7 +64,7 @@ class DefaultRolesTest {
         "applicationTaskExecutor, false",
         "applicationTaskExecutor, true"
     })
-    void aPoolWithTheDefaultsNameServesWhatIsUnqualified(String name, boolean primary) {
+    void aPoolWithTheDefaultsNameServesWhatIsUnqualified(String name, boolean primary, CapturedOutput output) {
         runner.withPropertyValues("executors.pools.%s.core-size=1".formatted(name))
                 .withPropertyValues(primary ? new String[] {"executors.primary-pool=" + name} : new String[0])
                 .run(context -> {
@@ -69,6 +73,7 @@ class DefaultRolesTest {
                     assertThat(context.getBean(PoolRegistry.class).pools())
                             .extracting(RegisteredPool::name)
                             .containsExactlyInAnyOrder(name, "mail", "cleanup", "taskScheduler");
+                    assertThat(output).doesNotContain("WARN");
                 });
     }
 

@@ -74,7 +74,9 @@ class SigtermIT {
 
             assertThat(app.process.waitFor(1, MINUTES)).isTrue();
             assertThat(rows(database)).as(app.log()).isEqualTo(Map.of("order", 51, "invoice", 51, "export", 1));
-            assertThat(app.log()).containsOnlyOnce("A task fails while the pool drains");
+            assertThat(app.log())
+                    .containsOnlyOnce("A task fails while the pool drains")
+                    .contains("The pools have stopped");
         }
     }
 

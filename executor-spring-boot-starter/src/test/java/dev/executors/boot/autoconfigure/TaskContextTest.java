@@ -115,6 +115,26 @@ class TaskContextTest {
     }
 
     @Test
+    void aUserThatOneTaskSignsInIsGoneForTheNext() {
+        runner.run(context -> {
+            ExecutorService orders = context.getBean("orders", ExecutorService.class);
+            orders.execute(() ->
+                    SecurityContextHolder.getContext().setAuthentication(new TestingAuthenticationToken("admin", "")));
+            assertThat(orders.submit(TaskContextTest::seen).get()).isEqualTo(NOBODY);
+        });
+    }
+
+    @Test
+    void aTestThatRunsTasksOnItsOwnThreadKeepsItsContext() {
+        runner.withPropertyValues("executors.same-thread=true")
+                .run(context -> assertThat(inARequest(() -> {
+                            context.getBean(Service.class).look();
+                            return seen();
+                        }))
+                        .isEqualTo("ann checkout 42"));
+    }
+
+    @Test
     void openTelemetrysContextFollowsWithoutTheAgentToo() {
         ContextKey<String> key = ContextKey.named("trace");
         Callable<String> read = () -> Context.current().get(key);
