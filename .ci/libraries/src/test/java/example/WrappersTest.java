@@ -27,6 +27,7 @@ import org.springframework.security.authentication.TestingAuthenticationToken;
 import org.springframework.security.concurrent.DelegatingSecurityContextExecutorService;
 import org.springframework.security.core.context.SecurityContextHolder;
 import org.springframework.security.task.DelegatingSecurityContextAsyncTaskExecutor;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
@@ -40,7 +41,7 @@ class WrappersTest {
         // The page shows from here
         @Bean
         Scheduler ordersScheduler(Executor orders) {
-            return Schedulers.fromExecutor(orders, true);
+            return Schedulers.fromExecutor(orders::execute);
         }
         // to here.
 
@@ -107,12 +108,14 @@ class WrappersTest {
         assertThat(pool.isShutdown()).isFalse();
     }
 
-    @Test
-    void disposingASchedulerFromTheExecutorServiceStopsThePoolByForce() throws Exception {
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void disposingASchedulerThatHoldsThePoolItselfStopsItByForce(boolean asService) throws Exception {
         startRecipes();
         Apps.occupy(pool);
         Future<?> someoneElses = pool.submit(() -> {});
-        Schedulers.fromExecutorService(pool).dispose();
+        Scheduler scheduler = asService ? Schedulers.fromExecutorService(pool) : Schedulers.fromExecutor(pool);
+        scheduler.dispose();
         assertThat(someoneElses).isCancelled();
         soon().until(pool::isTerminated);
     }
@@ -163,11 +166,31 @@ class WrappersTest {
         assertThat(waiting.get(2)).isCancelled();
     }
 
+    @Test
+    void aForcedStopCannotTellTheSubscriberOfATrampoliningScheduler() throws Exception {
+        startRecipes();
+        pool.reconfigure(settings -> settings.shutdownTimeout(Duration.ofMillis(100)));
+        Apps.occupy(pool);
+        Future<String> waiting = threadOf(Schedulers.fromExecutor(pool, true));
+        app.close();
+        soon().until(pool::isTerminated);
+        assertThat(pool.stats().droppedTaskCount()).isEqualTo(1);
+        assertThat(waiting).isNotDone();
+    }
+
     private static List<Future<String>> submitEachWay(User user) {
         return List.of(
-                Mono.fromCallable(Apps::thread).subscribeOn(user.scheduler()).toFuture(),
+                threadOf(user.scheduler()),
                 user.guava().submit(Apps::thread),
                 user.security().submit(Apps::thread));
+    }
+
+    private static Future<String> threadOf(Scheduler scheduler) {
+        return Flux.range(0, 3)
+                .publishOn(scheduler)
+                .map(number -> Apps.thread())
+                .last()
+                .toFuture();
     }
 
     private static Object authentication() {
