@@ -87,13 +87,7 @@ class BatchTest {
     @AfterEach
     void stop() {
         numbers.gate.countDown();
-        // A step that hangs may need more than one interrupt.
-        soon().until(() -> {
-            if (jobThread != null && !outcome.isDone()) {
-                jobThread.interrupt();
-            }
-            return outcome.isDone();
-        });
+        soon().until(outcome::isDone);
         app.close();
     }
 
@@ -151,17 +145,13 @@ class BatchTest {
 
     @ParameterizedTest
     @EnumSource(names = {"ABORT", "DISCARD", "DISCARD_OLDEST", "BLOCK"})
-    void aRejectionFailsBatch6AndHangsBatch5(RejectionPolicy policy) throws Exception {
+    void aRejectionFailsTheStep(RejectionPolicy policy) throws Exception {
         imports.reconfigure(
                 settings -> oneThread(settings, 1).rejectionPolicy(policy).blockTimeout(Duration.ofMillis(10)));
         launchOn(jobs);
-        soon().until(() -> imports.stats().rejected().get(RejectReason.FULL) == 1);
+        soon().until(() -> imports.stats().rejected().get(RejectReason.FULL) >= 1);
         numbers.gate.countDown();
-        if (BATCH_5) {
-            assertHangs();
-        } else {
-            assertThat(outcome.get()).startsWith("FAILED").contains("Pool 'imports' is full");
-        }
+        assertThat(outcome.get()).startsWith("FAILED").contains("Pool 'imports' is full");
     }
 
     @Test
@@ -194,17 +184,13 @@ class BatchTest {
     }
 
     @Test
-    void aForcedStopThatCancelsWaitingTasksEndsBatch6AndHangsBatch5() throws Exception {
+    void aForcedStopThatCancelsWaitingTasksEndsTheStep() throws Exception {
         imports.reconfigure(settings -> oneThread(settings, 100));
         launchOn(job -> new Thread(job).start());
         soon().until(() -> numbers.entered.get() == 1 && imports.stats().queueSize() == TASKS_AT_ONCE - 1);
         stopByForce();
         assertThat(imports.stats().dropped()).containsEntry(DropReason.STOPPED, TASKS_AT_ONCE - 1L);
-        if (BATCH_5) {
-            assertHangs();
-        } else {
-            assertThat(outcome.get()).doesNotStartWith("COMPLETED");
-        }
+        assertThat(outcome.get()).doesNotStartWith("COMPLETED");
     }
 
     private static PoolSettings.Builder oneThread(PoolSettings.Builder settings, int queueCapacity) {
@@ -245,15 +231,6 @@ class BatchTest {
         assertThat(numbers.written)
                 .containsExactlyInAnyOrderElementsOf(
                         IntStream.range(0, ITEMS).boxed().toList());
-    }
-
-    /** The job waits for a result, and no thread of the pool works on one. */
-    private void assertHangs() {
-        soon().during(Duration.ofMillis(200))
-                .until(() -> Thread.getAllStackTraces().keySet().stream()
-                                .filter(thread -> thread.getName().startsWith("imports-"))
-                                .noneMatch(thread -> thread.getState() == Thread.State.RUNNABLE)
-                        && jobWaitsIn("org.springframework.batch.repeat.support.ResultHolderResultQueue"));
     }
 
     private boolean jobWaitsIn(String type) {

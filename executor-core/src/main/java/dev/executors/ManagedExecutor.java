@@ -281,12 +281,13 @@ public abstract sealed class ManagedExecutor extends AbstractExecutorService imp
     }
 
     /**
-     * Called for an accepted task that will never run, though its owner wants it to, and for each task that it wraps.
-     * Their futures have been completed; a subclass may tell callers that wait in some other way.
+     * Called for a task that will never run, though its owner wants it to, and for each task that it wraps. A subclass may
+     * tell callers that wait in some other way than for a future.
      *
-     * @param cause a timeout or a decorator's failure; null if the task was evicted or the pool was stopped
+     * @param cause a timeout, a decorator's failure or a rejection; null if the task was evicted or the pool was stopped
+     * @param rejected whether the cause is about to be thrown to the thread that is submitting the task
      */
-    protected void abandoned(Object task, @Nullable Throwable cause) {}
+    protected void abandoned(Object task, @Nullable Throwable cause, boolean rejected) {}
 
     // Only a completion service calls these two, which is the pool's one chance to see the future that it hands out.
 

@@ -103,14 +103,19 @@ final class Observers {
         tell(listener -> listener.taskDropped(pool, task, reason));
     }
 
-    /** Tells whoever waits for a task that it will not run. Nobody waits for the end of a periodic one. */
+    /** Tells whoever waits for a task that it will not run. */
     void abandon(Object entry, @Nullable Throwable cause) {
         if (entry instanceof ForeignJob job && job.isOutOfReach()) {
             log.callerLeftWaiting(job.submitted);
         }
         guard(() -> Entries.release(entry, cause));
+        tellSubclass(entry, cause, false);
+    }
+
+    /** Nobody waits for a bare entry, or for the end of a periodic one. */
+    void tellSubclass(Object entry, @Nullable Throwable cause, boolean rejected) {
         if (entry instanceof Job job && !Entries.isPeriodic(job)) {
-            guard(() -> Wrappers.forEach(job.submitted, task -> pool.abandoned(task, cause)));
+            guard(() -> Wrappers.forEach(job.submitted, task -> pool.abandoned(task, cause, rejected)));
         }
     }
 

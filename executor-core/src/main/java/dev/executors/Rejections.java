@@ -55,7 +55,9 @@ final class Rejections {
         } else if (refusal.reason == RejectReason.DISCARDED) {
             observers.guard(() -> Entries.release(entry, null));
         } else {
-            throw engine.pool.rejection(explain(refusal), refusal.cause);
+            RuntimeException rejection = engine.pool.rejection(explain(refusal), refusal.cause);
+            observers.tellSubclass(entry, rejection, true);
+            throw rejection;
         }
     }
 

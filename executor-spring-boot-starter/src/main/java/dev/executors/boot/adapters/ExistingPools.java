@@ -52,7 +52,7 @@ final class ExistingPools implements BeanPostProcessor, ApplicationListener<Cont
         return bean;
     }
 
-    /** Boot's executor is still built, as an inner bean, when a primary pool has taken its place and its name. */
+    /** Boot's executor is still built and post-processed when a primary pool has taken its place and its name. */
     private boolean onlyBorrowsItsName(Object bean, String name) {
         Class<?> type = context.getBeanFactory().getType(name, false);
         return type != null && !type.isInstance(bean);

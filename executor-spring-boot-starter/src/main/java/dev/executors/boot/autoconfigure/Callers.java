@@ -1,12 +1,17 @@
 package dev.executors.boot.autoconfigure;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.executors.ManagedExecutor;
-import java.util.concurrent.RejectedExecutionException;
+import java.lang.reflect.Method;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscriber;
 import org.reactivestreams.Subscription;
+import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.core.task.TaskRejectedException;
 import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
 import reactor.core.Scannable;
 
 /** Tells the callers of a declared pool, each in the way that it expects, that a task will not run. */
@@ -21,26 +26,47 @@ final class Callers {
         return cause == null ? new TaskRejectedException(message) : new TaskRejectedException(message, cause);
     }
 
-    static void abandoned(ManagedExecutor pool, Object task, @Nullable Throwable cause) {
-        if (REACTOR) {
-            Reactor.fail(pool, task, cause);
+    static void abandoned(ManagedExecutor pool, Object task, @Nullable Throwable cause, boolean rejected) {
+        Supplier<Throwable> error = () ->
+                cause != null ? cause : rejection("Pool '" + pool.name() + "' was stopped before the task ran.", null);
+        if (Batch.isChunk(task)) {
+            Batch.fail(task, error.get());
+        } else if (REACTOR && !rejected) {
+            Reactor.fail(task, error);
         }
     }
 
     /** Reactor never reads the future of a task. But the task is an operator, which shows who subscribed to it. */
     private static final class Reactor {
-        static void fail(ManagedExecutor pool, Object task, @Nullable Throwable cause) {
+        static void fail(Object task, Supplier<Throwable> error) {
             if (task instanceof Scannable operator
                     && task instanceof Subscription upstream
                     && operator.scanUnsafe(Scannable.Attr.ACTUAL) instanceof Subscriber<?> subscriber
                     && !Boolean.TRUE.equals(operator.scanUnsafe(Scannable.Attr.CANCELLED))) {
                 upstream.cancel();
-                subscriber.onError(
-                        cause != null
-                                ? cause
-                                : new RejectedExecutionException(
-                                        "Pool '" + pool.name() + "' was stopped before the task ran."));
+                subscriber.onError(error.get());
             }
+        }
+    }
+
+    /**
+     * A step of Spring Batch 5 waits for each chunk to put itself in a queue of results, even after its rejection. Batch
+     * has no way to fail a chunk from outside, so this does what the chunk does when it throws.
+     */
+    private static final class Batch {
+        static boolean isChunk(Object task) {
+            String type = task.getClass().getName();
+            return type.startsWith("org.springframework.batch.")
+                    && type.endsWith(".TaskExecutorRepeatTemplate$ExecutingRunnable");
+        }
+
+        static void fail(Object chunk, Throwable error) {
+            DirectFieldAccessor fields = new DirectFieldAccessor(chunk);
+            fields.setPropertyValue("error", error);
+            Method put = requireNonNull(
+                    ReflectionUtils.findMethod(requireNonNull(fields.getPropertyType("queue")), "put", Object.class));
+            ReflectionUtils.makeAccessible(put);
+            ReflectionUtils.invokeMethod(put, fields.getPropertyValue("queue"), chunk);
         }
     }
 }

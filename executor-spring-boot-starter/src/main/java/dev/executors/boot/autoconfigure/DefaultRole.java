@@ -1,5 +1,7 @@
 package dev.executors.boot.autoconfigure;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.executors.boot.Spelling;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,8 +15,6 @@ import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.core.task.TaskExecutor;
 import org.springframework.core.type.MethodMetadata;
 import org.springframework.scheduling.TaskScheduler;
-import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
-import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 
 /**
  * The place of Spring's default executor, or of its default scheduler. A pool gets it by being the primary, or by having
@@ -25,14 +25,8 @@ enum DefaultRole {
             ConfigTree.PRIMARY_POOL,
             TaskExecutor.class,
             PrimaryPool.class,
-            ThreadPoolTaskExecutor.class,
             List.of("applicationTaskExecutor", "taskExecutor")),
-    SCHEDULER(
-            ConfigTree.PRIMARY_SCHEDULER,
-            TaskScheduler.class,
-            PrimaryScheduler.class,
-            ThreadPoolTaskScheduler.class,
-            List.of("taskScheduler"));
+    SCHEDULER(ConfigTree.PRIMARY_SCHEDULER, TaskScheduler.class, PrimaryScheduler.class, List.of("taskScheduler"));
 
     private static final String BOOTS = "org.springframework.boot.";
     private static final String BOOTS_ASYNC_CONFIGURER =
@@ -41,17 +35,15 @@ enum DefaultRole {
     private final String option;
     private final Class<?> type;
     private final Class<?> view;
-    private final Class<?> springsOwn;
 
     /** Boot's name for the bean comes first. */
     @SuppressWarnings("ImmutableEnumChecker") // from List.of
     private final List<String> names;
 
-    DefaultRole(String option, Class<?> type, Class<?> view, Class<?> springsOwn, List<String> names) {
+    DefaultRole(String option, Class<?> type, Class<?> view, List<String> names) {
         this.option = option;
         this.type = type;
         this.view = view;
-        this.springsOwn = springsOwn;
         this.names = names;
     }
 
@@ -140,12 +132,14 @@ enum DefaultRole {
 
     /** Takes the name under which post-processors are to see the bean that is replaced. */
     private void replaceBoots(String pool, String name, DefaultListableBeanFactory beans) {
-        BeanDefinition replaced = new RootBeanDefinition(springsOwn);
+        String bootsType = "";
         if (isBoots(beanName(), beans)) {
-            replaced = beans.getBeanDefinition(beanName());
+            bootsType = requireNonNull(factoryMethod(beans.getBeanDefinition(beanName())))
+                    .getReturnTypeName();
             beans.removeBeanDefinition(beanName());
         }
-        beans.registerBeanDefinition(ReplacedBean.nameFor(pool), ReplacedBean.definition(name, replaced));
+        beans.registerBeanDefinition(
+                ReplacedBean.nameFor(pool), ReplacedBean.definition(this == SCHEDULER, bootsType, name));
     }
 
     private static boolean isDeclaredIn(String classPrefix, String name, DefaultListableBeanFactory beans) {

@@ -12,9 +12,14 @@ import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
 import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.config.AutowireCapableBeanFactory;
 import org.springframework.beans.factory.config.BeanDefinition;
-import org.springframework.beans.factory.config.BeanDefinitionHolder;
+import org.springframework.beans.factory.config.ConstructorArgumentValues;
 import org.springframework.beans.factory.support.RootBeanDefinition;
+import org.springframework.boot.task.SimpleAsyncTaskExecutorBuilder;
+import org.springframework.boot.task.SimpleAsyncTaskSchedulerBuilder;
+import org.springframework.boot.task.ThreadPoolTaskExecutorBuilder;
+import org.springframework.boot.task.ThreadPoolTaskSchedulerBuilder;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.core.task.support.CompositeTaskDecorator;
@@ -28,7 +33,7 @@ import org.springframework.util.ReflectionUtils;
 
 /**
  * What the application's customizers and post-processors do to the executor or scheduler whose place a pool has taken.
- * Spring builds that bean as usual, where no look-up finds it, and it never runs a task. It has no getters for these
+ * That one is built and post-processed as usual, but is no bean and never runs a task. It has no getters for these
  * values, so its fields are read.
  */
 final class ReplacedBean {
@@ -40,25 +45,44 @@ final class ReplacedBean {
 
     private final Object bean;
 
-    ReplacedBean(Object bean) {
-        Object target = AopProxyUtils.getSingletonTarget(bean);
-        this.bean = target != null ? target : bean;
-        if (this.bean instanceof ExecutorConfigurationSupport pool) {
+    /** Takes the class of the bean as Boot declared it, empty if Boot declared none, and the name to process it under. */
+    ReplacedBean(AutowireCapableBeanFactory beans, boolean scheduler, String bootsType, String name) {
+        Object raw = build(beans, scheduler, bootsType);
+        Object processed = beans.initializeBean(raw, name);
+        Object target = AopProxyUtils.getSingletonTarget(processed);
+        this.bean = target != null ? target : processed;
+        if (raw instanceof ExecutorConfigurationSupport pool) {
             pool.shutdown();
-        } else if (this.bean instanceof SimpleAsyncTaskExecutor simple) {
+        } else if (raw instanceof SimpleAsyncTaskExecutor simple) {
             simple.close();
         }
+    }
+
+    /** Boot's builders apply the customizers. */
+    private static Object build(BeanFactory beans, boolean scheduler, String bootsType) {
+        if (bootsType.isEmpty()) {
+            return scheduler ? new ThreadPoolTaskScheduler() : new ThreadPoolTaskExecutor();
+        } else if (bootsType.contains("SimpleAsync")) {
+            return scheduler
+                    ? beans.getBean(SimpleAsyncTaskSchedulerBuilder.class).build()
+                    : beans.getBean(SimpleAsyncTaskExecutorBuilder.class).build();
+        }
+        return scheduler
+                ? beans.getBean(ThreadPoolTaskSchedulerBuilder.class).build()
+                : beans.getBean(ThreadPoolTaskExecutorBuilder.class).build();
     }
 
     static String nameFor(String pool) {
         return "executorsReplacedBy-" + pool;
     }
 
-    /** An inner bean keeps its own name, which a post-processor may test, only if it is a prototype. */
-    static BeanDefinition definition(String name, BeanDefinition replaced) {
-        replaced.setScope(BeanDefinition.SCOPE_PROTOTYPE);
+    static BeanDefinition definition(boolean scheduler, String bootsType, String name) {
         RootBeanDefinition definition = new RootBeanDefinition(ReplacedBean.class);
-        definition.getConstructorArgumentValues().addIndexedArgumentValue(0, new BeanDefinitionHolder(replaced, name));
+        definition.setAutowireMode(RootBeanDefinition.AUTOWIRE_CONSTRUCTOR);
+        ConstructorArgumentValues arguments = definition.getConstructorArgumentValues();
+        arguments.addIndexedArgumentValue(1, scheduler);
+        arguments.addIndexedArgumentValue(2, bootsType);
+        arguments.addIndexedArgumentValue(3, name);
         return definition;
     }
 

@@ -37,7 +37,7 @@ final class SpringPool extends ManagedPool implements SchedulingTaskExecutor {
     }
 
     @Override
-    protected void abandoned(Object task, @Nullable Throwable cause) {
-        Callers.abandoned(this, task, cause);
+    protected void abandoned(Object task, @Nullable Throwable cause, boolean rejected) {
+        Callers.abandoned(this, task, cause, rejected);
     }
 }

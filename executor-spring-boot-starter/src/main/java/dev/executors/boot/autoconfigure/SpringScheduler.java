@@ -58,7 +58,7 @@ final class SpringScheduler extends ManagedScheduler implements SchedulingTaskEx
     }
 
     @Override
-    protected void abandoned(Object task, @Nullable Throwable cause) {
-        Callers.abandoned(this, task, cause);
+    protected void abandoned(Object task, @Nullable Throwable cause, boolean rejected) {
+        Callers.abandoned(this, task, cause, rejected);
     }
 }
