@@ -7,10 +7,7 @@ import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletableFuture.AsynchronousCompletionTask;
 import java.util.concurrent.Executor;
-import java.util.concurrent.ForkJoinTask;
-import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,18 +18,9 @@ import org.jspecify.annotations.Nullable;
 final class AsyncTasks {
     private AsyncTasks() {}
 
-    static boolean isOne(Object task) {
-        return task instanceof AsynchronousCompletionTask
-                && task instanceof Future
-                && task.getClass().getClassLoader() == null;
-    }
-
-    /**
-     * Whether the task may be dropped. One that begins a chain may, if its future can be found on this JDK. A later stage
-     * may not: it finishes or cleans up work that has been done.
-     */
-    static boolean isDroppable(Object task) {
-        return task.getClass().getSuperclass() == ForkJoinTask.class && Check.PASSED;
+    /** Whether a task's future can be found on this JDK. */
+    static boolean showFutures() {
+        return Check.PASSED;
     }
 
     /** The future that the task would complete, or null if it has let go of it or this JDK does not show it. */

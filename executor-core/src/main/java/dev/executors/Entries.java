@@ -58,10 +58,12 @@ final class Entries {
         Waiters.cancelIfOwnFuture(submitted(entry));
     }
 
-    /** See {@link Job#release}. Nobody is known to wait for a bare entry. */
+    /** See {@link Job#release}. */
     static void release(Object entry, @Nullable Throwable cause) {
         if (entry instanceof Job job) {
             job.release(cause);
+        } else {
+            Waiters.release(entry, cause);
         }
     }
 }

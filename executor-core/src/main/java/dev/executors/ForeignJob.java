@@ -24,18 +24,28 @@ final class ForeignJob extends Job {
     }
 
     private static @Nullable Future<?> callersFuture(Runnable task, boolean hasRunTimeout) {
-        Object outermost = Wrappers.find(task, layer -> layer instanceof Future);
-        if (outermost == null || Waiters.reschedulesItself(outermost)) {
+        Object outermost = Waiters.find(task, TaskKind::isFuture);
+        if (outermost == null) {
             return null;
-        } else if (AsyncTasks.isOne(outermost)) {
+        }
+        TaskKind kind = TaskKind.of(outermost);
+        if (kind.isStage()) {
             // The task lets go of its future when it starts, and so before its time can be up.
             return hasRunTimeout ? AsyncTasks.futureOf(outermost) : null;
-        } else if (Waiters.isFromCompletionService(outermost)) {
+        } else if (kind == TaskKind.COMPLETION_SERVICE) {
             Future<?> announced = ANNOUNCED.get();
             ANNOUNCED.remove();
             return announced;
         }
-        return (Future<?>) outermost;
+        return kind == TaskKind.FUTURE ? (Future<?>) outermost : null;
+    }
+
+    /** Whether the task, once this job is ready to be submitted, could as well wait as a bare entry. */
+    boolean addsNothing() {
+        return future == null
+                && ticket == null
+                && body() == submitted
+                && TaskKind.of(submitted) == TaskKind.FIRST_STAGE;
     }
 
     /** A decorator sees a future as it was given. Any other task is watched, since nothing else shows whether it ran. */
@@ -69,18 +79,18 @@ final class ForeignJob extends Job {
 
     /** Whether the caller's future is one that only running the task can complete. Asked before it is released. */
     boolean isOutOfReach() {
-        Object outermost = Wrappers.find(submitted, layer -> layer instanceof Future);
-        if (outermost != null && AsyncTasks.isOne(outermost)) {
+        Object outermost = Waiters.find(submitted, TaskKind::isFuture);
+        if (outermost != null && TaskKind.of(outermost).isStage()) {
             Future<?> stage = AsyncTasks.futureOf(outermost);
             return stage == null || Waiters.isMinimalStage(stage);
         }
-        return outermost != null && future == null && Waiters.isFromCompletionService(outermost);
+        return outermost != null && future == null && TaskKind.of(outermost) == TaskKind.COMPLETION_SERVICE;
     }
 
     @Override
     void release(@Nullable Throwable cause) {
         Waiters.releaseFuture(future, cause);
-        if (future != null && Waiters.isFromCompletionService(submitted)) {
+        if (future != null && TaskKind.of(submitted) == TaskKind.COMPLETION_SERVICE) {
             ((Future<?>) submitted).cancel(false); // this is what hands the future to the service's queue
         }
         super.release(cause);

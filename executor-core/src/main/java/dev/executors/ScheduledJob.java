@@ -56,7 +56,7 @@ final class ScheduledJob<T extends @Nullable Object> extends FutureJob<T> {
     /** A task that repeats takes nothing from the thread that scheduled it, so each run is decorated where it runs. */
     @Override
     void decorate(UnaryOperator<Runnable> decorator) {
-        boolean repeats = isPeriodic() || Waiters.reschedulesItself(submitted);
+        boolean repeats = isPeriodic() || TaskKind.of(submitted) == TaskKind.SELF_RESCHEDULING;
         super.decorate(repeats ? task -> () -> decorated(task, decorator).run() : decorator);
     }
 

@@ -29,7 +29,9 @@ final class Submitter implements TaskSubmitter {
     @Override
     public void execute(Runnable task) {
         if (Waiters.exist(Objects.requireNonNull(task, "task"))) {
-            send(new ForeignJob(task, engine.rules.runTimeout != 0));
+            ForeignJob job = new ForeignJob(task, engine.rules.runTimeout != 0);
+            prepare(job);
+            engine.admission.submit(job.addsNothing() ? task : job, Ticker.NEVER);
         } else if (ticketing != null) {
             send(new Job(task));
         } else {
@@ -74,6 +76,11 @@ final class Submitter implements TaskSubmitter {
 
     /** Under a policy that blocks, waits no longer than the given nanoseconds. */
     void send(Job job, long patience) {
+        prepare(job);
+        engine.admission.submit(job, patience);
+    }
+
+    private void prepare(Job job) {
         job.mustRun = Waiters.mustRun(job.submitted);
         if (decorator != null) {
             job.decorate(decorator);
@@ -81,6 +88,5 @@ final class Submitter implements TaskSubmitter {
         if (ticketing != null) {
             job.ticket = ticketing.apply(job);
         }
-        engine.admission.submit(job, patience);
     }
 }

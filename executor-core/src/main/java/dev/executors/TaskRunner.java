@@ -103,7 +103,10 @@ final class TaskRunner {
     /** A wrapper around a cancelled future still runs, since it may have more to do, such as giving back a permit. */
     private boolean isCancelled(Object entry) {
         try {
-            return entry instanceof Job job && job.handle() instanceof RunnableFuture<?> future && future.isCancelled();
+            if (entry instanceof FutureJob<?> job) {
+                return job.future.isCancelled();
+            }
+            return entry instanceof ForeignJob job && job.future == job.submitted && job.future.isCancelled();
         } catch (Throwable thrownBySubclass) {
             observers.log.callbackFailed(thrownBySubclass);
             return false;
@@ -119,7 +122,14 @@ final class TaskRunner {
         } catch (Throwable e) {
             thrown = e;
         }
-        return entry instanceof Job job ? releaseIfLeftOpen(job, thrown) : thrown;
+        if (entry instanceof Job job) {
+            thrown = releaseIfLeftOpen(job, thrown);
+        }
+        if (Entries.submitted(entry) instanceof ForkJoinTask<?> task
+                && TaskKind.of(task).isStage()) {
+            task.quietlyComplete(); // running it does not, and a listener could wait for it
+        }
+        return thrown;
     }
 
     private @Nullable Throwable releaseIfLeftOpen(Job job, @Nullable Throwable thrown) {
@@ -131,12 +141,8 @@ final class TaskRunner {
             }
             return cause;
         }
-        if (job instanceof ForeignJob) {
-            if (thrown != null) {
-                observers.guard(() -> job.release(thrown));
-            } else if (AsyncTasks.isOne(job.submitted) && job.submitted instanceof ForkJoinTask<?> asFuture) {
-                asFuture.quietlyComplete(); // running it does not, and a listener could wait for it
-            }
+        if (thrown != null && job instanceof ForeignJob) {
+            observers.guard(() -> job.release(thrown));
         }
         return thrown;
     }

@@ -1,0 +1,87 @@
+package dev.executors;
+
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletableFuture.AsynchronousCompletionTask;
+import java.util.concurrent.ExecutorCompletionService;
+import java.util.concurrent.ForkJoinTask;
+import java.util.concurrent.Future;
+import java.util.concurrent.RunnableFuture;
+import java.util.concurrent.ScheduledFuture;
+
+/**
+ * What a task's class says about who waits for it. It is worked out once for each class, which may load others, so it is
+ * never asked under the pool's lock.
+ */
+enum TaskKind {
+    /** Nobody is known to wait for it. */
+    PLAIN,
+    /** Nobody is known to wait for it, but it holds other tasks. */
+    WRAPPER,
+    /** It is the very future that its caller holds. */
+    FUTURE,
+    /** It begins a chain of {@link CompletableFuture}s, and its future can be found on this JDK. */
+    FIRST_STAGE,
+    /** Any other task of a {@link CompletableFuture}. It may have to finish or clean up work that has been done. */
+    LATER_STAGE,
+    /** A completion service's, which hides the future that its caller holds. */
+    COMPLETION_SERVICE,
+    /** It schedules its own next run, as Spring's cron tasks do. As a future, it stands for all its runs. */
+    SELF_RESCHEDULING,
+    /** A library's, whose caller waits to be called back. */
+    CALLBACK;
+
+    private static final List<String> CALLBACK_LIBRARIES = List.of(
+            "reactor.",
+            "org.springframework.batch.",
+            "org.springframework.web.servlet.mvc.method.annotation.ReactiveTypeHandler");
+
+    private static final TaskKind[] KINDS = values();
+
+    /** A value of our own type would keep our class loader alive from a class of the JDK. */
+    @SuppressWarnings("EnumOrdinal")
+    private static final ClassValue<Integer> ORDINALS = new ClassValue<>() {
+        @Override
+        protected Integer computeValue(Class<?> type) {
+            return classify(type).ordinal();
+        }
+    };
+
+    static TaskKind of(Object task) {
+        return KINDS[ORDINALS.get(task.getClass())];
+    }
+
+    private static TaskKind classify(Class<?> type) {
+        if (!Future.class.isAssignableFrom(type)) {
+            if (CALLBACK_LIBRARIES.stream().anyMatch(type.getName()::startsWith)) {
+                return CALLBACK;
+            }
+            return Wrappers.isWrapper(type) ? WRAPPER : PLAIN;
+        }
+        boolean ofTheJdk = type.getClassLoader() == null;
+        if (ofTheJdk && AsynchronousCompletionTask.class.isAssignableFrom(type)) {
+            return type.getSuperclass() == ForkJoinTask.class && AsyncTasks.showFutures() ? FIRST_STAGE : LATER_STAGE;
+        } else if (ofTheJdk && type.getNestHost() == ExecutorCompletionService.class) {
+            return COMPLETION_SERVICE;
+        }
+        boolean series = ScheduledFuture.class.isAssignableFrom(type) && !RunnableFuture.class.isAssignableFrom(type);
+        return series ? SELF_RESCHEDULING : FUTURE;
+    }
+
+    boolean isAwaited() {
+        return this != PLAIN && this != WRAPPER;
+    }
+
+    boolean isFuture() {
+        return isAwaited() && this != CALLBACK;
+    }
+
+    boolean isStage() {
+        return this == FIRST_STAGE || this == LATER_STAGE;
+    }
+
+    /** Whether it is never discarded, evicted or expired. */
+    boolean mustRun() {
+        return this == LATER_STAGE || this == COMPLETION_SERVICE || this == CALLBACK;
+    }
+}
