@@ -11,21 +11,42 @@ final class Observers {
     final PoolLog log;
 
     private final ManagedExecutor pool;
-    private volatile PoolListener[] listeners;
+    private volatile PoolListener[] listeners = {};
     private volatile TaskTimer[] timers = {};
+
+    // Those that implement each call. A call to three kinds of listener is not inlined, and costs more than a short
+    // task.
+    private volatile PoolListener[] beforeTask = {};
+    private volatile PoolListener[] afterTask = {};
 
     Observers(ManagedExecutor pool, List<PoolListener> listeners, PoolLog log) {
         this.pool = pool;
-        this.listeners = listeners.toArray(PoolListener[]::new);
         this.log = log;
+        listeners.forEach(this::add);
     }
 
     synchronized void add(PoolListener listener) {
         listeners = with(listeners, listener);
+        if (overrides(listener, "beforeTask", ManagedExecutor.class, Object.class)) {
+            beforeTask = with(beforeTask, listener);
+        }
+        if (overrides(listener, "afterTask", ManagedExecutor.class, Object.class, Throwable.class)) {
+            afterTask = with(afterTask, listener);
+        }
     }
 
     synchronized void remove(PoolListener listener) {
-        listeners = Arrays.stream(listeners).filter(each -> each != listener).toArray(PoolListener[]::new);
+        listeners = without(listeners, listener);
+        beforeTask = without(beforeTask, listener);
+        afterTask = without(afterTask, listener);
+    }
+
+    private static boolean overrides(PoolListener listener, String method, Class<?>... parameters) {
+        try {
+            return listener.getClass().getMethod(method, parameters).getDeclaringClass() != PoolListener.class;
+        } catch (NoSuchMethodException | LinkageError unknown) {
+            return true;
+        }
     }
 
     synchronized void add(TaskTimer timer) {
@@ -33,7 +54,7 @@ final class Observers {
     }
 
     synchronized void remove(TaskTimer timer) {
-        timers = Arrays.stream(timers).filter(each -> each != timer).toArray(TaskTimer[]::new);
+        timers = without(timers, timer);
     }
 
     private static <T> T[] with(T[] array, T added) {
@@ -42,10 +63,14 @@ final class Observers {
         return longer;
     }
 
+    private static <T> T[] without(T[] array, T removed) {
+        return Arrays.stream(array).filter(each -> each != removed).toList().toArray(Arrays.copyOf(array, 0));
+    }
+
     // The four calls made for each task spell out their loops, since a lambda would allocate.
 
     void beforeTask(Object task) {
-        for (PoolListener listener : listeners) {
+        for (PoolListener listener : beforeTask) {
             try {
                 listener.beforeTask(pool, task);
             } catch (Throwable thrown) {
@@ -55,7 +80,7 @@ final class Observers {
     }
 
     void afterTask(Object task, @Nullable Throwable failure) {
-        for (PoolListener listener : listeners) {
+        for (PoolListener listener : afterTask) {
             try {
                 listener.afterTask(pool, task, failure);
             } catch (Throwable thrown) {
