@@ -52,7 +52,7 @@ final class ForeignJob extends Job {
     @Override
     void decorate(UnaryOperator<Runnable> decorator) {
         super.decorate(task -> {
-            Runnable watched = isOwnFuture() ? task : this::runWatched;
+            Runnable watched = submittedFuture ? task : this::runWatched;
             Runnable decorated = decorator.apply(watched);
             return decorated == watched ? task : decorated;
         });
@@ -63,13 +63,9 @@ final class ForeignJob extends Job {
         handle().run();
     }
 
-    private boolean isOwnFuture() {
-        return future == submitted;
-    }
-
     @Override
     boolean wasBypassed() {
-        return isOwnFuture() ? isUnfinishedFutureTask() : !started;
+        return submittedFuture ? isUnfinishedFutureTask() : !started;
     }
 
     /** A subclass may stay unfinished after it has run, in order to run again. */

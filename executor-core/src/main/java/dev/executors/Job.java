@@ -15,6 +15,9 @@ class Job {
     /** Whether it is never discarded, evicted or expired. Set before the job is submitted. */
     boolean mustRun;
 
+    /** Whether the task is itself a future. Set before the job is submitted: testing for an interface is slow on JDK 17. */
+    boolean submittedFuture;
+
     /** Whether the task was entered, in the subclasses that watch for it. Written and read by the thread that runs it. */
     boolean started;
 

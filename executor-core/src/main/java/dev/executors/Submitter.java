@@ -81,7 +81,9 @@ final class Submitter implements TaskSubmitter {
     }
 
     private void prepare(Job job) {
-        job.mustRun = Waiters.mustRun(job.submitted);
+        TaskKind kind = TaskKind.of(job.submitted);
+        job.mustRun = kind != TaskKind.PLAIN && Waiters.mustRun(job.submitted);
+        job.submittedFuture = kind == TaskKind.FUTURE;
         if (decorator != null) {
             job.decorate(decorator);
         }

@@ -106,7 +106,7 @@ final class TaskRunner {
             if (entry instanceof FutureJob<?> job) {
                 return job.future.isCancelled();
             }
-            return entry instanceof ForeignJob job && job.future == job.submitted && job.future.isCancelled();
+            return entry instanceof ForeignJob job && job.submittedFuture && ((Future<?>) job.submitted).isCancelled();
         } catch (Throwable thrownBySubclass) {
             observers.log.callbackFailed(thrownBySubclass);
             return false;
@@ -151,7 +151,7 @@ final class TaskRunner {
     private @Nullable Throwable heldFailure(Object entry) {
         if (entry instanceof FutureJob<?> job && !job.future.isCancelled()) {
             Throwable failure = job.failure();
-            return failure == null && job.submitted instanceof RunnableFuture<?> given ? failureOf(given) : failure;
+            return failure == null && job.submittedFuture ? failureOf((Future<?>) job.submitted) : failure;
         }
         return entry instanceof ForeignJob job && job.future instanceof RunnableFuture<?> held ? failureOf(held) : null;
     }
