@@ -1,6 +1,8 @@
 package dev.executors.boot;
 
 import dev.executors.Setting;
+import dev.executors.boot.internal.SettingParser;
+import dev.executors.boot.internal.Spelling;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,6 +1,7 @@
 package dev.executors.boot;
 
 import dev.executors.Setting;
+import dev.executors.boot.internal.Spelling;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Collectors;

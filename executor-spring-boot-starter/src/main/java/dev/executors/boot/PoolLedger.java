@@ -4,6 +4,7 @@ import dev.executors.PoolSettings;
 import dev.executors.Setting;
 import dev.executors.boot.PoolChange.Difference;
 import dev.executors.boot.PoolChange.Source;
+import dev.executors.boot.internal.Spelling;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;

@@ -20,7 +20,7 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /** An application's pools and schedulers, by name. The starter makes one a bean, with the declared pools in it. */
-public final class PoolRegistry implements AutoCloseable {
+public class PoolRegistry implements AutoCloseable {
     private static final Log log = LogFactory.getLog(PoolRegistry.class);
 
     private final Map<String, RegisteredPool> pools = new ConcurrentSkipListMap<>();

@@ -1,5 +1,6 @@
 package dev.executors.boot;
 
+import dev.executors.boot.internal.Spelling;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 

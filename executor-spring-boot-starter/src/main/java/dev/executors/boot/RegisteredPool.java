@@ -9,6 +9,7 @@ import dev.executors.Setting;
 import dev.executors.ThreadType;
 import dev.executors.boot.PoolChange.Source;
 import dev.executors.boot.PoolLedger.Cause;
+import dev.executors.boot.internal.Spelling;
 import java.time.Instant;
 import java.util.EnumMap;
 import java.util.List;

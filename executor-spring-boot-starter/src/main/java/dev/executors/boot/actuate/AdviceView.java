@@ -7,7 +7,7 @@ import dev.executors.Setting;
 import dev.executors.boot.PoolAdvisors;
 import dev.executors.boot.PoolSnapshot;
 import dev.executors.boot.RegisteredPool;
-import dev.executors.boot.Spelling;
+import dev.executors.boot.internal.Spelling;
 import dev.executors.scaling.Advice;
 import java.net.URLEncoder;
 import java.util.ArrayList;

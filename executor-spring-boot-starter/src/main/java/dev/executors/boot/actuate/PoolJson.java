@@ -7,7 +7,7 @@ import dev.executors.boot.PoolSnapshot;
 import dev.executors.boot.Problem;
 import dev.executors.boot.RegisteredPool;
 import dev.executors.boot.ReloadStatus;
-import dev.executors.boot.Spelling;
+import dev.executors.boot.internal.Spelling;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -4,7 +4,7 @@ import dev.executors.PoolStats;
 import dev.executors.Setting;
 import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.RegisteredPool;
-import dev.executors.boot.Spelling;
+import dev.executors.boot.internal.Spelling;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.executors.boot.autoconfigure;
 
 import dev.executors.ManagedExecutor;
-import dev.executors.boot.Spelling;
+import dev.executors.boot.internal.Spelling;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.List;

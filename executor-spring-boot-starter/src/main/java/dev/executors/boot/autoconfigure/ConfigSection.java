@@ -1,7 +1,7 @@
 package dev.executors.boot.autoconfigure;
 
 import dev.executors.Setting;
-import dev.executors.boot.Spelling;
+import dev.executors.boot.internal.Spelling;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;

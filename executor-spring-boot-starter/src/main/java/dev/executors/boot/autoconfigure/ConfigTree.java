@@ -1,7 +1,7 @@
 package dev.executors.boot.autoconfigure;
 
 import dev.executors.boot.Problem;
-import dev.executors.boot.Spelling;
+import dev.executors.boot.internal.Spelling;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;

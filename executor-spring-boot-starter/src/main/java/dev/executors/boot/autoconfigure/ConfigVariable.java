@@ -1,6 +1,6 @@
 package dev.executors.boot.autoconfigure;
 
-import dev.executors.boot.Spelling;
+import dev.executors.boot.internal.Spelling;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;

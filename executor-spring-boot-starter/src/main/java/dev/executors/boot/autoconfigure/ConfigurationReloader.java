@@ -3,11 +3,11 @@ package dev.executors.boot.autoconfigure;
 import dev.executors.PoolSettings;
 import dev.executors.boot.PoolChange;
 import dev.executors.boot.PoolChange.Source;
-import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.Problem;
 import dev.executors.boot.RefusedSettingsException;
 import dev.executors.boot.autoconfigure.PoolBeanRegistrar.Start;
 import dev.executors.boot.autoconfigure.WatchedFile.Content;
+import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +30,7 @@ final class ConfigurationReloader implements SmartApplicationListener, SmartLife
 
     private final Start start;
     private final ConfigurableApplicationContext context;
-    private final PoolRegistry registry;
+    private final DefaultPoolRegistry registry;
     private volatile @Nullable ScheduledExecutorService watcher;
 
     // The watched file: at the last look, when it last held still, and when it was last put in force.
@@ -41,7 +41,7 @@ final class ConfigurationReloader implements SmartApplicationListener, SmartLife
     /** What brought a valid configuration that the running pools refused, for as long as it is the latest. */
     private @Nullable String heldBack;
 
-    ConfigurationReloader(Start start, ConfigurableApplicationContext context, PoolRegistry registry) {
+    ConfigurationReloader(Start start, ConfigurableApplicationContext context, DefaultPoolRegistry registry) {
         this.start = start;
         this.context = context;
         this.registry = registry;

@@ -5,7 +5,7 @@ import dev.executors.ManagedPool;
 import dev.executors.ManagedScheduler;
 import dev.executors.PoolListener;
 import dev.executors.RejectionHandler;
-import dev.executors.boot.PoolRegistry;
+import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -30,13 +30,13 @@ final class DeclaredPools implements SmartInitializingSingleton, DisposableBean 
     private final ExecutorsConfiguration configuration;
     private final ListableBeanFactory beanFactory;
     private final TaskDecorators decorators;
-    private final PoolRegistry registry;
+    private final DefaultPoolRegistry registry;
 
     DeclaredPools(
             ExecutorsConfiguration configuration,
             ListableBeanFactory beanFactory,
             TaskDecorators decorators,
-            PoolRegistry registry) {
+            DefaultPoolRegistry registry) {
         this.configuration = configuration;
         this.beanFactory = beanFactory;
         this.decorators = decorators;
@@ -53,7 +53,7 @@ final class DeclaredPools implements SmartInitializingSingleton, DisposableBean 
         }
     }
 
-    PoolRegistry registry() {
+    DefaultPoolRegistry registry() {
         return registry;
     }
 

@@ -2,7 +2,7 @@ package dev.executors.boot.autoconfigure;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.executors.boot.Spelling;
+import dev.executors.boot.internal.Spelling;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -1,6 +1,6 @@
 package dev.executors.boot.autoconfigure;
 
-import dev.executors.boot.PoolRegistry;
+import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import java.time.Clock;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
@@ -46,17 +46,17 @@ public final class ExecutorsAutoConfiguration {
                 registrar.start().configuration(),
                 context.getBeanFactory(),
                 new TaskDecorators(context.getBeanFactory(), decorators, context.getClassLoader()),
-                new PoolRegistry(Clock.systemUTC(), context::publishEvent));
+                new DefaultPoolRegistry(Clock.systemUTC(), context::publishEvent));
     }
 
     @Bean
-    PoolRegistry executorsPoolRegistry(DeclaredPools pools) {
+    DefaultPoolRegistry executorsPoolRegistry(DeclaredPools pools) {
         return pools.registry();
     }
 
     @Bean
     ConfigurationReloader executorsConfigurationReloader(
-            PoolBeanRegistrar registrar, ConfigurableApplicationContext context, PoolRegistry registry) {
+            PoolBeanRegistrar registrar, ConfigurableApplicationContext context, DefaultPoolRegistry registry) {
         return new ConfigurationReloader(registrar.start(), context, registry);
     }
 }

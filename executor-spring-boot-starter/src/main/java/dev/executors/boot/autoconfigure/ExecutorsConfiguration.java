@@ -3,7 +3,7 @@ package dev.executors.boot.autoconfigure;
 import dev.executors.Setting;
 import dev.executors.boot.Problem;
 import dev.executors.boot.RefusedSettingsException;
-import dev.executors.boot.Spelling;
+import dev.executors.boot.internal.Spelling;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

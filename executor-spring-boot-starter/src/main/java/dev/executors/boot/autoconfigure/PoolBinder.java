@@ -4,7 +4,7 @@ import dev.executors.InvalidSettingsException;
 import dev.executors.PoolSettings;
 import dev.executors.Setting;
 import dev.executors.boot.Problem;
-import dev.executors.boot.Spelling;
+import dev.executors.boot.internal.Spelling;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;

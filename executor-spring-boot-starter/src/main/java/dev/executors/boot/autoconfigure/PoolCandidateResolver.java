@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.executors.ManagedExecutor;
 import dev.executors.TaskSubmitter;
-import dev.executors.boot.Spelling;
+import dev.executors.boot.internal.Spelling;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package dev.executors.boot.autoconfigure;
 
 import dev.executors.boot.Problem;
-import dev.executors.boot.SettingParser;
+import dev.executors.boot.internal.SettingParser;
 import java.util.Collection;
 import java.util.Optional;
 import java.util.function.Function;

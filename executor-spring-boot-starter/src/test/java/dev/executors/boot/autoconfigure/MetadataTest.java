@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.jayway.jsonpath.JsonPath;
 import dev.executors.Setting;
 import dev.executors.boot.DocPage;
-import dev.executors.boot.Spelling;
+import dev.executors.boot.internal.Spelling;
 import java.io.IOException;
 import java.lang.reflect.RecordComponent;
 import java.nio.charset.StandardCharsets;

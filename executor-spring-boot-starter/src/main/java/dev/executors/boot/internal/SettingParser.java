@@ -1,6 +1,7 @@
-package dev.executors.boot;
+package dev.executors.boot.internal;
 
 import dev.executors.Setting;
+import dev.executors.boot.Problem;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;

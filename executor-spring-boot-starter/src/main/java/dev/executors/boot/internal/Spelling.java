@@ -1,4 +1,4 @@
-package dev.executors.boot;
+package dev.executors.boot.internal;
 
 import dev.executors.Setting;
 import java.util.Collection;
@@ -73,7 +73,7 @@ public final class Spelling {
     }
 
     /** Keeps a user's text from starting a log line of its own. */
-    static String oneLine(String text) {
+    public static String oneLine(String text) {
         return CONTROLS.matcher(text).replaceAll(" ");
     }
 }
