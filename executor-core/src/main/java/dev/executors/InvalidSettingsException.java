@@ -20,15 +20,32 @@ public final class InvalidSettingsException extends IllegalArgumentException {
         return List.of(faults);
     }
 
+    /** The kind of a fault. A program should test this, since the wording may change. */
+    public enum Code {
+        /** The value is not allowed, whatever the other settings are. */
+        OUT_OF_RANGE,
+        /** The value contradicts another setting. */
+        CONFLICT,
+        /** The pool could never grow to its max size. */
+        UNREACHABLE,
+        /** The value would be ignored. */
+        NO_EFFECT,
+        /** This kind of pool, or this JDK, does not have the feature. */
+        UNSUPPORTED,
+        /** The setting cannot change while the pool runs. */
+        NOT_LIVE
+    }
+
     /**
      * One thing wrong.
      *
+     * @param code the kind of fault
      * @param setting the setting at fault
      * @param value its value, as YAML would have it
      * @param problem what is wrong, to follow the key and the value: "is above max-size 4"
      * @param fix a sentence that says what to do
      */
-    public record Fault(Setting setting, String value, String problem, String fix) implements Serializable {
+    public record Fault(Code code, Setting setting, String value, String problem, String fix) implements Serializable {
         @Override
         public String toString() {
             return setting.key() + " " + value + " " + problem + ". " + fix;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.AbstractExecutorService;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -24,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 /** What a {@link ManagedPool} and a {@link ManagedScheduler} share: live settings, exact counts and a life cycle. */
 public abstract sealed class ManagedExecutor extends AbstractExecutorService implements TaskSubmitter, AutoCloseable
         permits ManagedPool, ManagedScheduler {
+    /** Guards the writing of every pool's {@link #settings}, so that several pools can change in one step. */
+    private static final Object SETTINGS_LOCK = new Object();
+
     final Engine engine;
     final Submitter submitter;
 
@@ -33,12 +37,16 @@ public abstract sealed class ManagedExecutor extends AbstractExecutorService imp
     private final boolean hasThreadFactory;
     private final Inspector inspector;
 
+    /** The latest committed settings. The thread that commits them then passes them to the engine. */
+    private volatile PoolSettings settings;
+
     ManagedExecutor(Builder<?, ?> builder, boolean scheduler) {
         this.name = builder.name;
         this.scheduler = scheduler;
         this.hasRejectionHandler = builder.rejectionHandler != null;
         this.hasThreadFactory = builder.threadFactory != null;
         fit(builder.settings).refuseIfFaulty();
+        this.settings = builder.settings;
         this.engine = new Engine(this, builder, new Rules(builder.settings, scheduler, false));
         this.submitter = new Submitter(engine, builder.taskDecorator, null);
         this.inspector = new Inspector(engine);
@@ -56,7 +64,7 @@ public abstract sealed class ManagedExecutor extends AbstractExecutorService imp
 
     /** The settings in force. */
     public final PoolSettings settings() {
-        return engine.rules.settings;
+        return settings;
     }
 
     /** The counts, all from one instant. */
@@ -100,12 +108,36 @@ public abstract sealed class ManagedExecutor extends AbstractExecutorService imp
      * @throws InvalidSettingsException if {@link #check} would
      */
     public final boolean apply(PoolSettings expected, PoolSettings settings) {
-        for (Rules before = engine.rules; before.settings.equals(expected); before = engine.rules) {
-            if (replace(before, settings)) {
-                return true;
+        Optional<Runnable> completion = commitAll(List.of(new Update(this, expected, settings)));
+        completion.ifPresent(Runnable::run);
+        return completion.isPresent();
+    }
+
+    /** New settings for a pool that is expected to have certain settings now. */
+    public record Update(ManagedExecutor pool, PoolSettings expected, PoolSettings settings) {}
+
+    /**
+     * For a framework: replaces the settings of all the pools in one step, or of none. It calls no application code, so
+     * the caller may hold a lock.
+     *
+     * @param updates at most one for each pool
+     * @return nothing if a pool does not have the expected settings. Otherwise an action that the caller must run, with
+     *     no lock held: it makes the pools act on their new settings, and then calls their listeners.
+     * @throws InvalidSettingsException if {@link #check} would, for any of the pools
+     */
+    public static Optional<Runnable> commitAll(List<Update> updates) {
+        List<Update> all = List.copyOf(updates);
+        all.forEach(update -> update.pool.check(update.settings));
+        synchronized (SETTINGS_LOCK) {
+            if (!all.stream().allMatch(update -> update.pool.settings.equals(update.expected))) {
+                return Optional.empty();
             }
+            all.forEach(update -> update.pool.settings = update.settings);
         }
-        return false;
+        return Optional.of(() -> {
+            all.forEach(update -> update.pool.passSettingsToEngine());
+            all.forEach(update -> update.pool.tellListeners(update.expected, update.settings));
+        });
     }
 
     /**
@@ -127,23 +159,26 @@ public abstract sealed class ManagedExecutor extends AbstractExecutorService imp
 
     private PoolSettings update(UnaryOperator<PoolSettings> change) {
         while (true) {
-            Rules before = engine.rules;
-            PoolSettings after = change.apply(before.settings);
-            if (replace(before, after)) {
+            PoolSettings before = settings;
+            PoolSettings after = change.apply(before);
+            if (apply(before, after)) {
                 return after;
             }
         }
     }
 
-    private boolean replace(Rules before, PoolSettings after) {
-        check(after);
-        if (!engine.replace(before, new Rules(after, scheduler, before.suspended))) {
-            return false;
+    /** Reads the rules before the settings, so that a slow thread cannot put older settings over newer ones. */
+    private void passSettingsToEngine() {
+        Rules before;
+        do {
+            before = engine.rules;
+        } while (!engine.replace(before, new Rules(settings, scheduler, before.suspended)));
+    }
+
+    private void tellListeners(PoolSettings before, PoolSettings after) {
+        if (!after.equals(before)) {
+            engine.observers.tell(listener -> listener.settingsChanged(this, before, after));
         }
-        if (!after.equals(before.settings)) {
-            engine.observers.tell(listener -> listener.settingsChanged(this, before.settings, after));
-        }
-        return true;
     }
 
     /** Starts no more tasks, and goes on accepting them. A shutdown still drains the queue. */

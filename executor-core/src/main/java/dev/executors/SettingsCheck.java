@@ -13,6 +13,7 @@ import static dev.executors.Setting.THREAD_GROUP;
 import static dev.executors.Setting.THREAD_NAME_PREFIX;
 import static dev.executors.Setting.THREAD_PRIORITY;
 
+import dev.executors.InvalidSettingsException.Code;
 import dev.executors.InvalidSettingsException.Fault;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -36,12 +37,14 @@ final class SettingsCheck {
         QueueType queue = settings.queueType();
         if (stated.contains(QUEUE_CAPACITY) && (queue == QueueType.UNBOUNDED || queue == QueueType.SYNCHRONOUS)) {
             fault(
+                    Code.NO_EFFECT,
                     QUEUE_CAPACITY,
                     "has no effect with queue-type " + Setting.format(queue),
                     "Remove it, or set queue-type to bounded.");
         }
         if (settings.allowCoreThreadTimeout() && settings.keepAlive().isZero()) {
             fault(
+                    Code.CONFLICT,
                     KEEP_ALIVE,
                     "would end core threads after every task",
                     "Raise it, or set allow-core-thread-timeout to false.");
@@ -56,18 +59,18 @@ final class SettingsCheck {
         if (value instanceof Integer number) {
             int least = setting == MAX_SIZE || setting == THREAD_PRIORITY ? 1 : 0;
             if (setting == THREAD_PRIORITY && (number < least || number > Thread.MAX_PRIORITY)) {
-                fault(setting, "is out of range", "Use 1 to 10.");
+                fault(Code.OUT_OF_RANGE, setting, "is out of range", "Use 1 to 10.");
             } else if (number < least) {
-                fault(setting, "is too small", "Use " + least + " or more.");
+                fault(Code.OUT_OF_RANGE, setting, "is too small", "Use " + least + " or more.");
             }
         } else if (value instanceof Duration duration) {
             if (duration.isNegative()) {
-                fault(setting, "is negative", "Use a duration such as 30s.");
+                fault(Code.OUT_OF_RANGE, setting, "is negative", "Use a duration such as 30s.");
             } else if (setting == TARGET_WAIT && duration.isZero()) {
-                fault(setting, "cannot be met", "Use a duration such as 100ms.");
+                fault(Code.OUT_OF_RANGE, setting, "cannot be met", "Use a duration such as 100ms.");
             }
         } else if (value instanceof String text && text.isBlank()) {
-            fault(setting, "is blank", "Give it a value, or remove it.");
+            fault(Code.OUT_OF_RANGE, setting, "is blank", "Give it a value, or remove it.");
         }
     }
 
@@ -76,6 +79,7 @@ final class SettingsCheck {
         int max = settings.maxSize();
         if (max >= 1 && core > max) {
             fault(
+                    Code.CONFLICT,
                     CORE_SIZE,
                     "is above max-size " + max,
                     "Raise max-size to " + core + " or more in the same change, or lower core-size.");
@@ -84,6 +88,7 @@ final class SettingsCheck {
                 && settings.growth() == Growth.QUEUE_FIRST
                 && max > Math.max(core, 1)) {
             fault(
+                    Code.UNREACHABLE,
                     MAX_SIZE,
                     "can never be reached from core-size " + core + ", since an unbounded queue never fills",
                     "Set growth to threads-first, set queue-type to bounded, or make the sizes equal.");
@@ -93,6 +98,7 @@ final class SettingsCheck {
     private void virtualThreads(Set<Setting> stated) {
         if (!ThreadFactories.hasVirtualThreads()) {
             fault(
+                    Code.UNSUPPORTED,
                     THREADS,
                     "needs JDK 21 or later, and this is JDK "
                             + Runtime.version().feature(),
@@ -101,7 +107,11 @@ final class SettingsCheck {
         for (Setting setting : List.of(PRESTART, DAEMON, THREAD_PRIORITY, THREAD_GROUP)) {
             Object whatVirtualThreadsDo = setting == DAEMON ? true : setting.defaultValue();
             if (stated.contains(setting) && !settings.require(setting).equals(whatVirtualThreadsDo)) {
-                fault(setting, "has no effect on virtual threads", "Remove it, or set threads to platform.");
+                fault(
+                        Code.NO_EFFECT,
+                        setting,
+                        "has no effect on virtual threads",
+                        "Remove it, or set threads to platform.");
             }
         }
     }
@@ -109,7 +119,11 @@ final class SettingsCheck {
     SettingsCheck kind(boolean scheduler) {
         for (Setting setting : settings.given().keySet()) {
             if (!(scheduler ? setting.appliesToSchedulers() : setting.appliesToPools())) {
-                fault(setting, "does not apply to a " + (scheduler ? "scheduler" : "pool"), "Remove it.");
+                fault(
+                        Code.UNSUPPORTED,
+                        setting,
+                        "does not apply to a " + (scheduler ? "scheduler" : "pool"),
+                        "Remove it.");
             }
         }
         return this;
@@ -117,7 +131,11 @@ final class SettingsCheck {
 
     SettingsCheck besideRejectionHandler() {
         if (settings.rejectionPolicy() != RejectionPolicy.ABORT) {
-            fault(REJECTION_POLICY, "has no effect beside a rejection handler", "Use one or the other.");
+            fault(
+                    Code.NO_EFFECT,
+                    REJECTION_POLICY,
+                    "has no effect beside a rejection handler",
+                    "Use one or the other.");
         }
         return this;
     }
@@ -125,7 +143,11 @@ final class SettingsCheck {
     SettingsCheck besideThreadFactory() {
         for (Setting setting : List.of(THREADS, THREAD_NAME_PREFIX, THREAD_GROUP, DAEMON, THREAD_PRIORITY)) {
             if (!Objects.equals(settings.get(setting), setting.defaultValue())) {
-                fault(setting, "has no effect beside a thread factory", "Remove it, and let the factory decide.");
+                fault(
+                        Code.NO_EFFECT,
+                        setting,
+                        "has no effect beside a thread factory",
+                        "Remove it, and let the factory decide.");
             }
         }
         return this;
@@ -134,7 +156,11 @@ final class SettingsCheck {
     SettingsCheck changeFrom(PoolSettings current) {
         for (Setting setting : Setting.values()) {
             if (!setting.live() && !Objects.equals(current.get(setting), settings.get(setting))) {
-                fault(setting, "cannot be set while the pool runs", "Change it in the configuration and restart.");
+                fault(
+                        Code.NOT_LIVE,
+                        setting,
+                        "cannot be set while the pool runs",
+                        "Change it in the configuration and restart.");
             }
         }
         return this;
@@ -146,8 +172,8 @@ final class SettingsCheck {
         }
     }
 
-    private void fault(Setting setting, String problem, String fix) {
+    private void fault(Code code, Setting setting, String problem, String fix) {
         Object value = Objects.requireNonNullElse(settings.get(setting), "(none)");
-        faults.add(new Fault(setting, Setting.format(value), problem, fix));
+        faults.add(new Fault(code, setting, Setting.format(value), problem, fix));
     }
 }

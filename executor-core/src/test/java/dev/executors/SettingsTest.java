@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import dev.executors.InvalidSettingsException.Code;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
@@ -103,6 +104,18 @@ class SettingsTest extends PoolFixture {
                 Setting.CORE_SIZE,
                 Setting.QUEUE_CAPACITY,
                 Setting.KEEP_ALIVE);
+    }
+
+    @Test
+    void eachFaultHasACode() {
+        assertThat(faults(() -> settings(s -> s.coreSize(2)
+                        .maxSize(50)
+                        .queueType(QueueType.UNBOUNDED)
+                        .queueCapacity(-1)
+                        .keepAlive(Duration.ZERO)
+                        .allowCoreThreadTimeout(true))))
+                .extracting(InvalidSettingsException.Fault::code)
+                .containsExactly(Code.OUT_OF_RANGE, Code.UNREACHABLE, Code.NO_EFFECT, Code.CONFLICT);
     }
 
     @Test
