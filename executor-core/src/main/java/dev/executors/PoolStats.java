@@ -36,6 +36,11 @@ public record PoolStats(
         Map<RejectReason, Long> rejected,
         Map<DropReason, Long> dropped) {
 
+    /** Starts the counts of a pool of another kind, which may keep only some of them. */
+    public static Builder builder() {
+        return new Builder();
+    }
+
     /** Tasks never accepted. */
     public long rejectedTaskCount() {
         return sum(rejected);
@@ -48,5 +53,101 @@ public record PoolStats(
 
     private static long sum(Map<?, Long> counts) {
         return counts.values().stream().mapToLong(Long::longValue).sum();
+    }
+
+    /** Collects counts by name. A count that is left out is zero, a limit that is left out is no limit. */
+    public static final class Builder {
+        private int poolSize;
+        private int activeCount;
+        private int largestPoolSize;
+        private int threadLimit = Integer.MAX_VALUE;
+        private int queueSize;
+        private int delayedCount;
+        private int queueRemainingCapacity = Integer.MAX_VALUE;
+        private Duration oldestWait = Duration.ZERO;
+        private long completedTaskCount;
+        private long failedTaskCount;
+        private Map<RejectReason, Long> rejected = Map.of();
+        private Map<DropReason, Long> dropped = Map.of();
+
+        private Builder() {}
+
+        public Builder poolSize(int poolSize) {
+            this.poolSize = poolSize;
+            return this;
+        }
+
+        public Builder activeCount(int activeCount) {
+            this.activeCount = activeCount;
+            return this;
+        }
+
+        public Builder largestPoolSize(int largestPoolSize) {
+            this.largestPoolSize = largestPoolSize;
+            return this;
+        }
+
+        public Builder threadLimit(int threadLimit) {
+            this.threadLimit = threadLimit;
+            return this;
+        }
+
+        public Builder queueSize(int queueSize) {
+            this.queueSize = queueSize;
+            return this;
+        }
+
+        public Builder delayedCount(int delayedCount) {
+            this.delayedCount = delayedCount;
+            return this;
+        }
+
+        public Builder queueRemainingCapacity(int queueRemainingCapacity) {
+            this.queueRemainingCapacity = queueRemainingCapacity;
+            return this;
+        }
+
+        public Builder oldestWait(Duration oldestWait) {
+            this.oldestWait = oldestWait;
+            return this;
+        }
+
+        public Builder completedTaskCount(long completedTaskCount) {
+            this.completedTaskCount = completedTaskCount;
+            return this;
+        }
+
+        public Builder failedTaskCount(long failedTaskCount) {
+            this.failedTaskCount = failedTaskCount;
+            return this;
+        }
+
+        public Builder rejected(Map<RejectReason, Long> rejected) {
+            this.rejected = Map.copyOf(rejected);
+            return this;
+        }
+
+        public Builder dropped(Map<DropReason, Long> dropped) {
+            this.dropped = Map.copyOf(dropped);
+            return this;
+        }
+
+        /** Works out the task count from the others. The largest size is at least the present one. */
+        public PoolStats build() {
+            return new PoolStats(
+                    poolSize,
+                    activeCount,
+                    Math.max(largestPoolSize, poolSize),
+                    threadLimit,
+                    queueSize,
+                    delayedCount,
+                    queueRemainingCapacity,
+                    oldestWait,
+                    completedTaskCount + sum(dropped) + queueSize + activeCount,
+                    completedTaskCount,
+                    failedTaskCount,
+                    rejected,
+                    dropped);
+        }
     }
 }
