@@ -17,29 +17,31 @@ import org.jspecify.annotations.Nullable;
  * Diagnosis diagnosis = diagnoser.diagnose();
  * }</pre>
  *
- * <p>While it watches, it learns how long the pool's tasks take, which tells a slow task from a stuck one. The first
- * rejection after a minute without any has a diagnosis logged to {@code dev.executors.diagnosis}, as a warning, by a
- * short-lived thread. It has no thread otherwise.
+ * <p>It records the run times of the pool's tasks, so that it can tell a slow task from a stuck one. On the first
+ * rejection after a minute without any, a short-lived thread logs a diagnosis as a warning to {@code
+ * dev.executors.diagnosis}. It has no other thread.
  */
 public final class Diagnoser implements AutoCloseable {
     private final ManagedExecutor pool;
     private final Supplier<? extends Collection<? extends ManagedExecutor>> others;
-    private final Yardsticks yardsticks;
+    private final Thresholds thresholds;
     private final RunTimes runTimes = new RunTimes();
     private final RejectionLog rejectionLog;
 
-    private final ReentrantLock looking = new ReentrantLock();
+    private final ReentrantLock diagnosisLock = new ReentrantLock();
+
+    // Guarded by diagnosisLock.
     private @Nullable Diagnosis latest;
     private long latestAt;
 
     private Diagnoser(
             ManagedExecutor pool,
             Supplier<? extends Collection<? extends ManagedExecutor>> others,
-            Yardsticks yardsticks) {
+            Thresholds thresholds) {
         this.pool = requireNonNull(pool, "pool");
         this.others = requireNonNull(others, "others");
-        this.yardsticks = yardsticks;
-        this.rejectionLog = new RejectionLog(this::look, System::nanoTime);
+        this.thresholds = thresholds;
+        this.rejectionLog = new RejectionLog(this::observeAndDecide, System::nanoTime);
     }
 
     /** Starts to watch a pool. Name the other pools that its tasks may wait for, to find deadlocks across them. */
@@ -48,42 +50,42 @@ public final class Diagnoser implements AutoCloseable {
         return watch(pool, () -> fixed);
     }
 
-    /** Starts to watch a pool. Each diagnosis asks anew for the other pools, which may include this one. */
+    /** Starts to watch a pool. The supplier is called for each diagnosis, and its result may include this pool. */
     public static Diagnoser watch(
             ManagedExecutor pool, Supplier<? extends Collection<? extends ManagedExecutor>> others) {
-        return watch(pool, others, Yardsticks.standard());
+        return watch(pool, others, Thresholds.standard());
     }
 
     static Diagnoser watch(
             ManagedExecutor pool,
             Supplier<? extends Collection<? extends ManagedExecutor>> others,
-            Yardsticks yardsticks) {
-        Diagnoser diagnoser = new Diagnoser(pool, others, yardsticks);
+            Thresholds thresholds) {
+        Diagnoser diagnoser = new Diagnoser(pool, others, thresholds);
         pool.addTimer(diagnoser.runTimes);
         pool.addListener(diagnoser.rejectionLog);
         return diagnoser;
     }
 
-    /** Looks at the pool for about a second. Callers who come while a look is under way share its result. */
+    /** Observes the pool for about a second. Calls that overlap share one result. */
     public Diagnosis diagnose() throws InterruptedException {
-        long asked = System.nanoTime();
-        looking.lockInterruptibly();
+        long requestedAt = System.nanoTime();
+        diagnosisLock.lockInterruptibly();
         try {
-            if (latest == null || latestAt - asked < 0) {
-                latest = look();
+            if (latest == null || latestAt - requestedAt < 0) {
+                latest = observeAndDecide();
                 latestAt = System.nanoTime();
             }
             return latest;
         } finally {
-            looking.unlock();
+            diagnosisLock.unlock();
         }
     }
 
-    private Diagnosis look() throws InterruptedException {
-        Observation seen = Observation.of(pool, yardsticks.window());
-        WaitGraph waits = WaitGraph.around(pool, others.get(), yardsticks.held());
-        Finding finding = new Judge(seen, waits, runTimes.usual(), yardsticks).decide();
-        return Exhibits.attach(finding, seen);
+    private Diagnosis observeAndDecide() throws InterruptedException {
+        Observation observation = Observation.of(pool, thresholds.window());
+        WaitGraph waits = WaitGraph.around(pool, others.get(), thresholds.minWaitAge());
+        Finding finding = new VerdictRules(observation, waits, runTimes.p90(), thresholds).decide();
+        return DiagnosisAssembler.assemble(finding, observation);
     }
 
     /** Stops watching. The pool is left as it is. */

@@ -6,14 +6,14 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a short look at a pool found. It names code and threads alone: never a task's text or arguments, nor an
- * exception's message. Every list has a small bound, whatever the size of the pool.
+ * The result of observing a pool briefly. It names only code and threads. It never contains a task's text or arguments,
+ * or an exception's message. Every list has a small bound, whatever the size of the pool.
  *
  * @param pool the pool's name
- * @param time when the look ended
+ * @param time when the observation ended
  * @param verdict the main finding
  * @param summary the verdict in a sentence
- * @param evidence the facts behind it, a sentence each
+ * @param evidence the facts behind it, one sentence each
  * @param actions what to do, the most useful first
  * @param stacks the busy workers, grouped by where they are, the largest group first
  * @param longestRunning the oldest running tasks, oldest first
@@ -34,11 +34,11 @@ public record Diagnosis(
      * Workers that do the same thing at the same place.
      *
      * @param workers how many; in a large pool, an estimate from a sample
-     * @param threads the names of a few
+     * @param threads the names of a few of them
      * @param doing such as "waiting for a lock"
-     * @param frame the innermost frame of the application's own code or, failing that, of a library
+     * @param frame the innermost frame of the application's own code or, if there is none, of a library
      * @param stack the top of one worker's stack
-     * @param lockOwner who holds the lock that they wait for, where the JVM tells
+     * @param lockOwner who holds the lock that they wait for, if the JVM reports it
      */
     public record StackGroup(
             int workers,

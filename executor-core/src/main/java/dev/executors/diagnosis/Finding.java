@@ -3,7 +3,7 @@ package dev.executors.diagnosis;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The words of a diagnosis, as they are gathered. */
+/** A verdict, with the evidence and the actions that the rules add to it. */
 final class Finding {
     final Verdict verdict;
     final String summary;
@@ -15,12 +15,12 @@ final class Finding {
         this.summary = summary;
     }
 
-    Finding because(String fact) {
+    Finding addEvidence(String fact) {
         evidence.add(fact);
         return this;
     }
 
-    Finding advise(String action) {
+    Finding addAction(String action) {
         actions.add(action);
         return this;
     }

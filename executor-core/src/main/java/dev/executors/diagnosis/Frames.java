@@ -3,13 +3,11 @@ package dev.executors.diagnosis;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Pattern;
 
-/** Finds the application's code in a stack. Whatever is not the JDK, the pool or a well-known library is taken for it. */
+/** Finds the application's code in a stack: any class outside the JDK, the pool and the well-known libraries. */
 final class Frames {
-    private static final int SHOWN = 40;
+    private static final int MAX_FRAMES = 40;
     private static final List<String> JDK = List.of("java.", "javax.", "jdk.", "sun.", "com.sun.");
-    private static final Pattern POOL = Pattern.compile("dev\\.executors\\.([A-Z]|boot\\.)");
     private static final List<String> LIBRARIES = List.of(
             "ch.qos.logback.",
             "com.amazonaws.",
@@ -52,15 +50,15 @@ final class Frames {
 
     private Frames() {}
 
-    /** The stack without the frames of lambdas' hidden classes, which only some of the JVM's views have. */
+    /** The stack without the frames of lambdas' hidden classes. Only some JVM calls report those frames. */
     static List<StackTraceElement> visible(StackTraceElement[] stack) {
         return Arrays.stream(stack)
                 .filter(frame -> !frame.getClassName().contains("$$Lambda"))
                 .toList();
     }
 
-    /** The innermost frame of the application or, failing that, of a library, or else the top one. */
-    static Optional<StackTraceElement> telling(List<StackTraceElement> stack) {
+    /** The innermost frame of the application. If there is none, that of a library, or else the top frame. */
+    static Optional<StackTraceElement> mostRelevant(List<StackTraceElement> stack) {
         return stack.stream()
                 .filter(frame -> isApplication(frame.getClassName()))
                 .findFirst()
@@ -70,12 +68,12 @@ final class Frames {
 
     /** Whether a frame is neither the JDK's nor the pool's. A worker that has none is between two tasks. */
     static boolean isTaskCode(StackTraceElement frame) {
-        return !isPlumbing(frame.getClassName());
+        return !isJdkOrPool(frame.getClassName());
     }
 
     /**
-     * A name for a task. The class of a lambda or a wrapper says little, so those are named by the first of the
-     * application's methods that they call. Looking from the task's own frame skips any decorator.
+     * A name for a task. The class name of a lambda or a wrapper is not useful, so such a task is named after the first
+     * application method that it calls. The search starts at the task's own frame, to skip decorators.
      */
     static String taskName(Class<?> type, List<StackTraceElement> stack) {
         if (!type.isHidden() && isApplication(type.getName())) {
@@ -98,7 +96,7 @@ final class Frames {
         return frame.getClassName() + "." + frame.getMethodName();
     }
 
-    /** A frame as IDEs link it, without the class loader and the module. */
+    /** Formats a frame so that IDEs can link it: without the class loader and the module. */
     static String format(StackTraceElement frame) {
         return new StackTraceElement(
                         frame.getClassName(), frame.getMethodName(), frame.getFileName(), frame.getLineNumber())
@@ -112,7 +110,7 @@ final class Frames {
             end--;
         }
         return stack.stream()
-                .limit(end == 0 ? SHOWN : Math.min(SHOWN, end))
+                .limit(end == 0 ? MAX_FRAMES : Math.min(MAX_FRAMES, end))
                 .map(Frames::format)
                 .toList();
     }
@@ -125,12 +123,12 @@ final class Frames {
         return frame.getClassName().equals(host) || frame.getClassName().startsWith(host + "$");
     }
 
-    /** Two dollars mark a generated class, such as a proxy. */
+    /** A name with {@code $$} belongs to a generated class, such as a proxy. */
     private static boolean isApplication(String className) {
-        return !isPlumbing(className) && !startsWithAny(className, LIBRARIES) && !className.contains("$$");
+        return !isJdkOrPool(className) && !startsWithAny(className, LIBRARIES) && !className.contains("$$");
     }
 
-    private static boolean isPlumbing(String className) {
-        return startsWithAny(className, JDK) || POOL.matcher(className).lookingAt();
+    private static boolean isJdkOrPool(String className) {
+        return startsWithAny(className, JDK) || EngineNames.isPoolClass(className);
     }
 }

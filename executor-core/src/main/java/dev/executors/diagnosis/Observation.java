@@ -16,13 +16,15 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /**
- * A pool, seen a few times over a short window. However many workers it has, only a sample's stacks are read.
+ * The state of a pool, read in a few rounds over a short window. Each round reads the stacks of at most {@link
+ * #MAX_STACKS} workers.
  *
- * @param counts the counts at each look
- * @param sightings a fair sample of the busy workers at each look, the latest look first
- * @param latest the part of {@code sightings} from the last look
- * @param longest the workers with the oldest tasks at the last look, oldest first
- * @param activity the last look's
+ * @param counts the pool's counts in each round
+ * @param samples the sampled workers of all rounds, the last round first
+ * @param latest the part of {@code samples} from the last round
+ * @param longest the workers with the oldest tasks in the last round, oldest first
+ * @param activity the pool's tasks in the last round
+ * @param cpuPerWorker the mean fraction of one core that a worker used, if the JVM reports it
  */
 record Observation(
         String name,
@@ -31,22 +33,22 @@ record Observation(
         PoolSettings settings,
         Duration elapsed,
         List<PoolStats> counts,
-        List<Sighting> sightings,
-        List<Sighting> latest,
-        List<Sighting> longest,
+        List<ThreadSample> samples,
+        List<ThreadSample> latest,
+        List<ThreadSample> longest,
         PoolActivity activity,
         OptionalDouble cpuPerWorker) {
 
-    static final int MOST_STACKS = 128;
-    private static final int LOOKS = 6;
-    private static final int LONGEST = 5;
+    static final int MAX_STACKS = 128;
+    private static final int ROUNDS = 6;
+    private static final int MAX_LONGEST = 5;
 
     static Observation of(ManagedExecutor pool, Duration window) throws InterruptedException {
         ThreadProbe probe = new ThreadProbe();
         List<PoolStats> counts = new ArrayList<>();
-        List<Sighting> sightings = new ArrayList<>();
+        List<ThreadSample> samples = new ArrayList<>();
         long began = System.nanoTime();
-        for (int look = 1; ; look++) {
+        for (int round = 1; ; round++) {
             counts.add(pool.stats());
             long elapsed = System.nanoTime() - began;
             PoolActivity activity = pool.activity();
@@ -54,10 +56,11 @@ record Observation(
                     .sorted(Comparator.comparing(PoolActivity.Running::runningFor)
                             .reversed())
                     .toList();
-            List<Sighting> latest = probe.sight(spread(byAge));
-            sightings.addAll(0, latest);
-            if (look == LOOKS) {
-                List<Sighting> oldest = byAge.size() > MOST_STACKS ? probe.sight(byAge.subList(0, LONGEST)) : latest;
+            List<ThreadSample> latest = probe.sample(evenlySpaced(byAge));
+            samples.addAll(0, latest);
+            if (round == ROUNDS) {
+                List<ThreadSample> oldest =
+                        byAge.size() > MAX_STACKS ? probe.sample(byAge.subList(0, MAX_LONGEST)) : latest;
                 return new Observation(
                         pool.name(),
                         pool instanceof ManagedScheduler,
@@ -65,18 +68,18 @@ record Observation(
                         pool.settings(),
                         Duration.ofNanos(elapsed),
                         counts,
-                        sightings,
+                        samples,
                         latest,
-                        oldest.stream().limit(LONGEST).toList(),
+                        oldest.stream().limit(MAX_LONGEST).toList(),
                         activity,
                         probe.cpuPerWorker());
             }
-            TimeUnit.NANOSECONDS.sleep(began + window.toNanos() * look / (LOOKS - 1) - System.nanoTime());
+            TimeUnit.NANOSECONDS.sleep(began + window.toNanos() * round / (ROUNDS - 1) - System.nanoTime());
         }
     }
 
-    private static <T> List<T> spread(List<T> all) {
-        int size = Math.min(all.size(), MOST_STACKS);
+    private static <T> List<T> evenlySpaced(List<T> all) {
+        int size = Math.min(all.size(), MAX_STACKS);
         return IntStream.range(0, size)
                 .mapToObj(i -> all.get((int) ((long) i * all.size() / size)))
                 .toList();
@@ -94,28 +97,28 @@ record Observation(
         return activity.running().size();
     }
 
-    /** Whether a new thread would find next to nothing that it could start. */
+    /** Whether tasks wait for their key, and too few other tasks wait for more threads to be useful. */
     boolean mostWaitForKey() {
         List<PoolActivity.Waiting> waiting = activity.waiting();
         long ready = waiting.stream().filter(task -> !task.behindKey()).count();
         return ready < waiting.size() && ready * 2 < busy();
     }
 
-    /** How many workers some of the {@link #latest} sightings stand for. */
-    int workers(List<Sighting> some) {
-        return busy() <= MOST_STACKS ? some.size() : (int) Math.round((double) some.size() * busy() / MOST_STACKS);
+    /** The number of workers that a group of the {@link #latest} samples represents; an estimate in a large pool. */
+    int workers(List<ThreadSample> group) {
+        return busy() <= MAX_STACKS ? group.size() : (int) Math.round((double) group.size() * busy() / MAX_STACKS);
     }
 
-    /** The part of the busy workers' time that was spent so. */
-    double share(Predicate<Sighting> so) {
-        return (double) sightings.stream().filter(so).count() / Math.max(1, sightings.size());
+    /** The fraction of samples that meet the condition, which estimates the fraction of the busy workers' time. */
+    double share(Predicate<ThreadSample> condition) {
+        return (double) samples.stream().filter(condition).count() / Math.max(1, samples.size());
     }
 
-    /** Whether the worker was at the same place each time that it was seen in its present task. */
-    boolean stayed(Sighting worker) {
-        return sightings.stream()
+    /** Whether the worker was at the same location in each of its last few samples. */
+    boolean stayedAtLocation(ThreadSample worker) {
+        return samples.stream()
                 .filter(other -> other.thread().equals(worker.thread()))
-                .limit(LOOKS / 2 + 1)
-                .allMatch(other -> other.place().equals(worker.place()));
+                .limit(ROUNDS / 2 + 1)
+                .allMatch(other -> other.location().equals(worker.location()));
     }
 }

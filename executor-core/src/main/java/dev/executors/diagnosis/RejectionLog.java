@@ -10,16 +10,19 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
 
-/** Logs a diagnosis when a pool starts to turn tasks away. An episode ends with a minute in which it turns none away. */
+/**
+ * Logs a diagnosis when a pool starts to refuse tasks, once for each episode. An episode ends after a minute in which
+ * no task is refused.
+ */
 final class RejectionLog implements PoolListener {
     private static final System.Logger LOGGER = System.getLogger("dev.executors.diagnosis");
     private static final long QUIET_NANOS = TimeUnit.MINUTES.toNanos(1);
 
-    /** A flood of rejections writes the shared time only this often. */
-    private static final long GRAIN_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+    /** The time of the last rejection is updated at most this often, so that rejected callers do not contend on it. */
+    private static final long UPDATE_INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
-    interface Look {
-        Diagnosis take() throws InterruptedException;
+    interface DiagnosisSource {
+        Diagnosis diagnose() throws InterruptedException;
     }
 
     private enum Cause {
@@ -28,23 +31,23 @@ final class RejectionLog implements PoolListener {
         EXPIRED("one waited longer than queue-timeout", " If short bursts are normal, raise that or core-size."),
         NO_THREAD("it had no thread, and could not start one", "");
 
-        final String words;
-        final String ifBrief;
+        final String description;
+        final String adviceIfRecovered;
 
-        Cause(String words, String ifBrief) {
-            this.words = words;
-            this.ifBrief = ifBrief;
+        Cause(String description, String adviceIfRecovered) {
+            this.description = description;
+            this.adviceIfRecovered = adviceIfRecovered;
         }
     }
 
-    private final Look look;
+    private final DiagnosisSource source;
     private final LongSupplier clock;
-    private final AtomicLong lastAt;
+    private final AtomicLong lastRejectionAt;
 
-    RejectionLog(Look look, LongSupplier clock) {
-        this.look = look;
+    RejectionLog(DiagnosisSource source, LongSupplier clock) {
+        this.source = source;
         this.clock = clock;
-        this.lastAt = new AtomicLong(clock.getAsLong() - QUIET_NANOS);
+        this.lastRejectionAt = new AtomicLong(clock.getAsLong() - QUIET_NANOS);
     }
 
     @Override
@@ -63,15 +66,15 @@ final class RejectionLog implements PoolListener {
 
     private boolean beginsEpisode() {
         long now = clock.getAsLong();
-        long last = lastAt.get();
+        long last = lastRejectionAt.get();
         long quiet = now - last;
-        return quiet >= GRAIN_NANOS
-                && lastAt.compareAndSet(last, now)
+        return quiet >= UPDATE_INTERVAL_NANOS
+                && lastRejectionAt.compareAndSet(last, now)
                 && quiet >= QUIET_NANOS
                 && LOGGER.isLoggable(WARNING);
     }
 
-    /** The cause is noted here and now: by the end of the look, the pool may have recovered, resumed or stopped. */
+    /** Records the cause at once, because the pool may recover, resume or stop before the diagnosis is complete. */
     private void report(ManagedExecutor pool, Cause noted) {
         Cause cause = noted == Cause.FULL && pool.settings().paused() ? Cause.PAUSED : noted;
         Thread thread = new Thread(null, () -> log(cause), "diagnosis-of-" + pool.name(), 0, false);
@@ -81,15 +84,16 @@ final class RejectionLog implements PoolListener {
 
     private void log(Cause cause) {
         try {
-            Diagnosis diagnosis = look.take();
-            String sequel = switch (diagnosis.verdict()) {
-                case HEALTHY -> "It recovered within a second." + cause.ifBrief;
+            Diagnosis diagnosis = source.diagnose();
+            String outcome = switch (diagnosis.verdict()) {
+                case HEALTHY -> "It recovered within a second." + cause.adviceIfRecovered;
                 case SHUT_DOWN -> "It was then shut down, before a diagnosis could be made.";
                 default -> diagnosis.toString();
             };
             LOGGER.log(
                     WARNING,
-                    "Pool '" + diagnosis.pool() + "' has begun to turn tasks away: " + cause.words + ". " + sequel);
+                    "Pool '" + diagnosis.pool() + "' has begun to turn tasks away: " + cause.description + ". "
+                            + outcome);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }

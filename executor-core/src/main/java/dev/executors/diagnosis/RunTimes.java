@@ -9,9 +9,9 @@ import java.util.stream.IntStream;
 
 /** The run times of a pool's latest tasks. */
 final class RunTimes implements TaskTimer {
-    private static final int KEPT = 128;
+    private static final int CAPACITY = 128;
 
-    private final AtomicLongArray times = new AtomicLongArray(KEPT);
+    private final AtomicLongArray times = new AtomicLongArray(CAPACITY);
     private final AtomicLong count = new AtomicLong();
 
     @Override
@@ -19,12 +19,12 @@ final class RunTimes implements TaskTimer {
 
     @Override
     public void ran(long nanos) {
-        times.setOpaque((int) (count.getAndIncrement() % KEPT), nanos);
+        times.setOpaque((int) (count.getAndIncrement() % CAPACITY), nanos);
     }
 
-    /** The time within which nine in ten ended; unlike the longest, it is not spoiled by the last task that hung. */
-    Optional<Duration> usual() {
-        int known = (int) Math.min(KEPT, count.get());
+    /** The 90th percentile. The maximum is not used, because one task that hung would distort it. */
+    Optional<Duration> p90() {
+        int known = (int) Math.min(CAPACITY, count.get());
         return IntStream.range(0, known)
                 .mapToLong(times::get)
                 .sorted()

@@ -14,11 +14,12 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads workers' stacks, locks and CPU times during one observation. The JVM is stopped once for each batch of platform
- * threads, and once more for each of a few lock owners. Virtual threads tell only their state and stack.
+ * Reads workers' stacks, locks and CPU times during one observation. This pauses the JVM once for each batch of
+ * platform threads, and once more for each of a few lock owners. For a virtual thread, only the state and the stack are
+ * available.
  */
 final class ThreadProbe {
-    private static final int DEPTH = 256;
+    private static final int MAX_DEPTH = 256;
     private static final int OWNERS_PER_BATCH = 3;
 
     private record CpuReading(long at, long used) {}
@@ -26,10 +27,10 @@ final class ThreadProbe {
     private final ThreadMXBean jvm = ManagementFactory.getThreadMXBean();
     private final Map<Thread, CpuReading> readings = new HashMap<>();
     private long cpuUsed;
-    private long cpuWatched;
+    private long timeMeasured;
 
-    /** Sights each task's worker, unless it has moved on to look for its next task. */
-    List<Sighting> sight(List<PoolActivity.Running> tasks) {
+    /** Samples each task's worker. A worker that has already left its task is skipped. */
+    List<ThreadSample> sample(List<PoolActivity.Running> tasks) {
         if (tasks.isEmpty()) {
             return List.of();
         }
@@ -37,15 +38,15 @@ final class ThreadProbe {
                 .map(task -> LockSupport.getBlocker(task.thread()))
                 .toArray();
         ThreadInfo[] infos = jvm.getThreadInfo(
-                tasks.stream().mapToLong(task -> task.thread().getId()).toArray(), DEPTH);
+                tasks.stream().mapToLong(task -> task.thread().getId()).toArray(), MAX_DEPTH);
         Map<Long, List<StackTraceElement>> ownerStacks = new HashMap<>();
         for (ThreadInfo info : infos) {
             if (info != null) {
                 ownerStacks.put(info.getThreadId(), Frames.visible(info.getStackTrace()));
             }
         }
-        int mostStacks = ownerStacks.size() + OWNERS_PER_BATCH;
-        List<Sighting> sightings = new ArrayList<>();
+        int maxStacks = ownerStacks.size() + OWNERS_PER_BATCH;
+        List<ThreadSample> samples = new ArrayList<>();
         for (int i = 0; i < infos.length; i++) {
             PoolActivity.Running task = tasks.get(i);
             Thread thread = task.thread();
@@ -54,19 +55,22 @@ final class ThreadProbe {
             List<StackTraceElement> stack =
                     Frames.visible(info == null ? thread.getStackTrace() : info.getStackTrace());
             Object blocker = blockers[i] != null ? blockers[i] : LockSupport.getBlocker(thread);
-            Doing doing = Doing.of(state, stack, blocker, usedNoCpu(thread));
-            LockOwner owner = info == null || doing != Doing.LOCK ? null : ownerOf(info, ownerStacks, mostStacks);
-            // A task may be JDK code alone, but then it is of interest only if it is not over at once.
+            ThreadActivity activity = ThreadActivity.of(state, stack, blocker, usedNoCpu(thread));
+            LockOwner owner =
+                    info == null || activity != ThreadActivity.LOCK ? null : ownerOf(info, ownerStacks, maxStacks);
+            // A stack with no task code is either between tasks or in a task made only of JDK code. Assume the second
+            // if the task has run for a while.
             if (stack.stream().anyMatch(Frames::isTaskCode) || task.runningFor().toMillis() >= 100) {
-                Frames.telling(stack).ifPresent(frame -> sightings.add(new Sighting(task, doing, frame, stack, owner)));
+                Frames.mostRelevant(stack)
+                        .ifPresent(frame -> samples.add(new ThreadSample(task, activity, frame, stack, owner)));
             }
         }
-        return sightings;
+        return samples;
     }
 
-    /** The part of one core that a worker has used, on average, between its sightings. */
+    /** The mean fraction of one core that a worker used between its samples. */
     OptionalDouble cpuPerWorker() {
-        return cpuWatched == 0 ? OptionalDouble.empty() : OptionalDouble.of((double) cpuUsed / cpuWatched);
+        return timeMeasured == 0 ? OptionalDouble.empty() : OptionalDouble.of((double) cpuUsed / timeMeasured);
     }
 
     private boolean usedNoCpu(Thread thread) {
@@ -77,21 +81,21 @@ final class ThreadProbe {
             return false;
         }
         cpuUsed += used - before.used;
-        cpuWatched += now.at - before.at;
+        timeMeasured += now.at - before.at;
         return used == before.used;
     }
 
-    private @Nullable LockOwner ownerOf(ThreadInfo waiter, Map<Long, List<StackTraceElement>> stacks, int mostStacks) {
+    private @Nullable LockOwner ownerOf(ThreadInfo waiter, Map<Long, List<StackTraceElement>> stacks, int maxStacks) {
         long id = waiter.getLockOwnerId();
         if (id <= 0) {
             return null;
         }
-        if (!stacks.containsKey(id) && stacks.size() < mostStacks) {
-            ThreadInfo owner = jvm.getThreadInfo(id, DEPTH);
+        if (!stacks.containsKey(id) && stacks.size() < maxStacks) {
+            ThreadInfo owner = jvm.getThreadInfo(id, MAX_DEPTH);
             stacks.put(id, owner == null ? List.of() : Frames.visible(owner.getStackTrace()));
         }
         List<StackTraceElement> stack = stacks.getOrDefault(id, List.of());
-        String frame = Frames.telling(stack).map(Frames::format).orElse(null);
+        String frame = Frames.mostRelevant(stack).map(Frames::format).orElse(null);
         return new LockOwner(waiter.getLockName(), waiter.getLockOwnerName(), frame, Frames.format(stack));
     }
 }

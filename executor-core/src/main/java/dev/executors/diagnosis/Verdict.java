@@ -10,13 +10,13 @@ public enum Verdict {
     SHUT_DOWN,
     /** More tasks arrive than the threads can serve. */
     OVERLOADED,
-    /** The workers want more CPU than there is, so more threads would not help. */
+    /** The workers need more CPU than there is, so more threads would not help. */
     SHORT_OF_CPU,
     /** Tasks wait for earlier tasks with the same key, so more threads would not help. */
     WAITING_FOR_KEY,
-    /** Most workers are held at one place, or queue there for a lock. */
+    /** Most workers are blocked at one place, or compete there for a lock. */
     BLOCKED,
-    /** A task has run far longer than the pool's tasks do. */
+    /** A task has run far longer than is usual in this pool. */
     STUCK_TASK,
     /** Workers wait for tasks that are queued behind them, in this pool or across several. */
     DEADLOCKED

@@ -24,12 +24,15 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Who waits for whom, among the workers and queues of some pools.
+ * A wait-for graph of the workers and queues of some pools, used to find deadlocks.
  *
- * <p>A worker parked on a task's future waits for that task. One parked on something that names no task, such as a
- * {@code CompletableFuture} or a latch, is presumed to wait for the unfinished tasks that its present task submitted.
- * A worker can go on once all that it waits for can; a queue, once any of its pool's workers can. What is left when
- * that has been followed through never can. Time and memory are linear in the number of tasks.
+ * <p>A worker that is parked on a task's future waits for that task. A {@code CompletableFuture} or a latch does not
+ * identify a task, so a worker parked on one is presumed to wait for the unfinished tasks that its current task
+ * submitted.
+ *
+ * <p>A worker can make progress if everything that it waits for can. A queue can make progress if any worker of its
+ * pool can. {@link #resolve} applies these two rules until nothing changes, and the nodes that remain are deadlocked.
+ * Time and memory are linear in the number of tasks.
  */
 final class WaitGraph {
     /** A worker, or a pool's queue. */
@@ -38,7 +41,10 @@ final class WaitGraph {
         final boolean queue;
         final Set<Node> awaited = new LinkedHashSet<>();
         final List<Node> waiters = new ArrayList<>();
-        int obstacles;
+
+        /** How many awaited nodes must still be resolved before this one can make progress. */
+        int unresolved;
+
         boolean presumed;
         boolean awaitsKey;
 
@@ -50,53 +56,59 @@ final class WaitGraph {
         void await(Node other) {
             if (awaited.add(other)) {
                 other.waiters.add(this);
-                obstacles = queue ? 1 : awaited.size();
+                unresolved = queue ? 1 : awaited.size();
             }
         }
     }
 
-    /** An unfinished task, with the node that it depends on and a time by which it had been submitted. */
+    /**
+     * An unfinished task. Its node is the worker that runs it or the queue that holds it. It was submitted no later
+     * than {@code submittedBy}.
+     */
     private record Task(Node node, boolean hasFuture, boolean behindKey, long submittedBy) {}
 
     private record Worker(Node node, Thread thread, long startedAfter) {}
 
     /**
-     * Workers of the pool in question that wait for other tasks.
+     * Workers of the diagnosed pool that wait for other tasks.
      *
-     * @param queues the pools in whose queues the waiting ends
-     * @param pools every pool on the way
-     * @param presumed whether any step was presumed
+     * @param queues the pools whose queues hold the awaited tasks
+     * @param pools every pool in the chain of waits
+     * @param presumed whether any wait in the chain is presumed, and not known
      * @param behindKey whether an awaited task waits for its key
      */
     record Waits(int workers, SortedSet<String> queues, SortedSet<String> pools, boolean presumed, boolean behindKey) {}
 
-    private final Duration held;
+    private final Duration minWaitAge;
     private final List<Node> nodes = new ArrayList<>();
     private final List<Node> ownWorkers = new ArrayList<>();
-    private final List<Worker> heldWorkers = new ArrayList<>();
+    private final List<Worker> longRunningWorkers = new ArrayList<>();
     private final IdentityHashMap<Object, Task> byFuture = new IdentityHashMap<>();
     private final Map<Long, List<Task>> bySubmitter = new HashMap<>();
-    private final List<Node> partlyListed = new ArrayList<>();
-    private int stacksLeft = Observation.MOST_STACKS;
+    private final List<Node> truncatedQueues = new ArrayList<>();
+    private int stacksLeft = Observation.MAX_STACKS;
     private boolean lastWasBulkWait;
 
-    private WaitGraph(Duration held) {
-        this.held = held;
+    private WaitGraph(Duration minWaitAge) {
+        this.minWaitAge = minWaitAge;
     }
 
-    /** Builds the graph. Only tasks at least as old as {@code held} count, so that no passing wait is a deadlock. */
-    static WaitGraph around(ManagedExecutor pool, Collection<? extends ManagedExecutor> others, Duration held) {
-        WaitGraph graph = new WaitGraph(held);
+    /**
+     * Builds the graph. Tasks younger than {@code minWaitAge} are assumed to make progress, so that a brief wait is not
+     * reported as a deadlock.
+     */
+    static WaitGraph around(ManagedExecutor pool, Collection<? extends ManagedExecutor> others, Duration minWaitAge) {
+        WaitGraph graph = new WaitGraph(minWaitAge);
         graph.ownWorkers.addAll(graph.add(pool));
-        if (!graph.heldWorkers.isEmpty()) {
+        if (!graph.longRunningWorkers.isEmpty()) {
             others.stream().distinct().filter(other -> !other.equals(pool)).forEach(graph::add);
         }
-        graph.heldWorkers.forEach(graph::link);
-        graph.release();
+        graph.longRunningWorkers.forEach(graph::addEdges);
+        graph.resolve();
         return graph;
     }
 
-    /** The workers that can never go on. */
+    /** The workers that can never make progress. */
     Waits deadlocked() {
         return trace(true);
     }
@@ -121,21 +133,21 @@ final class WaitGraph {
             }
             long age = task.runningFor().toNanos();
             index(task.future(), task.submitterId(), new Task(worker, task.future() != null, false, after - age));
-            if (age >= held.toNanos()) {
-                heldWorkers.add(new Worker(worker, task.thread(), before - age));
+            if (age >= minWaitAge.toNanos()) {
+                longRunningWorkers.add(new Worker(worker, task.thread(), before - age));
             }
         }
         Node justQueued = new Node(pool, true);
         for (PoolActivity.Waiting task : activity.waiting()) {
             long age = task.waitingFor().toNanos();
-            Node node = age >= held.toNanos() ? queue : justQueued;
+            Node node = age >= minWaitAge.toNanos() ? queue : justQueued;
             index(
                     task.future(),
                     task.submitterId(),
                     new Task(node, task.future() != null, task.behindKey(), after - age));
         }
         if (activity.waiting().size() == PoolActivity.MAX_WAITING) {
-            partlyListed.add(queue);
+            truncatedQueues.add(queue);
         }
         nodes.add(justQueued);
         nodes.add(queue);
@@ -150,10 +162,10 @@ final class WaitGraph {
         bySubmitter.computeIfAbsent(submitterId, id -> new ArrayList<>()).add(task);
     }
 
-    private void link(Worker worker) {
+    private void addEdges(Worker worker) {
         Object blocker = LockSupport.getBlocker(worker.thread);
         Task exact = byFuture.get(blocker);
-        // A task with a future of its own is not what a worker that is parked on another future waits for.
+        // A worker that is parked on one task's future does not wait for a task that has a different future.
         List<Task> awaited = exact != null
                 ? List.of(exact)
                 : bySubmitter.getOrDefault(worker.thread.getId(), List.of()).stream()
@@ -161,38 +173,42 @@ final class WaitGraph {
                         .filter(task -> !(blocker instanceof RunnableFuture && task.hasFuture))
                         .filter(task -> task.node != worker.node)
                         .toList();
-        if (!awaited.isEmpty() && (Doing.isResult(blocker) || (blocker instanceof Condition && inBulkWait(worker)))) {
+        if (!awaited.isEmpty()
+                && (ThreadActivity.isResult(blocker) || (blocker instanceof Condition && inBulkWait(worker)))) {
             awaited.forEach(task -> worker.node.await(task.node));
             worker.node.presumed = exact == null;
             worker.node.awaitsKey = awaited.stream().anyMatch(Task::behindKey);
-        } else if (!partlyListed.isEmpty() && isPoolsFuture(blocker)) {
-            worker.node.await(partlyListed.get(0));
+        } else if (!truncatedQueues.isEmpty() && isPoolsFuture(blocker)) {
+            worker.node.await(truncatedQueues.get(0));
             worker.node.presumed = true;
         }
     }
 
-    /** The task of such a future, if it neither runs nor is listed, is far back in a long queue. */
+    /**
+     * Whether this is the future of a pool's task that has no delay. If that task is neither running nor listed, it is
+     * presumed to be in the part of a long queue that was not listed.
+     */
     private static boolean isPoolsFuture(@Nullable Object blocker) {
         return blocker instanceof RunnableFuture
                 && !(blocker instanceof Delayed)
-                && blocker.getClass().getPackageName().equals(ManagedExecutor.class.getPackageName());
+                && blocker.getClass().getPackageName().equals(EngineNames.ENGINE_PACKAGE);
     }
 
-    /** Past the bound on stacks, workers are taken to be like the last one that was read. */
+    /** Reading stacks is slow, so after the limit is reached the last answer is reused for the other workers. */
     private boolean inBulkWait(Worker worker) {
         if (stacksLeft-- > 0) {
-            lastWasBulkWait = Doing.inBulkWait(List.of(worker.thread.getStackTrace()));
+            lastWasBulkWait = ThreadActivity.inBulkWait(List.of(worker.thread.getStackTrace()));
         }
         return lastWasBulkWait;
     }
 
-    private void release() {
-        Deque<Node> free = new ArrayDeque<>(
-                nodes.stream().filter(node -> node.obstacles == 0).toList());
-        while (!free.isEmpty()) {
-            for (Node waiter : free.remove().waiters) {
-                if (--waiter.obstacles == 0) {
-                    free.add(waiter);
+    private void resolve() {
+        Deque<Node> resolved = new ArrayDeque<>(
+                nodes.stream().filter(node -> node.unresolved == 0).toList());
+        while (!resolved.isEmpty()) {
+            for (Node waiter : resolved.remove().waiters) {
+                if (--waiter.unresolved == 0) {
+                    resolved.add(waiter);
                 }
             }
         }
@@ -200,14 +216,14 @@ final class WaitGraph {
 
     private Waits trace(boolean deadlockedOnly) {
         List<Node> start = ownWorkers.stream()
-                .filter(node -> deadlockedOnly ? node.obstacles > 0 : !node.awaited.isEmpty())
+                .filter(node -> deadlockedOnly ? node.unresolved > 0 : !node.awaited.isEmpty())
                 .toList();
         Set<Node> reached = new LinkedHashSet<>(start);
         SortedSet<String> queues = new TreeSet<>();
         SortedSet<String> pools = new TreeSet<>();
         for (Deque<Node> open = new ArrayDeque<>(start); !open.isEmpty(); ) {
             for (Node node : open.remove().awaited) {
-                if (deadlockedOnly && node.obstacles <= 0) {
+                if (deadlockedOnly && node.unresolved <= 0) {
                     continue;
                 }
                 pools.add(node.pool.name());

@@ -1,13 +1,13 @@
 package dev.executors.diagnosis;
 
-import static dev.executors.diagnosis.Stage.awaitHeld;
-import static dev.executors.diagnosis.Stage.submit;
+import static dev.executors.diagnosis.DiagnosisFixture.awaitBlocked;
+import static dev.executors.diagnosis.DiagnosisFixture.submit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.executors.ManagedPool;
 import dev.executors.PoolActivity;
 import dev.executors.ThreadType;
-import dev.executors.diagnosis.Stage.Work;
+import dev.executors.diagnosis.DiagnosisFixture.Work;
 import java.util.List;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.Callable;
@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Workers that wait for other tasks. */
 class DeadlockVerdictsTest {
     @RegisterExtension
-    final Stage stage = new Stage();
+    final DiagnosisFixture fixture = new DiagnosisFixture();
 
     enum Way {
         FUTURE,
@@ -36,7 +36,7 @@ class DeadlockVerdictsTest {
         COMPLETION_SERVICE;
 
         void runAndWait(ManagedPool pool, Work work) throws Exception {
-            Runnable task = () -> Stage.quietly(work);
+            Runnable task = () -> DiagnosisFixture.quietly(work);
             Callable<Boolean> call = () -> {
                 task.run();
                 return true;
@@ -66,11 +66,11 @@ class DeadlockVerdictsTest {
     @ParameterizedTest
     @EnumSource
     void workersThatWaitForTheirOwnQueueAreDeadlocked(Way way) throws Exception {
-        ManagedPool pool = stage.pool("orders", 2);
+        ManagedPool pool = fixture.pool("orders", 2);
         onEveryWorker(pool, () -> way.runAndWait(pool, () -> {}));
         awaitQueued(pool, 2);
 
-        Diagnosis diagnosis = stage.expect(Verdict.DEADLOCKED, pool);
+        Diagnosis diagnosis = fixture.expect(Verdict.DEADLOCKED, pool);
 
         assertThat(diagnosis.summary())
                 .isEqualTo("Deadlock: 2 workers wait for tasks that are queued behind them in this pool.");
@@ -81,50 +81,51 @@ class DeadlockVerdictsTest {
     @ParameterizedTest
     @EnumSource(names = {"FUTURE", "COMPLETABLE_FUTURE"})
     void soAreTwoPoolsThatCallEachOther(Way way) throws Exception {
-        ManagedPool orders = stage.pool("orders", 2);
-        ManagedPool stock = stage.pool("stock", 2);
+        ManagedPool orders = fixture.pool("orders", 2);
+        ManagedPool stock = fixture.pool("stock", 2);
         onEveryWorker(orders, () -> way.runAndWait(stock, () -> way.runAndWait(orders, () -> {})));
         awaitQueued(orders, 2);
 
-        assertThat(stage.expect(Verdict.DEADLOCKED, orders).summary())
+        assertThat(fixture.expect(Verdict.DEADLOCKED, orders).summary())
                 .startsWith(
                         "Deadlock through 'orders' and 'stock': 2 workers wait, in the end, for tasks queued in 'orders'");
-        assertThat(stage.expect(Verdict.DEADLOCKED, stock).actions().get(0)).contains("max-size of 'orders' to two");
+        assertThat(fixture.expect(Verdict.DEADLOCKED, stock).actions().get(0)).contains("max-size of 'orders' to two");
     }
 
     @Test
     void theAdvisedSizeEndsADeadlockWhoseQueueIsFullOfTasksThatWillWaitToo() throws Exception {
-        ManagedPool pool = stage.pool("orders", settings -> settings.coreSize(2).paused(true));
+        ManagedPool pool =
+                fixture.pool("orders", settings -> settings.coreSize(2).paused(true));
         submit(pool, 10, () -> Way.FUTURE.runAndWait(pool, () -> {}));
         pool.resume();
         awaitQueued(pool, 10);
 
-        assertThat(stage.expect(Verdict.DEADLOCKED, pool).actions().get(0)).contains("of 'orders' to 24: ");
+        assertThat(fixture.expect(Verdict.DEADLOCKED, pool).actions().get(0)).contains("of 'orders' to 24: ");
 
         pool.reconfigure(settings -> settings.coreSize(24));
-        Stage.await(() -> pool.stats().completedTaskCount() == 20);
+        DiagnosisFixture.await(() -> pool.stats().completedTaskCount() == 20);
     }
 
     @Test
     void soAreTwoPoolsThatEachWaitForTheOthersQueue() throws Exception {
-        ManagedPool orders = stage.pool("orders", 1);
-        ManagedPool stock = stage.pool("stock", 1);
+        ManagedPool orders = fixture.pool("orders", 1);
+        ManagedPool stock = fixture.pool("stock", 1);
         CountDownLatch both = new CountDownLatch(2);
         submit(orders, 1, () -> meet(both, () -> Way.FUTURE.runAndWait(stock, () -> {})));
         submit(stock, 1, () -> meet(both, () -> Way.LATCH.runAndWait(orders, () -> {})));
         awaitQueued(orders, 1);
         awaitQueued(stock, 1);
 
-        assertThat(stage.expect(Verdict.DEADLOCKED, orders).summary()).contains("queued in 'orders' and 'stock'");
+        assertThat(fixture.expect(Verdict.DEADLOCKED, orders).summary()).contains("queued in 'orders' and 'stock'");
     }
 
     @Test
     void soIsARecursionThatRunsOutOfWorkers() throws Exception {
-        ManagedPool pool = stage.pool("orders", 3);
+        ManagedPool pool = fixture.pool("orders", 3);
         submit(pool, 1, () -> recurse(pool));
         awaitQueued(pool, 1);
 
-        assertThat(stage.expect(Verdict.DEADLOCKED, pool).summary()).contains("3 workers wait");
+        assertThat(fixture.expect(Verdict.DEADLOCKED, pool).summary()).contains("3 workers wait");
     }
 
     private static void recurse(ManagedPool pool) throws Exception {
@@ -134,23 +135,23 @@ class DeadlockVerdictsTest {
     @ParameterizedTest
     @CsvSource({"FUTURE, DEADLOCKED, presumed", "LATCH, BLOCKED, this is a deadlock"})
     void aSubtaskBehindMoreTasksThanAreListedIsNotOverlooked(Way way, Verdict verdict, String caveat) throws Exception {
-        ManagedPool pool = stage.pool("orders", 2);
+        ManagedPool pool = fixture.pool("orders", 2);
         CountDownLatch queueIsLong = new CountDownLatch(3);
         onEveryWorker(pool, () -> meet(queueIsLong, () -> way.runAndWait(pool, () -> {})));
         submit(pool, PoolActivity.MAX_WAITING, () -> {});
         queueIsLong.countDown();
         awaitQueued(pool, PoolActivity.MAX_WAITING + 2);
 
-        assertThat(stage.expect(verdict, pool).toString()).contains(caveat);
+        assertThat(fixture.expect(verdict, pool).toString()).contains(caveat);
     }
 
     @Test
     void soIsATaskThatWaitsForItsOwnKey() throws Exception {
-        ManagedPool pool = stage.pool("orders", 4);
+        ManagedPool pool = fixture.pool("orders", 4);
         submit(pool.forKey(1), 1, () -> pool.forKey(1).submit(() -> {}).get());
         awaitQueued(pool, 1);
 
-        assertThat(stage.expect(Verdict.DEADLOCKED, pool).actions())
+        assertThat(fixture.expect(Verdict.DEADLOCKED, pool).actions())
                 .singleElement()
                 .asString()
                 .contains("its own key");
@@ -159,43 +160,44 @@ class DeadlockVerdictsTest {
     @Test
     @EnabledForJreRange(min = JRE.JAVA_21)
     void soAreVirtualThreads() throws Exception {
-        ManagedPool pool = stage.pool("orders", settings -> settings.coreSize(2).threads(ThreadType.VIRTUAL));
+        ManagedPool pool =
+                fixture.pool("orders", settings -> settings.coreSize(2).threads(ThreadType.VIRTUAL));
         onEveryWorker(pool, () -> Way.COMPLETABLE_FUTURE.runAndWait(pool, () -> {}));
         awaitQueued(pool, 2);
 
-        stage.expect(Verdict.DEADLOCKED, pool);
+        fixture.expect(Verdict.DEADLOCKED, pool);
     }
 
     @Test
     void waitingForAPoolThatIsHeldUpElsewhereIsNoDeadlock() throws Exception {
-        ManagedPool orders = stage.pool("orders", 2);
-        ManagedPool stock = stage.pool("stock", 1);
-        submit(stock, 1, stage.end::await);
+        ManagedPool orders = fixture.pool("orders", 2);
+        ManagedPool stock = fixture.pool("stock", 1);
+        submit(stock, 1, fixture.end::await);
         submit(orders, 5, () -> Way.FUTURE.runAndWait(stock, () -> {}));
         awaitQueued(stock, 2);
 
-        assertThat(stage.expect(Verdict.BLOCKED, orders).actions().get(0)).isEqualTo("Diagnose 'stock' first.");
+        assertThat(fixture.expect(Verdict.BLOCKED, orders).actions().get(0)).isEqualTo("Diagnose 'stock' first.");
     }
 
     @Test
     void norIsWaitingForARemoteReplyWhileAnotherPoolWaitsForThisOne() throws Exception {
-        ManagedPool orders = stage.pool("orders", 2);
-        ManagedPool stock = stage.pool("stock", 2);
+        ManagedPool orders = fixture.pool("orders", 2);
+        ManagedPool stock = fixture.pool("stock", 2);
         onEveryWorker(orders, () -> new CompletableFuture<>().get());
         onEveryWorker(stock, () -> Way.COMPLETABLE_FUTURE.runAndWait(orders, () -> {}));
         awaitQueued(orders, 2);
 
-        stage.expect(Verdict.BLOCKED, orders);
+        fixture.expect(Verdict.BLOCKED, orders);
     }
 
     @Test
     void norIsWaitingForSomethingElseAfterSubmittingATask() throws Exception {
-        ManagedPool pool = stage.pool("orders", 2);
+        ManagedPool pool = fixture.pool("orders", 2);
         onEveryWorker(pool, () -> {
             pool.submit(() -> {});
             new ArrayBlockingQueue<>(1).take();
         });
-        ManagedPool other = stage.pool("stock", 2);
+        ManagedPool other = fixture.pool("stock", 2);
         onEveryWorker(other, () -> {
             other.submit(() -> {});
             new FutureTask<>(() -> 1).get();
@@ -203,8 +205,8 @@ class DeadlockVerdictsTest {
         awaitQueued(pool, 2);
         awaitQueued(other, 2);
 
-        stage.expect(Verdict.BLOCKED, pool);
-        stage.expect(Verdict.BLOCKED, other);
+        fixture.expect(Verdict.BLOCKED, pool);
+        fixture.expect(Verdict.BLOCKED, other);
     }
 
     private static void onEveryWorker(ManagedPool pool, Work work) throws InterruptedException {
@@ -221,7 +223,7 @@ class DeadlockVerdictsTest {
     }
 
     private static void awaitQueued(ManagedPool pool, int tasks) throws InterruptedException {
-        Stage.await(() -> pool.stats().queueSize() >= tasks);
-        awaitHeld(pool, pool.stats().activeCount());
+        DiagnosisFixture.await(() -> pool.stats().queueSize() >= tasks);
+        awaitBlocked(pool, pool.stats().activeCount());
     }
 }

@@ -1,6 +1,6 @@
 package dev.executors.diagnosis;
 
-import static dev.executors.diagnosis.Stage.submit;
+import static dev.executors.diagnosis.DiagnosisFixture.submit;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
@@ -25,7 +25,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 class DiagnoserTest {
     @RegisterExtension
-    final Stage stage = new Stage();
+    final DiagnosisFixture fixture = new DiagnosisFixture();
 
     private final Logger logger = Logger.getLogger("dev.executors.diagnosis");
     private final BlockingQueue<String> lines = new LinkedBlockingQueue<>();
@@ -42,9 +42,10 @@ class DiagnoserTest {
 
     @Test
     void theFirstRejectionLogsTheCauseFromAnotherThread() throws Exception {
-        ManagedPool pool = stage.pool("orders", settings -> settings.coreSize(2).queueCapacity(1));
-        submit(pool, 3, stage.end::await);
-        Stage.awaitHeld(pool, 2);
+        ManagedPool pool =
+                fixture.pool("orders", settings -> settings.coreSize(2).queueCapacity(1));
+        submit(pool, 3, fixture.end::await);
+        DiagnosisFixture.awaitBlocked(pool, 2);
 
         assertThatExceptionOfType(RejectedExecutionException.class).isThrownBy(() -> pool.execute(() -> {}));
 
@@ -55,18 +56,19 @@ class DiagnoserTest {
 
     @Test
     void aBurstThatIsOverByThenIsNotCalledHealthy() throws Exception {
-        ManagedPool pool = stage.pool("orders", settings -> settings.coreSize(1).queueCapacity(0));
-        submit(pool, 1, stage.end::await);
+        ManagedPool pool =
+                fixture.pool("orders", settings -> settings.coreSize(1).queueCapacity(0));
+        submit(pool, 1, fixture.end::await);
 
         assertThatExceptionOfType(RejectedExecutionException.class).isThrownBy(() -> pool.execute(() -> {}));
-        stage.end.countDown();
+        fixture.end.countDown();
 
         assertThat(lines.poll(60, SECONDS)).contains("it was full. It recovered within a second. If short bursts");
     }
 
     @Test
     void aStopRightAfterARejectionIsNotGivenAsItsCause() throws Exception {
-        ManagedPool pool = stage.pool("orders", 1);
+        ManagedPool pool = fixture.pool("orders", 1);
 
         logAfter(pool, pool::shutdownNow).taskRejected(pool, this, RejectReason.FULL);
 
@@ -76,7 +78,7 @@ class DiagnoserTest {
 
     @Test
     void aCauseThatHasPassedIsNotTakenForABurst() throws Exception {
-        ManagedPool pool = stage.pool("orders", settings -> settings.paused(true));
+        ManagedPool pool = fixture.pool("orders", settings -> settings.paused(true));
 
         logAfter(pool, pool::resume).taskRejected(pool, this, RejectReason.FULL);
         assertThat(lines.poll(60, SECONDS)).endsWith("it was paused and full. It recovered within a second.");
@@ -94,20 +96,20 @@ class DiagnoserTest {
         return new RejectionLog(
                 () -> {
                     change.run();
-                    return stage.diagnoser(pool).diagnose();
+                    return fixture.diagnoser(pool).diagnose();
                 },
                 System::nanoTime);
     }
 
     @Test
     void anEpisodeEndsAfterAQuietMinute() throws Exception {
-        ManagedPool pool = stage.pool("orders", 1);
+        ManagedPool pool = fixture.pool("orders", 1);
         AtomicLong clock = new AtomicLong();
         AtomicLong looks = new AtomicLong();
         RejectionLog log = new RejectionLog(
                 () -> {
                     looks.incrementAndGet();
-                    return stage.diagnoser(pool).diagnose();
+                    return fixture.diagnoser(pool).diagnose();
                 },
                 clock::get);
 
@@ -129,8 +131,8 @@ class DiagnoserTest {
 
     @Test
     void theManualsExampleRuns() throws Exception {
-        ManagedPool orders = stage.pool("orders", settings -> settings.paused(true));
-        ManagedPool notifications = stage.pool("notifications", 1);
+        ManagedPool orders = fixture.pool("orders", settings -> settings.paused(true));
+        ManagedPool notifications = fixture.pool("notifications", 1);
 
         Diagnoser diagnoser = Diagnoser.watch(orders, notifications);
         Diagnosis diagnosis = diagnoser.diagnose();
@@ -146,13 +148,13 @@ class DiagnoserTest {
 
     @Test
     void callersDuringALookShareItAndLaterOnesDoNot() throws Exception {
-        ManagedPool callers = stage.pool("callers", 2);
+        ManagedPool callers = fixture.pool("callers", 2);
         try (ManagedPool pool = ManagedPool.builder("orders")
                         .settings(PoolSettings.single())
                         .build();
                 Diagnoser diagnoser = Diagnoser.watch(pool)) {
             Future<Diagnosis> first = callers.submit(diagnoser::diagnose);
-            Stage.awaitHeld(callers, 1);
+            DiagnosisFixture.awaitBlocked(callers, 1);
             Diagnosis shared = diagnoser.diagnose();
 
             assertThat(shared).isSameAs(first.get());

@@ -1,6 +1,6 @@
 package dev.executors.diagnosis;
 
-import static dev.executors.diagnosis.Stage.submit;
+import static dev.executors.diagnosis.DiagnosisFixture.submit;
 import static java.util.concurrent.TimeUnit.HOURS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -16,16 +16,16 @@ import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.api.condition.JRE;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** The verdicts on pools whose workers get on. */
+/** The verdicts on pools whose workers make progress. */
 class LoadVerdictsTest {
     @RegisterExtension
-    final Stage stage = new Stage();
+    final DiagnosisFixture fixture = new DiagnosisFixture();
 
     private volatile long sink;
 
     @Test
     void anIdlePoolIsHealthy() throws Exception {
-        Diagnosis diagnosis = stage.expect(Verdict.HEALTHY, stage.pool("orders", 2));
+        Diagnosis diagnosis = fixture.expect(Verdict.HEALTHY, fixture.pool("orders", 2));
 
         assertThat(diagnosis.summary()).isEqualTo("The pool is idle.");
         assertThat(diagnosis.actions()).isEmpty();
@@ -33,12 +33,13 @@ class LoadVerdictsTest {
 
     @Test
     void aPoolWhoseThreadsAreAllBusyAndWhoseQueueIsShortIsHealthy() throws Exception {
-        ManagedPool pool = stage.pool("orders", settings -> settings.coreSize(4).targetWait(Duration.ofSeconds(2)));
+        ManagedPool pool =
+                fixture.pool("orders", settings -> settings.coreSize(4).targetWait(Duration.ofSeconds(2)));
         for (int i = 0; i < 6; i++) {
             resubmitForEver(pool);
         }
 
-        Diagnosis diagnosis = stage.expect(Verdict.HEALTHY, pool);
+        Diagnosis diagnosis = fixture.expect(Verdict.HEALTHY, pool);
 
         assertThat(diagnosis.summary()).contains("keeps up");
     }
@@ -52,23 +53,23 @@ class LoadVerdictsTest {
 
     @Test
     void aPausedPoolIsPaused() throws Exception {
-        ManagedPool pool = stage.pool("orders", settings -> settings.paused(true));
+        ManagedPool pool = fixture.pool("orders", settings -> settings.paused(true));
         submit(pool, 3, () -> {});
 
-        assertThat(stage.expect(Verdict.PAUSED, pool).evidence().get(0)).contains("3 tasks wait");
+        assertThat(fixture.expect(Verdict.PAUSED, pool).evidence().get(0)).contains("3 tasks wait");
     }
 
     @Test
     void aClosedPoolIsShutDown() throws Exception {
-        ManagedPool pool = stage.pool("orders", 1);
+        ManagedPool pool = fixture.pool("orders", 1);
         pool.close();
 
-        stage.expect(Verdict.SHUT_DOWN, pool);
+        fixture.expect(Verdict.SHUT_DOWN, pool);
     }
 
     @Test
     void anAdaptivePoolBelowItsMaxIsNotToldToRaiseThat() throws Exception {
-        ManagedPool pool = stage.pool(
+        ManagedPool pool = fixture.pool(
                 "orders",
                 settings -> settings.coreSize(2)
                         .maxSize(1000)
@@ -76,7 +77,7 @@ class LoadVerdictsTest {
                         .queueCapacity(5000));
         submit(pool, 5000, () -> callSupplier(10L * pool.stats().activeCount()));
 
-        assertThat(stage.expect(Verdict.OVERLOADED, pool).actions())
+        assertThat(fixture.expect(Verdict.OVERLOADED, pool).actions())
                 .singleElement()
                 .asString()
                 .contains("raise core-size")
@@ -85,10 +86,10 @@ class LoadVerdictsTest {
 
     @Test
     void workersThatAreAlwaysAtOnePlaceButFinishTasksAreOverloaded() throws Exception {
-        ManagedPool pool = stage.pool("orders", 4);
+        ManagedPool pool = fixture.pool("orders", 4);
         submit(pool, 5000, () -> callSupplier(20));
 
-        Diagnosis diagnosis = stage.expect(Verdict.OVERLOADED, pool);
+        Diagnosis diagnosis = fixture.expect(Verdict.OVERLOADED, pool);
 
         assertThat(diagnosis.evidence())
                 .anyMatch(fact -> fact.matches(".*sleeping at .*LoadVerdictsTest.callSupplier.*"));
@@ -97,59 +98,60 @@ class LoadVerdictsTest {
 
     @Test
     void tasksThatAlwaysTakeLongerThanTheWindowAreNotStuck() throws Exception {
-        ManagedPool pool = stage.pool("orders", 2);
+        ManagedPool pool = fixture.pool("orders", 2);
         submit(pool, 50, () -> callSupplier(1600));
-        Stage.await(() -> pool.stats().completedTaskCount() >= 2);
-        Stage.awaitRunning(pool, 2, Duration.ofMillis(500));
+        DiagnosisFixture.await(() -> pool.stats().completedTaskCount() >= 2);
+        DiagnosisFixture.awaitRunning(pool, 2, Duration.ofMillis(500));
 
-        stage.expect(Verdict.OVERLOADED, pool);
+        fixture.expect(Verdict.OVERLOADED, pool);
     }
 
     @Test
     void aPoolThatQueuesBelowItsMaxSizeIsToldWhy() throws Exception {
-        ManagedPool pool = stage.pool("orders", settings -> settings.coreSize(1).maxSize(8));
+        ManagedPool pool =
+                fixture.pool("orders", settings -> settings.coreSize(1).maxSize(8));
         submit(pool, 900, () -> callSupplier(20));
 
-        assertThat(stage.expect(Verdict.OVERLOADED, pool).actions())
+        assertThat(fixture.expect(Verdict.OVERLOADED, pool).actions())
                 .containsExactly("Raise core-size from 1, or set growth to threads-first.");
     }
 
     @Test
     void workersThatComputeOnEveryCoreAreShortOfCpu() throws Exception {
-        stage.cores = 2;
-        ManagedPool pool = stage.pool("orders", 4);
+        fixture.cores = 2;
+        ManagedPool pool = fixture.pool("orders", 4);
         submit(pool, 10_000, this::compute);
 
-        Diagnosis diagnosis = stage.expect(Verdict.SHORT_OF_CPU, pool);
+        Diagnosis diagnosis = fixture.expect(Verdict.SHORT_OF_CPU, pool);
 
         assertThat(diagnosis.evidence()).anyMatch(fact -> fact.contains("LoadVerdictsTest.compute"));
     }
 
     @Test
     void aPoolThatWaitsIsNotShortOfCpuBecauseAnotherIs() throws Exception {
-        ManagedPool waiting = stage.pool("orders", 4);
-        submit(stage.pool("images", 4), 10_000, this::compute);
+        ManagedPool waiting = fixture.pool("orders", 4);
+        submit(fixture.pool("images", 4), 10_000, this::compute);
         submit(waiting, 5000, () -> callSupplier(20));
 
-        stage.expect(Verdict.OVERLOADED, waiting);
+        fixture.expect(Verdict.OVERLOADED, waiting);
     }
 
     @Test
     void aBacklogBehindOneKeyIsNotALackOfThreads() throws Exception {
-        ManagedPool pool = stage.pool("orders", 4);
+        ManagedPool pool = fixture.pool("orders", 4);
         submit(pool.forKey("secret customer"), 5000, () -> callSupplier(20));
 
-        assertThat(stage.expect(Verdict.WAITING_FOR_KEY, pool).toString()).doesNotContain("secret");
+        assertThat(fixture.expect(Verdict.WAITING_FOR_KEY, pool).toString()).doesNotContain("secret");
     }
 
     @Test
     void aBacklogOfManyKeysIsALackOfThreads() throws Exception {
-        ManagedPool pool = stage.pool("orders", 2);
+        ManagedPool pool = fixture.pool("orders", 2);
         for (int key = 0; key < 20; key++) {
             submit(pool.forKey(key), 200, () -> callSupplier(20));
         }
 
-        stage.expect(Verdict.OVERLOADED, pool);
+        fixture.expect(Verdict.OVERLOADED, pool);
     }
 
     @Test
@@ -159,17 +161,17 @@ class LoadVerdictsTest {
             scheduler.schedule(() -> {}, 1, HOURS);
         }
 
-        assertThat(stage.expect(Verdict.HEALTHY, scheduler).evidence().get(0)).contains("no task waits");
+        assertThat(fixture.expect(Verdict.HEALTHY, scheduler).evidence().get(0)).contains("no task waits");
     }
 
     @Test
     void aSchedulerThatRunsLateIsOverloaded() throws Exception {
         ManagedScheduler scheduler = scheduler();
         for (int i = 0; i < 20; i++) {
-            scheduler.scheduleAtFixedRate(() -> Stage.quietly(() -> callSupplier(50)), 0, 10, MILLISECONDS);
+            scheduler.scheduleAtFixedRate(() -> DiagnosisFixture.quietly(() -> callSupplier(50)), 0, 10, MILLISECONDS);
         }
 
-        assertThat(stage.expect(Verdict.OVERLOADED, scheduler).actions())
+        assertThat(fixture.expect(Verdict.OVERLOADED, scheduler).actions())
                 .singleElement()
                 .asString()
                 .startsWith("Raise max-size");
@@ -178,20 +180,20 @@ class LoadVerdictsTest {
     @Test
     @EnabledForJreRange(min = JRE.JAVA_21)
     void virtualThreadsAreJudgedWithoutTheirCpuTime() throws Exception {
-        stage.cores = 2;
+        fixture.cores = 2;
         ManagedPool waiting =
-                stage.pool("orders", settings -> settings.coreSize(4).threads(ThreadType.VIRTUAL));
+                fixture.pool("orders", settings -> settings.coreSize(4).threads(ThreadType.VIRTUAL));
         ManagedPool computing =
-                stage.pool("images", settings -> settings.coreSize(4).threads(ThreadType.VIRTUAL));
+                fixture.pool("images", settings -> settings.coreSize(4).threads(ThreadType.VIRTUAL));
 
         submit(waiting, 900, () -> callSupplier(50));
-        stage.expect(Verdict.OVERLOADED, waiting);
+        fixture.expect(Verdict.OVERLOADED, waiting);
         submit(computing, 900, this::compute);
-        stage.expect(Verdict.SHORT_OF_CPU, computing);
+        fixture.expect(Verdict.SHORT_OF_CPU, computing);
     }
 
     private ManagedScheduler scheduler() {
-        return stage.watch(ManagedScheduler.builder("reports")
+        return fixture.watch(ManagedScheduler.builder("reports")
                 .settings(PoolSettings.scheduled(1))
                 .build());
     }

@@ -3,6 +3,7 @@ package dev.executors.diagnosis;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.Future;
 import java.util.concurrent.Phaser;
 import java.util.concurrent.Semaphore;
@@ -12,10 +13,10 @@ import java.util.concurrent.locks.StampedLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a worker is doing. It is read from the thread's state and stack, and not from its share of the CPU, which on a
- * busy machine is small for a thread that computes too.
+ * What a worker is doing, according to the thread's state and stack. Its CPU use is a poor guide, because on a busy
+ * machine even a computing thread gets little CPU.
  */
-enum Doing {
+enum ThreadActivity {
     COMPUTING("computing"),
     IO("waiting for I/O"),
     LOCK("waiting for a lock"),
@@ -32,18 +33,18 @@ enum Doing {
             "org.apache.http.pool.",
             "org.apache.tomcat.jdbc.pool.FairBlockingQueue");
     private static final List<String> BULK_WAITS =
-            List.of("dev.executors.BulkInvocation", "java.util.concurrent.ExecutorCompletionService");
+            List.of(EngineNames.BULK_INVOCATION, ExecutorCompletionService.class.getName());
     private static final List<Class<?>> LOCKS =
             List.of(ReentrantLock.class, ReentrantReadWriteLock.class, StampedLock.class);
     private static final List<Class<?>> RESULTS = List.of(CompletableFuture.class, CountDownLatch.class, Phaser.class);
 
-    /** The frames that show how a thread waits are all this near the top. */
-    private static final int TOP = 12;
+    /** How many frames at the top of a stack are searched for the kind of wait. */
+    private static final int TOP_FRAMES = 12;
 
-    final String words;
+    final String description;
 
-    Doing(String words) {
-        this.words = words;
+    ThreadActivity(String description) {
+        this.description = description;
     }
 
     /**
@@ -52,47 +53,48 @@ enum Doing {
      * @param blocker what it is parked on
      * @param usedNoCpu whether it is known to have used no CPU since it was last seen
      */
-    static Doing of(Thread.State state, List<StackTraceElement> stack, @Nullable Object blocker, boolean usedNoCpu) {
+    static ThreadActivity of(
+            Thread.State state, List<StackTraceElement> stack, @Nullable Object blocker, boolean usedNoCpu) {
         if (state == Thread.State.BLOCKED) {
             return LOCK;
         }
         if (state == Thread.State.RUNNABLE) {
             // The JVM calls a thread runnable while it waits in a system call.
             boolean inNative = !stack.isEmpty() && stack.get(0).isNativeMethod();
-            return inNative && (usedNoCpu || within(stack, 1, IO_CODE)) ? IO : COMPUTING;
+            return inNative && (usedNoCpu || hasFrame(stack, 1, IO_CODE)) ? IO : COMPUTING;
         }
-        if (within(stack, TOP, CONNECTION_POOLS) || kindOf(blocker) == Semaphore.class) {
+        if (hasFrame(stack, TOP_FRAMES, CONNECTION_POOLS) || blockerType(blocker) == Semaphore.class) {
             return PERMIT;
         }
-        if (LOCKS.contains(kindOf(blocker))) {
+        if (LOCKS.contains(blockerType(blocker))) {
             return LOCK;
         }
         if (isResult(blocker) || inBulkWait(stack)) {
             return RESULT;
         }
-        if (stack.stream().limit(TOP).anyMatch(Doing::isSleep)) {
+        if (stack.stream().limit(TOP_FRAMES).anyMatch(ThreadActivity::isSleep)) {
             return SLEEPING;
         }
         // A virtual thread parks for I/O.
-        return within(stack, TOP, IO_CODE) ? IO : WAITING;
+        return hasFrame(stack, TOP_FRAMES, IO_CODE) ? IO : WAITING;
     }
 
     /** Whether a thread parked on this waits for other tasks to end. */
     static boolean isResult(@Nullable Object blocker) {
-        return blocker instanceof Future || RESULTS.contains(kindOf(blocker));
+        return blocker instanceof Future || RESULTS.contains(blockerType(blocker));
     }
 
     /** Whether the thread waits in {@code invokeAll}, {@code invokeAny} or a completion service. */
     static boolean inBulkWait(List<StackTraceElement> stack) {
-        return within(stack, TOP, BULK_WAITS);
+        return hasFrame(stack, TOP_FRAMES, BULK_WAITS);
     }
 
-    /** Whether workers here take turns at something, so that more of them would only lengthen the line. */
-    boolean takesTurns() {
+    /** Whether workers compete for a lock or a permit here. More workers would then only wait longer. */
+    boolean isContention() {
         return this == LOCK || this == PERMIT;
     }
 
-    private static Class<?> kindOf(@Nullable Object blocker) {
+    private static Class<?> blockerType(@Nullable Object blocker) {
         return blocker == null ? Void.class : blocker.getClass().getNestHost();
     }
 
@@ -101,7 +103,7 @@ enum Doing {
                 && frame.getMethodName().startsWith("sleep");
     }
 
-    private static boolean within(List<StackTraceElement> stack, int depth, List<String> prefixes) {
+    private static boolean hasFrame(List<StackTraceElement> stack, int depth, List<String> prefixes) {
         return stack.stream().limit(depth).anyMatch(frame -> Frames.startsWithAny(frame.getClassName(), prefixes));
     }
 }

@@ -5,15 +5,15 @@ import java.util.Collection;
 import java.util.Locale;
 import java.util.stream.Collectors;
 
-/** Numbers and names as a sentence has them. */
-final class Words {
-    private Words() {}
+/** Formats numbers and names for the sentences that users read. */
+final class Formats {
+    private Formats() {}
 
     static String count(long number, String one, String many) {
         return number + " " + (number == 1 ? one : many);
     }
 
-    static String span(Duration duration) {
+    static String duration(Duration duration) {
         long millis = duration.toMillis();
         if (millis < 1000) {
             return Math.max(1, millis) + "ms";

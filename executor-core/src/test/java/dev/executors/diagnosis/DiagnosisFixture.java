@@ -19,7 +19,7 @@ import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** Watched pools of real threads, with a shorter window than usual. It stops them after the test. */
-final class Stage implements AfterEachCallback {
+final class DiagnosisFixture implements AfterEachCallback {
     static final Duration STUCK_AFTER = Duration.ofMillis(800);
 
     interface Work {
@@ -44,8 +44,8 @@ final class Stage implements AfterEachCallback {
 
     <E extends ManagedExecutor> E watch(E pool) {
         pools.add(pool);
-        Yardsticks yardsticks = new Yardsticks(Duration.ofMillis(500), STUCK_AFTER, cores);
-        diagnosers.put(pool, Diagnoser.watch(pool, () -> pools, yardsticks));
+        Thresholds thresholds = new Thresholds(Duration.ofMillis(500), STUCK_AFTER, cores);
+        diagnosers.put(pool, Diagnoser.watch(pool, () -> pools, thresholds));
         return pool;
     }
 
@@ -59,7 +59,7 @@ final class Stage implements AfterEachCallback {
         return diagnosis;
     }
 
-    /** Submits work whose failure is of no interest, since the end of the test interrupts it. */
+    /** Submits work and ignores its exceptions, because the end of the test interrupts it. */
     static void submit(Executor pool, int times, Work work) {
         for (int i = 0; i < times; i++) {
             pool.execute(() -> quietly(work));
@@ -88,8 +88,8 @@ final class Stage implements AfterEachCallback {
                 >= tasks);
     }
 
-    /** Waits until so many workers are parked or blocked in a task. */
-    static void awaitHeld(ManagedExecutor pool, int workers) throws InterruptedException {
+    /** Waits until at least this many workers are parked or blocked in a task. */
+    static void awaitBlocked(ManagedExecutor pool, int workers) throws InterruptedException {
         await(() -> pool.activity().running().stream()
                         .filter(task -> task.thread().getState() != Thread.State.RUNNABLE)
                         .count()

@@ -1,10 +1,10 @@
 package dev.executors.diagnosis;
 
-import static dev.executors.diagnosis.Stage.STUCK_AFTER;
-import static dev.executors.diagnosis.Stage.awaitHeld;
-import static dev.executors.diagnosis.Stage.awaitRunning;
-import static dev.executors.diagnosis.Stage.submit;
-import static dev.executors.diagnosis.Stage.warmUp;
+import static dev.executors.diagnosis.DiagnosisFixture.STUCK_AFTER;
+import static dev.executors.diagnosis.DiagnosisFixture.awaitBlocked;
+import static dev.executors.diagnosis.DiagnosisFixture.awaitRunning;
+import static dev.executors.diagnosis.DiagnosisFixture.submit;
+import static dev.executors.diagnosis.DiagnosisFixture.warmUp;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.executors.ManagedPool;
@@ -27,25 +27,25 @@ import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.api.condition.JRE;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** The verdicts on pools whose workers do not get on. */
-class HeldVerdictsTest {
-    private static final String HERE = HeldVerdictsTest.class.getName();
+/** The verdicts on pools whose workers are blocked or stuck. */
+class BlockedVerdictsTest {
+    private static final String HERE = BlockedVerdictsTest.class.getName();
 
     @RegisterExtension
-    final Stage stage = new Stage();
+    final DiagnosisFixture fixture = new DiagnosisFixture();
 
     private final Object monitor = new Object();
 
     @Test
     void workersInOneSocketReadAreBlockedThereAlthoughRunnable() throws Exception {
-        blockedInASocketRead(stage.pool("orders", 3));
+        blockedInASocketRead(fixture.pool("orders", 3));
     }
 
     @Test
     @EnabledForJreRange(min = JRE.JAVA_21)
     void soAreVirtualOnes() throws Exception {
         blockedInASocketRead(
-                stage.pool("orders", settings -> settings.coreSize(3).threads(ThreadType.VIRTUAL)));
+                fixture.pool("orders", settings -> settings.coreSize(3).threads(ThreadType.VIRTUAL)));
     }
 
     private void blockedInASocketRead(ManagedPool pool) throws Exception {
@@ -55,7 +55,7 @@ class HeldVerdictsTest {
             submit(pool, 10, () -> readReply(silent, connected));
             connected.await();
 
-            Diagnosis diagnosis = stage.expect(Verdict.BLOCKED, pool);
+            Diagnosis diagnosis = fixture.expect(Verdict.BLOCKED, pool);
 
             assertThat(diagnosis.summary())
                     .startsWith(
@@ -79,13 +79,13 @@ class HeldVerdictsTest {
     @Test
     void theOwnerOfAMonitorIsNamedWithItsFrame() throws Exception {
         CountDownLatch held = new CountDownLatch(1);
-        submit(stage.pool("cache", 1), 1, () -> refreshUnderMonitor(held));
+        submit(fixture.pool("cache", 1), 1, () -> refreshUnderMonitor(held));
         held.await();
-        ManagedPool pool = stage.pool("orders", 3);
+        ManagedPool pool = fixture.pool("orders", 3);
         submit(pool, 10, () -> useMonitor(0));
-        awaitHeld(pool, 3);
+        awaitBlocked(pool, 3);
 
-        Diagnosis diagnosis = stage.expect(Verdict.BLOCKED, pool);
+        Diagnosis diagnosis = fixture.expect(Verdict.BLOCKED, pool);
 
         assertThat(diagnosis.summary()).contains("waiting for a lock at " + HERE + ".useMonitor(");
         LockOwner owner = diagnosis.stacks().get(0).lockOwner();
@@ -97,7 +97,7 @@ class HeldVerdictsTest {
     private void refreshUnderMonitor(CountDownLatch held) throws InterruptedException {
         synchronized (monitor) {
             held.countDown();
-            stage.end.await();
+            fixture.end.await();
         }
     }
 
@@ -110,49 +110,49 @@ class HeldVerdictsTest {
     @Test
     void theOwnerOfAReentrantLockIsNamedOnOneLine() throws Exception {
         ReentrantLock lock = new ReentrantLock();
-        ManagedPool owner = stage.pool("cache", 1);
+        ManagedPool owner = fixture.pool("cache", 1);
         owner.submit(() -> {
                     Thread.currentThread().setName("cache\nforged line");
                     lock.lock();
                 })
                 .get();
-        ManagedPool pool = stage.pool("orders", 2);
+        ManagedPool pool = fixture.pool("orders", 2);
         submit(pool, 10, lock::lockInterruptibly);
-        awaitHeld(pool, 2);
+        awaitBlocked(pool, 2);
 
-        assertThat(stage.expect(Verdict.BLOCKED, pool).toString()).contains("is held by cache forged line");
+        assertThat(fixture.expect(Verdict.BLOCKED, pool).toString()).contains("is held by cache forged line");
     }
 
     @Test
     void workersThatTakeTurnsAtALockAreBlockedAlthoughTasksFinish() throws Exception {
-        ManagedPool pool = stage.pool("orders", 6);
+        ManagedPool pool = fixture.pool("orders", 6);
         submit(pool, 5000, () -> useMonitor(10));
 
-        assertThat(stage.expect(Verdict.BLOCKED, pool).summary())
+        assertThat(fixture.expect(Verdict.BLOCKED, pool).summary())
                 .contains("waiting for a lock at " + HERE + ".useMonitor(");
     }
 
     @Test
     void soAreWorkersThatTakeTurnsAtASemaphore() throws Exception {
         Semaphore connections = new Semaphore(2, true);
-        ManagedPool pool = stage.pool("orders", 10);
+        ManagedPool pool = fixture.pool("orders", 10);
         submit(pool, 5000, () -> {
             connections.acquire();
             Thread.sleep(10);
             connections.release();
         });
 
-        assertThat(stage.expect(Verdict.BLOCKED, pool).summary()).contains("a permit or a pooled connection");
+        assertThat(fixture.expect(Verdict.BLOCKED, pool).summary()).contains("a permit or a pooled connection");
     }
 
     @Test
     void oneStuckTaskIsFoundInAPoolThatIsNotFull() throws Exception {
-        ManagedPool pool = stage.pool("orders", 4);
+        ManagedPool pool = fixture.pool("orders", 4);
         warmUp(pool);
         pool.execute(new Export());
         awaitRunning(pool, 1, STUCK_AFTER);
 
-        Diagnosis diagnosis = stage.expect(Verdict.STUCK_TASK, pool);
+        Diagnosis diagnosis = fixture.expect(Verdict.STUCK_TASK, pool);
 
         assertThat(diagnosis.summary()).startsWith("A task seems stuck: " + Export.class.getName() + " has run for ");
         assertThat(diagnosis.longestRunning()).singleElement().satisfies(task -> {
@@ -163,62 +163,62 @@ class HeldVerdictsTest {
 
     @Test
     void anEndlessLoopIsAStuckTask() throws Exception {
-        ManagedPool pool = stage.pool("orders", 4);
+        ManagedPool pool = fixture.pool("orders", 4);
         warmUp(pool);
         submit(pool, 1, () -> {
-            while (stage.end.getCount() > 0) {
+            while (fixture.end.getCount() > 0) {
                 Thread.onSpinWait();
             }
         });
         awaitRunning(pool, 1, STUCK_AFTER);
 
-        assertThat(stage.expect(Verdict.STUCK_TASK, pool).actions().get(0)).contains("endless loop");
+        assertThat(fixture.expect(Verdict.STUCK_TASK, pool).actions().get(0)).contains("endless loop");
     }
 
     @Test
     void oneStuckTaskAmongManyWorkersDoesNotHideAnOverload() throws Exception {
-        ManagedPool pool = stage.pool("orders", 12);
+        ManagedPool pool = fixture.pool("orders", 12);
         pool.execute(new Export());
         awaitRunning(pool, 1, STUCK_AFTER);
         submit(pool, 10_000, () -> Thread.sleep(20));
 
-        assertThat(stage.expect(Verdict.OVERLOADED, pool).evidence())
+        assertThat(fixture.expect(Verdict.OVERLOADED, pool).evidence())
                 .anyMatch(fact -> fact.startsWith("Besides, " + Export.class.getName()));
     }
 
     @Test
     void aStuckTaskThatHoldsUpItsKeyIsTheCause() throws Exception {
-        ManagedPool pool = stage.pool("orders", 4);
+        ManagedPool pool = fixture.pool("orders", 4);
         warmUp(pool);
         submit(pool.forKey(1), 10, this::hang);
-        awaitHeld(pool, 1);
+        awaitBlocked(pool, 1);
 
-        stage.expect(Verdict.STUCK_TASK, pool);
+        fixture.expect(Verdict.STUCK_TASK, pool);
     }
 
     @Test
     void aWrappedTaskIsNamedByItsMethodAndNotByItsDecorator() throws Exception {
-        ManagedPool pool = stage.watch(ManagedPool.builder("orders")
+        ManagedPool pool = fixture.watch(ManagedPool.builder("orders")
                 .settings(PoolSettings.fixed(1))
                 .taskDecorator(task -> () -> task.run())
                 .build());
         CompletableFuture.runAsync(this::hang, pool);
         awaitRunning(pool, 1, STUCK_AFTER);
 
-        assertThat(stage.expect(Verdict.STUCK_TASK, pool).longestRunning())
+        assertThat(fixture.expect(Verdict.STUCK_TASK, pool).longestRunning())
                 .extracting(RunningTask::task)
                 .containsExactly(HERE + ".hang");
     }
 
     @Test
     void neitherATasksTextNorAnExceptionsMessageIsShown() throws Exception {
-        ManagedPool pool = stage.pool("orders", 1);
-        pool.submit(HeldVerdictsTest::fail);
+        ManagedPool pool = fixture.pool("orders", 1);
+        pool.submit(BlockedVerdictsTest::fail);
         pool.execute(new Export());
         pool.execute(new Export());
         awaitRunning(pool, 1, STUCK_AFTER);
 
-        Diagnosis diagnosis = stage.diagnoser(pool).diagnose();
+        Diagnosis diagnosis = fixture.diagnoser(pool).diagnose();
 
         assertThat(diagnosis.recentFailures()).singleElement().satisfies(failure -> {
             assertThat(failure.exception()).isEqualTo("java.lang.IllegalStateException");
@@ -232,12 +232,12 @@ class HeldVerdictsTest {
 
     @Test
     void aLargePoolIsSampled() throws Exception {
-        ManagedPool pool = stage.pool("orders", 400);
+        ManagedPool pool = fixture.pool("orders", 400);
         submit(pool, 300, this::hang);
         submit(pool, 200, () -> Thread.sleep(Duration.ofHours(1).toMillis()));
-        awaitHeld(pool, 400);
+        awaitBlocked(pool, 400);
 
-        Diagnosis diagnosis = stage.expect(Verdict.BLOCKED, pool);
+        Diagnosis diagnosis = fixture.expect(Verdict.BLOCKED, pool);
 
         assertThat(diagnosis.stacks()).extracting(StackGroup::workers).containsExactly(300, 100);
         assertThat(diagnosis.stacks().get(0).threads()).hasSize(5);
@@ -250,7 +250,7 @@ class HeldVerdictsTest {
 
     private void hang() {
         try {
-            stage.end.await();
+            fixture.end.await();
         } catch (InterruptedException stopped) {
             Thread.currentThread().interrupt();
         }

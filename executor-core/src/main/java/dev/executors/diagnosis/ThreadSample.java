@@ -1,0 +1,70 @@
+package dev.executors.diagnosis;
+
+import dev.executors.PoolActivity;
+import dev.executors.diagnosis.Diagnosis.LockOwner;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The state of one busy worker at one moment.
+ *
+ * @param frame the frame that {@link Frames#mostRelevant} chose from the stack
+ */
+record ThreadSample(
+        PoolActivity.Running task,
+        ThreadActivity activity,
+        StackTraceElement frame,
+        List<StackTraceElement> stack,
+        @Nullable LockOwner lockOwner) {
+
+    /** Groups samples by {@link #location}, the largest group first. */
+    static List<List<ThreadSample>> groupByLocation(Collection<ThreadSample> samples) {
+        return samples.stream()
+                .collect(Collectors.groupingBy(ThreadSample::location, LinkedHashMap::new, Collectors.toList()))
+                .values()
+                .stream()
+                .sorted(Comparator.comparingInt(group -> -group.size()))
+                .toList();
+    }
+
+    /** The owner of the lock that a group waits for. A sample taken between two owners has none, so all are tried. */
+    static @Nullable LockOwner lockOwnerOf(List<ThreadSample> group) {
+        for (ThreadSample sample : group) {
+            if (sample.lockOwner != null) {
+                return sample.lockOwner;
+            }
+        }
+        return null;
+    }
+
+    /**
+     * The key by which samples are grouped. It has no line number for a computing thread, whose line keeps changing.
+     * It has none for a lock either, because compiled and interpreted code report different lines for a monitor.
+     */
+    String location() {
+        boolean byMethod = activity == ThreadActivity.COMPUTING || activity == ThreadActivity.LOCK;
+        return activity + " " + Frames.method(frame) + (byMethod ? "" : ":" + frame.getLineNumber());
+    }
+
+    Thread thread() {
+        return task.thread();
+    }
+
+    Duration age() {
+        return task.runningFor();
+    }
+
+    String taskName() {
+        return Frames.taskName(task.taskType(), stack);
+    }
+
+    /** Such as "waiting for I/O at com.shop.Supplier.call(Supplier.java:12)". */
+    String describe() {
+        return activity.description + " at " + Frames.format(frame);
+    }
+}
