@@ -1,8 +1,8 @@
 package dev.executors;
 
-import dev.executors.scaling.AdaptivePolicy;
-import dev.executors.scaling.Goal;
-import dev.executors.scaling.Sample;
+import dev.executors.internal.scaling.AdaptivePolicy;
+import dev.executors.internal.scaling.Goal;
+import dev.executors.internal.scaling.Sample;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the {@link AdaptivePolicy} for a pool. The timekeeper calls it, outside the pool's lock. */
@@ -22,7 +22,7 @@ final class AdaptiveSizer implements TaskTimer {
     synchronized void tick(long now) {
         LoadMeter current = meter;
         if (engine.rules.growth != Growth.ADAPTIVE) {
-            forget();
+            stopMeasuring();
         } else if (current == null) {
             meter = new LoadMeter(engine, AdaptivePolicy.SAMPLE_SECONDS);
             engine.pool.addTimer(this);
@@ -37,12 +37,12 @@ final class AdaptiveSizer implements TaskTimer {
         }
     }
 
-    /** No tick follows a change of growth in an idle pool, so the first task under another growth ends the measuring. */
+    /** An idle pool gets no tick when its growth setting changes, so the next task stops the measuring instead. */
     @Override
     public void waited(long nanos) {
         LoadMeter current = meter;
         if (engine.rules.growth != Growth.ADAPTIVE) {
-            forget();
+            stopMeasuring();
         } else if (current != null) {
             current.waited(nanos);
         }
@@ -56,7 +56,7 @@ final class AdaptiveSizer implements TaskTimer {
         }
     }
 
-    private synchronized void forget() {
+    private synchronized void stopMeasuring() {
         engine.pool.removeTimer(this);
         meter = null;
         policy = AdaptivePolicy.start();

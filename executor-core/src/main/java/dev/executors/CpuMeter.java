@@ -8,15 +8,16 @@ import java.util.Map;
 import java.util.Objects;
 
 /**
- * The CPU time that a pool's threads use between two readings. Virtual threads keep no such account, and thousands of
- * threads take too long to ask, so for those the whole process stands in. Not thread-safe.
+ * Measures the CPU time that a pool's threads use between two readings. The JVM has no CPU time for virtual threads,
+ * and reading thousands of threads is too slow, so in those cases it uses the CPU time of the whole process. Not
+ * thread-safe.
  */
 final class CpuMeter {
-    private static final int MOST_THREADS_ASKED = 1024;
+    private static final int MAX_THREADS = 1024;
 
     private final Engine engine;
     private Map<Thread, Long> byThread = Map.of();
-    private boolean askedThreads;
+    private boolean measuredPerThread;
     private long processNanos;
 
     CpuMeter(Engine engine) {
@@ -24,9 +25,9 @@ final class CpuMeter {
     }
 
     /**
-     * The seconds used since the last reading.
+     * The CPU seconds used since the last reading.
      *
-     * @param activeShare the part of that time in which the pool had work; the process may have been busy throughout
+     * @param activeShare the fraction of that time in which the pool had work; the process's CPU time is scaled by it
      */
     double read(double activeShare) {
         long processBefore = processNanos;
@@ -35,9 +36,9 @@ final class CpuMeter {
                         ? os.getProcessCpuTime()
                         : 0;
         Map<Thread, Long> before = byThread;
-        boolean comparable = askedThreads;
-        askedThreads = askThreads();
-        if (!askedThreads || !comparable) {
+        boolean comparable = measuredPerThread;
+        measuredPerThread = readThreadTimes();
+        if (!measuredPerThread || !comparable) {
             return (processNanos - processBefore) / 1e9 * activeShare;
         }
         long used = 0;
@@ -48,19 +49,19 @@ final class CpuMeter {
     }
 
     /** Whether the last reading was of the pool's own threads. */
-    boolean askedThreads() {
-        return askedThreads;
+    boolean measuredPerThread() {
+        return measuredPerThread;
     }
 
     @SuppressWarnings("deprecation") // Thread.threadId needs JDK 19
-    private boolean askThreads() {
+    private boolean readThreadTimes() {
         byThread = new HashMap<>();
         ThreadMXBean jvm = ManagementFactory.getThreadMXBean();
         if (engine.rules.threadPerTask || !jvm.isThreadCpuTimeSupported()) {
             return false;
         }
         List<Thread> threads = threads();
-        if (threads.size() > MOST_THREADS_ASKED) {
+        if (threads.size() > MAX_THREADS) {
             return false;
         }
         for (Thread thread : threads) {

@@ -1,14 +1,14 @@
 package dev.executors;
 
-import dev.executors.scaling.Goal;
-import dev.executors.scaling.Sample;
+import dev.executors.internal.scaling.Goal;
+import dev.executors.internal.scaling.Sample;
 import java.time.Duration;
 import java.util.List;
 
 /**
- * Turns what a pool does into {@link Sample}s, for advice and for adaptive growth. Its owner adds it to the pool as a
- * timer, and reads it once a period while the pool has work. Workers call the timer's methods; all else is for one
- * thread at a time.
+ * Measures a pool's load as {@link Sample}s, for advice and for adaptive growth. Its owner adds it to the pool as a
+ * timer, and reads it once a period while the pool has work. Any worker may call {@link #waited} and {@link #ran}. The
+ * other methods are for one thread at a time.
  */
 final class LoadMeter implements TaskTimer {
     private final Engine engine;
@@ -64,7 +64,7 @@ final class LoadMeter implements TaskTimer {
 
     /** Whether the samples' CPU time is the pool's own, rather than that of the whole process. */
     boolean measuresOwnCpu() {
-        return cpu.askedThreads();
+        return cpu.measuredPerThread();
     }
 
     Goal goal() {
@@ -78,7 +78,11 @@ final class LoadMeter implements TaskTimer {
                 Runtime.getRuntime().availableProcessors());
     }
 
-    /** The time since the last reading: one sample, after an idle one if readings had stopped. A pause yields none. */
+    /**
+     * Returns one sample for the time since the last reading. If the pool was idle and not read for a while, an idle
+     * sample for that gap comes first. Returns none if the pool is paused, or if tasks arrived during the gap, because
+     * their arrival rate is then unknown.
+     */
     List<Sample> read(long now) {
         double elapsed = (now - lastAt) / 1e9;
         if (elapsed <= 0) {
@@ -92,10 +96,10 @@ final class LoadMeter implements TaskTimer {
         lastAt = now;
         targetWait = Ticker.nanos(engine.rules.settings.targetWait());
         Sample.Times times;
-        boolean arrivedUnseen;
+        boolean arrivalsMissed;
         synchronized (timesLock) {
             times = new Sample.Times(timed, runSum, runSquares, late);
-            arrivedUnseen = resumed && longestWait > 2 * period * 1e9;
+            arrivalsMissed = resumed && longestWait > 2 * period * 1e9;
             timed = late = longestWait = 0;
             runSum = runSquares = 0;
         }
@@ -110,7 +114,7 @@ final class LoadMeter implements TaskTimer {
                 stats.activeCount(),
                 waiting(stats),
                 seconds(stats.oldestWait()));
-        if (engine.isPaused() || arrivedUnseen) {
+        if (engine.isPaused() || arrivalsMissed) {
             return List.of();
         }
         return resumed ? List.of(Sample.idle(elapsed - seconds, sample.limit()), sample) : List.of(sample);
@@ -123,19 +127,22 @@ final class LoadMeter implements TaskTimer {
                 : stats.threadLimit();
     }
 
-    /** A scheduler's tasks arrive when they are due, and most that are cancelled never were. */
+    /**
+     * The tasks that have arrived so far. A scheduler's task arrives when it is due, so delayed tasks are left out. So
+     * are its dropped tasks, most of which were cancelled before they were due.
+     */
     private long offered(PoolStats stats) {
         long neverDue = engine.pool instanceof ManagedScheduler ? stats.delayedCount() + stats.droppedTaskCount() : 0;
-        return stats.taskCount() - neverDue + foundFull(stats);
+        return stats.taskCount() - neverDue + rejectedAsFull(stats);
     }
 
     private static long refused(PoolStats stats) {
-        return foundFull(stats)
+        return rejectedAsFull(stats)
                 + stats.dropped().getOrDefault(DropReason.EVICTED, 0L)
                 + stats.dropped().getOrDefault(DropReason.EXPIRED, 0L);
     }
 
-    private static long foundFull(PoolStats stats) {
+    private static long rejectedAsFull(PoolStats stats) {
         return stats.rejected().getOrDefault(RejectReason.FULL, 0L)
                 + stats.rejected().getOrDefault(RejectReason.CALLER_RAN, 0L)
                 + stats.rejected().getOrDefault(RejectReason.DISCARDED, 0L);

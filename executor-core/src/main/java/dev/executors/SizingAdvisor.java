@@ -1,7 +1,8 @@
 package dev.executors;
 
+import dev.executors.internal.scaling.Advisor;
+import dev.executors.internal.scaling.Sample;
 import dev.executors.scaling.Advice;
-import dev.executors.scaling.Sample;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -15,14 +16,14 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * It has no thread: while the pool has work, the JDK's shared delay thread takes four samples a second.
  */
 public final class SizingAdvisor implements AutoCloseable {
-    private static final int SAMPLES_KEPT = (int) (300 / Advice.SAMPLE_SECONDS);
+    private static final int SAMPLES_KEPT = (int) (300 / Advisor.SAMPLE_SECONDS);
 
     private final ManagedExecutor pool;
     private final Executor afterOnePeriod;
     private final AtomicBoolean scheduled = new AtomicBoolean();
     private final LoadMeter meter;
 
-    /** Also guards the reading of the meter. */
+    /** Guarded by its own monitor, which also guards {@link LoadMeter#read}. */
     private final Deque<Sample> samples = new ArrayDeque<>();
 
     private final TaskTimer timer = new TaskTimer() {
@@ -43,12 +44,12 @@ public final class SizingAdvisor implements AutoCloseable {
     private SizingAdvisor(ManagedExecutor pool, Executor afterOnePeriod) {
         this.pool = pool;
         this.afterOnePeriod = afterOnePeriod;
-        this.meter = new LoadMeter(pool.engine, Advice.SAMPLE_SECONDS);
+        this.meter = new LoadMeter(pool.engine, Advisor.SAMPLE_SECONDS);
     }
 
     /** Starts to watch. */
     public static SizingAdvisor watch(ManagedExecutor pool) {
-        long period = Math.round(Advice.SAMPLE_SECONDS * 1e9);
+        long period = Math.round(Advisor.SAMPLE_SECONDS * 1e9);
         return watch(pool, CompletableFuture.delayedExecutor(period, TimeUnit.NANOSECONDS, Runnable::run));
     }
 
@@ -70,7 +71,7 @@ public final class SizingAdvisor implements AutoCloseable {
             ownCpu = meter.measuresOwnCpu();
         }
         Rules rules = pool.engine.rules;
-        return Advice.from(
+        return Advisor.advise(
                 seen, meter.goal(), rules.growth != Growth.QUEUE_FIRST || rules.capacity < Integer.MAX_VALUE, ownCpu);
     }
 

@@ -6,8 +6,8 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.executors.internal.scaling.Sample;
 import dev.executors.scaling.Advice;
-import dev.executors.scaling.Sample;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;

@@ -7,9 +7,9 @@ import org.jspecify.annotations.Nullable;
  * The size that a pool needs to start 99% of its tasks within its target wait.
  *
  * @param summary the answer in a sentence or two
- * @param arithmetic how it follows from the measurements, a sentence a step
- * @param measured null if too little was seen
- * @param sizes null if too little was seen, or if no size would help
+ * @param arithmetic how the answer follows from the measurements, one sentence for each step
+ * @param measured null if there is too little data
+ * @param sizes null if there is too little data, or if no size would help
  */
 public record Advice(
         Verdict verdict,
@@ -17,9 +17,6 @@ public record Advice(
         List<String> arithmetic,
         @Nullable Measured measured,
         @Nullable Sizes sizes) {
-
-    /** The seconds between samples that advice is made for. */
-    public static final double SAMPLE_SECONDS = 0.25;
 
     /** The kind of answer. */
     public enum Verdict {
@@ -38,12 +35,12 @@ public record Advice(
      *
      * @param seconds the length of that part
      * @param tasks the tasks that ended in it
-     * @param arrivalsPerSecond rejected tasks included
+     * @param arrivalsPerSecond the arrival rate, including rejected tasks
      * @param runSeconds the mean run time
      * @param runVariation the variance of run times over their squared mean: 0 if all are alike, 1 if exponential
      * @param burstiness the variance of arrivals over their mean: 1 if they are independent, more if they come in bursts
-     * @param cpuShare the part of the run time spent on a processor; for virtual threads, an upper bound
-     * @param lateShare the part of the tasks that started late or found no room
+     * @param cpuShare the fraction of the run time spent on a processor; for virtual threads, an upper bound
+     * @param lateShare the fraction of tasks that started late or were rejected
      */
     public record Measured(
             double seconds,
@@ -60,17 +57,7 @@ public record Advice(
      *
      * @param coreSize the fewest threads that meet the target
      * @param maxSize the threads for twice the load, if the pool and the processors can use them
-     * @param queueCapacity as it was, if the pool has a direct hand-off or a queue with no bound
+     * @param queueCapacity unchanged if the pool has a direct hand-off or an unbounded queue
      */
     public record Sizes(int coreSize, int maxSize, int queueCapacity) {}
-
-    /**
-     * Advises from a pool's samples, oldest first.
-     *
-     * @param growsPastCore false if the pool could never use a max size above its core size
-     * @param ownCpu false if the samples' CPU time is that of the whole process
-     */
-    public static Advice from(List<Sample> samples, Goal goal, boolean growsPastCore, boolean ownCpu) {
-        return Advisor.advise(samples, goal, growsPastCore, ownCpu);
-    }
 }

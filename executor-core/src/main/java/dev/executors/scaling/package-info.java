@@ -1,7 +1,4 @@
-/**
- * How many threads a pool needs: samples in, a size and a reason out. Nothing here starts a thread or reads a clock, so
- * a simulator runs the same code as a pool does. Times are in seconds.
- */
+/** The advice on the size of a pool. Get it from {@code dev.executors.SizingAdvisor}. */
 @NullMarked
 package dev.executors.scaling;
 

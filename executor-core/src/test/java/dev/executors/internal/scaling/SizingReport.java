@@ -1,7 +1,7 @@
-package dev.executors.scaling;
+package dev.executors.internal.scaling;
 
-import dev.executors.scaling.Scenario.Target;
-import dev.executors.scaling.Simulator.Rule;
+import dev.executors.internal.scaling.Scenario.Target;
+import dev.executors.internal.scaling.Simulator.Rule;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -123,7 +123,7 @@ public final class SizingReport {
                 System.err.printf("missed: %s: %d for %d%n", load, advised, answer);
             }
         }
-        System.out.printf("| %s | %d of %d | %s |%n", arrivals, close, ratios.size(), range(Words::number, ratios));
+        System.out.printf("| %s | %d of %d | %s |%n", arrivals, close, ratios.size(), range(Formats::number, ratios));
     }
 
     private static LongStream seeds(int count) {

@@ -1,13 +1,13 @@
-package dev.executors.scaling;
+package dev.executors.internal.scaling;
 
-import static dev.executors.scaling.Workload.Spread.EXPONENTIAL;
-import static dev.executors.scaling.Workload.Spread.PARETO;
-import static dev.executors.scaling.Workload.Spread.WIDE_LOGNORMAL;
+import static dev.executors.internal.scaling.Workload.Spread.EXPONENTIAL;
+import static dev.executors.internal.scaling.Workload.Spread.PARETO;
+import static dev.executors.internal.scaling.Workload.Spread.WIDE_LOGNORMAL;
 
-import dev.executors.scaling.Hindsight.Best;
-import dev.executors.scaling.Simulator.Rule;
-import dev.executors.scaling.Workload.Resource;
-import dev.executors.scaling.Workload.Spread;
+import dev.executors.internal.scaling.Hindsight.Best;
+import dev.executors.internal.scaling.Simulator.Rule;
+import dev.executors.internal.scaling.Workload.Resource;
+import dev.executors.internal.scaling.Workload.Spread;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.DoubleFunction;
@@ -18,7 +18,7 @@ import java.util.function.ToDoubleBiFunction;
 record Scenario(String name, Workload workload, Goal goal, double seconds, Best best, List<Target> targets) {
     private static final Goal GOAL = new Goal(2, 400, 0.1, 60, 1000, 4);
 
-    /** A figure of a run, which may be relative to the best fixed size, and whether it will do. */
+    /** A measure of a run, which may be relative to the best fixed size, and the condition that it must meet. */
     record Target(
             String name,
             ToDoubleBiFunction<Run, Hindsight> figure,
@@ -58,7 +58,7 @@ record Scenario(String name, Workload workload, Goal goal, double seconds, Best 
                 loadEnds(busy / longer, longer, between(random, 5, 120)));
     }
 
-    /** Each factor of the range is as likely as any other. */
+    /** A random number in the range, with a log-uniform distribution. */
     static double between(SplittableRandom random, double least, double most) {
         return least * Math.pow(most / least, random.nextDouble());
     }
@@ -106,12 +106,12 @@ record Scenario(String name, Workload workload, Goal goal, double seconds, Best 
                 List.of(
                         new Target(
                                 "on target 99% of the time",
-                                (run, best) -> run.timeOnTarget(), share -> share >= 0.99, Words::percent),
+                                (run, best) -> run.timeOnTarget(), share -> share >= 0.99, Formats::percent),
                         new Target(
                                 "at most 70% of the thread-seconds",
                                 (run, best) -> run.threads().getAverage() / best.size(),
                                 share -> share <= 0.7,
-                                Words::percent)));
+                                Formats::percent)));
     }
 
     static Scenario cpuBound(int cores, double runTime, double overload, Spread spread) {
@@ -128,7 +128,7 @@ record Scenario(String name, Workload workload, Goal goal, double seconds, Best 
                                 "at most 2 threads a core",
                                 (run, best) -> (double) run.threads().getMax() / cores,
                                 ratio -> ratio <= 2,
-                                Words::number),
+                                Formats::number),
                         throughput(0.95)));
     }
 
@@ -158,7 +158,7 @@ record Scenario(String name, Workload workload, Goal goal, double seconds, Best 
                                 "mean size at most 1.5 times the knee",
                                 (run, best) -> run.threads().getAverage() / best.size(),
                                 ratio -> ratio <= 1.5,
-                                Words::number),
+                                Formats::number),
                         throughput(0.9)));
     }
 
@@ -171,7 +171,7 @@ record Scenario(String name, Workload workload, Goal goal, double seconds, Best 
                 Best.ON_TARGET_99_PERCENT_OF_THE_TIME,
                 List.of(new Target(
                         "within 20% of the mean size",
-                        (run, best) -> run.from(180).swing(), swing -> swing <= 0.2, Words::percent)));
+                        (run, best) -> run.from(180).swing(), swing -> swing <= 0.2, Formats::percent)));
     }
 
     static Scenario loadEnds(double rate, double runTime, double keepAlive) {
@@ -186,19 +186,19 @@ record Scenario(String name, Workload workload, Goal goal, double seconds, Best 
                         "at core within 2 keep-alive periods",
                         (run, best) -> run.backToCoreAfter(100, 2) / keepAlive,
                         periods -> periods <= 2,
-                        Words::number)));
+                        Formats::number)));
     }
 
     private static Target throughput(double least) {
         return new Target(
-                Words.percent(least) + " of the best throughput",
+                Formats.percent(least) + " of the best throughput",
                 (run, best) -> run.throughput() / best.throughput(),
                 share -> share >= least,
-                Words::percent);
+                Formats::percent);
     }
 
     private static String seconds(double seconds) {
-        return Words.number(seconds) + " s";
+        return Formats.number(seconds) + " s";
     }
 
     Run run(Rule rule, long seed) {

@@ -1,13 +1,13 @@
-package dev.executors.scaling;
+package dev.executors.internal.scaling;
 
-import static dev.executors.scaling.Workload.Spread.CONSTANT;
-import static dev.executors.scaling.Workload.Spread.EXPONENTIAL;
-import static dev.executors.scaling.Workload.Spread.WIDE_LOGNORMAL;
+import static dev.executors.internal.scaling.Workload.Spread.CONSTANT;
+import static dev.executors.internal.scaling.Workload.Spread.EXPONENTIAL;
+import static dev.executors.internal.scaling.Workload.Spread.WIDE_LOGNORMAL;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.executors.scaling.Scenario.Target;
-import dev.executors.scaling.Simulator.Rule;
-import dev.executors.scaling.Workload.Resource;
+import dev.executors.internal.scaling.Scenario.Target;
+import dev.executors.internal.scaling.Simulator.Rule;
+import dev.executors.internal.scaling.Workload.Resource;
 import java.util.List;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
@@ -19,7 +19,7 @@ class AdaptivePolicyTest {
     private static final Sample.Times UNTIMED = new Sample.Times(0, 0, 0, 0);
 
     @ParameterizedTest
-    @MethodSource("dev.executors.scaling.Scenario#reference")
+    @MethodSource("dev.executors.internal.scaling.Scenario#reference")
     void meetsItsTargets(Scenario scenario) {
         for (long seed = 1; seed <= (scenario.seconds() > 1000 ? 1 : 3); seed++) {
             Run run = scenario.run(Rule.ADAPTIVE, seed);
@@ -49,7 +49,7 @@ class AdaptivePolicyTest {
 
     @Test
     void leavesTheKneeWhenTheWorkChanges() {
-        // From the minute on, a task spends most of its time outside the connection, so the knee is at 110 threads.
+        // After one minute, a task spends most of its time outside the connection, so the knee moves to 110 threads.
         Workload workload =
                 new Workload(time -> 300, 1, time -> time < 60 ? 0 : 0.5, 0.05, Resource.connections(10), EXPONENTIAL);
 

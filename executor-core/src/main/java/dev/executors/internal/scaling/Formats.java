@@ -1,13 +1,13 @@
-package dev.executors.scaling;
+package dev.executors.internal.scaling;
 
 import java.math.BigDecimal;
 import java.math.MathContext;
 
-/** Figures as they stand in a sentence. */
-final class Words {
+/** Formats numbers for the sentences that users read. */
+final class Formats {
     private static final MathContext THREE_DIGITS = new MathContext(3);
 
-    private Words() {}
+    private Formats() {}
 
     static String number(double value) {
         return BigDecimal.valueOf(value)

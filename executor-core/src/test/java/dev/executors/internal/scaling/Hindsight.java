@@ -1,9 +1,9 @@
-package dev.executors.scaling;
+package dev.executors.internal.scaling;
 
 import java.util.HashMap;
 import java.util.Map;
 
-/** The best fixed size for a scenario, chosen for the very seed that it is compared on. It is found when asked for. */
+/** The best fixed size for a scenario and a seed, found by trying sizes on that same seed. It is computed lazily. */
 final class Hindsight {
 
     /** The best size is the smallest that achieves this. */
@@ -34,7 +34,7 @@ final class Hindsight {
         return fixed(size());
     }
 
-    /** The most that any fixed size finishes. */
+    /** The highest throughput of any fixed size. */
     double throughput() {
         return fixed(fastest()).throughput();
     }

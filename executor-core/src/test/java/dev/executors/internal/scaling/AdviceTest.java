@@ -1,16 +1,17 @@
-package dev.executors.scaling;
+package dev.executors.internal.scaling;
 
-import static dev.executors.scaling.Workload.Spread.CONSTANT;
-import static dev.executors.scaling.Workload.Spread.EXPONENTIAL;
-import static dev.executors.scaling.Workload.Spread.NARROW_LOGNORMAL;
-import static dev.executors.scaling.Workload.Spread.WIDE_LOGNORMAL;
+import static dev.executors.internal.scaling.Workload.Spread.CONSTANT;
+import static dev.executors.internal.scaling.Workload.Spread.EXPONENTIAL;
+import static dev.executors.internal.scaling.Workload.Spread.NARROW_LOGNORMAL;
+import static dev.executors.internal.scaling.Workload.Spread.WIDE_LOGNORMAL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.executors.internal.scaling.Simulator.Rule;
+import dev.executors.internal.scaling.Workload.Resource;
+import dev.executors.scaling.Advice;
 import dev.executors.scaling.Advice.Sizes;
 import dev.executors.scaling.Advice.Verdict;
-import dev.executors.scaling.Simulator.Rule;
-import dev.executors.scaling.Workload.Resource;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -45,7 +46,8 @@ class AdviceTest {
 
     @Test
     void theModelAndTheSimulatorAgreeWithErlangsFormula() {
-        // Two threads and one thread's worth of work: a third of the tasks wait, and each further run time leaves 1/e.
+        // Two threads at half load: a third of the tasks wait, and that share falls by a factor of e with each run
+        // time.
         double expected = Math.exp(-1) / 3;
         Goal goal = new Goal(2, 2, 0.1, 60, Integer.MAX_VALUE, 4);
 
@@ -82,9 +84,10 @@ class AdviceTest {
         List<Sample> onFour = Simulator.watch(NEEDS_TWELVE, GOAL, 4, 120, 1);
         List<Sample> onTwenty = Simulator.watch(NEEDS_TWELVE, GOAL, 20, 120, 1);
 
-        assertThat(Advice.from(onFour, Simulator.resized(GOAL, 14), true, true).verdict())
+        assertThat(Advisor.advise(onFour, Simulator.resized(GOAL, 14), true, true)
+                        .verdict())
                 .isEqualTo(Verdict.KEEP);
-        assertThat(Advice.from(onTwenty, GOAL, true, true).summary()).startsWith("The pool is too small");
+        assertThat(Advisor.advise(onTwenty, GOAL, true, true).summary()).startsWith("The pool is too small");
     }
 
     @Test
@@ -104,8 +107,8 @@ class AdviceTest {
 
     @Test
     void saysWhenItHasSeenTooLittle() {
-        assertThat(Advice.from(List.of(), GOAL, true, true).verdict()).isEqualTo(Verdict.TOO_LITTLE_DATA);
-        assertThat(Advice.from(Simulator.watch(NEEDS_TWELVE, GOAL, 20, 5, 1), GOAL, true, true)
+        assertThat(Advisor.advise(List.of(), GOAL, true, true).verdict()).isEqualTo(Verdict.TOO_LITTLE_DATA);
+        assertThat(Advisor.advise(Simulator.watch(NEEDS_TWELVE, GOAL, 20, 5, 1), GOAL, true, true)
                         .verdict())
                 .isEqualTo(Verdict.TOO_LITTLE_DATA);
         Advice stuck = advise(Workload.steady(10, 1000, CONSTANT), GOAL, 4);
@@ -135,7 +138,7 @@ class AdviceTest {
         // Four threads finish 8 of 100 tasks a second, in a process that keeps one of four processors busy.
         Sample sample = new Sample(0.25, 25, 23, 2, new Sample.Times(2, 1, 0.5, 2), 0.25, 4, 4, 1000, 100);
 
-        Advice advice = Advice.from(Collections.nCopies(200, sample), GOAL, true, false);
+        Advice advice = Advisor.advise(Collections.nCopies(200, sample), GOAL, true, false);
 
         assertThat(advice.summary()).startsWith("The pool is too small");
         assertThat(advice.sizes().coreSize()).isBetween(51, 60);
@@ -148,7 +151,7 @@ class AdviceTest {
         List<Sample> samples = new ArrayList<>(Simulator.watch(workload, GOAL, 12, 20, 1));
         samples.addAll(Simulator.watch(workload, GOAL, 28, 20, 2));
 
-        Advice advice = Advice.from(samples, GOAL, true, true);
+        Advice advice = Advisor.advise(samples, GOAL, true, true);
 
         assertThat(advice.verdict()).isEqualTo(Verdict.MORE_THREADS_WOULD_NOT_HELP);
         assertThat(advice.summary()).contains("28", "12", "connection pool");
@@ -159,14 +162,14 @@ class AdviceTest {
         List<Sample> samples = new ArrayList<>(Simulator.watch(NEEDS_TWELVE, GOAL, 3, 20, 1));
         samples.addAll(Simulator.watch(NEEDS_TWELVE, GOAL, 6, 20, 2));
 
-        assertThat(Advice.from(samples, GOAL, true, true).verdict()).isEqualTo(Verdict.RESIZE);
+        assertThat(Advisor.advise(samples, GOAL, true, true).verdict()).isEqualTo(Verdict.RESIZE);
     }
 
     @Test
     void moreThreadsWouldNotHelpTasksThatWaitForTheirKey() {
         Sample oneKey = new Sample(0.25, 6, 0, 5, new Sample.Times(5, 0.25, 0.0125, 5), 0, 4, 1, 40, 2);
 
-        Advice advice = Advice.from(Collections.nCopies(100, oneKey), GOAL, true, true);
+        Advice advice = Advisor.advise(Collections.nCopies(100, oneKey), GOAL, true, true);
 
         assertThat(advice.verdict()).isEqualTo(Verdict.MORE_THREADS_WOULD_NOT_HELP);
         assertThat(advice.summary()).contains("key");
@@ -179,7 +182,7 @@ class AdviceTest {
             List<Sample> samples = Stream.generate(() -> AdaptivePolicyTest.anySample(random, 4))
                     .limit(random.nextInt(200))
                     .toList();
-            Advice advice = Advice.from(samples, new Goal(4, 4, 0.1, 60, 1000, 1 + random.nextInt(4)), true, true);
+            Advice advice = Advisor.advise(samples, new Goal(4, 4, 0.1, 60, 1000, 1 + random.nextInt(4)), true, true);
             assertThat(advice.toString()).doesNotContain("NaN", "Infinity");
             if (advice.sizes() != null) {
                 assertThat(advice.sizes().coreSize())
@@ -189,6 +192,6 @@ class AdviceTest {
     }
 
     private static Advice advise(Workload workload, Goal goal, int size) {
-        return Advice.from(Simulator.watch(workload, goal, size, 120, 1), Simulator.resized(goal, size), true, true);
+        return Advisor.advise(Simulator.watch(workload, goal, size, 120, 1), Simulator.resized(goal, size), true, true);
     }
 }

@@ -1,13 +1,13 @@
-package dev.executors.scaling;
+package dev.executors.internal.scaling;
 
 /**
- * What happened in a pool over a short interval, and how it stood at the end.
+ * What happened in a pool over a short interval, and its state at the end.
  *
  * @param seconds the length of the interval, above 0
- * @param arrivals tasks offered, the refused among them
+ * @param arrivals tasks submitted, including the refused ones
  * @param refused tasks turned away or dropped for lack of threads
  * @param completed tasks that ended
- * @param times how long the timed ones among them took
+ * @param times the run times of the tasks that were timed
  * @param cpuSeconds CPU time that the pool's threads used
  * @param limit the most threads that the pool may have
  * @param active tasks running
@@ -27,7 +27,7 @@ public record Sample(
         double oldestWait) {
 
     /**
-     * Sums over the tasks that were timed, which may be a random part of all.
+     * Sums over the tasks that were timed, which at high rates are a random sample.
      *
      * @param count tasks that ended
      * @param sum their run times
@@ -41,12 +41,12 @@ public record Sample(
         return new Sample(seconds, 0, 0, 0, new Times(0, 0, 0, 0), 0, limit, 0, 0, 0);
     }
 
-    /** Whether the pool neither had work nor got any. */
+    /** Whether no task arrived, waited, ran or ended. */
     boolean isIdle() {
         return arrivals == 0 && completed == 0 && active == 0 && waiting == 0;
     }
 
-    /** Whether the number of threads, rather than the supply of tasks, set the pace. */
+    /** Whether throughput was limited by the number of threads, and not by the number of tasks. */
     boolean saturated() {
         return active >= limit || (refused > 0 && waiting == 0);
     }

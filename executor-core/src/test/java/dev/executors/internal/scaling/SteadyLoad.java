@@ -1,6 +1,7 @@
-package dev.executors.scaling;
+package dev.executors.internal.scaling;
 
-import dev.executors.scaling.Workload.Spread;
+import dev.executors.internal.scaling.Workload.Spread;
+import dev.executors.scaling.Advice;
 import java.util.SplittableRandom;
 
 /** A steady load, for which a long simulation gives the answer that advice should find. */
@@ -25,7 +26,7 @@ record SteadyLoad(double rate, double runTime, Spread spread, double batch, doub
 
     /** The advice after five minutes in a pool of this size. */
     Advice advice(int size, long seed) {
-        return Advice.from(Simulator.watch(workload(), goal(size), size, 300, seed), goal(size), true, true);
+        return Advisor.advise(Simulator.watch(workload(), goal(size), size, 300, seed), goal(size), true, true);
     }
 
     static boolean closeEnough(int advised, int answer) {

@@ -1,7 +1,7 @@
-package dev.executors.scaling;
+package dev.executors.internal.scaling;
 
 /**
- * What a size must achieve, and within which bounds.
+ * The target that a size must meet, and the limits on that size.
  *
  * @param targetWait the time within which tasks should start
  * @param keepAlive how long spare threads are kept

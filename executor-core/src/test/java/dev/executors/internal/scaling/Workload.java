@@ -1,4 +1,4 @@
-package dev.executors.scaling;
+package dev.executors.internal.scaling;
 
 import java.util.List;
 import java.util.SplittableRandom;

@@ -1,11 +1,13 @@
-package dev.executors.scaling;
+package dev.executors.internal.scaling;
 
 import java.util.List;
 
 /**
- * Samples added up, and the rates that follow from them.
+ * The sum of some {@link Sample}s, and the rates that follow from it.
  *
- * @param jumps the squared changes in arrivals from each sample to the next
+ * @param timed the tasks whose run time was measured
+ * @param busySeconds the time that threads spent running tasks, summed over the threads
+ * @param squaredChanges the sum of the squared changes in arrivals from each sample to the next
  * @param last the newest sample
  */
 record Load(
@@ -19,7 +21,7 @@ record Load(
         double late,
         double cpuSeconds,
         double busySeconds,
-        double jumps,
+        double squaredChanges,
         Sample last) {
 
     static final Load NONE = new Load(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, Sample.idle(1, 1));
@@ -36,26 +38,26 @@ record Load(
         return plus(sample, 1);
     }
 
-    /** Adds a sample, and lets the past fade with the given time constant. */
-    Load fadingPlus(Sample sample, double memory) {
-        return plus(sample, Math.exp(-sample.seconds() / memory));
+    /** Adds a sample. The weight of the earlier ones decays exponentially, with the given time constant. */
+    Load plusWithDecay(Sample sample, double timeConstant) {
+        return plus(sample, Math.exp(-sample.seconds() / timeConstant));
     }
 
-    private Load plus(Sample sample, double kept) {
+    private Load plus(Sample sample, double decay) {
         double rateChange = sample.arrivals() / sample.seconds() - last.arrivals() / last.seconds();
-        double jump = seconds == 0 ? 0 : rateChange * Math.min(sample.seconds(), last.seconds());
+        double change = seconds == 0 ? 0 : rateChange * Math.min(sample.seconds(), last.seconds());
         return new Load(
-                kept * seconds + sample.seconds(),
-                kept * arrivals + sample.arrivals(),
-                kept * refused + sample.refused(),
-                kept * completed + sample.completed(),
-                kept * timed + sample.times().count(),
-                kept * runSum + sample.times().sum(),
-                kept * runSquares + sample.times().squares(),
-                kept * late + sample.times().late(),
-                kept * cpuSeconds + sample.cpuSeconds(),
-                kept * busySeconds + sample.active() * sample.seconds(),
-                kept * jumps + jump * jump,
+                decay * seconds + sample.seconds(),
+                decay * arrivals + sample.arrivals(),
+                decay * refused + sample.refused(),
+                decay * completed + sample.completed(),
+                decay * timed + sample.times().count(),
+                decay * runSum + sample.times().sum(),
+                decay * runSquares + sample.times().squares(),
+                decay * late + sample.times().late(),
+                decay * cpuSeconds + sample.cpuSeconds(),
+                decay * busySeconds + sample.active() * sample.seconds(),
+                decay * squaredChanges + change * change,
                 sample);
     }
 
@@ -81,12 +83,15 @@ record Load(
     }
 
     /**
-     * The thread time that a task costs. Where run times vary, the long tasks are the last to report theirs, so the time
-     * that threads were seen busy is the truer measure. Where they do not, threads finish in step, and it is the cruder.
+     * How long a task occupies a thread. This is a weighted mean of two estimates: the mean run time, and the busy time
+     * divided by the completed tasks.
+     *
+     * <p>If run times vary, the first is too low, because long tasks have not ended yet. If they are all alike, the
+     * second is noisy, because many tasks end at the same moment.
      */
     double threadTimePerTask() {
-        // Finishing in step explains a difference of one task a thread. Beyond that, run times have left something out,
-        // such as a virtual thread's wait for a carrier.
+        // Tasks that end together explain a difference of one task for each thread. A larger difference means that the
+        // run times miss something, such as the wait of a virtual thread for a carrier.
         boolean agree = Math.abs(ratio(busySeconds, runTime()) - completed) <= busyThreads();
         double weight = timed < 2 || !agree ? 1 : Math.min(1, 2 * runVariation());
         return weight * ratio(busySeconds, completed) + (1 - weight) * runTime();
@@ -102,7 +107,7 @@ record Load(
      * batches. It is taken from neighbouring samples, so that a trend does not count as bursts.
      */
     double burstiness() {
-        return ratio(jumps, 2 * arrivals);
+        return ratio(squaredChanges, 2 * arrivals);
     }
 
     private static double ratio(double amount, double per) {

@@ -1,10 +1,11 @@
-package dev.executors.scaling;
+package dev.executors.internal.scaling;
 
 /**
- * The measuring of what one size can do. It needs an unbroken stretch with every thread busy.
+ * A measurement of the throughput at one size. It starts again whenever a thread is idle, because only a saturated pool
+ * shows its capacity.
  *
  * @param age the time since the size was set
- * @param load what was seen once the tasks that started under the size before had ended
+ * @param load the samples so far, without the first run time, in which tasks from the previous size still run
  */
 record Trial(int size, double age, Load load) {
 
@@ -18,24 +19,27 @@ record Trial(int size, double age, Load load) {
     }
 
     /** Starts another measurement of the same size. */
-    Trial again() {
+    Trial restart() {
         return new Trial(size, age, Load.NONE);
     }
 
-    /** Whether the throughput is known to this relative error, or has been measured for as long as is worth it. */
-    boolean done(double error, double patience) {
+    /**
+     * Whether the throughput is known to this relative error, or the time is up. The time limit is multiplied by the
+     * run time if that is over a second.
+     */
+    boolean isComplete(double error, double maxSeconds) {
         return load.completed() >= Math.min(8, 2.0 * size)
                 && load.threadTimePerTask() > 0
                 && load.seconds() >= Math.max(0.35, load.runTime())
-                && (error() <= error || load.seconds() >= patience * Math.max(1, load.runTime()));
+                && (error() <= error || load.seconds() >= maxSeconds * Math.max(1, load.runTime()));
     }
 
-    Curve.Point result() {
-        return new Curve.Point(size, size / load.threadTimePerTask(), error());
+    ThroughputCurve.Point result() {
+        return new ThroughputCurve.Point(size, size / load.threadTimePerTask(), error());
     }
 
     private double error() {
-        // A few tasks understate how much run times vary, so the first ten count as exponential.
+        // A few tasks understate how much run times vary, so ten imaginary tasks with exponential times are added.
         double variation = (load.runVariation() * load.timed() + 10) / (load.timed() + 10);
         return Math.max(0.02, Math.sqrt(variation / load.completed()));
     }

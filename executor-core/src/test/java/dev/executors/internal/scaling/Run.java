@@ -1,4 +1,4 @@
-package dev.executors.scaling;
+package dev.executors.internal.scaling;
 
 import java.util.IntSummaryStatistics;
 import java.util.List;
@@ -53,7 +53,7 @@ record Run(Goal goal, List<Tick> ticks) {
         return Double.POSITIVE_INFINITY;
     }
 
-    /** The seconds after a change until the pool has no more than so many threads, for good. */
+    /** The seconds after a change until the pool has at most this many threads, and stays there. */
     double backToCoreAfter(double change, int core) {
         double lastAbove = change;
         for (Tick tick : from(change).ticks()) {
@@ -64,7 +64,7 @@ record Run(Goal goal, List<Tick> ticks) {
         return lastAbove == ticks.get(ticks.size() - 1).time() ? Double.POSITIVE_INFINITY : lastAbove - change;
     }
 
-    /** The furthest that the number of threads strays from its mean, as a share of the mean. */
+    /** The largest deviation of the number of threads from its mean, as a share of the mean. */
     double swing() {
         IntSummaryStatistics threads = threads();
         return Math.max(threads.getMax() / threads.getAverage() - 1, 1 - threads.getMin() / threads.getAverage());

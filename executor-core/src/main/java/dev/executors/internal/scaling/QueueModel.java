@@ -1,7 +1,8 @@
-package dev.executors.scaling;
+package dev.executors.internal.scaling;
 
 /**
- * Erlang's delay formula, widened for bursts (Hayward's peakedness) and for uneven run times (Allen and Cunneen).
+ * Erlang's delay formula, with corrections for bursts (Hayward's peakedness) and for uneven run times (Allen and
+ * Cunneen).
  *
  * @param runVariation see {@link Load#runVariation}
  * @param burstiness see {@link Load#burstiness}
@@ -42,14 +43,14 @@ record QueueModel(double arrivalRate, double runTime, double runVariation, doubl
                 : shareQueued(threads, longerThan) * Math.exp(-longerThan / meanWaitOfQueued(threads));
     }
 
-    /** The length of queue that this share of tasks finds on arriving. */
+    /** The queue length that only this share of arriving tasks finds exceeded. */
     double backlogMetBy(double share, int threads) {
         double tasksPerSecond = threads / runTime;
         return Math.max(0, Math.log(shareQueued(threads, 0) / share)) * meanWaitOfQueued(threads) * tasksPerSecond;
     }
 
     private double meanWaitOfQueued(int threads) {
-        // Few threads feel each long task in full; among many, the others carry on and the queue hardly notices.
+        // One long task delays the queue less when there are many threads, so high variation counts for less.
         double variation = runVariation <= 1 ? runVariation : Math.pow(runVariation, 1 / Math.sqrt(threads));
         return Math.max(0.1, (burstiness + variation) / 2) * runTime / (threads - busyThreads());
     }
@@ -57,11 +58,11 @@ record QueueModel(double arrivalRate, double runTime, double runVariation, doubl
     /** Erlang C: the share of tasks that find every thread busy. */
     private double shareQueued(int threads, double horizon) {
         double peakedness = Math.max(0.25, 1 + (burstiness - 1) / (1 + Math.min(1, runVariation)));
-        // A task in a burst also finds the rest of its own burst ahead of it.
+        // A task in a burst also waits for the earlier tasks of the same burst.
         double ownBurst = 0.8 * Math.max(0, burstiness - 1) * runTime / (runTime + horizon);
         double servers = Math.max(busyThreads(), threads - ownBurst) / peakedness;
         double load = busyThreads() / peakedness;
-        // 1/B = 1 + n/a + n(n-1)/a^2 + ..., whose terms fall away within a few standard deviations.
+        // Erlang B: 1/B = 1 + n/a + n(n-1)/a^2 + ... The terms soon become negligible, so the sum stops early.
         double inverseLoss = 1;
         double term = 1;
         for (double n = servers; n > 0 && term > 1e-9 * inverseLoss && inverseLoss < 1e15; n--) {

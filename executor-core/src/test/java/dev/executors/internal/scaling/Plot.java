@@ -1,6 +1,6 @@
-package dev.executors.scaling;
+package dev.executors.internal.scaling;
 
-import dev.executors.scaling.Simulator.Rule;
+import dev.executors.internal.scaling.Simulator.Rule;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -57,7 +57,7 @@ final class Plot {
                 .forEach(mark -> gridLine(
                         left,
                         wait.applyAsDouble(mark),
-                        Words.time(mark),
+                        Formats.time(mark),
                         mark == scenario.goal().targetWait()));
         for (int third = 0; third <= 3; third++) {
             add(

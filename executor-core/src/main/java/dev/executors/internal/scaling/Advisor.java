@@ -1,10 +1,11 @@
-package dev.executors.scaling;
+package dev.executors.internal.scaling;
 
-import static dev.executors.scaling.Words.count;
-import static dev.executors.scaling.Words.number;
-import static dev.executors.scaling.Words.percent;
-import static dev.executors.scaling.Words.time;
+import static dev.executors.internal.scaling.Formats.count;
+import static dev.executors.internal.scaling.Formats.number;
+import static dev.executors.internal.scaling.Formats.percent;
+import static dev.executors.internal.scaling.Formats.time;
 
+import dev.executors.scaling.Advice;
 import dev.executors.scaling.Advice.Measured;
 import dev.executors.scaling.Advice.Sizes;
 import dev.executors.scaling.Advice.Verdict;
@@ -12,10 +13,13 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Works out one {@link Advice}, and writes down each step. */
-final class Advisor {
-    private static final int LEAST_TASKS = 200;
-    private static final int LEAST_SECONDS = 10;
+/** Calculates one {@link Advice}, and records each step as a sentence for the user. */
+public final class Advisor {
+    /** The interval between samples that the calculation assumes, in seconds. */
+    public static final double SAMPLE_SECONDS = 0.25;
+
+    private static final int MIN_TASKS = 200;
+    private static final int MIN_SECONDS = 10;
     private static final double LATE_SHARE = 0.01;
     private static final double OVERFLOW_SHARE = 1e-6;
     private static final double FULL_CPU = 0.9;
@@ -42,17 +46,23 @@ final class Advisor {
         cpuPerTask = Math.min(model.runTime(), load.cpuSeconds() / Math.max(1, load.completed()));
     }
 
-    static Advice advise(List<Sample> history, Goal goal, boolean growsPastCore, boolean ownCpu) {
+    /**
+     * Calculates the advice from a pool's samples, oldest first.
+     *
+     * @param growsPastCore false if the pool could never use a max size above its core size
+     * @param ownCpu false if the samples' CPU time is that of the whole process
+     */
+    public static Advice advise(List<Sample> history, Goal goal, boolean growsPastCore, boolean ownCpu) {
         List<Sample> samples = withoutIdleEnds(history);
         Load all = Load.of(samples);
-        if (all.timed() >= LEAST_TASKS && all.seconds() >= LEAST_SECONDS) {
+        if (all.timed() >= MIN_TASKS && all.seconds() >= MIN_SECONDS) {
             return new Advisor(samples, goal, growsPastCore, ownCpu).advise();
         }
-        String next = all.last().saturated() && all.last().oldestWait() > LEAST_SECONDS
+        String next = all.last().saturated() && all.last().oldestWait() > MIN_SECONDS
                 ? "Every thread is busy and few tasks end, so ask the diagnosis what holds them."
                 : "Ask again under a typical load.";
         String summary = "Too little was seen: %s ended in %s of work, and advice needs %d tasks and %d s. %s"
-                .formatted(count((long) all.timed(), "task"), time(all.seconds()), LEAST_TASKS, LEAST_SECONDS, next);
+                .formatted(count((long) all.timed(), "task"), time(all.seconds()), MIN_TASKS, MIN_SECONDS, next);
         return new Advice(Verdict.TOO_LITTLE_DATA, summary, List.of(), null, null);
     }
 
@@ -93,14 +103,14 @@ final class Advisor {
         if ((ownCpu && processorsNeeded >= goal.processors()) || (lateShare() > LATE_SHARE && fillsCpu())) {
             return shortOfCpu(processorsNeeded);
         }
-        if (waitsBesideFreeThreads()) {
+        if (waitsWhileThreadsAreFree()) {
             return advice(
                     Verdict.MORE_THREADS_WOULD_NOT_HELP,
                     "More threads would not help: tasks waited while threads were free, "
                             + "as tasks with the same key do. Spread them over more keys, or shorten them.",
                     null);
         }
-        Curve curve = Curve.of(samples);
+        ThroughputCurve curve = ThroughputCurve.of(samples);
         if (lateShare() > LATE_SHARE && curve.levelsOff()) {
             step("%s", curve.describe());
             return advice(
@@ -109,10 +119,10 @@ final class Advisor {
                             .formatted(curve.largest().size(), curve.best().size()),
                     null);
         }
-        return sized();
+        return recommendSizes();
     }
 
-    private Advice sized() {
+    private Advice recommendSizes() {
         boolean handOff = goal.queueCapacity() == 0;
         double wait = handOff ? 0 : goal.targetWait();
         String within = handOff ? "at once" : "within " + time(wait);
@@ -130,9 +140,9 @@ final class Advisor {
         Sizes sizes = new Sizes(core, max, queueCapacity(core));
 
         String need = "it takes %s to start 99%% of tasks %s.".formatted(count(core, "thread"), within);
-        int had = busy.get(busy.size() - 1).limit();
-        int has = goal.clamp(had); // the pool may have been resized since
-        if (has < core && (has < had || lateShare() > LATE_SHARE)) {
+        int measuredLimit = busy.get(busy.size() - 1).limit();
+        int currentLimit = goal.clamp(measuredLimit); // the pool may have been resized since
+        if (currentLimit < core && (currentLimit < measuredLimit || lateShare() > LATE_SHARE)) {
             return advice(Verdict.RESIZE, "The pool is too small: " + need, sizes);
         }
         if (goal.coreSize() > 2 * core + 1) {
@@ -162,17 +172,17 @@ final class Advisor {
             return goal.queueCapacity();
         }
         double stall = Math.max(1, goal.targetWait());
-        double inStall = 2 * model.arrivalRate() * stall;
-        double byChance = model.backlogMetBy(OVERFLOW_SHARE, core);
-        double bursts = 2 * largestBacklog(core);
-        int capacity = (int) Math.ceil(Math.max(1, Math.max(inStall, Math.max(byChance, bursts))));
+        double stallBacklog = 2 * model.arrivalRate() * stall;
+        double randomBacklog = model.backlogMetBy(OVERFLOW_SHARE, core);
+        double burstBacklog = 2 * largestBacklog(core);
+        int capacity = (int) Math.ceil(Math.max(1, Math.max(stallBacklog, Math.max(randomBacklog, burstBacklog))));
         step(
                 "The queue must hold what twice the load brings in a stall of %s (%s), the backlog that one task in a million meets (%s), and twice the largest that the arrivals seen could build (%s): queue-capacity %d.",
-                time(stall), number(inStall), number(byChance), number(bursts), capacity);
+                time(stall), number(stallBacklog), number(randomBacklog), number(burstBacklog), capacity);
         return capacity;
     }
 
-    /** As if the arrivals of each sample had come all at once. */
+    /** The longest queue that would form if all the arrivals of each sample came at the same moment. */
     private double largestBacklog(int threads) {
         double backlog = 0;
         double largest = 0;
@@ -188,7 +198,8 @@ final class Advisor {
         String need = "this load needs %s processors, and there %s %d. Add processors or instances, or cut the work."
                 .formatted(number(processorsNeeded), goal.processors() == 1 ? "is" : "are", goal.processors());
         int useful = threadsThatFillCpu();
-        // With a thread for each processor or more, the low CPU share may itself come from waiting for one.
+        // If the pool already keeps most processors busy, the CPU share may be low only because threads wait for a
+        // processor. More threads would not help then.
         if (fillsCpu() || useful <= load.last().limit() || load.busyProcessors() > 0.6 * goal.processors()) {
             return advice(Verdict.MORE_THREADS_WOULD_NOT_HELP, "More threads would not help: " + need, null);
         }
@@ -218,7 +229,7 @@ final class Advisor {
         return Math.min(1, (load.refused() + started * load.late() / load.timed()) / Math.max(1, load.arrivals()));
     }
 
-    private boolean waitsBesideFreeThreads() {
+    private boolean waitsWhileThreadsAreFree() {
         List<Sample> late = busy.stream()
                 .filter(sample -> sample.oldestWait() > goal.targetWait())
                 .toList();

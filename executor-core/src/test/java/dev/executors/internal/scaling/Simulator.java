@@ -1,4 +1,4 @@
-package dev.executors.scaling;
+package dev.executors.internal.scaling;
 
 import static java.util.Comparator.comparingDouble;
 
@@ -10,7 +10,7 @@ import java.util.PriorityQueue;
 import java.util.SplittableRandom;
 import java.util.function.IntPredicate;
 
-/** A pool as discrete events. A seed fixes the arrivals and each task's work, whatever the pool does with them. */
+/** A discrete-event simulation of a pool. The seed alone decides the arrivals and the work of each task. */
 final class Simulator {
     private static final double NEVER = Double.POSITIVE_INFINITY;
 
@@ -36,7 +36,10 @@ final class Simulator {
     private final ArrayDeque<Double> idleSince = new ArrayDeque<>();
     private final PriorityQueue<Task> delayed = new PriorityQueue<>(comparingDouble(task -> task.ends));
     private final ArrayDeque<Task> awaitingResource = new ArrayDeque<>();
-    /** These end by {@link #service}, the work that the resource has given to each of its users, not by the clock. */
+    /**
+     * Tasks that use the shared resource. Each ends when {@link #service}, the work done for each user of the resource,
+     * reaches its {@code ends}.
+     */
     private final PriorityQueue<Task> served = new PriorityQueue<>(comparingDouble(task -> task.ends));
 
     private AdaptivePolicy policy = AdaptivePolicy.start();
