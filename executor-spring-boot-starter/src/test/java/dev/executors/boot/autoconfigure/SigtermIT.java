@@ -21,6 +21,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
@@ -37,6 +38,8 @@ import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.annotation.Bean;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
 
@@ -100,6 +103,7 @@ class SigtermIT {
             assertThat(log.lines().filter("A task began"::equals).count() + Integer.parseInt(report.group(1)))
                     .isEqualTo(1000);
             assertThat(response.get(1, SECONDS).statusCode()).isEqualTo(500);
+            assertThat(response.get().body()).contains("CancellationException");
         }
     }
 
@@ -123,6 +127,12 @@ class SigtermIT {
                     .toArray(CompletableFuture[]::new);
             System.out.println("All are submitted");
             CompletableFuture.allOf(all).join();
+        }
+
+        /** Boot's error page would not do: its graceful shutdown can stop Tomcat just before that page is dispatched. */
+        @ExceptionHandler
+        ResponseEntity<String> failed(CompletionException failure) {
+            return ResponseEntity.internalServerError().body(failure.toString());
         }
 
         private static void work() {
