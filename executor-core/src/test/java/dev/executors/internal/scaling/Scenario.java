@@ -20,6 +20,7 @@ record Scenario(String name, Workload workload, Goal goal, double seconds, Best 
 
     /** A measure of a run, which may be relative to the best fixed size, and the condition that it must meet. */
     record Target(
+            String measure,
             String name,
             ToDoubleBiFunction<Run, Hindsight> figure,
             DoublePredicate met,
@@ -85,6 +86,7 @@ record Scenario(String name, Workload workload, Goal goal, double seconds, Best 
                 change + 70,
                 Best.ON_TARGET_99_PERCENT_OF_THE_TIME,
                 List.of(new Target(
+                        "time until back on target",
                         "back on target within 10 s",
                         (run, best) -> run.recoveryAfter(change),
                         seconds -> seconds <= 10,
@@ -105,9 +107,13 @@ record Scenario(String name, Workload workload, Goal goal, double seconds, Best 
                 Best.ON_TARGET_99_PERCENT_OF_THE_TIME,
                 List.of(
                         new Target(
+                                "time on target",
                                 "on target 99% of the time",
-                                (run, best) -> run.timeOnTarget(), share -> share >= 0.99, Formats::percent),
+                                (run, best) -> run.timeOnTarget(),
+                                share -> share >= 0.99,
+                                Formats::percent),
                         new Target(
+                                "thread-seconds, against the best fixed size",
                                 "at most 70% of the thread-seconds",
                                 (run, best) -> run.threads().getAverage() / best.size(),
                                 share -> share <= 0.7,
@@ -125,6 +131,7 @@ record Scenario(String name, Workload workload, Goal goal, double seconds, Best 
                 Best.THROUGHPUT_WITHIN_2_PERCENT_OF_ANY,
                 List.of(
                         new Target(
+                                "most threads for each core",
                                 "at most 2 threads a core",
                                 (run, best) -> (double) run.threads().getMax() / cores,
                                 ratio -> ratio <= 2,
@@ -155,6 +162,7 @@ record Scenario(String name, Workload workload, Goal goal, double seconds, Best 
                 Best.THROUGHPUT_WITHIN_2_PERCENT_OF_ANY,
                 List.of(
                         new Target(
+                                "mean size over the knee",
                                 "mean size at most 1.5 times the knee",
                                 (run, best) -> run.threads().getAverage() / best.size(),
                                 ratio -> ratio <= 1.5,
@@ -170,8 +178,11 @@ record Scenario(String name, Workload workload, Goal goal, double seconds, Best 
                 780,
                 Best.ON_TARGET_99_PERCENT_OF_THE_TIME,
                 List.of(new Target(
+                        "largest swing from the mean size",
                         "within 20% of the mean size",
-                        (run, best) -> run.from(180).swing(), swing -> swing <= 0.2, Formats::percent)));
+                        (run, best) -> run.from(180).swing(),
+                        swing -> swing <= 0.2,
+                        Formats::percent)));
     }
 
     static Scenario loadEnds(double rate, double runTime, double keepAlive) {
@@ -183,6 +194,7 @@ record Scenario(String name, Workload workload, Goal goal, double seconds, Best 
                 100 + 3 * keepAlive,
                 Best.ON_TARGET_99_PERCENT_OF_THE_TIME,
                 List.of(new Target(
+                        "keep-alive periods until back at core",
                         "at core within 2 keep-alive periods",
                         (run, best) -> run.backToCoreAfter(100, 2) / keepAlive,
                         periods -> periods <= 2,
@@ -191,6 +203,7 @@ record Scenario(String name, Workload workload, Goal goal, double seconds, Best 
 
     private static Target throughput(double least) {
         return new Target(
+                "throughput, against the best",
                 Formats.percent(least) + " of the best throughput",
                 (run, best) -> run.throughput() / best.throughput(),
                 share -> share >= least,

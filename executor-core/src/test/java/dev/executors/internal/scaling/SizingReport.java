@@ -62,11 +62,10 @@ public final class SizingReport {
                     .toList();
             int size = median(outcomes.stream().map(each -> each.best().size()).toList());
             System.out.printf(
-                    "| %s | %s | %s | %s | %s (%d threads) | %s |%n",
+                    "| %s | %s | %s | %s (%d threads) | %s |%n",
                     scenario,
-                    target.name(),
+                    target.measure(),
                     range(target.format(), adaptive),
-                    tally(target, adaptive),
                     format(target.format(), median(fixed)),
                     size,
                     format(target.format(), median(jdk)));
@@ -102,9 +101,7 @@ public final class SizingReport {
         });
         for (int i = 0; i < figures.size(); i++) {
             Target target = example.targets().get(i);
-            System.out.printf(
-                    "| %s | %s | %s | %s |%n",
-                    example, target.name(), range(target.format(), figures.get(i)), tally(target, figures.get(i)));
+            System.out.printf("| %s | %s | %s |%n", example, target.measure(), range(target.format(), figures.get(i)));
         }
     }
 
@@ -128,10 +125,6 @@ public final class SizingReport {
 
     private static LongStream seeds(int count) {
         return LongStream.range(FIRST_SEED, FIRST_SEED + count);
-    }
-
-    private static String tally(Target target, List<Double> figures) {
-        return figures.stream().filter(target.met()::test).count() + " of " + figures.size();
     }
 
     private static String range(DoubleFunction<String> unit, List<Double> figures) {
