@@ -14,6 +14,7 @@
   <description>Thread pools from application.yml, resized through Actuator and measured by Micrometer.</description>
 
   <properties>
+    <generated.properties>${project.build.directory}/generated-sources/properties</generated.properties>
     <spring-cloud.version>2026.0.0</spring-cloud.version>
   </properties>
 
@@ -175,6 +176,64 @@
 
   <build>
     <plugins>
+      <!-- Generates PoolProperties from the core's Setting. The configuration processor then makes the metadata. -->
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>generate-pool-properties</id>
+            <phase>generate-sources</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${java.home}/bin/java</executable>
+              <classpathScope>compile</classpathScope>
+              <arguments>
+                <argument>-classpath</argument>
+                <classpath/>
+                <argument>${project.basedir}/src/build/java/PoolPropertiesGenerator.java</argument>
+                <argument>${generated.properties}</argument>
+              </arguments>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>build-helper-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>add-pool-properties</id>
+            <goals>
+              <goal>add-source</goal>
+            </goals>
+            <configuration>
+              <sources>
+                <source>${generated.properties}</source>
+              </sources>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-compile</id>
+            <configuration>
+              <annotationProcessorPaths combine.children="append">
+                <path>
+                  <groupId>org.springframework.boot</groupId>
+                  <artifactId>spring-boot-configuration-processor</artifactId>
+                  <version>${spring-boot.version}</version>
+                </path>
+              </annotationProcessorPaths>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <!-- The console's chart library. As a dependency, it would appear under /webjars in every application. -->
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>

@@ -1,5 +1,6 @@
 package dev.executors.boot.autoconfigure;
 
+import dev.executors.boot.internal.ExecutorWiringException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,10 @@
 package dev.executors.boot.autoconfigure;
 
+import dev.executors.boot.internal.beans.DeclaredPools;
+import dev.executors.boot.internal.beans.PoolBeanRegistrar;
+import dev.executors.boot.internal.config.ConfigurationReloader;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
+import dev.executors.boot.internal.task.SpringTasksConfiguration;
 import java.time.Clock;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
@@ -9,13 +13,11 @@ import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
-import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.core.task.TaskDecorator;
 
 /** Makes a bean of each entry under {@code executors.pools} and {@code executors.schedulers}, and of their registry. */
 @AutoConfiguration
 @Import(SpringTasksConfiguration.class)
-@ImportRuntimeHints(ReplacedBean.Hints.class)
 public final class ExecutorsAutoConfiguration {
 
     ExecutorsAutoConfiguration() {}
@@ -28,13 +30,7 @@ public final class ExecutorsAutoConfiguration {
     /** Having no order, this runs after any library that installs a resolver of its own. */
     @Bean
     static BeanFactoryPostProcessor executorsResolverInstaller(PoolBeanRegistrar registrar) {
-        return factory -> {
-            var pools = registrar.start().configuration().pools();
-            if (!pools.isEmpty() && factory instanceof DefaultListableBeanFactory beans) {
-                beans.setAutowireCandidateResolver(
-                        new PoolCandidateResolver(beans.getAutowireCandidateResolver(), pools, beans));
-            }
-        };
+        return factory -> registrar.installCandidateResolver();
     }
 
     @Bean(PoolBeanRegistrar.FACTORY)
@@ -43,9 +39,9 @@ public final class ExecutorsAutoConfiguration {
             ConfigurableApplicationContext context,
             ObjectProvider<TaskDecorator> decorators) {
         return new DeclaredPools(
-                registrar.start().configuration(),
-                context.getBeanFactory(),
-                new TaskDecorators(context.getBeanFactory(), decorators, context.getClassLoader()),
+                registrar.loader().initial(),
+                context,
+                decorators,
                 new DefaultPoolRegistry(Clock.systemUTC(), context::publishEvent));
     }
 
@@ -55,8 +51,7 @@ public final class ExecutorsAutoConfiguration {
     }
 
     @Bean
-    ConfigurationReloader executorsConfigurationReloader(
-            PoolBeanRegistrar registrar, ConfigurableApplicationContext context, DefaultPoolRegistry registry) {
-        return new ConfigurationReloader(registrar.start(), context, registry);
+    ConfigurationReloader executorsConfigurationReloader(PoolBeanRegistrar registrar, DeclaredPools pools) {
+        return new ConfigurationReloader(registrar.loader(), pools.registry(), pools.executors());
     }
 }

@@ -1,4 +1,4 @@
-/** Turns the {@code executors} configuration into beans, and keeps them in step with it. */
+/** The auto-configuration of the declared pools, and the description of their properties. */
 @NullMarked
 package dev.executors.boot.autoconfigure;
 

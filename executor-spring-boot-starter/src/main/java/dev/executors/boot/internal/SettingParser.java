@@ -15,7 +15,7 @@ import org.springframework.core.convert.support.DefaultConversionService;
 
 /**
  * Reads one value, from a file or a request alike. It refuses what Spring's converters would guess at: a duration with
- * no unit, and a number with a fraction or a space in it. It is public for the starter's other packages, and not for applications.
+ * no unit, and a number with a fraction or a space in it.
  */
 public final class SettingParser {
     private static final Pattern BARE_NUMBER = Pattern.compile("[+-]?[\\d.]+");

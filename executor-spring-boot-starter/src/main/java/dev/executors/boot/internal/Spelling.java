@@ -9,13 +9,12 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import org.springframework.core.Conventions;
 
-/** Names as people spell them: {@code core-size}, {@code coreSize} and {@code CORE_SIZE} are one name.
- * It is public for the starter's other packages, and not for applications. */
+/** Names as people spell them: {@code core-size}, {@code coreSize} and {@code CORE_SIZE} are one name. */
 public final class Spelling {
     private static final Pattern SEPARATORS = Pattern.compile("[-_.\\h]");
     private static final Pattern CONTROLS = Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}]");
 
-    /** What the JDK, Spring and DynamicTp call our settings, where the nearest in letters is another one, or none. */
+    /** What the JDK, Spring and DynamicTp call our settings. Edit distance alone would not find these. */
     private static final Map<String, String> SYNONYMS = Map.of(
             "queuesize", "queuecapacity",
             "poolsize", "coresize",
@@ -36,6 +35,20 @@ public final class Spelling {
         return Conventions.attributeNameToPropertyName(setting.key());
     }
 
+    /** The candidate that the word is a spelling of. */
+    public static Optional<String> match(String word, Collection<String> candidates) {
+        String typed = uniform(word);
+        return candidates.stream()
+                .filter(candidate -> uniform(candidate).equals(typed))
+                .findFirst();
+    }
+
+    /** Whether at most two edits, or one for a short name, turn the word into the name. */
+    public static boolean isTypo(String word, String name) {
+        String meant = uniform(name);
+        return isWithin(meant.length() > 5 ? 2 : 1, uniform(word), meant);
+    }
+
     /** The candidate that a mistyped word most likely means, if any is close. */
     public static Optional<String> nearest(String word, Collection<String> candidates) {
         String typed = SYNONYMS.getOrDefault(uniform(word), uniform(word));
@@ -46,12 +59,16 @@ public final class Spelling {
 
     private static boolean isClose(String typed, String candidate) {
         int longer = Math.max(typed.length(), candidate.length());
-        return distance(typed, candidate) <= Math.max(1, longer * 2 / 5)
+        return isWithin(Math.max(1, longer * 2 / 5), typed, candidate)
                 || (typed.length() >= 3 && (candidate.contains(typed) || typed.contains(candidate)));
     }
 
+    private static boolean isWithin(int edits, String from, String to) {
+        return Math.abs(from.length() - to.length()) <= edits && distance(from, to) <= edits;
+    }
+
     /** The number of letters to add, drop, replace or swap with a neighbour to turn one word into the other. */
-    public static int distance(String from, String to) {
+    private static int distance(String from, String to) {
         int[][] edits = new int[from.length() + 1][to.length() + 1];
         for (int i = 0; i <= from.length(); i++) {
             for (int j = 0; j <= to.length(); j++) {

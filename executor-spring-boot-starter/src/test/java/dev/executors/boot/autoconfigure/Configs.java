@@ -17,14 +17,14 @@ import org.springframework.core.env.SystemEnvironmentPropertySource;
 import org.springframework.core.io.ByteArrayResource;
 
 /** Contexts with the configuration that a test gives them. */
-final class Configs {
-    static final ApplicationContextRunner RUNNER =
+public final class Configs {
+    public static final ApplicationContextRunner RUNNER =
             new ApplicationContextRunner().withConfiguration(AutoConfigurations.of(ExecutorsAutoConfiguration.class));
 
     private Configs() {}
 
     /** Adds a file, below those that were added before. */
-    static ApplicationContextInitializer<ConfigurableApplicationContext> yaml(String text) {
+    public static ApplicationContextInitializer<ConfigurableApplicationContext> yaml(String text) {
         return context -> {
             var sources = context.getEnvironment().getPropertySources();
             var file = new ByteArrayResource(text.getBytes(StandardCharsets.UTF_8), "application.yml");
@@ -38,7 +38,7 @@ final class Configs {
         };
     }
 
-    static ApplicationContextInitializer<ConfigurableApplicationContext> variables(String... assignments) {
+    public static ApplicationContextInitializer<ConfigurableApplicationContext> variables(String... assignments) {
         Map<String, Object> variables = new HashMap<>();
         for (String assignment : assignments) {
             String[] parts = assignment.split("=", 2);
@@ -49,7 +49,7 @@ final class Configs {
                 .replace("systemEnvironment", new SystemEnvironmentPropertySource("systemEnvironment", variables));
     }
 
-    static RegisteredPool pool(ApplicationContext context, String name) {
+    public static RegisteredPool pool(ApplicationContext context, String name) {
         return context.getBean(PoolRegistry.class).find(name).orElseThrow();
     }
 }

@@ -7,6 +7,7 @@ import static org.springframework.test.web.servlet.request.MockMvcRequestBuilder
 
 import dev.executors.ManagedPool;
 import dev.executors.ManagedScheduler;
+import dev.executors.boot.internal.ExecutorWiringException;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.executors.ManagedPool;
 import dev.executors.RejectionHandler;
+import dev.executors.boot.internal.ExecutorWiringException;
 import jakarta.annotation.Resource;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;

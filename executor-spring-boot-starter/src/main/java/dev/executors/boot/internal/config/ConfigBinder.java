@@ -1,0 +1,104 @@
+package dev.executors.boot.internal.config;
+
+import dev.executors.Setting;
+import dev.executors.boot.internal.SettingParser;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.bind.BoundPropertiesTrackingBindHandler;
+import org.springframework.boot.context.properties.bind.PropertySourcesPlaceholdersResolver;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
+import org.springframework.core.env.AbstractEnvironment;
+import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.core.env.PropertySource;
+import org.springframework.util.Assert;
+import org.springframework.util.PropertyPlaceholderHelper;
+
+/** Finds values with Boot's {@link Binder}, one key at a time so that every fault is reported, and parses them. */
+final class ConfigBinder {
+    /** Placeholders that refer to each other can multiply, and would keep a reload busy for ever. */
+    private static final int MAX_PLACEHOLDERS = 100;
+
+    private static final PropertyPlaceholderHelper REQUIRED_PLACEHOLDERS =
+            new PropertyPlaceholderHelper("${", "}", ":", '\\', false);
+
+    private final ConfigurableEnvironment placeholderValues = new AbstractEnvironment() {};
+    private final Problems problems;
+    private final Collection<PoolName> pools;
+    private final Binder binder;
+
+    /** Checks the keys of the sources. The first source takes precedence. */
+    ConfigBinder(List<PropertySource<?>> sources, Problems problems) {
+        List<ConfigSource> adapted = ConfigSource.from(sources);
+        this.problems = problems;
+        this.pools = new KeyCheck(adapted, problems).run();
+        this.binder = new Binder(List.<ConfigurationPropertySource>copyOf(adapted));
+        sources.stream()
+                .filter(source -> !ConfigurationPropertySources.isAttachedConfigurationPropertySource(source))
+                .forEach(placeholderValues.getPropertySources()::addLast);
+        ConfigurationPropertySources.attach(placeholderValues);
+    }
+
+    Collection<PoolName> pools() {
+        return pools;
+    }
+
+    /** The entries of those keys under the path that have a value. */
+    Map<String, ConfigEntry> find(String path, List<String> keys) {
+        Map<String, ConfigEntry> entries = new LinkedHashMap<>();
+        for (String key : keys) {
+            binder.bind(
+                    Keys.name(path, key),
+                    Bindable.of(Object.class),
+                    new BoundPropertiesTrackingBindHandler(found -> entries.put(key, (ConfigEntry) found.getOrigin())));
+        }
+        return entries;
+    }
+
+    /** The entry's value. Empty if there is no entry, or if a problem was reported. */
+    <T> Optional<T> parse(@Nullable ConfigEntry entry, Class<T> type) {
+        return parser(entry).flatMap(parser -> parser.as(type));
+    }
+
+    Optional<Object> parse(@Nullable ConfigEntry entry, Setting setting) {
+        return parser(entry).flatMap(parser -> parser.asValueOf(setting));
+    }
+
+    private Optional<SettingParser> parser(@Nullable ConfigEntry entry) {
+        if (entry == null) {
+            return Optional.empty();
+        }
+        try {
+            Object text = new LimitedPlaceholdersResolver().resolvePlaceholders(entry.text());
+            return Optional.of(new SettingParser(
+                    entry.key(), text, problem -> problems.badValue(entry, problem.cause(), problem.fix())));
+        } catch (IllegalArgumentException e) {
+            problems.badValue(
+                    entry,
+                    "has a placeholder that cannot be resolved",
+                    "Set that property, or give it a default, as in ${NAME:8}. It must not refer to itself, or to more than "
+                            + MAX_PLACEHOLDERS + " others.");
+            return Optional.empty();
+        }
+    }
+
+    private final class LimitedPlaceholdersResolver extends PropertySourcesPlaceholdersResolver {
+        private int lookups;
+
+        LimitedPlaceholdersResolver() {
+            super(placeholderValues.getPropertySources(), REQUIRED_PLACEHOLDERS);
+        }
+
+        @Override
+        protected @Nullable String resolvePlaceholder(String placeholder) {
+            Assert.isTrue(++lookups <= MAX_PLACEHOLDERS, "Too many placeholders");
+            return super.resolvePlaceholder(placeholder);
+        }
+    }
+}

@@ -1,0 +1,89 @@
+package dev.executors.boot.internal.config;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.source.ConfigurationProperty;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
+import org.springframework.boot.origin.PropertySourceOrigin;
+import org.springframework.core.env.CompositePropertySource;
+import org.springframework.core.env.EnumerablePropertySource;
+import org.springframework.core.env.PropertySource;
+
+/**
+ * A property source as Boot's {@code Binder} sees it, plus the spellings that only {@link KeyCheck} recognizes, such as
+ * {@code ORDER_EVENTS_CORESIZE}. The origin of each property is a {@link ConfigEntry}.
+ */
+final class ConfigSource implements ConfigurationPropertySource {
+    private final ConfigurationPropertySource delegate;
+    private final PropertySource<?> source;
+    private final int rank;
+    private final Map<ConfigurationPropertyName, ConfigEntry> entriesByName = new HashMap<>();
+    private final Map<String, ConfigurationPropertyName> namesByKey = new HashMap<>();
+
+    private ConfigSource(ConfigurationPropertySource delegate, int rank) {
+        this.delegate = delegate;
+        this.source = (PropertySource<?>) requireNonNull(delegate.getUnderlyingSource());
+        this.rank = rank;
+    }
+
+    /** Adapts the sources, in their order. The index of each in the result is its rank. */
+    static List<ConfigSource> from(List<PropertySource<?>> sources) {
+        List<ConfigSource> adapted = new ArrayList<>();
+        ConfigurationPropertySources.from(flatten(sources).toList())
+                .forEach(source -> adapted.add(new ConfigSource(source, adapted.size())));
+        return adapted;
+    }
+
+    private static Stream<PropertySource<?>> flatten(Collection<PropertySource<?>> sources) {
+        return sources.stream()
+                .flatMap(source -> source instanceof CompositePropertySource composite
+                        ? flatten(composite.getPropertySources())
+                        : Stream.of(source));
+    }
+
+    /** The keys that pass the filter, with their values. Empty if the source cannot list its keys. */
+    Stream<ConfigEntry> entries(Predicate<String> filter) {
+        if (!(source instanceof EnumerablePropertySource<?> enumerable)) {
+            return Stream.empty();
+        }
+        return Stream.concat(Stream.of(enumerable.getPropertyNames()), YamlOutline.emptyMappingsOf(source).stream())
+                .distinct()
+                .filter(filter)
+                .map(key -> ConfigEntry.of(key, source.getProperty(key), source, rank));
+    }
+
+    /** Records that the entry is a spelling of the name. Returns the first entry that was recorded for that name. */
+    ConfigEntry addSpelling(ConfigurationPropertyName name, ConfigEntry entry) {
+        namesByKey.put(entry.key(), name);
+        return entriesByName.computeIfAbsent(name, absent -> entry);
+    }
+
+    @Override
+    public @Nullable ConfigurationProperty getConfigurationProperty(@Nullable ConfigurationPropertyName name) {
+        if (name == null) {
+            return null;
+        }
+        ConfigEntry entry = entriesByName.get(name);
+        ConfigurationProperty found = delegate.getConfigurationProperty(name);
+        if (found != null) {
+            String key = found.getOrigin() instanceof PropertySourceOrigin origin
+                    ? origin.getPropertyName()
+                    : name.toString();
+            // Boot would give the keys of a pool "café" to a pool "caf" too.
+            if (name.equals(namesByKey.getOrDefault(key, name))) {
+                entry = ConfigEntry.of(key, found.getValue(), source, rank);
+            }
+        }
+        return entry == null ? null : new ConfigurationProperty(name, entry.text(), entry);
+    }
+}

@@ -1,0 +1,134 @@
+package dev.executors.boot.internal.config;
+
+import dev.executors.Setting;
+import dev.executors.boot.Problem;
+import dev.executors.boot.RefusedSettingsException;
+import dev.executors.boot.internal.Spelling;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.core.env.PropertySource;
+
+/** Loads the configuration from the environment and the watched file: once at the start, and again for each reload. */
+public final class ConfigurationLoader {
+    private static final Duration MIN_WATCH_INTERVAL = Duration.ofMillis(10);
+
+    private final ConfigurableEnvironment environment;
+    private final ConfigurableListableBeanFactory beans;
+    private final Optional<WatchedFile> watchedFile;
+    private final ExecutorsConfiguration initial;
+
+    /**
+     * Loads the initial configuration.
+     *
+     * @param nameIsTaken whether another bean has the name of a pool
+     * @throws RefusedSettingsException with every fault
+     */
+    public ConfigurationLoader(
+            ConfigurableEnvironment environment,
+            ConfigurableListableBeanFactory beans,
+            Predicate<PoolDeclaration> nameIsTaken) {
+        this.environment = environment;
+        this.beans = beans;
+        // Faults are ignored here, since load() finds them again.
+        ConfigBinder binder = new ConfigBinder(environmentSources(), new Problems(ValueDisplay.AS_WRITTEN));
+        ConfigEntry location = binder.find(Keys.PREFIX, Keys.OPTIONS).get(Keys.WATCH_FILE);
+        this.watchedFile = binder.parse(location, String.class).map(WatchedFile::new);
+        this.initial = load(new Problems(ValueDisplay.AS_WRITTEN), nameIsTaken);
+    }
+
+    /** The configuration that the application started with. */
+    public ExecutorsConfiguration initial() {
+        return initial;
+    }
+
+    Optional<WatchedFile> watchedFile() {
+        return watchedFile;
+    }
+
+    ExecutorsConfiguration reload() {
+        return load(
+                new Problems(ValueDisplay.likeEnvEndpoint(environment, beans)),
+                pool -> !initial.pools().containsKey(pool.name()) && beans.containsLocalBean(pool.name()));
+    }
+
+    private List<PropertySource<?>> environmentSources() {
+        return environment.getPropertySources().stream().toList();
+    }
+
+    private ExecutorsConfiguration load(Problems problems, Predicate<PoolDeclaration> nameIsTaken) {
+        ConfigBinder binder = new ConfigBinder(
+                watchedFile.map(file -> file.addTo(environment)).orElseGet(this::environmentSources), problems);
+        Map<String, ConfigEntry> defaults = binder.find(Keys.path(Keys.DEFAULTS), Keys.SETTINGS);
+        for (Setting setting : Setting.values()) {
+            binder.parse(defaults.get(setting.key()), setting); // reports a bad default even if no pool uses it
+        }
+        Map<String, PoolDeclaration> pools = new LinkedHashMap<>();
+        for (PoolName name : binder.pools()) {
+            PoolDeclaration pool = new PoolBinder(name, defaults, binder, problems, beans).bind();
+            pools.put(pool.name(), pool);
+            if (nameIsTaken.test(pool)) {
+                problems.add(nameClash(name));
+            }
+        }
+        Map<String, Object> options = new HashMap<>();
+        binder.find(Keys.PREFIX, Keys.OPTIONS)
+                .forEach((key, entry) ->
+                        parseOption(key, entry, binder, problems).ifPresent(value -> options.put(key, value)));
+        problems.throwIfAny();
+        return new ExecutorsConfiguration(pools, options);
+    }
+
+    private Problem nameClash(PoolName pool) {
+        Class<?> type = beans.getType(pool.name(), false);
+        String source = beans.containsBeanDefinition(pool.name())
+                ? beans.getBeanDefinition(pool.name()).getResourceDescription()
+                : null;
+        return new Problem(
+                pool.path(),
+                null,
+                pool.declaredBy().toString(),
+                "has the name of another bean" + (type == null ? "" : ", a " + type.getName())
+                        + (source == null ? "" : " from " + source),
+                "Each pool becomes a bean of its name. Rename the pool, or remove that bean if the pool replaces it.");
+    }
+
+    private static Optional<?> parseOption(String key, ConfigEntry entry, ConfigBinder binder, Problems problems) {
+        if (key.equals(Keys.SAME_THREAD)) {
+            return binder.parse(entry, Boolean.class);
+        }
+        if (key.equals(Keys.WATCH_INTERVAL)) {
+            Optional<Duration> interval = binder.parse(entry, Duration.class);
+            if (interval.isPresent() && interval.get().compareTo(MIN_WATCH_INTERVAL) < 0) {
+                problems.badValue(entry, "is too short", "Use 10ms or more.");
+            }
+            return interval;
+        }
+        Optional<String> text = binder.parse(entry, String.class);
+        if (text.isPresent() && !key.equals(Keys.WATCH_FILE)) {
+            checkPrimary(entry, text.get(), key.equals(Keys.PRIMARY_SCHEDULER), binder.pools(), problems);
+        }
+        return text;
+    }
+
+    private static void checkPrimary(
+            ConfigEntry entry, String name, boolean scheduler, Collection<PoolName> pools, Problems problems) {
+        List<String> names = pools.stream()
+                .filter(pool -> pool.scheduler() == scheduler)
+                .map(PoolName::name)
+                .toList();
+        if (!names.contains(name)) {
+            String fix = Spelling.nearest(name, names)
+                    .map(nearest -> "Did you mean " + nearest + "?")
+                    .orElse(names.isEmpty() ? "Declare it there." : "Use one of " + String.join(", ", names) + ".");
+            problems.badValue(entry, "is not declared under " + Keys.groupOf(scheduler), fix);
+        }
+    }
+}

@@ -1,0 +1,203 @@
+package dev.executors.boot.internal.config;
+
+import dev.executors.boot.internal.Spelling;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * Goes through the keys that the sources list, to find the names of the pools and to refuse unknown keys. Boot's binder
+ * would ignore a mistyped key, lose a pool that has no keys, and make two pools of two spellings of one name.
+ */
+final class KeyCheck {
+    private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}][\\p{L}\\p{N}_-]{0,63}");
+    private static final Pattern LIST_INDEX = Pattern.compile("\\[\\d+]");
+
+    /**
+     * Splits any key into its first word, a separator and the rest. Before them may stand {@code spring}, or the byte
+     * order mark of a properties file, which Spring reads as ISO-8859-1.
+     */
+    private static final Pattern KEY = Pattern.compile(
+            "(?:\u00ef\u00bb\u00bf)?(?<spring>spring[._])?(?<prefix>[a-z]+)(?<separator>[._\\[])(?<rest>.*)",
+            Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
+
+    private final List<ConfigSource> sources;
+    private final Problems problems;
+    private final Map<String, PoolName> pools = new LinkedHashMap<>();
+
+    KeyCheck(List<ConfigSource> sources, Problems problems) {
+        this.sources = sources;
+        this.problems = problems;
+    }
+
+    /** Checks every key, and returns the pools and schedulers that the keys declare. */
+    Collection<PoolName> run() {
+        // The base file comes first, so that its spelling of a pool's name becomes the bean's name.
+        List<ConfigEntry> entries = sources.stream()
+                .flatMap(source -> source.entries(KeyCheck::hasPrefixLikeOurs))
+                .sorted(Comparator.comparingInt(ConfigEntry::rank).reversed())
+                .toList();
+        List<ConfigEntry> variables = new ArrayList<>();
+        for (ConfigEntry entry : entries) {
+            Matcher key = KEY.matcher(entry.key());
+            if (!key.matches()) {
+                continue;
+            }
+            if (key.group("spring") != null || !key.group("prefix").equalsIgnoreCase(Keys.PREFIX)) {
+                checkWrongPrefix(entry, key, entries);
+            } else if (key.group("separator").equals("_")) {
+                variables.add(entry);
+            } else {
+                checkProperty(entry, key.group("rest"));
+            }
+        }
+        // Variables come last, since they refer to the names in files. POOLS_X= sorts before POOLS_X_CORESIZE=4.
+        variables.sort(Comparator.comparing(ConfigEntry::key));
+        variables.forEach(entry -> new VariableCheck(entry, this, problems).run(servesPlaceholder(entry, entries)));
+        return pools();
+    }
+
+    Collection<PoolName> pools() {
+        return pools.values();
+    }
+
+    Optional<PoolName> pool(String spelling) {
+        return Optional.ofNullable(pools.get(Spelling.uniform(spelling)));
+    }
+
+    private static boolean hasPrefixLikeOurs(String key) {
+        Matcher parts = KEY.matcher(key);
+        return parts.matches() && Spelling.isTypo(parts.group("prefix"), Keys.PREFIX);
+    }
+
+    private static boolean servesPlaceholder(ConfigEntry entry, List<ConfigEntry> entries) {
+        return entries.stream().anyMatch(other -> other.text().contains("${" + entry.key()));
+    }
+
+    /** An application may have keys of its own under {@code executor}, so only keys that look like ours are refused. */
+    private void checkWrongPrefix(ConfigEntry entry, Matcher key, List<ConfigEntry> entries) {
+        String rest = key.group("rest");
+        boolean onlyIndented = key.group("prefix").equalsIgnoreCase(Keys.PREFIX);
+        boolean inGroup =
+                Spelling.match(rest.split("[._\\[]", -1)[0], Keys.GROUPS).isPresent();
+        boolean endsInSetting = Keys.SETTINGS.stream()
+                .anyMatch(setting -> Spelling.uniform(rest).endsWith(Spelling.uniform(setting)));
+        boolean looksLikeOurs = inGroup
+                ? onlyIndented || endsInSetting || entry.text().isEmpty()
+                : Spelling.match(rest, Keys.OPTIONS).isPresent();
+        if (!looksLikeOurs || servesPlaceholder(entry, entries)) {
+            return;
+        }
+        String separator = key.group("separator");
+        if (onlyIndented && !separator.equals("_")) {
+            problems.badKey(entry, "is under spring", "Move executors to the top level.");
+        } else {
+            String prefix = separator.equals("_") ? "EXECUTORS" : Keys.PREFIX;
+            problems.badKey(entry, "has the wrong prefix", "Did you mean " + prefix + separator + rest + "?");
+        }
+    }
+
+    private void checkProperty(ConfigEntry entry, String key) {
+        String dotted = key.replace("]", "").replaceAll("\\.?\\[", ".");
+        String[] words = dotted.split("\\.", 2);
+        String group = Spelling.uniform(words[0]);
+        if (LIST_INDEX.matcher(entry.key()).find()) {
+            problems.badKey(
+                    entry, "is in a list", "Remove the dash: write each pool as its name, a colon and its settings.");
+        } else if (words.length == 1
+                && (Keys.GROUPS.contains(group)
+                        || (group.equals("watch") && entry.text().isEmpty()))) {
+            checkHasNoValue(entry);
+        } else if (group.equals(Keys.DEFAULTS)) {
+            checkSetting(entry, Keys.path(Keys.DEFAULTS), words[1]);
+        } else if (Keys.GROUPS.contains(group)) {
+            String[] nameAndKey = words[1].split("\\.", 2);
+            checkPool(entry, group.equals(Keys.SCHEDULERS), nameAndKey[0], nameAndKey.length == 1 ? "" : nameAndKey[1]);
+        } else {
+            Spelling.match(dotted, Keys.OPTIONS)
+                    .ifPresentOrElse(
+                            option -> accept(entry, Keys.PREFIX, option),
+                            () -> problems.badKey(entry, "is not a known key", fixForOption(dotted, words[0])));
+        }
+    }
+
+    private static String fixForOption(String key, String firstWord) {
+        if (Keys.isSetting(key)) {
+            return "Put it under executors.defaults, or under a pool.";
+        }
+        List<String> known =
+                Stream.concat(Keys.GROUPS.stream(), Keys.OPTIONS.stream()).toList();
+        return Spelling.nearest(key, Keys.OPTIONS)
+                .filter(option -> !key.contains(".") || option.contains("."))
+                .or(() -> Spelling.nearest(firstWord, known))
+                .map(nearest -> "Did you mean " + Keys.path(nearest) + "?")
+                .orElse("Pools go under executors.pools. The other keys are " + String.join(", ", known) + ".");
+    }
+
+    /** Declares the pool if it is new. The key is empty if the entry names only the pool. */
+    void checkPool(ConfigEntry entry, boolean scheduler, String name, String key) {
+        if (key.isEmpty() && Keys.isSetting(name) && !entry.text().isEmpty()) {
+            problems.badKey(
+                    entry,
+                    "is in the place of a pool's name",
+                    "Indent it under a name, or move it to executors.defaults.");
+            return;
+        }
+        if (!NAME.matcher(name).matches()) {
+            problems.badKey(
+                    entry, "has the name '" + name + "'", "Use up to 64 letters, digits, dashes and underscores.");
+            return;
+        }
+        PoolName pool = pools.computeIfAbsent(Spelling.uniform(name), absent -> new PoolName(name, scheduler, entry));
+        if (pool.scheduler() != scheduler) {
+            problems.badKey(
+                    entry, "has the name of " + pool.path(), "Rename one: pools and schedulers share their names.");
+        } else if (!pool.name().equals(name) && pool.declaredBy().rank() == entry.rank()) {
+            problems.badKey(entry, "is another spelling of " + pool.path(), "Spell both alike, or rename one.");
+        } else if (key.isEmpty()) {
+            checkHasNoValue(entry);
+        } else {
+            checkSetting(entry, pool.path(), key);
+        }
+    }
+
+    private void checkHasNoValue(ConfigEntry entry) {
+        if (!entry.text().isBlank() && !entry.text().equals("{}")) {
+            String fix = entry.text().contains("\u00a0")
+                    ? "Replace its no-break space with an ordinary one."
+                    : "Put each setting on a line of its own below it, with a space after the colon: core-size: 4.";
+            problems.badValue(entry, "has a value in place of settings", fix);
+        }
+    }
+
+    void checkSetting(ConfigEntry entry, String path, String key) {
+        Spelling.match(key, Keys.SETTINGS)
+                .ifPresentOrElse(
+                        setting -> accept(entry, path, setting),
+                        () -> problems.badKey(entry, "is not a known setting", fixForSetting(key)));
+    }
+
+    private static String fixForSetting(String key) {
+        if (Keys.isSetting(key.substring(key.lastIndexOf('.') + 1))) {
+            return "Check the indentation; a pool's name has no dot in it.";
+        }
+        return Spelling.nearest(key, Keys.SETTINGS)
+                .map(nearest -> "Did you mean " + nearest + "?")
+                .orElse("Use any of " + String.join(", ", Keys.SETTINGS) + ".");
+    }
+
+    /** Accepts the entry as a spelling of a known key, unless its source gives that key two values. */
+    void accept(ConfigEntry entry, String path, String key) {
+        ConfigEntry first = sources.get(entry.rank()).addSpelling(Keys.name(path, key), entry);
+        if (!first.text().equals(entry.text())) {
+            problems.badValue(entry, "contradicts " + first.key() + " " + problems.show(first), "Remove one.");
+        }
+    }
+}

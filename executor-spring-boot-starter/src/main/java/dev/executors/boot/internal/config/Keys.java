@@ -1,0 +1,56 @@
+package dev.executors.boot.internal.config;
+
+import dev.executors.Setting;
+import dev.executors.boot.internal.Spelling;
+import java.util.List;
+import java.util.stream.Stream;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+
+/** The keys that may stand under {@code executors}. */
+final class Keys {
+    static final String PREFIX = "executors";
+
+    static final String DEFAULTS = "defaults";
+    static final String POOLS = "pools";
+    static final String SCHEDULERS = "schedulers";
+    static final List<String> GROUPS = List.of(DEFAULTS, POOLS, SCHEDULERS);
+
+    static final String PRIMARY_POOL = "primary-pool";
+    static final String PRIMARY_SCHEDULER = "primary-scheduler";
+    static final String SAME_THREAD = "same-thread";
+    static final String WATCH_FILE = "watch.file";
+    static final String WATCH_INTERVAL = "watch.interval";
+    static final List<String> OPTIONS =
+            List.of(PRIMARY_POOL, PRIMARY_SCHEDULER, SAME_THREAD, WATCH_FILE, WATCH_INTERVAL);
+
+    static final String SIZE_LIMIT = "size-limit";
+
+    /** The keys of a pool, of a scheduler and of the defaults. */
+    static final List<String> SETTINGS = Stream.of(
+                    Stream.of(Setting.values()).map(Setting::key),
+                    Stream.of(BeanSetting.values()).map(BeanSetting::key),
+                    Stream.of(SIZE_LIMIT))
+            .flatMap(keys -> keys)
+            .toList();
+
+    private Keys() {}
+
+    static boolean isSetting(String spelling) {
+        return Spelling.match(spelling, SETTINGS).isPresent();
+    }
+
+    /** The full key of a group or an option. */
+    static String path(String key) {
+        return PREFIX + "." + key;
+    }
+
+    static String groupOf(boolean scheduler) {
+        return path(scheduler ? SCHEDULERS : POOLS);
+    }
+
+    /** Boot ignores letters outside ASCII unless they stand in brackets, so it could not tell such names apart. */
+    static ConfigurationPropertyName name(String path, String key) {
+        String bracketed = path.replaceFirst("\\.([^.]*\\P{ASCII}[^.]*)$", "[$1]");
+        return ConfigurationPropertyName.adapt(bracketed + "." + key, '.');
+    }
+}

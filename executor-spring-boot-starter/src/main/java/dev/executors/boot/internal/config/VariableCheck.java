@@ -1,0 +1,114 @@
+package dev.executors.boot.internal.config;
+
+import dev.executors.boot.internal.Spelling;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Checks one environment variable. An underscore may stand for a dot or for a dash, so the declared pools and the known
+ * settings decide where the name of a pool ends.
+ */
+final class VariableCheck {
+    /** The index of the first word after {@code EXECUTORS_POOLS}. */
+    private static final int NAME_START = 2;
+
+    private final ConfigEntry entry;
+    private final KeyCheck keys;
+    private final Problems problems;
+    private final List<String> words;
+
+    VariableCheck(ConfigEntry entry, KeyCheck keys, Problems problems) {
+        this.entry = entry;
+        this.keys = keys;
+        this.problems = problems;
+        this.words = List.of(entry.key().toLowerCase(Locale.ROOT).split("_", -1));
+    }
+
+    /** A variable that a placeholder refers to may have any name. */
+    void run(boolean servesPlaceholder) {
+        Optional<String> option = Spelling.match(wordsFrom(1), Keys.OPTIONS);
+        if (option.isPresent()) {
+            keys.accept(entry, Keys.PREFIX, option.get());
+        } else if (!servesPlaceholder) {
+            switch (words.get(1)) {
+                case Keys.DEFAULTS -> keys.checkSetting(entry, Keys.path(Keys.DEFAULTS), wordsFrom(2));
+                case Keys.POOLS, Keys.SCHEDULERS -> checkPool(words.get(1));
+                default ->
+                    intendedKey()
+                            .ifPresent(key -> problems.badKey(
+                                    entry, "is not a known key", "Did you mean " + variable(key) + "?"));
+            }
+        }
+    }
+
+    /** Empty if the variable is probably not ours. Kubernetes sets several for a service named {@code executors}. */
+    private Optional<String> intendedKey() {
+        boolean endsInSetting = settingStarts().findAny().isPresent();
+        Stream<String> groups =
+                Keys.GROUPS.stream().filter(group -> endsInSetting && Spelling.isTypo(words.get(1), group));
+        Stream<String> options = Keys.OPTIONS.stream().filter(option -> Spelling.isTypo(wordsFrom(1), option));
+        Stream<String> poolsWithoutGroup = settingStarts()
+                .flatMap(start -> keys.pool(join(1, start)).map(pool -> pool.path() + "." + wordsFrom(start)).stream());
+        return Stream.concat(Stream.concat(groups, options).map(Keys::path), poolsWithoutGroup)
+                .findFirst();
+    }
+
+    private void checkPool(String group) {
+        int end = nameEnd();
+        String name = join(NAME_START, end);
+        String key = wordsFrom(end);
+        Optional<String> declared = keys.pool(name).map(PoolName::name);
+        Optional<String> similarInFile = keys.pools().stream()
+                .filter(pool -> pool.declaredBy().key().contains(".") && Spelling.isTypo(name, pool.name()))
+                .map(PoolName::name)
+                .findFirst();
+        if (declared.isEmpty() && !key.isEmpty() && similarInFile.isPresent()) {
+            String fix = "Did you mean %s? To declare a new pool, also set %s to an empty value."
+                    .formatted(similarInFile.get(), variable(Keys.path(group) + "." + name));
+            problems.badKey(entry, "names no declared pool", fix);
+        } else if (key.isEmpty() && !entry.text().isEmpty()) {
+            String fix = "Name it like " + variable(Keys.path(group) + ".name.core-size") + ".";
+            problems.badKey(entry, "does not end in a pool's name and a known setting", fix);
+        } else {
+            keys.checkPool(entry, group.equals(Keys.SCHEDULERS), declared.orElse(name), key);
+        }
+    }
+
+    /** Prefers a declared pool with a known setting, then a new pool with one, then a declared pool with a typo. */
+    private int nameEnd() {
+        List<Integer> beforeSetting =
+                settingStarts().filter(start -> start > NAME_START).toList();
+        Stream<Integer> anywhere = Stream.iterate(words.size(), end -> end > NAME_START, end -> end - 1);
+        return beforeSetting.stream()
+                .filter(this::endsDeclaredName)
+                .findFirst()
+                .or(() -> beforeSetting.stream().findFirst())
+                .or(() -> anywhere.filter(end -> !entry.text().isEmpty() && endsDeclaredName(end))
+                        .findFirst())
+                .orElse(words.size());
+    }
+
+    private boolean endsDeclaredName(int end) {
+        return keys.pool(join(NAME_START, end)).isPresent();
+    }
+
+    /** Each index from which the remaining words spell a setting. */
+    private Stream<Integer> settingStarts() {
+        return IntStream.range(NAME_START, words.size()).boxed().filter(start -> Keys.isSetting(wordsFrom(start)));
+    }
+
+    private String wordsFrom(int start) {
+        return join(start, words.size());
+    }
+
+    private String join(int start, int end) {
+        return String.join("-", words.subList(start, end));
+    }
+
+    private static String variable(String key) {
+        return key.replace("-", "").replace('.', '_').toUpperCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,100 @@
+package dev.executors.boot.internal.lifecycle;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.executors.ManagedExecutor;
+import dev.executors.ManagedScheduler;
+import dev.executors.PoolStats;
+import dev.executors.boot.internal.DaemonThreads;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+
+/** One pool of an application that is stopping. The {@link Drain} and the {@link ShutdownWatch} both act on it. */
+final class StoppingPool {
+    private static final Log log = LogFactory.getLog(StoppingPool.class);
+
+    final ManagedExecutor executor;
+
+    /** A task that closes the context cannot be waited for. */
+    private final boolean closesTheContext;
+
+    private final AtomicBoolean closedToOutsiders = new AtomicBoolean();
+    private final AtomicBoolean forced = new AtomicBoolean();
+    private final CountDownLatch forcedStopDone = new CountDownLatch(1);
+
+    StoppingPool(ManagedExecutor executor, Thread closer) {
+        this.executor = executor;
+        this.closesTheContext = executor.activity().running().stream()
+                .anyMatch(task -> task.thread().equals(closer));
+    }
+
+    boolean isBusy(PoolStats stats) {
+        return stats.activeCount() + stats.queueSize() - stats.delayedCount() > (closesTheContext ? 1 : 0);
+    }
+
+    boolean isForced() {
+        return forced.get();
+    }
+
+    static String work(PoolStats stats) {
+        return "%d running and %d queued tasks"
+                .formatted(stats.activeCount(), stats.queueSize() - stats.delayedCount());
+    }
+
+    void acceptOnlyFrom(List<ManagedExecutor> pools) {
+        if (!closedToOutsiders.getAndSet(true)) {
+            executor.acceptOnlyFrom(pools);
+        }
+    }
+
+    void endPeriodicTasks() {
+        if (executor instanceof ManagedScheduler scheduler) {
+            logCancelled(scheduler.cancelPeriodic(), "periodic tasks");
+            scheduler.setSuspended(false);
+        }
+    }
+
+    void cancelDelayedTasks() {
+        if (executor instanceof ManagedScheduler scheduler) {
+            logCancelled(scheduler.cancelDelayed(), "tasks that were not due yet");
+        }
+    }
+
+    private void logCancelled(int count, String what) {
+        if (count > 0) {
+            log.info("Stopping scheduler '%s': cancelled %d %s".formatted(executor.name(), count, what));
+        }
+    }
+
+    /** On a thread of its own, since cancelling a future runs its dependent stages, which must not hold up other pools. */
+    void stopByForce(String because) {
+        if (forced.compareAndSet(false, true)) {
+            DaemonThreads.start("executors-stop-" + executor.name(), () -> stopNow(because));
+        }
+    }
+
+    private void stopNow(String because) {
+        try {
+            int running = executor.stats().activeCount();
+            int cancelled = executor.shutdownNow().size();
+            log.warn("Stopped pool '%s' because %s: cancelled %d queued tasks and interrupted %d running"
+                    .formatted(executor.name(), because, cancelled, running));
+        } finally {
+            forcedStopDone.countDown();
+        }
+    }
+
+    /** Waits until the given {@link System#nanoTime} for the pool's futures to complete and its threads to end. */
+    void awaitEnd(long deadline) throws InterruptedException {
+        if (isForced() && !forcedStopDone.await(deadline - System.nanoTime(), NANOSECONDS)) {
+            log.warn("Pool '%s' is still running the callbacks of the futures that it cancelled"
+                    .formatted(executor.name()));
+        } else if (!closesTheContext && !executor.awaitTermination(deadline - System.nanoTime(), NANOSECONDS)) {
+            log.warn("Pool '%s' still has %d running tasks, which have not answered an interrupt"
+                    .formatted(executor.name(), executor.stats().activeCount()));
+        }
+    }
+}

@@ -1,0 +1,116 @@
+package dev.executors.boot.internal.task;
+
+import dev.executors.ManagedScheduler;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.ScheduledFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.scheduling.Trigger;
+import org.springframework.scheduling.support.SimpleTriggerContext;
+import org.springframework.util.Assert;
+import org.springframework.util.ReflectionUtils;
+
+/** One of Spring's repeating tasks. The scheduler orders its runs and the calls between them, so it needs no lock. */
+final class RepeatingJob implements Runnable {
+    private final ManagedScheduler scheduler;
+    private final Runnable task;
+
+    /** What the error handler threw. As in Spring, that ends the job. */
+    private @Nullable Throwable fatal;
+
+    private Runnable beforeRun = () -> {};
+
+    /** Takes a task that is already inside its error handler. */
+    RepeatingJob(ManagedScheduler scheduler, Runnable task) {
+        this.scheduler = scheduler;
+        this.task = task;
+    }
+
+    @Override
+    public void run() {
+        beforeRun.run();
+        try {
+            task.run();
+        } catch (Throwable thrown) {
+            fatal = thrown;
+        }
+    }
+
+    ScheduledFuture<?> withFixedDelay(Duration initialDelay, Duration delay) {
+        requirePositive("delay", delay);
+        return start(initialDelay, () -> delay);
+    }
+
+    ScheduledFuture<?> atFixedRate(Duration initialDelay, Duration period) {
+        requirePositive("period", period);
+        return start(initialDelay, new Supplier<>() {
+            private final long began = System.nanoTime();
+            private Duration due = initialDelay;
+
+            @Override
+            public Duration get() {
+                due = due.plus(period);
+                return due.minusNanos(System.nanoTime() - began);
+            }
+        });
+    }
+
+    /** Null if the trigger never fires. */
+    @Nullable
+    ScheduledFuture<?> by(Trigger trigger, Clock clock) {
+        Triggering triggering = new Triggering(trigger, clock);
+        beforeRun = triggering::noteStart;
+        Duration initialDelay = triggering.ask();
+        return initialDelay == null ? null : start(initialDelay, triggering::afterRun);
+    }
+
+    private ScheduledFuture<?> start(Duration initialDelay, Supplier<@Nullable Duration> nextDelay) {
+        return scheduler.scheduleRepeatedly(this, initialDelay, () -> {
+            if (fatal != null) {
+                ReflectionUtils.rethrowRuntimeException(fatal);
+            }
+            return nextDelay.get();
+        });
+    }
+
+    private static void requirePositive(String name, Duration span) {
+        Assert.isTrue(span.compareTo(Duration.ZERO) > 0, () -> name + " " + span + " is too small. Use more than 0.");
+    }
+
+    /** Keeps the times from which a trigger works out the next run. */
+    private static final class Triggering {
+        private final Trigger trigger;
+        private final Clock clock;
+        private final SimpleTriggerContext history;
+        private @Nullable Instant due;
+
+        /** Null if a decorator refused the run. */
+        private @Nullable Instant started;
+
+        Triggering(Trigger trigger, Clock clock) {
+            this.trigger = trigger;
+            this.clock = clock;
+            this.history = new SimpleTriggerContext(clock);
+        }
+
+        void noteStart() {
+            started = clock.instant();
+        }
+
+        @Nullable
+        Duration afterRun() {
+            Instant now = clock.instant();
+            history.update(due, started != null ? started : now, now);
+            started = null;
+            return ask();
+        }
+
+        @Nullable
+        Duration ask() {
+            due = trigger.nextExecution(history);
+            return due == null ? null : Duration.between(clock.instant(), due);
+        }
+    }
+}

@@ -1,0 +1,70 @@
+package dev.executors.boot.internal.task;
+
+import dev.executors.ManagedScheduler;
+import java.time.Clock;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.scheduling.SchedulingTaskExecutor;
+import org.springframework.util.ErrorHandler;
+
+/** A declared scheduler: to Spring, both an executor, as a {@link SpringPool} is, and a {@code TaskScheduler}. */
+public final class SpringScheduler extends ManagedScheduler implements SchedulingTaskExecutor, SchedulerAdapter {
+    private final Supplier<Optional<ErrorHandler>> errorHandler;
+    private final Supplier<Optional<Clock>> clock;
+
+    /** The error handler and the clock come from beans that may not exist yet, so they are looked up on each use. */
+    public SpringScheduler(
+            ManagedScheduler.Builder builder,
+            Supplier<Optional<ErrorHandler>> errorHandler,
+            Supplier<Optional<Clock>> clock) {
+        super(builder);
+        this.errorHandler = errorHandler;
+        this.clock = clock;
+    }
+
+    @Override
+    public ManagedScheduler scheduler() {
+        return this;
+    }
+
+    @Override
+    public @Nullable ErrorHandler errorHandler() {
+        return errorHandler.get().orElse(null);
+    }
+
+    @Override
+    public Clock getClock() {
+        return clock.get().orElseGet(Clock::systemDefaultZone);
+    }
+
+    @Override
+    public Future<?> submit(Runnable task) {
+        WaitingRequest request = WaitingRequest.take();
+        return request == null ? super.submit(task) : request.submit(task, this, this::hasTimedOut);
+    }
+
+    @Override
+    public CompletableFuture<Void> submitCompletable(Runnable task) {
+        return runAsync(task);
+    }
+
+    @Override
+    public <T extends @Nullable Object> CompletableFuture<T> submitCompletable(Callable<T> task) {
+        return callAsync(task);
+    }
+
+    @Override
+    protected RejectedExecutionException rejection(String message, @Nullable Throwable cause) {
+        return Callers.rejection(message, cause);
+    }
+
+    @Override
+    protected void abandoned(Object task, @Nullable Throwable cause, boolean rejected) {
+        Callers.abandoned(this, task, cause, rejected);
+    }
+}
