@@ -11,7 +11,7 @@ import org.springframework.util.ClassUtils;
 /** Decides how a message shows a configured value, which may be a secret. A placeholder is never shown resolved. */
 @FunctionalInterface
 interface ValueDisplay {
-    String MASK = "******";
+    ValueDisplay HIDDEN = entry -> "******";
 
     /** For a failed start. Boot's own report of a bad property shows its value in the same way. */
     ValueDisplay AS_WRITTEN = entry -> entry.text().strip();
@@ -23,12 +23,9 @@ interface ValueDisplay {
         String showValues = Binder.get(environment)
                 .bind("management.endpoint.env.show-values", String.class)
                 .orElse("never");
-        if (!"always".equalsIgnoreCase(showValues)) {
-            return entry -> MASK;
-        }
         boolean hasActuator = ClassUtils.isPresent(
                 "org.springframework.boot.actuate.endpoint.Sanitizer", ValueDisplay.class.getClassLoader());
-        return hasActuator ? new Sanitized(beans) : AS_WRITTEN;
+        return hasActuator && "always".equalsIgnoreCase(showValues) ? new Sanitized(beans) : HIDDEN;
     }
 
     /** Applies the application's {@code SanitizingFunction} beans. */

@@ -187,7 +187,7 @@ final class WatchedFile {
     }
 
     private static void refuseOtherKeys(List<PropertySource<?>> documents) {
-        Problems problems = new Problems(entry -> ValueDisplay.MASK);
+        Problems problems = new Problems(ValueDisplay.HIDDEN);
         String fix = "Keep to executors.defaults, executors.pools and executors.schedulers,"
                 + " or name the file in spring.config.import too.";
         ConfigSource.from(documents).stream()

@@ -124,7 +124,7 @@ class WatchedFileTest {
             executors.pools.orders: &base {*base : 1}\\n                  | has an alias inside its own anchor
             executors.pools.orders: &base {<<: *base}\\n                  | has an alias inside its own anchor
             executors.pools.orders.core-size: !!int x\\n                  | is not YAML in UTF-8
-            spring.config.activate.on-profile: a & (b\\n                  | spring.config.activate that cannot be read
+            spring.config.activate.on-cloud-platform: moon\\n             | spring.config.activate that cannot be read
             ''                                                           | is empty
             pools.orders.core-size: 3\\n                                 | is not read from a watched file
             """)
