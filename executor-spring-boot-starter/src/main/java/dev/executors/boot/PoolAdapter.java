@@ -8,7 +8,7 @@ import java.util.Set;
 
 /**
  * Presents a pool of another kind to the {@link PoolRegistry}, which gives it the endpoint, validation and a history.
- * The methods must be quick, and safe to call from any thread.
+ * The methods should be quick, and must be safe to call from any thread. Calls of {@link #apply} never overlap.
  */
 public interface PoolAdapter {
 
@@ -18,7 +18,7 @@ public interface PoolAdapter {
     /** The pool's place in its life cycle. */
     PoolState state();
 
-    /** The pool's counts now; those that it does not keep are zero. */
+    /** The pool's counts now. Give {@link PoolStats#builder} those that it keeps. */
     PoolStats stats();
 
     /**
@@ -34,7 +34,8 @@ public interface PoolAdapter {
      * Refuses valid settings that this pool cannot take, and changes nothing. It is called before each {@link #apply},
      * and for a dry run.
      *
-     * @throws IllegalArgumentException with a message for the operator: the setting, its value and the fix
+     * @throws RefusedSettingsException with a {@link Problem} for each setting at fault. The message of any other
+     *     {@code IllegalArgumentException} reaches the operator too, under the key {@code settings}.
      */
     default void check(PoolSettings settings) {}
 

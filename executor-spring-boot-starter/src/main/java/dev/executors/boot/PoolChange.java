@@ -1,7 +1,6 @@
 package dev.executors.boot;
 
 import dev.executors.Setting;
-import dev.executors.boot.internal.Spelling;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -65,7 +64,7 @@ public record PoolChange(
         String what = differences.isEmpty()
                 ? "no value changed"
                 : differences.stream().map(Difference::toString).collect(Collectors.joining(", "));
-        return Spelling.oneLine("Pool '" + pool + "', revision " + revision + ": " + what + "; source: "
+        return Problem.oneLine("Pool '" + pool + "', revision " + revision + ": " + what + "; source: "
                 + Setting.format(source)
                 + (user == null ? "" : "; user: " + user)
                 + (revertAt == null ? "" : "; reverts at " + revertAt)

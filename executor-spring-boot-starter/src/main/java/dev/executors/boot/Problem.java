@@ -1,6 +1,5 @@
 package dev.executors.boot;
 
-import dev.executors.boot.internal.Spelling;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +23,12 @@ public record Problem(
     /** The whole problem, on one line. */
     public String message() {
         String subject = value == null || value.isEmpty() ? key : key + " " + value;
-        return Spelling.oneLine(subject + " " + cause + (origin == null ? "" : " (" + origin + ")") + ". " + fix)
+        return oneLine(subject + " " + cause + (origin == null ? "" : " (" + origin + ")") + ". " + fix)
                 .strip();
+    }
+
+    /** Keeps a user's text from starting a log line of its own. */
+    static String oneLine(String text) {
+        return text.replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]", " ");
     }
 }

@@ -24,7 +24,8 @@ public sealed class RefusedSettingsException extends IllegalArgumentException {
     public static final class Conflict extends RefusedSettingsException {
         private static final long serialVersionUID = 1L;
 
-        Conflict(long expected, long actual) {
+        /** Takes the revision in the request, and that of the pool. */
+        public Conflict(long expected, long actual) {
             super(List.of(Problem.of(
                     "revision",
                     expected,

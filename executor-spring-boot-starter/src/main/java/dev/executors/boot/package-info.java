@@ -1,6 +1,6 @@
 /**
- * The registry of an application's pools: their names, their layers of settings and the history of their changes. Start
- * at {@link dev.executors.boot.PoolRegistry}.
+ * The starter's API. Start at {@link dev.executors.boot.PoolRegistry}, which finds pools by name and changes them. This
+ * package depends on no other package of the starter.
  */
 @NullMarked
 package dev.executors.boot;

@@ -12,15 +12,24 @@ import dev.executors.scaling.Advice;
 import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.EnumMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The {@code advice} view: the sizes that a pool needs, as JSON, as YAML and as a request. */
 final class AdviceView implements PoolView {
     private final PoolAdvisors advisors;
     private final Supplier<String> endpointPath;
+
+    record AdviceDescriptor(
+            Advice.Verdict verdict,
+            String summary,
+            List<String> arithmetic,
+            Advice.@Nullable Measured measured,
+            Map<Setting, Object> settings,
+            String yaml,
+            String request) {}
 
     /** Takes the path of the {@code executors} endpoint, which is known only once all endpoints are. */
     AdviceView(PoolAdvisors advisors, Supplier<String> endpointPath) {
@@ -35,10 +44,10 @@ final class AdviceView implements PoolView {
 
     @Override
     public Map<String, Object> read(RegisteredPool pool, Map<String, Object> parameters) {
-        return json(pool, advisors.advice(pool.name()).orElseGet(() -> notTimed(pool)));
+        return PlainValues.of(describe(pool, advisors.advice(pool.name()).orElseGet(() -> notTimed(pool))));
     }
 
-    Map<String, Object> json(RegisteredPool pool, Advice advice) {
+    AdviceDescriptor describe(RegisteredPool pool, Advice advice) {
         PoolSnapshot now = pool.snapshot();
         Map<Setting, Object> settings = new EnumMap<>(Setting.class);
         List<String> arithmetic = new ArrayList<>(advice.arithmetic());
@@ -55,23 +64,15 @@ final class AdviceView implements PoolView {
                                 .formatted(now.sizeLimit()));
             }
         }
-        Map<String, Object> body = new LinkedHashMap<>();
-        settings.forEach((setting, value) -> body.put(Spelling.camelCase(setting), value));
-
-        Map<String, Object> json = new LinkedHashMap<>();
-        json.put("verdict", Setting.format(advice.verdict()));
-        json.put("summary", advice.summary());
-        json.put("arithmetic", arithmetic);
-        if (advice.measured() != null) {
-            json.put("measured", measured(advice.measured()));
-        }
-        json.put("settings", body);
-        json.put(
-                "yaml",
-                OverridesYaml.of(Map.of(
-                        pool, new PoolSnapshot(now.revision(), now.settings(), settings, Map.of(), now.sizeLimit()))));
-        json.put("request", body.isEmpty() ? "" : request(pool, body));
-        return json;
+        PoolSnapshot advised = new PoolSnapshot(now.revision(), now.settings(), settings, Map.of(), now.sizeLimit());
+        return new AdviceDescriptor(
+                advice.verdict(),
+                advice.summary(),
+                arithmetic,
+                advice.measured(),
+                settings,
+                OverridesYaml.of(Map.of(pool, advised)),
+                settings.isEmpty() ? "" : request(pool, settings));
     }
 
     private static Advice notTimed(RegisteredPool pool) {
@@ -80,23 +81,10 @@ final class AdviceView implements PoolView {
         return new Advice(Advice.Verdict.TOO_LITTLE_DATA, summary.formatted(pool.kind()), List.of(), null, null);
     }
 
-    private static Map<String, Object> measured(Advice.Measured measured) {
-        Map<String, Object> json = new LinkedHashMap<>();
-        json.put("seconds", measured.seconds());
-        json.put("tasks", measured.tasks());
-        json.put("arrivalsPerSecond", measured.arrivalsPerSecond());
-        json.put("runSeconds", measured.runSeconds());
-        json.put("runVariation", measured.runVariation());
-        json.put("burstiness", measured.burstiness());
-        json.put("cpuShare", measured.cpuShare());
-        json.put("lateShare", measured.lateShare());
-        return json;
-    }
-
-    private String request(RegisteredPool pool, Map<String, Object> body) {
+    private String request(RegisteredPool pool, Map<Setting, Object> settings) {
         String name = URLEncoder.encode(pool.name(), UTF_8).replace("+", "%20");
-        String fields = body.entrySet().stream()
-                .map(field -> "\"%s\": %s".formatted(field.getKey(), field.getValue()))
+        String fields = settings.entrySet().stream()
+                .map(field -> "\"%s\": %s".formatted(Spelling.camelCase(field.getKey()), field.getValue()))
                 .collect(joining(", "));
         return "curl \"$INSTANCE%s/%s\" -H 'Content-Type: application/json' -d '{%s, \"reason\": \"sizing advice\"}'"
                 .formatted(endpointPath.get(), name, fields);

@@ -18,7 +18,7 @@ final class Boot3HealthIndicator implements FactoryBean<Object> {
     static final String INDICATOR = "org.springframework.boot.actuate.health.HealthIndicator";
     private static final String HEALTH = "org.springframework.boot.actuate.health.Health";
 
-    // Spring makes this factory just to learn its type, even while it makes the pools. Needing them then is a cycle.
+    // Spring creates this factory early, to learn its type. A direct dependency on the pools would then be a cycle.
     private final ObjectProvider<PoolsHealth> pools;
 
     Boot3HealthIndicator(ObjectProvider<PoolsHealth> pools) {

@@ -5,7 +5,11 @@ import dev.executors.boot.PoolSnapshot;
 import dev.executors.boot.Problem;
 import dev.executors.boot.RefusedSettingsException;
 import dev.executors.boot.RegisteredPool;
+import dev.executors.boot.actuate.Descriptors.PoolDescriptor;
+import dev.executors.boot.actuate.Descriptors.PoolsDescriptor;
+import dev.executors.boot.actuate.Descriptors.ReloadDescriptor;
 import dev.executors.boot.internal.Spelling;
+import java.nio.charset.StandardCharsets;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,11 +35,10 @@ final class ExecutorsEndpoint {
     private final PoolRegistry registry;
     private final Map<String, PoolView> views = new TreeMap<>();
 
-    /** Takes the views to serve beside {@code history}. */
+    /** Of several views with one name, it serves the first. */
     ExecutorsEndpoint(PoolRegistry registry, List<PoolView> views) {
         this.registry = registry;
-        this.views.put("history", new HistoryView());
-        views.forEach(view -> this.views.put(view.name(), view));
+        views.forEach(view -> this.views.putIfAbsent(view.name(), view));
     }
 
     /** Every pool, how reloading has gone, and the overrides as YAML. */
@@ -43,20 +46,17 @@ final class ExecutorsEndpoint {
     public Map<String, Object> pools() {
         Map<RegisteredPool, PoolSnapshot> snapshots = new LinkedHashMap<>();
         registry.pools().forEach(pool -> snapshots.put(pool, pool.snapshot()));
-        Map<String, Object> pools = new LinkedHashMap<>();
-        snapshots.forEach((pool, snapshot) -> pools.put(pool.name(), PoolJson.pool(pool, snapshot)));
-        Map<String, Object> json = new LinkedHashMap<>();
-        json.put("pools", pools);
-        json.put("reload", PoolJson.reload(registry.reloadStatus()));
-        json.put("overridesYaml", OverridesYaml.of(snapshots));
-        return body(json);
+        Map<String, PoolDescriptor> pools = new LinkedHashMap<>();
+        snapshots.forEach((pool, snapshot) -> pools.put(pool.name(), PoolDescriptor.of(pool, snapshot)));
+        return body(
+                new PoolsDescriptor(pools, ReloadDescriptor.of(registry.reloadStatus()), OverridesYaml.of(snapshots)));
     }
 
     /** One pool. */
     @ReadOperation
     public Map<String, Object> pool(@Selector String name) {
         RegisteredPool pool = find(name);
-        return body(PoolJson.pool(pool, pool.snapshot()));
+        return body(PoolDescriptor.of(pool, pool.snapshot()));
     }
 
     /** A view of one pool, such as its {@code history}. */
@@ -71,14 +71,14 @@ final class ExecutorsEndpoint {
         if (view == null) {
             throw new NotFound("view", viewName, views.keySet());
         }
-        return body(view.read(pool, parameters));
+        return OperationResponseBody.of(view.read(pool, parameters));
     }
 
     /** Changes a pool; {@code json} is what the body of a POST would be. */
     @WriteOperation
     public Map<String, Object> change(@Selector String name, String json) {
         try {
-            WholeBody.trailingText(json).ifPresent(fault -> {
+            WholeBody.fault(json.getBytes(StandardCharsets.UTF_8)).ifPresent(fault -> {
                 throw new JsonParseException(new IllegalArgumentException(fault));
             });
             return change(name, JsonParserFactory.getJsonParser().parseMap(json), JMX_USER);
@@ -89,7 +89,7 @@ final class ExecutorsEndpoint {
 
     Map<String, Object> change(String name, Map<String, Object> fields, @Nullable String user) {
         RegisteredPool pool = find(name);
-        return body(PoolJson.pool(pool, pool.change(fields, user)));
+        return body(PoolDescriptor.of(pool, pool.change(fields, user)));
     }
 
     /** Drops a pool's overrides. */
@@ -100,7 +100,7 @@ final class ExecutorsEndpoint {
 
     Map<String, Object> reset(String name, Map<String, Object> fields, @Nullable String user) {
         RegisteredPool pool = find(name);
-        return body(PoolJson.pool(pool, pool.reset(fields, user)));
+        return body(PoolDescriptor.of(pool, pool.reset(fields, user)));
     }
 
     private RegisteredPool find(String name) {
@@ -111,12 +111,12 @@ final class ExecutorsEndpoint {
                         registry.pools().stream().map(RegisteredPool::name).toList()));
     }
 
-    /** Marks an answer for Actuator's own mapper, so that the application's JSON settings do not reshape it. */
-    static Map<String, Object> body(Map<String, Object> json) {
-        return OperationResponseBody.of(json);
+    /** Marks the response for Actuator's own JSON mapper, as Boot's endpoints do. */
+    static Map<String, Object> body(Record descriptor) {
+        return OperationResponseBody.of(PlainValues.of(descriptor));
     }
 
-    /** A name that is no pool's, or no view's. */
+    /** There is no pool or view with the given name. */
     static final class NotFound extends IllegalArgumentException {
         private static final long serialVersionUID = 1L;
 
@@ -136,19 +136,6 @@ final class ExecutorsEndpoint {
                     .map(nearest -> "Did you mean " + nearest + "?")
                     .orElse(known.isEmpty() ? "There are none." : "There are " + String.join(", ", known) + ".");
             return Problem.of(what, name, "does not exist", fix);
-        }
-    }
-
-    private static final class HistoryView implements PoolView {
-        @Override
-        public String name() {
-            return "history";
-        }
-
-        @Override
-        public Map<String, Object> read(RegisteredPool pool, Map<String, Object> parameters) {
-            return Map.of(
-                    "history", pool.history().stream().map(PoolJson::change).toList());
         }
     }
 }

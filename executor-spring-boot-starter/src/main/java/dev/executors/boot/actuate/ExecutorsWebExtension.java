@@ -2,6 +2,7 @@ package dev.executors.boot.actuate;
 
 import dev.executors.boot.Problem;
 import dev.executors.boot.RefusedSettingsException;
+import dev.executors.boot.actuate.Descriptors.ErrorsDescriptor;
 import java.security.Principal;
 import java.util.List;
 import java.util.Map;
@@ -56,26 +57,26 @@ final class ExecutorsWebExtension {
 
     @ReadOperation
     WebEndpointResponse<Map<String, Object>> pool(@Selector String poolInPath) {
-        return answer(() -> endpoint.pool(poolInPath));
+        return respond(() -> endpoint.pool(poolInPath));
     }
 
     @ReadOperation
     WebEndpointResponse<Map<String, Object>> view(
             @Selector String poolInPath, @Selector String viewInPath, Request request) {
-        return answer(() -> endpoint.view(poolInPath, viewInPath, request.fields()));
+        return respond(() -> endpoint.view(poolInPath, viewInPath, request.fields()));
     }
 
     @WriteOperation
     WebEndpointResponse<Map<String, Object>> change(@Selector String poolInPath, Request request) {
-        return answer(() -> endpoint.change(poolInPath, request.fields(), request.user()));
+        return respond(() -> endpoint.change(poolInPath, request.fields(), request.user()));
     }
 
     @DeleteOperation
     WebEndpointResponse<Map<String, Object>> reset(@Selector String poolInPath, Request request) {
-        return answer(() -> endpoint.reset(poolInPath, request.fields(), request.user()));
+        return respond(() -> endpoint.reset(poolInPath, request.fields(), request.user()));
     }
 
-    private static WebEndpointResponse<Map<String, Object>> answer(Supplier<Map<String, Object>> operation) {
+    private static WebEndpointResponse<Map<String, Object>> respond(Supplier<Map<String, Object>> operation) {
         try {
             return new WebEndpointResponse<>(operation.get());
         } catch (ExecutorsEndpoint.NotFound e) {
@@ -88,6 +89,6 @@ final class ExecutorsWebExtension {
     }
 
     private static WebEndpointResponse<Map<String, Object>> refusal(List<Problem> problems, int status) {
-        return new WebEndpointResponse<>(ExecutorsEndpoint.body(Map.of("errors", PoolJson.errors(problems))), status);
+        return new WebEndpointResponse<>(ExecutorsEndpoint.body(ErrorsDescriptor.of(problems)), status);
     }
 }

@@ -3,6 +3,7 @@ package dev.executors.boot.actuate;
 import dev.executors.ManagedExecutor;
 import dev.executors.PoolActivity;
 import dev.executors.PoolSettings;
+import dev.executors.PoolState;
 import dev.executors.PoolStats;
 import dev.executors.boot.RegisteredPool;
 import java.time.Duration;
@@ -11,6 +12,8 @@ import java.util.List;
 /** How a pool is at one instant. Unlike a diagnosis it takes no time and reads no stack, so a probe can ask for it. */
 enum PoolCondition {
     OK,
+    /** The pool accepts no more tasks. */
+    SHUT_DOWN,
     PAUSED,
     /** Tasks wait for longer than the target. */
     SATURATED,
@@ -20,6 +23,9 @@ enum PoolCondition {
     STALLED;
 
     static PoolCondition of(RegisteredPool pool, PoolStats stats, Duration stalledAfter) {
+        if (pool.state() != PoolState.RUNNING) {
+            return SHUT_DOWN;
+        }
         PoolSettings settings = pool.settings();
         if (settings.paused()) {
             return PAUSED;

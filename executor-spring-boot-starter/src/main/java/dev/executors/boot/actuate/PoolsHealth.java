@@ -10,19 +10,27 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.event.ApplicationStartedEvent;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
 import org.springframework.context.ApplicationListener;
 
-/** The pools' health, in terms that both lines of Boot can take. It is up unless a pool was named for readiness. */
+/** The pools' health, in a form that Boot 3 and Boot 4 can both use. It is up unless a pool was named for readiness. */
 final class PoolsHealth implements ApplicationListener<ApplicationStartedEvent> {
     private static final String STALLED_AFTER = "management.health.executors.stalled-after";
     private static final String WHEN_STALLED = "management.health.executors.out-of-service-when-stalled";
     private static final String WHEN_FULL = "management.health.executors.out-of-service-when-full";
 
     record Report(String status, Map<String, Object> details) {}
+
+    record HealthDescriptor(
+            PoolCondition condition,
+            int activeCount,
+            int threadLimit,
+            int waitingCount,
+            @Nullable Long oldestWaitMillis) {}
 
     private final PoolRegistry registry;
     private final Duration stalledAfter;
@@ -70,18 +78,24 @@ final class PoolsHealth implements ApplicationListener<ApplicationStartedEvent> 
         for (RegisteredPool pool : registry.pools()) {
             PoolStats stats = pool.stats();
             PoolCondition condition = PoolCondition.of(pool, stats, stalledAfter);
-            inService &= !(condition == PoolCondition.STALLED && whenStalled.contains(pool.name()))
-                    && !(PoolCondition.isFull(stats) && whenFull.contains(pool.name()));
-            Map<String, Object> detail = new LinkedHashMap<>();
-            detail.put("condition", Setting.format(condition));
-            detail.put("activeCount", stats.activeCount());
-            detail.put("threadLimit", stats.threadLimit());
-            detail.put("waitingCount", PoolCondition.waiting(stats));
-            pool.executor()
-                    .ifPresent(timed ->
-                            detail.put("oldestWaitMillis", stats.oldestWait().toMillis()));
-            details.put(pool.name(), detail);
+            inService &= !takesOutOfService(pool.name(), condition, stats);
+            Long oldestWait = pool.executor().isPresent() ? stats.oldestWait().toMillis() : null;
+            details.put(
+                    pool.name(),
+                    PlainValues.of(new HealthDescriptor(
+                            condition,
+                            stats.activeCount(),
+                            stats.threadLimit(),
+                            PoolCondition.waiting(stats),
+                            oldestWait)));
         }
         return new Report(inService ? "UP" : "OUT_OF_SERVICE", details);
+    }
+
+    /** A pool that is shut down serves no new task, so it counts as both stalled and full. */
+    private boolean takesOutOfService(String pool, PoolCondition condition, PoolStats stats) {
+        boolean shutDown = condition == PoolCondition.SHUT_DOWN;
+        return (whenStalled.contains(pool) && (shutDown || condition == PoolCondition.STALLED))
+                || (whenFull.contains(pool) && (shutDown || PoolCondition.isFull(stats)));
     }
 }

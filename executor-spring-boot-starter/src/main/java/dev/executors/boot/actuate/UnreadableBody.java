@@ -1,6 +1,7 @@
 package dev.executors.boot.actuate;
 
 import dev.executors.boot.Problem;
+import dev.executors.boot.actuate.Descriptors.ErrorsDescriptor;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -49,7 +50,7 @@ final class UnreadableBody {
     }
 
     private static byte[] answer(Problem problem) {
-        Object errors = Map.of("errors", PoolJson.errors(List.of(problem)));
+        Object errors = PlainValues.of(ErrorsDescriptor.of(List.of(problem)));
         return JsonWriter.standard().writeToString(errors).getBytes(StandardCharsets.UTF_8);
     }
 

@@ -34,25 +34,30 @@ import reactor.core.publisher.Mono;
 
 /** Refuses a body that Actuator would read only in part, or that is too long to read at all. */
 final class WholeBody {
-    private static final int MOST_BYTES = 64 * 1024;
-    private static final String TOO_LONG = "It is longer than " + MOST_BYTES + " bytes.";
+    private static final int MAX_BYTES = 64 * 1024;
+    private static final String TOO_LONG = "It is longer than " + MAX_BYTES + " bytes.";
 
     private WholeBody() {}
 
-    /** Boot 3's parser stops after the first value, but does not inside a list. Other faults are Actuator's to find. */
-    static Optional<String> trailingText(String body) {
+    /** What is wrong with a body, of the faults that Actuator would not find. */
+    static Optional<String> fault(byte[] body) {
+        return body.length > MAX_BYTES ? Optional.of(TOO_LONG) : trailingText(new String(body, UTF_8));
+    }
+
+    /** Boot 3's parser ignores what follows the first value. Inside a list it does not, so this wraps the body in one. */
+    private static Optional<String> trailingText(String body) {
         JsonParser parser = JsonParserFactory.getJsonParser();
-        boolean beginsWell = false;
+        boolean startsWithObject = false;
         try {
             parser.parseMap(body);
-            beginsWell = true;
+            startsWithObject = true;
             if (parser.parseList("[" + body + ",0]").size() == 2) {
                 return Optional.empty();
             }
         } catch (JsonParseException e) {
-            // Whether it matters depends on which of the two failed.
+            // If the first call failed, Actuator will report it.
         }
-        return beginsWell ? Optional.of("There is text after the object.") : Optional.empty();
+        return startsWithObject ? Optional.of("There is text after the object.") : Optional.empty();
     }
 
     /** Checks under Spring MVC. */
@@ -72,9 +77,8 @@ final class WholeBody {
                 Type type,
                 Class<? extends HttpMessageConverter<?>> reader)
                 throws IOException {
-            byte[] body = message.getBody().readNBytes(MOST_BYTES + 1);
-            Optional<String> fault =
-                    body.length > MOST_BYTES ? Optional.of(TOO_LONG) : trailingText(new String(body, UTF_8));
+            byte[] body = message.getBody().readNBytes(MAX_BYTES + 1);
+            Optional<String> fault = fault(body);
             if (fault.isPresent()) {
                 throw new HttpMessageNotReadableException(fault.get(), message);
             }
@@ -109,7 +113,7 @@ final class WholeBody {
         }
 
         private static Flux<DataBuffer> checked(Flux<DataBuffer> parts) {
-            return DataBufferUtils.join(parts, MOST_BYTES)
+            return DataBufferUtils.join(parts, MAX_BYTES)
                     .onErrorMap(DataBufferLimitException.class, e -> refusal(TOO_LONG))
                     .doOnNext(body -> trailingText(body.toString(UTF_8)).ifPresent(fault -> {
                         DataBufferUtils.release(body);

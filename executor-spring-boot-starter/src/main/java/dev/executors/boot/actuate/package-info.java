@@ -1,4 +1,4 @@
-/** What Actuator shows of the pools. It only translates: the rules are the registry's. */
+/** The endpoint, the console and the health indicator. The rules for changing a pool are in the registry. */
 @NullMarked
 package dev.executors.boot.actuate;
 

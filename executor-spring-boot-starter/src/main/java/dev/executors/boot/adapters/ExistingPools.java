@@ -2,8 +2,8 @@ package dev.executors.boot.adapters;
 
 import dev.executors.ManagedExecutor;
 import dev.executors.boot.PoolAdapter;
-import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.RegisteredPool;
+import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
@@ -21,8 +21,8 @@ import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 
 /**
- * Registers the application's own pools once it has started, and a lazy one when something else creates it. It only
- * watches beans go by: none is created, wrapped or changed for its sake.
+ * Registers the application's own pools once it has started, and a lazy one when something else creates it. It never
+ * creates, wraps or changes a bean.
  */
 final class ExistingPools implements BeanPostProcessor, ApplicationListener<ContextRefreshedEvent> {
     private static final Log log = LogFactory.getLog(ExistingPools.class);
@@ -31,9 +31,9 @@ final class ExistingPools implements BeanPostProcessor, ApplicationListener<Cont
 
     // Guarded by this. Pools wait here until there is a registry.
     private final List<Found> waiting = new ArrayList<>();
-    private @Nullable PoolRegistry registry;
+    private @Nullable DefaultPoolRegistry registry;
 
-    private record Found(String name, Consumer<PoolRegistry> registration) {}
+    private record Found(String name, Consumer<DefaultPoolRegistry> registration) {}
 
     ExistingPools(ConfigurableApplicationContext context) {
         this.context = context;
@@ -41,26 +41,26 @@ final class ExistingPools implements BeanPostProcessor, ApplicationListener<Cont
 
     @Override
     public Object postProcessAfterInitialization(Object bean, String name) {
-        Consumer<PoolRegistry> registration = registrationOf(bean, name);
+        Consumer<DefaultPoolRegistry> registration = registrationOf(bean, name);
         ConfigurableListableBeanFactory beans = context.getBeanFactory();
         if (registration != null
                 && beans.containsBeanDefinition(name)
                 && beans.getMergedBeanDefinition(name).isSingleton()
-                && !onlyBorrowsItsName(bean, name)) {
+                && !isReplaced(bean, name)) {
             offer(new Found(name, registration));
         }
         return bean;
     }
 
     /** Boot's executor is still built and post-processed when a primary pool has taken its place and its name. */
-    private boolean onlyBorrowsItsName(Object bean, String name) {
+    private boolean isReplaced(Object bean, String name) {
         Class<?> type = context.getBeanFactory().getType(name, false);
         return type != null && !type.isInstance(bean);
     }
 
-    private static @Nullable Consumer<PoolRegistry> registrationOf(Object bean, String name) {
+    private static @Nullable Consumer<DefaultPoolRegistry> registrationOf(Object bean, String name) {
         if (bean instanceof PoolAdapter) {
-            return null; // it speaks for itself
+            return null; // registered as an adapter, once the context is refreshed
         } else if (bean instanceof ManagedExecutor executor) {
             return pools -> registerUnlessPresent(pools, executor);
         } else if (bean instanceof ThreadPoolTaskExecutor pool) {
@@ -76,7 +76,7 @@ final class ExistingPools implements BeanPostProcessor, ApplicationListener<Cont
     }
 
     /** The declared pools are beans too, and are there already. */
-    private static void registerUnlessPresent(PoolRegistry pools, ManagedExecutor executor) {
+    private static void registerUnlessPresent(DefaultPoolRegistry pools, ManagedExecutor executor) {
         if (pools.find(executor.name())
                 .flatMap(RegisteredPool::executor)
                 .filter(executor::equals)
@@ -90,7 +90,7 @@ final class ExistingPools implements BeanPostProcessor, ApplicationListener<Cont
         if (!context.equals(event.getApplicationContext())) {
             return;
         }
-        PoolRegistry pools = context.getBean(PoolRegistry.class);
+        DefaultPoolRegistry pools = context.getBean(DefaultPoolRegistry.class);
         List<Found> found;
         synchronized (this) {
             if (registry != null) {
@@ -111,7 +111,7 @@ final class ExistingPools implements BeanPostProcessor, ApplicationListener<Cont
     }
 
     private void offer(Found pool) {
-        PoolRegistry pools;
+        DefaultPoolRegistry pools;
         synchronized (this) {
             pools = registry;
             if (pools == null) {
@@ -123,12 +123,12 @@ final class ExistingPools implements BeanPostProcessor, ApplicationListener<Cont
     }
 
     /** The application did not ask for this, so a pool that cannot be adopted must not keep it from starting. */
-    private static void adopt(PoolRegistry pools, Found pool) {
+    private static void adopt(DefaultPoolRegistry pools, Found pool) {
         try {
             pool.registration().accept(pools);
-        } catch (RuntimeException unfit) {
+        } catch (RuntimeException e) {
             log.warn("The existing pool '%s' is left out of the executors endpoint: %s"
-                    .formatted(pool.name(), unfit.getMessage()));
+                    .formatted(pool.name(), e.getMessage()));
         }
     }
 }

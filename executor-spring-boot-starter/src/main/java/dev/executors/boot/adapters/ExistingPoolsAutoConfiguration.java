@@ -1,6 +1,7 @@
 package dev.executors.boot.adapters;
 
-import dev.executors.boot.PoolRegistry;
+import dev.executors.boot.autoconfigure.ExecutorsAutoConfiguration;
+import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -8,8 +9,8 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.ImportRuntimeHints;
 
 /** Adds the application's executor beans, its {@code PoolAdapter} beans and its web server's pool to the registry. */
-@AutoConfiguration(afterName = "dev.executors.boot.autoconfigure.ExecutorsAutoConfiguration")
-@ConditionalOnBean(PoolRegistry.class)
+@AutoConfiguration(after = ExecutorsAutoConfiguration.class)
+@ConditionalOnBean(DefaultPoolRegistry.class)
 @ImportRuntimeHints(WebServerPools.Hints.class)
 public final class ExistingPoolsAutoConfiguration {
 

@@ -2,10 +2,11 @@ package dev.executors.boot.adapters;
 
 import dev.executors.PoolSettings;
 import dev.executors.PoolState;
-import dev.executors.PoolStats;
 import dev.executors.QueueType;
-import java.time.Duration;
-import java.util.Map;
+import dev.executors.Setting;
+import dev.executors.boot.Problem;
+import dev.executors.boot.RefusedSettingsException;
+import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.function.IntConsumer;
@@ -22,26 +23,7 @@ final class ForeignPools {
         return executor.isShutdown() ? PoolState.SHUTDOWN : PoolState.RUNNING;
     }
 
-    /** These pools count no failures, rejections or drops, and do not know how long a task has waited. */
-    static PoolStats stats(
-            int threads, int active, int largest, int max, int queued, int delayed, int room, long completed) {
-        return new PoolStats(
-                threads,
-                active,
-                largest,
-                max,
-                queued,
-                delayed,
-                room,
-                Duration.ZERO,
-                completed + active + queued,
-                completed,
-                0,
-                Map.of(),
-                Map.of());
-    }
-
-    /** A queue does not tell its capacity, and the sum is exact only while it is still. So ask once, and early. */
+    /** A queue does not tell its capacity. This sum is exact only while the queue is not in use, so call it early. */
     static int capacity(BlockingQueue<?> queue) {
         long capacity = (long) queue.remainingCapacity() + queue.size();
         return capacity > Integer.MAX_VALUE / 2 ? Integer.MAX_VALUE : (int) capacity;
@@ -54,6 +36,10 @@ final class ForeignPools {
             case Integer.MAX_VALUE -> settings.queueType(QueueType.UNBOUNDED);
             default -> settings.queueType(QueueType.BOUNDED).queueCapacity(capacity);
         };
+    }
+
+    static RefusedSettingsException refusal(Setting setting, int value, String cause, String fix) {
+        return new RefusedSettingsException(List.of(Problem.of(setting.key(), value, cause, fix)));
     }
 
     /** Calls two setters in the order that keeps the core size from passing the max size on the way. */

@@ -45,16 +45,14 @@ final class JdkPoolAdapter implements PoolAdapter {
         this.originalMax = pool.getMaximumPoolSize();
     }
 
-    static PoolStats stats(ThreadPoolExecutor pool, int limit, int queued, int delayed) {
-        return ForeignPools.stats(
-                pool.getPoolSize(),
-                pool.getActiveCount(),
-                pool.getLargestPoolSize(),
-                limit,
-                queued,
-                delayed,
-                pool.getQueue().remainingCapacity(),
-                pool.getCompletedTaskCount());
+    /** The counts that a JDK pool and a JDK scheduler give in the same way. */
+    static PoolStats.Builder counts(ThreadPoolExecutor pool) {
+        return PoolStats.builder()
+                .poolSize(pool.getPoolSize())
+                .activeCount(pool.getActiveCount())
+                .largestPoolSize(pool.getLargestPoolSize())
+                .queueRemainingCapacity(pool.getQueue().remainingCapacity())
+                .completedTaskCount(pool.getCompletedTaskCount());
     }
 
     @Override
@@ -70,7 +68,8 @@ final class JdkPoolAdapter implements PoolAdapter {
     @Override
     public PoolStats stats() {
         ThreadPoolExecutor pool = executor.get();
-        return stats(pool, settings().maxSize(), pool.getQueue().size(), 0);
+        int limit = neverFills() ? Math.max(1, pool.getCorePoolSize()) : pool.getMaximumPoolSize();
+        return counts(pool).threadLimit(limit).queueSize(pool.getQueue().size()).build();
     }
 
     @Override
@@ -95,8 +94,8 @@ final class JdkPoolAdapter implements PoolAdapter {
     @Override
     public void apply(PoolSettings settings) {
         ThreadPoolExecutor pool = executor.get();
-        // Behind an unbounded queue the max size only serves to retire threads while they are busy. A reset restores
-        // it.
+        // With an unbounded queue, the max size is set only so that surplus threads end while there is a backlog.
+        // A reset restores the original one.
         int max = neverFills() && settings.coreSize() == originalCore ? originalMax : settings.maxSize();
         ForeignPools.resize(settings.coreSize(), max, pool.getMaximumPoolSize(), setCore, setMax);
         // The JDK refuses a keep-alive of 0 while core threads may time out, and the other way round.

@@ -20,7 +20,7 @@ final class JdkSchedulerAdapter implements PoolAdapter {
     private final String kind;
     private final Supplier<ScheduledThreadPoolExecutor> executor;
     private final IntConsumer setSize;
-    private final int leastSize;
+    private final int minSize;
 
     JdkSchedulerAdapter(ScheduledThreadPoolExecutor scheduler) {
         this("scheduled-thread-pool-executor", () -> scheduler, scheduler::setCorePoolSize, 0);
@@ -31,11 +31,11 @@ final class JdkSchedulerAdapter implements PoolAdapter {
     }
 
     private JdkSchedulerAdapter(
-            String kind, Supplier<ScheduledThreadPoolExecutor> executor, IntConsumer setSize, int leastSize) {
+            String kind, Supplier<ScheduledThreadPoolExecutor> executor, IntConsumer setSize, int minSize) {
         this.kind = kind;
         this.executor = executor;
         this.setSize = setSize;
-        this.leastSize = leastSize;
+        this.minSize = minSize;
     }
 
     @Override
@@ -57,7 +57,11 @@ final class JdkSchedulerAdapter implements PoolAdapter {
         long due = isDue(queue.peek())
                 ? queue.stream().filter(JdkSchedulerAdapter::isDue).count()
                 : 0;
-        return JdkPoolAdapter.stats(scheduler, settings().maxSize(), queued, (int) Math.max(0, queued - due));
+        return JdkPoolAdapter.counts(scheduler)
+                .threadLimit(Math.max(1, scheduler.getCorePoolSize()))
+                .queueSize(queued)
+                .delayedCount((int) Math.max(0, queued - due))
+                .build();
     }
 
     private static boolean isDue(@Nullable Runnable task) {
@@ -76,9 +80,9 @@ final class JdkSchedulerAdapter implements PoolAdapter {
 
     @Override
     public void check(PoolSettings settings) {
-        if (settings.coreSize() < leastSize) {
-            throw new IllegalArgumentException(
-                    "core-size %d is too small. Use %d or more.".formatted(settings.coreSize(), leastSize));
+        if (settings.coreSize() < minSize) {
+            throw ForeignPools.refusal(
+                    Setting.CORE_SIZE, settings.coreSize(), "is too small", "Use " + minSize + " or more.");
         }
     }
 

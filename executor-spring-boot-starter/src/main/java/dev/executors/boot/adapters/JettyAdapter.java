@@ -45,15 +45,13 @@ final class JettyAdapter implements PoolAdapter {
     @Override
     public PoolStats stats() {
         int threads = pool.getThreads();
-        return ForeignPools.stats(
-                threads,
-                Math.max(0, pool.getBusyThreads()),
-                largestSeen.accumulateAndGet(threads, Math::max),
-                pool.getMaxThreads(),
-                pool.getQueueSize(),
-                0,
-                Integer.MAX_VALUE,
-                0);
+        return PoolStats.builder()
+                .poolSize(threads)
+                .activeCount(Math.max(0, pool.getBusyThreads()))
+                .largestPoolSize(largestSeen.accumulateAndGet(threads, Math::max))
+                .threadLimit(pool.getMaxThreads())
+                .queueSize(pool.getQueueSize())
+                .build();
     }
 
     @Override
@@ -77,9 +75,11 @@ final class JettyAdapter implements PoolAdapter {
         ThreadPoolBudget budget = pool.getThreadPoolBudget();
         int leased = budget == null ? 0 : budget.getLeasedThreads();
         if (settings.maxSize() <= leased) {
-            throw new IllegalArgumentException(
-                    "max-size %d leaves no thread for requests, since Jetty keeps %d for itself. Use %d or more."
-                            .formatted(settings.maxSize(), leased, leased + 1));
+            throw ForeignPools.refusal(
+                    Setting.MAX_SIZE,
+                    settings.maxSize(),
+                    "leaves no thread for requests, since Jetty keeps " + leased + " for itself",
+                    "Use " + (leased + 1) + " or more.");
         }
     }
 

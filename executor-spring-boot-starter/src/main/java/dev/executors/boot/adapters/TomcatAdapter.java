@@ -47,19 +47,17 @@ final class TomcatAdapter implements PoolAdapter {
 
     @Override
     public PoolStats stats() {
-        int max = protocol.getMaxThreads();
-        if (protocol.getExecutor() instanceof ThreadPoolExecutor pool) {
-            return ForeignPools.stats(
-                    pool.getPoolSize(),
-                    pool.getActiveCount(),
-                    pool.getLargestPoolSize(),
-                    max,
-                    pool.getQueue().size(),
-                    0,
-                    pool.getQueue().remainingCapacity(),
-                    pool.getCompletedTaskCount());
+        PoolStats.Builder stats = PoolStats.builder().threadLimit(protocol.getMaxThreads());
+        if (!(protocol.getExecutor() instanceof ThreadPoolExecutor pool)) {
+            return stats.queueRemainingCapacity(0).build(); // the connector is stopped
         }
-        return ForeignPools.stats(0, 0, 0, max, 0, 0, 0, 0);
+        return stats.poolSize(pool.getPoolSize())
+                .activeCount(pool.getActiveCount())
+                .largestPoolSize(pool.getLargestPoolSize())
+                .queueSize(pool.getQueue().size())
+                .queueRemainingCapacity(pool.getQueue().remainingCapacity())
+                .completedTaskCount(pool.getCompletedTaskCount())
+                .build();
     }
 
     @Override

@@ -1,7 +1,8 @@
 package dev.executors.boot.metrics;
 
 import dev.executors.ManagedExecutor;
-import dev.executors.boot.PoolRegistry;
+import dev.executors.boot.autoconfigure.ExecutorsAutoConfiguration;
+import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.config.MeterFilter;
 import org.springframework.beans.factory.ListableBeanFactory;
@@ -11,15 +12,15 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.annotation.Bean;
 
 /** Offers the pools' meters to Actuator, which binds them to the application's meter registries. */
-@AutoConfiguration(afterName = "dev.executors.boot.autoconfigure.ExecutorsAutoConfiguration")
+@AutoConfiguration(after = ExecutorsAutoConfiguration.class)
 @ConditionalOnClass(MeterRegistry.class)
-@ConditionalOnBean(PoolRegistry.class)
+@ConditionalOnBean(DefaultPoolRegistry.class)
 public final class ExecutorMetricsAutoConfiguration {
 
     ExecutorMetricsAutoConfiguration() {}
 
     @Bean
-    RegistryMetrics executorsRegistryMetrics(PoolRegistry pools) {
+    RegistryMetrics executorsRegistryMetrics(DefaultPoolRegistry pools) {
         return new RegistryMetrics(pools);
     }
 

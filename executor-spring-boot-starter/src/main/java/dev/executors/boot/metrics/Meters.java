@@ -4,44 +4,58 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.executors.PoolSettings;
 import dev.executors.PoolStats;
-import dev.executors.Setting;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.TimeGauge;
 import io.micrometer.core.instrument.Timer;
+import io.micrometer.core.instrument.search.Search;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.BiConsumer;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Registers meters for one pool. Micrometer holds the pool weakly and the functions strongly, so the functions take the
- * pool as an argument and capture nothing: a meter works for as long as its pool lives, and never keeps it alive.
+ * The meters of one pool in one registry. Micrometer holds the pool weakly and the functions strongly. So each function
+ * takes the pool as an argument and does not capture it, and no meter keeps a pool alive.
  */
-final class Meters<P> {
+final class Meters<P> implements AutoCloseable {
     static final String POOL_SIZE = "executor.pool.size";
     static final String THREADS = "threads";
     static final String TASKS = "tasks";
 
     private final MeterRegistry registry;
+    private final String poolName;
     private final WeakReference<P> pool;
     private final Tags tags;
+    private final StatsCache<P> stats;
+    private final Set<String> names = ConcurrentHashMap.newKeySet();
+    private final List<Consumer<P>> onClose = new CopyOnWriteArrayList<>();
 
-    Meters(MeterRegistry registry, String name, P pool) {
+    Meters(MeterRegistry registry, String poolName, P pool, Function<P, PoolStats> stats) {
         this.registry = registry;
+        this.poolName = poolName;
         this.pool = new WeakReference<>(pool);
-        this.tags = Tags.of("name", name);
+        this.tags = Tags.of("name", poolName);
+        this.stats = new StatsCache<>(stats, registry.config().clock());
     }
 
     /** The gauges that Micrometer gives a {@code ThreadPoolExecutor}, under the same names and units. */
-    void standardGauges(Function<P, PoolSettings> settings, Function<P, PoolStats> stats) {
-        gauge(POOL_SIZE, THREADS, "Threads in the pool", p -> stats.apply(p).poolSize());
+    void standardGauges(Function<P, PoolSettings> settings) {
+        statsGauge(POOL_SIZE, THREADS, "Threads in the pool", PoolStats::poolSize);
         gauge(
                 "executor.pool.core",
                 THREADS,
@@ -52,32 +66,28 @@ final class Meters<P> {
                 THREADS,
                 "Most threads that the pool may have",
                 p -> settings.apply(p).maxSize());
-        gauge(
-                "executor.active",
-                THREADS,
-                "Threads that are running a task",
-                p -> stats.apply(p).activeCount());
-        gauge(
-                "executor.queued",
-                TASKS,
-                "Tasks in the queue",
-                p -> stats.apply(p).queueSize());
-        gauge(
-                "executor.queue.remaining",
-                TASKS,
-                "Room in the queue",
-                p -> stats.apply(p).queueRemainingCapacity());
+        statsGauge("executor.active", THREADS, "Threads that are running a task", PoolStats::activeCount);
+        statsGauge("executor.queued", TASKS, "Tasks in the queue", PoolStats::queueSize);
+        statsGauge("executor.queue.remaining", TASKS, "Room in the queue", PoolStats::queueRemainingCapacity);
     }
 
-    void largestGauge(Function<P, PoolStats> stats) {
-        gauge(
+    void largestGauge() {
+        statsGauge(
                 "executor.pool.largest",
                 THREADS,
                 "Most threads that the pool has had at once",
-                p -> stats.apply(p).largestPoolSize());
+                PoolStats::largestPoolSize);
     }
 
-    void gauge(String name, String unit, String description, ToDoubleFunction<P> value) {
+    void statsGauge(String name, String unit, String description, ToDoubleFunction<PoolStats> value) {
+        gauge(name, unit, description, stats.reader(value));
+    }
+
+    void flag(String name, String description, Predicate<P> isSet) {
+        gauge(name, null, description, p -> isSet.test(p) ? 1 : 0);
+    }
+
+    private void gauge(String name, @Nullable String unit, String description, ToDoubleFunction<P> value) {
         register((target, p) -> Gauge.builder(name, p, value)
                 .tags(tags)
                 .baseUnit(unit)
@@ -85,20 +95,23 @@ final class Meters<P> {
                 .register(target));
     }
 
-    void flag(String name, String description, Predicate<P> isSet) {
-        register((target, p) -> Gauge.builder(name, p, it -> isSet.test(it) ? 1 : 0)
+    void timeGauge(String name, String description, Function<PoolStats, Duration> value) {
+        ToDoubleFunction<P> nanos = stats.reader(now -> value.apply(now).toNanos());
+        register((target, p) -> TimeGauge.builder(name, p, NANOSECONDS, nanos)
                 .tags(tags)
                 .description(description)
                 .register(target));
     }
 
-    void taskCounter(String name, String description, ToDoubleFunction<P> count) {
-        register((target, p) -> counter(name, p, description, count).register(target));
+    void statsCounter(String name, Tags more, String description, ToDoubleFunction<PoolStats> count) {
+        taskCounter(name, more, description, stats.reader(count));
     }
 
-    void taskCounter(String name, Enum<?> reason, String description, ToDoubleFunction<P> count) {
-        register((target, p) -> counter(name, p, description, count)
-                .tag("reason", Setting.format(reason))
+    void taskCounter(String name, Tags more, String description, ToDoubleFunction<P> count) {
+        register((target, p) -> FunctionCounter.builder(name, p, count)
+                .tags(tags.and(more))
+                .baseUnit(TASKS)
+                .description(description)
                 .register(target));
     }
 
@@ -108,9 +121,13 @@ final class Meters<P> {
                 .tags(tags)
                 .description(description)
                 .serviceLevelObjectives(Buckets.BOUNDS.toArray(Duration[]::new));
-        // A composite registry does not hear that a member's timer was replaced, so the replacement is fed from here.
+        // A composite registry does not know when a member's timer is replaced. So each replacement is kept here too.
         Map<MeterRegistry, Timer> timers = new ConcurrentHashMap<>();
-        register((target, p) -> timers.put(target, builder.register(target)));
+        register((target, p) -> {
+            Timer timer = builder.register(target);
+            timers.put(target, timer);
+            return timer;
+        });
         return nanos -> {
             for (Timer timer : timers.values()) {
                 timer.record(nanos, NANOSECONDS);
@@ -118,19 +135,35 @@ final class Meters<P> {
         };
     }
 
-    private void register(BiConsumer<MeterRegistry, P> registration) {
-        OwnMeter.register(registry, target -> {
+    private void register(BiFunction<MeterRegistry, P, Meter> registration) {
+        OwnMeter meter = OwnMeter.register(registry, target -> {
             P alive = pool.get();
             if (alive != null) {
-                registration.accept(target, alive);
+                names.add(registration.apply(target, alive).getId().getName());
             }
         });
+        onClose(p -> meter.forget());
     }
 
-    private FunctionCounter.Builder<P> counter(String name, P alive, String description, ToDoubleFunction<P> count) {
-        return FunctionCounter.builder(name, alive, count)
-                .tags(tags)
-                .baseUnit(TASKS)
-                .description(description);
+    void onClose(Consumer<P> action) {
+        onClose.add(action);
+    }
+
+    /**
+     * Removes the meters. It finds them by name and {@code name} tag, since {@link StandardNames} may have replaced them
+     * with meters that have more tags. Meters of other names, such as Boot's for an adopted pool, stay.
+     */
+    @Override
+    public void close() {
+        P alive = pool.get();
+        pool.clear(); // so that no meter is registered again
+        if (alive != null) {
+            onClose.forEach(action -> action.accept(alive));
+        }
+        Stream.concat(Stream.of(registry), OwnMeter.prometheusIn(registry)).forEach(this::removeFrom);
+    }
+
+    private void removeFrom(MeterRegistry target) {
+        Search.in(target).name(names::contains).tag("name", poolName).meters().forEach(target::remove);
     }
 }

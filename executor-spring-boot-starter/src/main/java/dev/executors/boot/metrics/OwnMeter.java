@@ -3,13 +3,14 @@ package dev.executors.boot.metrics;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A pool's meter that can be registered anew. Micrometer shows a filter only a meter's id, and ours look like any other
- * executor's, so {@link StandardNames} asks here whose meter the thread is registering.
+ * A pool's meter that can be registered again. A filter sees only a meter's id, and our ids look like those of any other
+ * executor. So {@link StandardNames} asks here whether the thread is registering one of ours.
  */
 final class OwnMeter {
     private static final ThreadLocal<OwnMeter> REGISTERING = new ThreadLocal<>();
@@ -18,14 +19,17 @@ final class OwnMeter {
     final List<MeterRegistry> prometheus;
 
     private final Consumer<MeterRegistry> registration;
+    private final List<Runnable> onForget = new CopyOnWriteArrayList<>();
 
     private OwnMeter(MeterRegistry registry, Consumer<MeterRegistry> registration) {
         this.prometheus = prometheusIn(registry).toList();
         this.registration = registration;
     }
 
-    static void register(MeterRegistry registry, Consumer<MeterRegistry> registration) {
-        new OwnMeter(registry, registration).addTo(registry);
+    static OwnMeter register(MeterRegistry registry, Consumer<MeterRegistry> registration) {
+        OwnMeter meter = new OwnMeter(registry, registration);
+        meter.addTo(registry);
+        return meter;
     }
 
     static @Nullable OwnMeter beingRegistered() {
@@ -41,7 +45,16 @@ final class OwnMeter {
         }
     }
 
-    private static Stream<MeterRegistry> prometheusIn(MeterRegistry registry) {
+    /** Takes an action that drops a reference to this meter. */
+    void onForget(Runnable action) {
+        onForget.add(action);
+    }
+
+    void forget() {
+        onForget.forEach(Runnable::run);
+    }
+
+    static Stream<MeterRegistry> prometheusIn(MeterRegistry registry) {
         if (registry instanceof CompositeMeterRegistry composite) {
             return composite.getRegistries().stream().flatMap(OwnMeter::prometheusIn);
         }

@@ -2,15 +2,16 @@ package dev.executors.boot.metrics;
 
 import static dev.executors.boot.metrics.Meters.TASKS;
 import static dev.executors.boot.metrics.Meters.THREADS;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.executors.DropReason;
 import dev.executors.ManagedExecutor;
 import dev.executors.ManagedScheduler;
+import dev.executors.PoolStats;
 import dev.executors.RejectReason;
+import dev.executors.Setting;
 import dev.executors.TaskTimer;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.TimeGauge;
+import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.micrometer.core.instrument.config.MeterFilter;
 import java.util.function.LongConsumer;
@@ -40,74 +41,63 @@ public final class PoolMetrics implements MeterBinder {
 
     @Override
     public void bindTo(MeterRegistry registry) {
-        Meters<ManagedExecutor> meters = new Meters<>(registry, executor.name(), executor);
+        bind(registry);
+    }
+
+    /** Closing the result removes the meters, and stops the timing of tasks for them. */
+    Meters<ManagedExecutor> bind(MeterRegistry registry) {
+        Meters<ManagedExecutor> meters = new Meters<>(registry, executor.name(), executor, ManagedExecutor::stats);
         gauges(meters);
-        TimeGauge.builder(
-                        "executor.queue.oldest",
-                        executor,
-                        NANOSECONDS,
-                        e -> e.stats().oldestWait().toNanos())
-                .tag("name", executor.name())
-                .description("How long the oldest waiting task has waited")
-                .register(registry);
         counters(meters);
         WaitCounts waits = new WaitCounts();
-        waits.register(registry, executor.name());
-        executor.addTimer(new Timers(
+        waits.register(meters);
+        TaskTimer timers = new Timers(
                 waits,
                 meters.timer("executor.idle", "Time that tasks waited for a thread"),
-                meters.timer("executor", "Time that tasks ran")));
+                meters.timer("executor", "Time that tasks ran"));
+        executor.addTimer(timers);
+        meters.onClose(pool -> pool.removeTimer(timers));
+        return meters;
     }
 
     private void gauges(Meters<ManagedExecutor> meters) {
-        meters.standardGauges(ManagedExecutor::settings, ManagedExecutor::stats);
-        meters.largestGauge(ManagedExecutor::stats);
-        meters.gauge(
+        meters.standardGauges(ManagedExecutor::settings);
+        meters.largestGauge();
+        meters.statsGauge(
                 "executor.pool.limit",
                 THREADS,
                 "The max size, or the size that adaptive growth chose",
-                e -> e.stats().threadLimit());
-        meters.gauge(
-                "executor.pool.completed",
-                TASKS,
-                "Tasks that ran",
-                e -> e.stats().completedTaskCount());
+                PoolStats::threadLimit);
+        meters.statsGauge("executor.pool.completed", TASKS, "Tasks that ran", PoolStats::completedTaskCount);
+        meters.timeGauge("executor.queue.oldest", "How long the oldest waiting task has waited", PoolStats::oldestWait);
         meters.flag(
                 "executor.paused",
                 "1 while the pool is paused",
-                e -> e.settings().paused());
+                pool -> pool.settings().paused());
         if (executor instanceof ManagedScheduler) {
-            meters.gauge(
-                    "executor.delayed",
-                    TASKS,
-                    "Queued tasks that are not due yet",
-                    e -> e.stats().delayedCount());
+            meters.statsGauge("executor.delayed", TASKS, "Queued tasks that are not due yet", PoolStats::delayedCount);
         }
     }
 
     private static void counters(Meters<ManagedExecutor> meters) {
-        meters.taskCounter(
-                "executor.completed",
-                "Tasks that ran, failures included",
-                e -> e.stats().completedTaskCount());
-        meters.taskCounter(
-                "executor.failed",
-                "Tasks that threw or ran out of time",
-                e -> e.stats().failedTaskCount());
-        // Every reason starts at 0: rate() cannot see the first rejection of a series that was born with it.
+        meters.statsCounter(
+                "executor.completed", Tags.empty(), "Tasks that ran, failures included", PoolStats::completedTaskCount);
+        meters.statsCounter(
+                "executor.failed", Tags.empty(), "Tasks that threw or ran out of time", PoolStats::failedTaskCount);
+        // Every reason starts at 0, because rate() misses the first value of a new series.
         for (RejectReason reason : RejectReason.values()) {
-            meters.taskCounter(
+            meters.statsCounter(
                     "executor.rejected",
-                    reason,
+                    Tags.of("reason", Setting.format(reason)),
                     "Tasks that were never accepted",
-                    e -> e.stats().rejected().getOrDefault(reason, 0L));
+                    stats -> stats.rejected().getOrDefault(reason, 0L));
         }
         for (DropReason reason : DropReason.values()) {
-            meters.taskCounter(
+            meters.statsCounter(
                     "executor.dropped",
-                    reason,
+                    Tags.of("reason", Setting.format(reason)),
                     "Tasks that were accepted and never ran",
-                    e -> e.stats().dropped().getOrDefault(reason, 0L));
+                    stats -> stats.dropped().getOrDefault(reason, 0L));
         }
     }
 

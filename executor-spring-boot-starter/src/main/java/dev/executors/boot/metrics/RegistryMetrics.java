@@ -1,23 +1,25 @@
 package dev.executors.boot.metrics;
 
-import dev.executors.boot.PoolRegistry;
-import dev.executors.boot.RegisteredPool;
+import dev.executors.boot.internal.registry.DefaultPoolRegistry;
+import dev.executors.boot.internal.registry.DefaultRegisteredPool;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
+import java.util.Optional;
 
 /** The meters of every pool in a registry, now or later, and of its reloads. */
 final class RegistryMetrics implements MeterBinder {
-    private final PoolRegistry pools;
+    private final DefaultPoolRegistry pools;
 
-    RegistryMetrics(PoolRegistry pools) {
+    RegistryMetrics(DefaultPoolRegistry pools) {
         this.pools = pools;
     }
 
     @Override
     public void bindTo(MeterRegistry registry) {
-        pools.forEachPool(pool -> bind(pool, registry));
+        pools.attach(pool -> pool.executor().map(executor -> new PoolMetrics(executor).bind(registry)));
+        pools.attach(pool -> Optional.of(bind(pool, registry)));
         Gauge.builder("executor.reload.failing", pools, p -> p.reloadStatus().failed() ? 1 : 0)
                 .description("1 while the last reload of the pools' configuration stands refused")
                 .register(registry);
@@ -27,21 +29,20 @@ final class RegistryMetrics implements MeterBinder {
                 .register(registry);
     }
 
-    private static void bind(RegisteredPool pool, MeterRegistry registry) {
-        Meters<RegisteredPool> meters = new Meters<>(registry, pool.name(), pool);
+    /** The meters that {@link PoolMetrics} does not give. */
+    private static Meters<DefaultRegisteredPool> bind(DefaultRegisteredPool pool, MeterRegistry registry) {
+        var meters = new Meters<>(registry, pool.name(), pool, DefaultRegisteredPool::stats);
         meters.flag(
                 "executor.overridden",
                 "1 while the pool's settings differ from its configuration",
-                RegisteredPool::differsFromConfiguration);
-        if (pool.executor().isPresent()) {
-            new PoolMetrics(pool.executor().get()).bindTo(registry);
-            return;
+                DefaultRegisteredPool::differsFromConfiguration);
+        if (pool.executor().isEmpty()) {
+            meters.largestGauge();
+            // Pools are adopted after the context is refreshed. By then Boot has bound those that it measures.
+            if (registry.find(Meters.POOL_SIZE).tag("name", pool.name()).gauge() == null) {
+                meters.standardGauges(DefaultRegisteredPool::settings);
+            }
         }
-        meters.largestGauge(RegisteredPool::stats);
-        // Existing pools arrive once the context is refreshed: after Boot or the application has bound them, if it
-        // does.
-        if (registry.find(Meters.POOL_SIZE).tag("name", pool.name()).gauge() == null) {
-            meters.standardGauges(RegisteredPool::settings, RegisteredPool::stats);
-        }
+        return meters;
     }
 }

@@ -100,7 +100,7 @@ final class StandardNames implements MeterFilter {
             return config.isPublishingHistogram();
         }
         Shape theirs = family.theirs;
-        if (theirs == null || family.othersHaveLeft(id)) {
+        if (theirs == null || family.hasNoOtherMeters(id)) {
             return !config.isPublishingPercentiles();
         }
         if (theirs.histogram && config.isPublishingPercentiles()) {
@@ -130,7 +130,7 @@ final class StandardNames implements MeterFilter {
         return id.getTags().stream().map(Tag::getKey).collect(Collectors.toSet());
     }
 
-    /** What Prometheus makes a name of. A timer's unit is always the registry's. */
+    /** The parts of a name in Prometheus. A timer's unit is always the registry's. */
     private record Name(
             String name, Meter.Type type, @Nullable String unit) {
         static Name of(Meter.Id id) {
@@ -152,14 +152,16 @@ final class StandardNames implements MeterFilter {
             Shape shape = new Shape(keys(id), histogram);
             OwnMeter own = OwnMeter.beingRegistered();
             if (own != null) {
-                ours.put(id, new Member(own, shape));
-            } else if (theirs == null || (!Objects.equals(theirs, shape) && othersHaveLeft(id))) {
+                Member member = new Member(own, shape);
+                ours.put(id, member);
+                own.onForget(() -> ours.remove(id, member));
+            } else if (theirs == null || (!Objects.equals(theirs, shape) && hasNoOtherMeters(id))) {
                 theirs = shape;
                 refit(shape);
             }
         }
 
-        boolean othersHaveLeft(Meter.Id like) {
+        boolean hasNoOtherMeters(Meter.Id like) {
             List<MeterRegistry> registries = ours.values().stream()
                     .flatMap(member -> member.meter.prometheus.stream())
                     .distinct()
@@ -172,21 +174,22 @@ final class StandardNames implements MeterFilter {
         }
 
         /**
-         * Prometheus forgets a name's tag keys only with its last meter, so all go before any returns. This leaves out a
-         * composite registry, whose lock the caller may hold and cannot take twice.
+         * Registers our meters again, in a new shape. Prometheus keeps a name's tag keys until its last meter is removed,
+         * so all are removed first. A composite registry is not used here: the caller may hold its lock, which is not
+         * reentrant.
          */
         private void refit(Shape shape) {
-            List<Runnable> returns = new ArrayList<>();
+            List<Runnable> registrations = new ArrayList<>();
             Map.copyOf(ours).forEach((id, member) -> {
                 if (!member.shape.equals(shape) && ours.remove(id, member)) {
                     for (MeterRegistry registry : member.meter.prometheus) {
                         if (registry.remove(id) != null) {
-                            returns.add(() -> member.meter.addTo(registry));
+                            registrations.add(() -> member.meter.addTo(registry));
                         }
                     }
                 }
             });
-            returns.forEach(Runnable::run);
+            registrations.forEach(Runnable::run);
         }
     }
 }

@@ -1,7 +1,6 @@
 package dev.executors.boot.metrics;
 
-import io.micrometer.core.instrument.FunctionCounter;
-import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
 import java.time.Duration;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
@@ -25,15 +24,12 @@ final class WaitCounts {
         counts[bucket].increment();
     }
 
-    void register(MeterRegistry registry, String pool) {
+    void register(Meters<?> meters) {
         for (int i = 0; i < counts.length; i++) {
             int bucket = i;
-            FunctionCounter.builder("executor.waited", this, waits -> waits.upTo(bucket))
-                    .tag("name", pool)
-                    .tag("le", bucket < BOUNDS.length ? Double.toString(BOUNDS[bucket] / 1e9) : "+Inf")
-                    .baseUnit(Meters.TASKS)
-                    .description("Timed tasks that waited for at most le seconds")
-                    .register(registry);
+            Tags bound = Tags.of("le", bucket < BOUNDS.length ? Double.toString(BOUNDS[bucket] / 1e9) : "+Inf");
+            meters.taskCounter(
+                    "executor.waited", bound, "Timed tasks that waited for at most le seconds", pool -> upTo(bucket));
         }
     }
 

@@ -88,8 +88,9 @@ class AdviceViewTest {
     void offersOnlyWhatThePoolTakes(String name, int maxSize, int keys) throws IOException {
         var advice = new Advice(Advice.Verdict.RESIZE, "", List.of(), null, new Advice.Sizes(12, 22, 150));
         var pool = app.context.getBean(PoolRegistry.class).find(name).orElseThrow();
+        var view = new AdviceView(app.context.getBean(PoolAdvisors.class), () -> "/actuator/executors");
 
-        Map<String, Object> json = app.context.getBean(AdviceView.class).json(pool, advice);
+        Map<String, Object> json = PlainValues.of(view.describe(pool, advice));
 
         assertThat(json.get("settings"))
                 .asInstanceOf(MAP)

@@ -8,6 +8,7 @@ import dev.executors.ManagedScheduler;
 import dev.executors.boot.BootLine;
 import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.RegisteredPool;
+import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
@@ -177,7 +178,8 @@ class ConsoleIT {
     @Test
     void namesReasonsThreadsAndFramesStayText() {
         try (ManagedPool pool = ManagedPool.builder(MARKUP + " #?&\"'é").build()) {
-            RegisteredPool registered = shop.context.getBean(PoolRegistry.class).register(pool, null);
+            RegisteredPool registered =
+                    shop.context.getBean(DefaultPoolRegistry.class).register(pool, null);
             registered.change(Map.of("coreSize", 3, "reason", "reason" + MARKUP), "user" + MARKUP);
             pool.submit(() -> {
                 var failure = new IllegalStateException();
@@ -199,7 +201,7 @@ class ConsoleIT {
                 assertThat(browser.driver.findElements(By.tagName("img"))).isEmpty();
             } finally {
                 pool.shutdownNow();
-                shop.context.getBean(PoolRegistry.class).unregister(pool.name());
+                shop.context.getBean(DefaultPoolRegistry.class).unregister(pool.name());
             }
         }
     }

@@ -58,7 +58,7 @@ class EndpointHostsTest {
     void isAbsentUnlessExposedAndWithoutActuator() {
         var runner = new ApplicationContextRunner()
                 .withConfiguration(AutoConfigurations.of(
-                        ExecutorsAutoConfiguration.class, ExecutorsEndpointAutoConfiguration.class))
+                        ExecutorsAutoConfiguration.class, ExecutorsMonitoringAutoConfiguration.class))
                 .withPropertyValues(ORDERS);
         var exposed = runner.withPropertyValues("management.endpoints.web.exposure.include=executors");
 

@@ -10,6 +10,8 @@ import dev.executors.boot.actuate.RunningApp.Answer;
 import dev.executors.boot.autoconfigure.StarterContexts;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -101,6 +103,26 @@ class PoolsHealthTest {
                     pool.pause();
                     assertThat(indicator.health().toString()).startsWith("UP").contains("mail={condition=paused");
                     gate.release();
+                });
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "stalled-after=30s, UP",
+        "out-of-service-when-full=mail, OUT_OF_SERVICE",
+        "out-of-service-when-stalled=mail, OUT_OF_SERVICE"
+    })
+    void aPoolThatIsShutDownSaysSo(String setting, String status) {
+        StarterContexts.runner()
+                .withPropertyValues("executors.pools.mail.paused=true", "management.health.executors." + setting)
+                .withBean("legacy", ExecutorService.class, () -> Executors.newFixedThreadPool(1))
+                .run(context -> {
+                    context.getBean("mail", ManagedPool.class).shutdown();
+                    context.getBean("legacy", ExecutorService.class).shutdown();
+
+                    assertThat(context.getBean(HealthIndicator.class).health().toString())
+                            .startsWith(status)
+                            .contains("mail={condition=shut-down", "legacy={condition=shut-down");
                 });
     }
 

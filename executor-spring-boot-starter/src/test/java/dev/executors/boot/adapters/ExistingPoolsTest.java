@@ -15,6 +15,7 @@ import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.RefusedSettingsException;
 import dev.executors.boot.RegisteredPool;
 import dev.executors.boot.autoconfigure.StarterContexts;
+import dev.executors.boot.internal.registry.DefaultRegisteredPool;
 import java.time.Instant;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
@@ -74,7 +75,8 @@ class ExistingPoolsTest {
                 assertThat(executor.getCorePoolSize()).isEqualTo(2);
                 assertThat(executor.getMaxPoolSize()).isEqualTo(Integer.MAX_VALUE);
                 assertThat(pool.history()).hasSize(3);
-                assertThat(pool.differsFromConfiguration()).isFalse();
+                assertThat(((DefaultRegisteredPool) pool).differsFromConfiguration())
+                        .isFalse();
             } finally {
                 gate.release(20);
             }

@@ -4,17 +4,23 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.executors.ManagedPool;
+import dev.executors.PoolSettings;
 import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.Problem;
 import dev.executors.boot.RegisteredPool;
 import dev.executors.boot.autoconfigure.StarterContexts;
+import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.binder.jvm.ExecutorServiceMetrics;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
@@ -23,7 +29,10 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.micrometer.metrics.autoconfigure.CompositeMeterRegistryAutoConfiguration;
 import org.springframework.boot.micrometer.metrics.autoconfigure.MetricsAutoConfiguration;
 import org.springframework.boot.micrometer.metrics.autoconfigure.export.prometheus.PrometheusMetricsExportAutoConfiguration;
 import org.springframework.boot.micrometer.metrics.autoconfigure.task.TaskExecutorMetricsAutoConfiguration;
@@ -149,7 +158,7 @@ class RegistryMetricsTest {
     @Test
     void gaugesShowOverridesAndRefusedReloads() {
         runner.run(context -> {
-            PoolRegistry pools = context.getBean(PoolRegistry.class);
+            DefaultPoolRegistry pools = context.getBean(DefaultPoolRegistry.class);
             RegisteredPool orders = pools.find("orders").orElseThrow();
             orders.change(Map.of("coreSize", 9), null);
             pools.refuseReload("a test", List.of(Problem.of("core-size", "x", "is no number", "Use one.")));
@@ -188,6 +197,56 @@ class RegistryMetricsTest {
                     .containsEntry("executor_failed_tasks_total{name=\"orders\"}", 3.0)
                     .containsEntry("executor_failed_tasks_total{name=\"reports\"}", 1.0)
                     .containsEntry("executor_delayed_tasks{name=\"reports\"}", 1.0));
+        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void anUnregisteredPoolLosesAllItsMetersAndASuccessorGetsItsOwn(boolean composite) {
+        // With Boot's executor left out, the next executor decides the tags, and the pools' meters are registered
+        // again.
+        ApplicationContextRunner application = runner.withBean("unmeasured", Executor.class, () -> Runnable::run);
+        if (composite) {
+            application = application
+                    .withConfiguration(AutoConfigurations.of(CompositeMeterRegistryAutoConfiguration.class))
+                    .withBean("second", SimpleMeterRegistry.class);
+        }
+        application.run(context -> {
+            ExecutorService other = Executors.newFixedThreadPool(1);
+            ExecutorServiceMetrics.monitor(context.getBean(MeterRegistry.class), other, "other", Tags.of("team", "a"));
+            DefaultPoolRegistry pools = context.getBean(DefaultPoolRegistry.class);
+            Set<String> before = scrape(context).keySet();
+            assertThat(before).contains("executor_pool_core_threads{name=\"orders\",team=\"\"}");
+
+            pools.unregister("orders");
+
+            assertThat(scrape(context).keySet())
+                    .containsExactlyInAnyOrderElementsOf(before.stream()
+                            .filter(name -> !name.contains("\"orders\""))
+                            .toList());
+            context.getBeansOfType(MeterRegistry.class)
+                    .values()
+                    .forEach(registry -> assertThat(registry.getMeters())
+                            .noneMatch(meter -> "orders".equals(meter.getId().getTag("name"))));
+            try (ManagedPool successor = ManagedPool.builder("orders")
+                    .settings(PoolSettings.fixed(7))
+                    .build()) {
+                pools.register(successor, null);
+                assertThat(scrape(context)).containsEntry("executor_pool_core_threads{name=\"orders\",team=\"\"}", 7.0);
+            }
+            other.shutdown();
+        });
+    }
+
+    @Test
+    void unregisteringAnAdoptedPoolLeavesBootsMeters() {
+        runner.run(context -> {
+            context.getBean(DefaultPoolRegistry.class).unregister("applicationTaskExecutor");
+
+            assertThat(scrape(context))
+                    .containsKey("executor_pool_size_threads{name=\"applicationTaskExecutor\"}")
+                    .doesNotContainKey("executor_pool_largest_threads{name=\"applicationTaskExecutor\"}")
+                    .doesNotContainKey("executor_overridden{name=\"applicationTaskExecutor\"}");
         });
     }
 

@@ -2,6 +2,7 @@ package dev.executors.boot.metrics;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.executors.PoolStats;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.time.Duration;
@@ -13,7 +14,8 @@ class WaitCountsTest {
     @Test
     void aWaitCountsInEachBucketThatReachesIt() {
         PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-        waits.register(registry, "orders");
+        waits.register(new Meters<>(
+                registry, "orders", this, pool -> PoolStats.builder().build()));
 
         waits.add(0);
         waits.add(Duration.ofMillis(2500).toNanos());

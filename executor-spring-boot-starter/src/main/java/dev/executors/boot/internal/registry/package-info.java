@@ -1,4 +1,7 @@
-/** Layered settings, their history and the registry. Not API. */
+/**
+ * The registry: each pool's layered settings and their history. Not API. Start at
+ * {@link dev.executors.boot.internal.registry.DefaultPoolRegistry}, which explains the locks.
+ */
 @NullMarked
 package dev.executors.boot.internal.registry;
 

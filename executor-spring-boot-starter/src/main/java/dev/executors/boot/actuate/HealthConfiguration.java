@@ -1,12 +1,12 @@
 package dev.executors.boot.actuate;
 
 import dev.executors.boot.PoolRegistry;
+import org.springframework.aot.hint.annotation.RegisterReflectionForBinding;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
-import org.springframework.boot.autoconfigure.AutoConfiguration;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnExpression;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
@@ -16,15 +16,13 @@ import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.core.env.Environment;
 
 /** With Actuator on the class path, adds the {@code executors} health indicator. */
-@AutoConfiguration(afterName = "dev.executors.boot.autoconfigure.ExecutorsAutoConfiguration")
+@Configuration(proxyBeanMethods = false)
 @ConditionalOnClass(Endpoint.class)
-@ConditionalOnBean(PoolRegistry.class)
-// Boot's own condition for this has moved between its lines.
+// Boot's own condition for this is in different packages in Boot 3 and Boot 4.
 @ConditionalOnExpression(
         "'${management.health.executors.enabled:${management.health.defaults.enabled:true}}'.equalsIgnoreCase('true')")
-public final class PoolsHealthAutoConfiguration {
-
-    PoolsHealthAutoConfiguration() {}
+@RegisterReflectionForBinding(PoolsHealth.HealthDescriptor.class)
+final class HealthConfiguration {
 
     @Bean
     PoolsHealth executorsPoolsHealth(PoolRegistry registry, Environment environment) {
@@ -33,9 +31,9 @@ public final class PoolsHealthAutoConfiguration {
 
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnClass(HealthIndicator.class)
-    @ConditionalOnBean(PoolRegistry.class)
     static class Boot4 {
         @Bean
+        @ConditionalOnMissingBean(name = "executorsHealthIndicator")
         HealthIndicator executorsHealthIndicator(PoolsHealth pools) {
             return () -> {
                 PoolsHealth.Report report = pools.check();
@@ -48,10 +46,10 @@ public final class PoolsHealthAutoConfiguration {
 
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnClass(name = Boot3HealthIndicator.INDICATOR)
-    @ConditionalOnBean(PoolRegistry.class)
     @ImportRuntimeHints(Boot3HealthIndicator.Hints.class)
     static class Boot3 {
         @Bean
+        @ConditionalOnMissingBean(name = "executorsHealthIndicator")
         Boot3HealthIndicator executorsHealthIndicator(ObjectProvider<PoolsHealth> pools) {
             return new Boot3HealthIndicator(pools);
         }

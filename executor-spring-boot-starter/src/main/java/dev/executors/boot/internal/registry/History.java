@@ -1,11 +1,12 @@
-package dev.executors.boot;
+package dev.executors.boot.internal.registry;
 
+import dev.executors.boot.PoolChange;
 import dev.executors.boot.PoolChange.Source;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 
-/** A pool's latest changes. Those that a program makes have their own bounds, so they never push out a person's. */
+/** A pool's latest changes. Each source has its own limit, so automatic changes never push out those of an operator. */
 final class History {
     static final int KEPT = 100;
 

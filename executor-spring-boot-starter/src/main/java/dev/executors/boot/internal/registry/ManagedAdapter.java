@@ -1,4 +1,4 @@
-package dev.executors.boot;
+package dev.executors.boot.internal.registry;
 
 import dev.executors.ManagedExecutor;
 import dev.executors.ManagedScheduler;
@@ -6,6 +6,7 @@ import dev.executors.PoolSettings;
 import dev.executors.PoolState;
 import dev.executors.PoolStats;
 import dev.executors.Setting;
+import dev.executors.boot.PoolAdapter;
 import java.util.EnumSet;
 import java.util.Set;
 

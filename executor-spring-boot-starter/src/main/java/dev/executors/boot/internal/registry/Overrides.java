@@ -1,4 +1,4 @@
-package dev.executors.boot;
+package dev.executors.boot.internal.registry;
 
 import dev.executors.PoolSettings;
 import dev.executors.Setting;
@@ -11,8 +11,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What lies on top of a pool's configuration, as an immutable value. A timed value covers the lasting one, which is in
- * force again once the time is up.
+ * The values that were set on top of a pool's configuration. It is immutable. A timed value hides the lasting value of
+ * the same setting until its deadline.
  */
 record Overrides(Map<Setting, Object> lasting, Map<Setting, Timed> timed) {
     static final Overrides NONE = new Overrides(Map.of(), Map.of());
@@ -33,12 +33,12 @@ record Overrides(Map<Setting, Object> lasting, Map<Setting, Timed> timed) {
         return deadlines;
     }
 
-    Optional<Instant> firstDeadline() {
-        return timed.values().stream().map(Timed::until).min(Comparator.naturalOrder());
+    boolean isDue(Instant now) {
+        return timed.values().stream().anyMatch(entry -> !entry.until().isAfter(now));
     }
 
     Optional<Instant> firstDeadlineAfter(Instant now) {
-        return expiredAt(now).firstDeadline();
+        return timed.values().stream().map(Timed::until).filter(now::isBefore).min(Comparator.naturalOrder());
     }
 
     Overrides with(Map<Setting, Object> values, @Nullable Instant until) {
@@ -69,7 +69,7 @@ record Overrides(Map<Setting, Object> lasting, Map<Setting, Timed> timed) {
 
     /** Forgets what only repeats the configuration, so that the next change of the configuration takes effect. */
     Overrides differingFrom(PoolSettings configured) {
-        // A size that the configuration leaves out follows the other, so it repeats it only if the other does too.
+        // A size that the configuration leaves out follows the other size. So forget it only if both sizes repeat.
         boolean sizesRepeat = SIZES.stream().allMatch(size -> repeats(configured, size));
         Overrides next = this;
         for (Setting setting : values().keySet()) {
@@ -87,7 +87,7 @@ record Overrides(Map<Setting, Object> lasting, Map<Setting, Timed> timed) {
                 && (!timed.containsKey(setting) || timed.get(setting).value().equals(value));
     }
 
-    /** Starts a merge of the layers; what is then {@code set} on the builder counts as stated. */
+    /** A builder that inherits the configuration with these overrides on top. */
     PoolSettings.Builder over(PoolSettings configured) {
         PoolSettings.Builder builder = configured.toBuilder();
         values().forEach(builder::inherit);

@@ -1,74 +1,46 @@
-package dev.executors.boot;
+package dev.executors.boot.internal.registry;
 
 import static dev.executors.Setting.CORE_SIZE;
 import static dev.executors.Setting.MAX_SIZE;
 import static dev.executors.Setting.PAUSED;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 import static org.awaitility.Awaitility.await;
-import static org.mockito.Mockito.mock;
-import static org.mockito.Mockito.when;
 
 import dev.executors.Growth;
 import dev.executors.ManagedExecutor;
 import dev.executors.ManagedPool;
 import dev.executors.PoolListener;
 import dev.executors.PoolSettings;
-import dev.executors.PoolState;
-import dev.executors.PoolStats;
 import dev.executors.QueueType;
 import dev.executors.Setting;
+import dev.executors.boot.PoolChange;
 import dev.executors.boot.PoolChange.Difference;
 import dev.executors.boot.PoolChange.Source;
-import java.time.Clock;
+import dev.executors.boot.Problem;
+import dev.executors.boot.RefusedSettingsException;
+import dev.executors.boot.RegisteredPool;
+import dev.executors.boot.ReloadStatus;
+import java.lang.ref.WeakReference;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
-class PoolRegistryTest {
-    private Instant now = Instant.parse("2030-01-01T00:00:00Z");
-    private final List<PoolChange> events = new CopyOnWriteArrayList<>();
-    private volatile Consumer<PoolChange> listener = events::add;
-    private final PoolRegistry registry = new PoolRegistry(clock(), change -> listener.accept(change));
-    private final RegisteredPool orders = declare("orders", sizes(2, 4));
-    private final ManagedExecutor executor = orders.executor().orElseThrow();
-
-    private Clock clock() {
-        Clock clock = mock();
-        when(clock.instant()).thenAnswer(call -> now);
-        return clock;
-    }
-
-    private RegisteredPool declare(String name, PoolSettings settings) {
-        return registry.register(ManagedPool.builder(name).settings(settings).build(), null);
-    }
-
-    private static PoolSettings sizes(int core, int max) {
-        return PoolSettings.builder().coreSize(core).maxSize(max).build();
-    }
+class PoolRegistryTest extends RegistryFixture {
 
     private Map<Setting, Object> overridesAfter(int minutes) {
         now = now.plus(Duration.ofMinutes(minutes));
         return orders.snapshot().overrides();
-    }
-
-    @AfterEach
-    void close() {
-        registry.pools().forEach(pool -> pool.executor().ifPresent(ManagedExecutor::close));
-        registry.close();
     }
 
     @Test
@@ -252,8 +224,8 @@ class PoolRegistryTest {
         for (int i = 0; i < History.KEPT; i++) {
             executor.pause();
             executor.resume();
-            orders.ledger().noteAdaptiveMove(2, 3, "tasks wait");
-            orders.ledger().noteAdaptiveMove(3, 2, "threads idle");
+            orders.noteAdaptiveMove(2, 3, "tasks wait");
+            orders.noteAdaptiveMove(3, 2, "threads idle");
         }
 
         List<PoolChange> history = orders.history();
@@ -305,7 +277,10 @@ class PoolRegistryTest {
     void anAdoptedPoolHasTheSameRules() {
         Foreign foreign = new Foreign();
         List<String> seen = new CopyOnWriteArrayList<>();
-        registry.forEachPool(pool -> seen.add(pool.name()));
+        registry.attach(each -> {
+            seen.add(each.name());
+            return Optional.empty();
+        });
         RegisteredPool pool = registry.register("legacy", foreign);
 
         assertThat(seen).containsExactly("orders", "legacy");
@@ -372,52 +347,71 @@ class PoolRegistryTest {
         assertThat(publishers).containsExactly(Thread.currentThread(), Thread.currentThread());
     }
 
-    private static <T> CompletableFuture<T> onNewThread(Supplier<T> action) {
-        return CompletableFuture.supplyAsync(action, task -> new Thread(task).start());
+    @Test
+    void anAdapterNamesTheSettingThatItRefuses() {
+        RegisteredPool pool = registry.register("legacy", new Foreign() {
+            @Override
+            public void check(PoolSettings next) {
+                if (next.coreSize() == 0) {
+                    throw new RefusedSettingsException(List.of(Problem.of("core-size", 0, "is too small", "Use 1.")));
+                }
+            }
+        });
+
+        assertThatExceptionOfType(RefusedSettingsException.class)
+                .isThrownBy(() -> pool.change(Map.of("coreSize", 0), null))
+                .satisfies(e ->
+                        assertThat(e.problems()).containsExactly(Problem.of("coreSize", 0, "is too small", "Use 1.")));
     }
 
-    private static final class Foreign implements PoolAdapter {
-        PoolSettings settings = sizes(1, 5);
-        boolean closed;
+    @Test
+    void unregisteringEndsTheAttachmentsTheListenerAndTheTimedRevert() {
+        List<String> closed = new CopyOnWriteArrayList<>();
+        Attachments<AutoCloseable> attached = registry.attach(pool -> Optional.of(() -> closed.add(pool.name())));
+        RegisteredPool mail = declare("mail", sizes(1, 1));
+        orders.change(Map.of("maxSize", 9, "revertAfter", "1m"), null);
 
-        @Override
-        public String kind() {
-            return "foreign";
-        }
+        registry.unregister("orders");
+        registry.unregister("orders");
+        executor.pause();
 
-        @Override
-        public PoolState state() {
-            return PoolState.RUNNING;
-        }
+        assertThat(registry.pools()).containsExactly(mail);
+        assertThat(closed).containsExactly("orders");
+        assertThat(attached.of(orders)).isEmpty();
+        assertThat(overridesAfter(2)).containsOnlyKeys(MAX_SIZE);
+        assertThat(executor.settings().maxSize()).isEqualTo(9);
+        assertThat(events).extracting(PoolChange::source).containsExactly(Source.OPERATOR);
+        assertThatThrownBy(() -> orders.change(Map.of("maxSize", 5), null))
+                .hasMessageContaining("no longer registered");
+        assertThat(registry.reload("test", Map.of("mail", sizes(2, 2), "orders", sizes(1, 1)), List.of())
+                        .errors())
+                .isEmpty();
+        assertThat(mail.settings()).isEqualTo(sizes(2, 2));
+        assertThat(executor.settings().coreSize()).isEqualTo(2);
+    }
 
-        @Override
-        public PoolStats stats() {
-            throw new UnsupportedOperationException();
-        }
+    @Test
+    void neitherTheTimerNorTheExecutorKeepsAnUnregisteredPool() {
+        try (ManagedPool tenant = ManagedPool.builder("tenant").build()) {
+            var registered = new WeakReference<>(registry.register(tenant, null));
+            registry.find("tenant").orElseThrow().change(Map.of("maxSize", 9, "revertAfter", "7d"), null);
 
-        @Override
-        public PoolSettings settings() {
-            return settings;
-        }
+            registry.unregister("tenant");
 
-        @Override
-        public Set<Setting> changeable() {
-            return Set.of(CORE_SIZE, MAX_SIZE);
+            await().until(() -> {
+                System.gc();
+                return registered.refersTo(null);
+            });
         }
+    }
 
-        @Override
-        public void check(PoolSettings next) {
-            if (next.maxSize() == 13) {
-                throw new IllegalArgumentException("max-size 13 is unlucky. Use 14.");
-            }
-        }
+    @Test
+    void anAttachmentThatFailsDoesNotKeepOutThePoolOrOtherAttachments() {
+        registry.attach(pool -> {
+            throw new IllegalStateException("no room for meters");
+        });
+        Attachments<AutoCloseable> other = registry.attach(pool -> Optional.of(() -> {}));
 
-        @Override
-        public void apply(PoolSettings next) {
-            if (closed) {
-                throw new IllegalStateException("The pool is closed");
-            }
-            settings = next;
-        }
+        assertThat(other.of(declare("mail", sizes(1, 1)))).isPresent();
     }
 }

@@ -7,7 +7,6 @@ import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.actuate.endpoint.EndpointAccessResolver;
 import org.springframework.boot.actuate.endpoint.web.PathMappedEndpoints;
-import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.context.annotation.Bean;
@@ -16,13 +15,11 @@ import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.core.env.Environment;
 
 /** Adds the {@code executorconsole} endpoint to a web application that has Actuator and exposes it. */
-@AutoConfiguration
+@Configuration(proxyBeanMethods = false)
 @ConditionalOnClass(ConditionalOnAvailableEndpoint.class)
 @ConditionalOnWebApplication
-@ImportRuntimeHints(ConsoleAutoConfiguration.Hints.class)
-public final class ConsoleAutoConfiguration {
-
-    ConsoleAutoConfiguration() {}
+@ImportRuntimeHints(ConsoleConfiguration.Hints.class)
+final class ConsoleConfiguration {
 
     private static ConsolePage page(
             ObjectProvider<PathMappedEndpoints> endpoints, Environment environment, EndpointAccessResolver access) {

@@ -1,6 +1,9 @@
-package dev.executors.boot;
+package dev.executors.boot.internal.registry;
 
 import dev.executors.Setting;
+import dev.executors.boot.PoolAdapter;
+import dev.executors.boot.Problem;
+import dev.executors.boot.RefusedSettingsException;
 import dev.executors.boot.internal.SettingParser;
 import dev.executors.boot.internal.Spelling;
 import java.time.Duration;
@@ -13,27 +16,27 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** An operator's request, read from its flat fields. What could not be read is left out, and is in {@link #problems}. */
+/** An operator's request, read from its flat fields. It collects every problem, so that one refusal can list them. */
 final class ChangeRequest {
-    static final int MOST_FIELDS = 40;
-    static final int LONGEST_FIELD = 100;
-    static final int LONGEST_REASON = 500;
-    static final Duration LONGEST_REVERT = Duration.ofDays(7);
+    private static final int MAX_FIELDS = 40;
+    private static final int MAX_FIELD_LENGTH = 100;
+    private static final int MAX_REASON_LENGTH = 500;
+    private static final Duration MAX_REVERT_AFTER = Duration.ofDays(7);
 
     private static final List<String> OPTIONS = List.of("dryRun", "revision", "revertAfter", "reason");
     private static final List<String> FIXED_AT_START =
             List.of("sizelimit", "threadfactory", "rejectionhandler", "taskdecorator");
 
     final Map<Setting, Object> values = new EnumMap<>(Setting.class);
-    final List<Problem> problems = new ArrayList<>();
+    private final List<Problem> problems = new ArrayList<>();
     boolean dryRun;
     boolean sizeUnread;
 
-    @Nullable
-    Long revision;
+    private @Nullable Long revision;
 
     @Nullable
     Duration revertAfter;
@@ -42,8 +45,8 @@ final class ChangeRequest {
     String reason;
 
     ChangeRequest(Map<String, ? extends @Nullable Object> fields) {
-        if (fields.size() > MOST_FIELDS) {
-            refuse("request", null, "has " + fields.size() + " fields", "Send at most " + MOST_FIELDS + ".");
+        if (fields.size() > MAX_FIELDS) {
+            refuse("request", null, "has " + fields.size() + " fields", "Send at most " + MAX_FIELDS + ".");
             return;
         }
         Map<String, List<Field>> byName = new LinkedHashMap<>();
@@ -89,11 +92,11 @@ final class ChangeRequest {
     }
 
     private boolean withinLimits(String key, @Nullable Object value) {
-        if (key.length() > LONGEST_FIELD) {
-            refuse(key.substring(0, 20) + "...", null, "is too long for a key", atMost(LONGEST_FIELD));
+        if (key.length() > MAX_FIELD_LENGTH) {
+            refuse(key.substring(0, 20) + "...", null, "is too long for a key", atMost(MAX_FIELD_LENGTH));
             return false;
         }
-        int limit = Spelling.uniform(key).equals("reason") ? LONGEST_REASON : LONGEST_FIELD;
+        int limit = Spelling.uniform(key).equals("reason") ? MAX_REASON_LENGTH : MAX_FIELD_LENGTH;
         if (value != null && value.toString().length() > limit) {
             refuse(key, null, "has " + value.toString().length() + " characters", atMost(limit));
             return false;
@@ -122,8 +125,8 @@ final class ChangeRequest {
     }
 
     private void readRevertAfter(String key, Duration delay) {
-        if (delay.isNegative() || delay.isZero() || delay.compareTo(LONGEST_REVERT) > 0) {
-            String fix = "Use a duration above 0 and up to " + Setting.format(LONGEST_REVERT) + ".";
+        if (delay.isNegative() || delay.isZero() || delay.compareTo(MAX_REVERT_AFTER) > 0) {
+            String fix = "Use a duration above 0 and up to " + Setting.format(MAX_REVERT_AFTER) + ".";
             refuse(key, Setting.format(delay), "is out of range", fix);
         } else {
             revertAfter = delay;
@@ -138,7 +141,7 @@ final class ChangeRequest {
 
     private void refuseKey(String key) {
         if (FIXED_AT_START.contains(Spelling.uniform(key))) {
-            refuse(key, null, "cannot be set while the pool runs", "Change it in the configuration and restart.");
+            refuseNotLive(key, null);
             return;
         }
         List<String> known = Stream.concat(
@@ -149,6 +152,55 @@ final class ChangeRequest {
                 .map(nearest -> "Did you mean " + nearest + "?")
                 .orElse("Use any of " + String.join(", ", known) + ".");
         refuse(key, null, "is not a known key", fix);
+    }
+
+    void checkRevision(long actual) {
+        if (revision != null && revision != actual) {
+            throw new RefusedSettingsException.Conflict(revision, actual);
+        }
+    }
+
+    /**
+     * Refuses sizes above the limit, and takes out the values that the pool cannot change. Such a value is no fault if it
+     * is the one in use, so that a client can send back all the settings that it has read.
+     */
+    void checkAgainst(PoolAdapter pool, Map<Setting, Object> inUse, int sizeLimit) {
+        Set<Setting> changeable = pool.changeable();
+        values.forEach((setting, value) -> {
+            if (!changeable.contains(setting)) {
+                if (!value.equals(inUse.get(setting))) {
+                    refuseFixed(pool, setting, Setting.format(value));
+                }
+            } else if (Overrides.SIZES.contains(setting) && (int) value > sizeLimit) {
+                String end = pool instanceof ManagedAdapter
+                        ? ", or raise size-limit in the configuration and restart."
+                        : ".";
+                refuse(
+                        Spelling.camelCase(setting),
+                        value,
+                        "is above the pool's size-limit of " + sizeLimit,
+                        "Use " + sizeLimit + " or less" + end);
+            }
+        });
+        values.keySet().retainAll(changeable);
+    }
+
+    private void refuseFixed(PoolAdapter pool, Setting setting, String value) {
+        String key = Spelling.camelCase(setting);
+        if (!(pool instanceof ManagedAdapter managed)) {
+            List<String> others =
+                    pool.changeable().stream().sorted().map(Spelling::camelCase).toList();
+            String fix = others.isEmpty() ? "It can only be read." : "It can change " + String.join(", ", others) + ".";
+            refuse(key, value, "cannot be changed in this " + pool.kind() + " pool", fix);
+        } else if (managed.has(setting)) {
+            refuseNotLive(key, value);
+        } else {
+            refuse(key, value, "does not apply to a " + pool.kind(), "Remove it.");
+        }
+    }
+
+    private void refuseNotLive(String key, @Nullable String value) {
+        refuse(key, value, "cannot be set while the pool runs", "Change it in the configuration and restart.");
     }
 
     void refuse(String key, @Nullable Object value, String cause, String fix) {
@@ -168,9 +220,11 @@ final class ChangeRequest {
         return translated;
     }
 
-    void throwIfRefused() {
-        if (!problems.isEmpty()) {
-            throw new RefusedSettingsException(problems);
-        }
+    boolean isValid() {
+        return problems.isEmpty();
+    }
+
+    RefusedSettingsException refusal() {
+        return new RefusedSettingsException(problems);
     }
 }

@@ -1,36 +1,55 @@
 package dev.executors.boot.actuate;
 
+import dev.executors.boot.PoolAdvisors;
 import dev.executors.boot.PoolRegistry;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.actuate.autoconfigure.endpoint.expose.EndpointExposure;
+import org.springframework.boot.actuate.endpoint.EndpointId;
 import org.springframework.boot.actuate.endpoint.OperationFilter;
 import org.springframework.boot.actuate.endpoint.invoke.OperationInvokerAdvisor;
 import org.springframework.boot.actuate.endpoint.jmx.JmxOperation;
+import org.springframework.boot.actuate.endpoint.web.PathMappedEndpoints;
 import org.springframework.boot.actuate.endpoint.web.WebOperation;
-import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.core.env.Environment;
 import org.springframework.web.servlet.HandlerExceptionResolver;
 import org.springframework.web.servlet.handler.MappedInterceptor;
 
 /** With Actuator on the class path, adds the {@code executors} endpoint and an audit event for each change. */
-@AutoConfiguration(afterName = "dev.executors.boot.autoconfigure.ExecutorsAutoConfiguration")
+@Configuration(proxyBeanMethods = false)
 @ConditionalOnClass(ConditionalOnAvailableEndpoint.class)
-@ConditionalOnBean(PoolRegistry.class)
-public final class ExecutorsEndpointAutoConfiguration {
-
-    ExecutorsEndpointAutoConfiguration() {}
+@ImportRuntimeHints(Descriptors.Hints.class)
+final class EndpointConfiguration {
 
     @Bean
     @ConditionalOnAvailableEndpoint
-    ExecutorsEndpoint executorsEndpoint(PoolRegistry registry, ObjectProvider<PoolView> views) {
-        return new ExecutorsEndpoint(registry, views.orderedStream().toList());
+    ExecutorsEndpoint executorsEndpoint(
+            PoolRegistry registry,
+            PoolDiagnosers diagnosers,
+            PoolAdvisors advisors,
+            ObjectProvider<PathMappedEndpoints> paths,
+            ObjectProvider<PoolView> applicationViews) {
+        List<PoolView> views = new ArrayList<>(applicationViews.orderedStream().toList());
+        views.add(new HistoryView());
+        views.add(new DiagnosisView(diagnosers));
+        views.add(new AdviceView(advisors, () -> pathIn(paths)));
+        return new ExecutorsEndpoint(registry, views);
+    }
+
+    private static String pathIn(ObjectProvider<PathMappedEndpoints> paths) {
+        return Optional.ofNullable(paths.getIfAvailable())
+                .map(endpoints -> endpoints.getPath(EndpointId.of("executors")))
+                .orElse("/actuator/executors");
     }
 
     @Bean

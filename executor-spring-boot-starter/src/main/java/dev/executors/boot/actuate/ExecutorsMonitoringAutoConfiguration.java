@@ -1,0 +1,37 @@
+package dev.executors.boot.actuate;
+
+import dev.executors.boot.PoolAdvisors;
+import dev.executors.boot.autoconfigure.ExecutorsAutoConfiguration;
+import dev.executors.boot.internal.registry.DefaultPoolAdvisors;
+import dev.executors.boot.internal.registry.DefaultPoolRegistry;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.Lazy;
+
+/**
+ * Watches each pool for diagnosis and sizing advice. With Actuator on the class path, it also adds the endpoint, the
+ * console and the health indicator.
+ */
+@AutoConfiguration(after = ExecutorsAutoConfiguration.class)
+@ConditionalOnBean(DefaultPoolRegistry.class)
+@Import({EndpointConfiguration.class, ConsoleConfiguration.class, HealthConfiguration.class})
+public final class ExecutorsMonitoringAutoConfiguration {
+
+    ExecutorsMonitoringAutoConfiguration() {}
+
+    @Bean
+    @Lazy(false) // it must be listening before the first rejection
+    PoolDiagnosers executorsPoolDiagnosers(DefaultPoolRegistry registry) {
+        return new PoolDiagnosers(registry);
+    }
+
+    @Bean
+    @Lazy(false) // it must be measuring before anyone asks for advice
+    @ConditionalOnMissingBean(PoolAdvisors.class)
+    DefaultPoolAdvisors executorsPoolAdvisors(DefaultPoolRegistry registry) {
+        return new DefaultPoolAdvisors(registry);
+    }
+}

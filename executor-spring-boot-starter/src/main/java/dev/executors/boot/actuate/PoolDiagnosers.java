@@ -1,0 +1,31 @@
+package dev.executors.boot.actuate;
+
+import dev.executors.ManagedExecutor;
+import dev.executors.boot.RegisteredPool;
+import dev.executors.boot.internal.registry.Attachments;
+import dev.executors.boot.internal.registry.DefaultPoolRegistry;
+import dev.executors.diagnosis.Diagnoser;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** Keeps a {@link Diagnoser} on each of our own pools and schedulers. It also logs a pool's first rejections. */
+final class PoolDiagnosers implements AutoCloseable {
+    private final Attachments<Diagnoser> diagnosers;
+
+    PoolDiagnosers(DefaultPoolRegistry registry) {
+        Supplier<List<ManagedExecutor>> all = () -> registry.pools().stream()
+                .flatMap(pool -> pool.executor().stream())
+                .toList();
+        diagnosers = registry.attach(pool -> pool.executor().map(executor -> Diagnoser.watch(executor, all)));
+    }
+
+    Optional<Diagnoser> of(RegisteredPool pool) {
+        return diagnosers.of(pool);
+    }
+
+    @Override
+    public void close() {
+        diagnosers.close();
+    }
+}

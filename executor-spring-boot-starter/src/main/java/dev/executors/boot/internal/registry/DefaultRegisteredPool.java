@@ -1,0 +1,382 @@
+package dev.executors.boot.internal.registry;
+
+import dev.executors.ManagedExecutor;
+import dev.executors.ManagedExecutor.Update;
+import dev.executors.PoolListener;
+import dev.executors.PoolSettings;
+import dev.executors.PoolState;
+import dev.executors.PoolStats;
+import dev.executors.Setting;
+import dev.executors.ThreadType;
+import dev.executors.boot.PoolAdapter;
+import dev.executors.boot.PoolChange;
+import dev.executors.boot.PoolChange.Difference;
+import dev.executors.boot.PoolChange.Source;
+import dev.executors.boot.PoolSnapshot;
+import dev.executors.boot.Problem;
+import dev.executors.boot.RefusedSettingsException;
+import dev.executors.boot.RegisteredPool;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Future;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps one pool's {@linkplain PoolLayers layers} and history in step with the pool.
+ *
+ * <p>Java code can change the pool without the registry, which is called a direct change. So the pool decides what is in
+ * force, and every read and write first records any direct change as overrides. {@link DefaultPoolRegistry} explains the
+ * lock.
+ */
+public final class DefaultRegisteredPool implements RegisteredPool {
+    private static final int SIZE_LIMIT = 1024;
+    private static final int VIRTUAL_SIZE_LIMIT = 100_000;
+
+    private final String name;
+    private final PoolAdapter adapter;
+    private final @Nullable Integer sizeLimit;
+    private final ReentrantLock lock;
+    private final Notifier notifier;
+    private final History history = new History();
+    private final PoolListener listener = new Listener();
+
+    // Written under the lock.
+    private volatile Version version;
+    private volatile boolean retired;
+
+    // Guarded by the lock.
+    private @Nullable Future<?> scheduledRevert;
+
+    private record Version(long revision, PoolLayers layers) {}
+
+    /** Who made a change, and why. */
+    record Cause(
+            Source source,
+            @Nullable String user,
+            @Nullable String reason,
+            @Nullable Instant revertAt) {
+        static Cause of(Source source, @Nullable String reason) {
+            return new Cause(source, null, reason, null);
+        }
+    }
+
+    DefaultRegisteredPool(
+            String name, PoolAdapter adapter, @Nullable Integer sizeLimit, ReentrantLock lock, Notifier notifier) {
+        this.name = name;
+        this.adapter = adapter;
+        this.sizeLimit = sizeLimit;
+        this.lock = lock;
+        this.notifier = notifier;
+        PoolSettings settings = adapter.settings();
+        this.version = new Version(0, new PoolLayers(settings, Overrides.NONE, settings));
+    }
+
+    // Reading
+
+    @Override
+    public String name() {
+        return name;
+    }
+
+    @Override
+    public String kind() {
+        return adapter.kind();
+    }
+
+    @Override
+    public Optional<ManagedExecutor> executor() {
+        return adapter instanceof ManagedAdapter managed ? Optional.of(managed.executor()) : Optional.empty();
+    }
+
+    @Override
+    public PoolState state() {
+        return adapter.state();
+    }
+
+    @Override
+    public PoolStats stats() {
+        return adapter.stats();
+    }
+
+    @Override
+    public PoolSettings settings() {
+        return adapter.settings();
+    }
+
+    @Override
+    public Set<Setting> changeable() {
+        return adapter.changeable();
+    }
+
+    @Override
+    public PoolSettings configuration() {
+        refresh();
+        return version.layers.configured();
+    }
+
+    @Override
+    public PoolSnapshot snapshot() {
+        refresh();
+        return snapshotOf(version);
+    }
+
+    @Override
+    public List<PoolChange> history() {
+        refresh();
+        return history.list();
+    }
+
+    /** Whether a value in force is not the configured one. */
+    public boolean differsFromConfiguration() {
+        refresh();
+        PoolLayers layers = version.layers;
+        return !PoolLayers.differences(layers.configured(), layers.merged()).isEmpty();
+    }
+
+    PoolAdapter adapter() {
+        return adapter;
+    }
+
+    boolean isManaged() {
+        return adapter instanceof ManagedAdapter;
+    }
+
+    /** Catches up for a reader. If an adapter is being called just now, the reader gets the last known version. */
+    void refresh() {
+        try (Transaction transaction = isManaged() ? begin() : Transaction.tryBegin(lock, notifier)) {
+            if (transaction != null) {
+                catchUp(transaction);
+            }
+        }
+    }
+
+    private PoolSnapshot snapshotOf(Version version) {
+        Map<Setting, Object> values = version.layers.valuesInUse(adapter);
+        Overrides overrides = version.layers.overrides();
+        Map<Setting, Object> overridden = overrides.values();
+        overridden.keySet().retainAll(values.keySet());
+        return new PoolSnapshot(version.revision, values, overridden, overrides.deadlines(), sizeLimit(version.layers));
+    }
+
+    private int sizeLimit(PoolLayers layers) {
+        PoolSettings configured = layers.configured();
+        int usual = configured.threads() == ThreadType.VIRTUAL ? VIRTUAL_SIZE_LIMIT : SIZE_LIMIT;
+        return Math.max(Objects.requireNonNullElse(sizeLimit, usual), configured.maxSize());
+    }
+
+    // Requests
+
+    @Override
+    public PoolSnapshot change(Map<String, ? extends @Nullable Object> fields, @Nullable String user) {
+        ChangeRequest request = new ChangeRequest(fields);
+        Instant until = request.revertAfter == null ? null : notifier.now().plus(request.revertAfter);
+        Cause cause = new Cause(Source.OPERATOR, user, request.reason, until);
+        return execute(request, overrides -> overrides.with(request.values, until), cause);
+    }
+
+    @Override
+    public PoolSnapshot reset(Map<String, ? extends @Nullable Object> fields, @Nullable String user) {
+        ChangeRequest request = new ChangeRequest(fields);
+        if (!request.values.isEmpty() || request.revertAfter != null) {
+            request.refuse("request", null, "resets every setting, for good", "Send only dryRun, revision and reason.");
+            throw request.refusal();
+        }
+        return execute(request, overrides -> Overrides.NONE, new Cause(Source.RESET, user, request.reason, null));
+    }
+
+    private PoolSnapshot execute(ChangeRequest request, UnaryOperator<Overrides> change, Cause cause) {
+        UnaryOperator<PoolLayers> plan = from -> {
+            request.checkRevision(version.revision);
+            return from.withOverrides(adapter, change.apply(from.overrides()), request.values);
+        };
+        refresh(); // on its own, so that this caller does not wait for the listeners of other changes
+        try (Transaction transaction = begin()) {
+            if (retired) {
+                throw new RefusedSettingsException(List.of(Problem.of("pool", name, "is no longer registered", "")));
+            }
+            PoolLayers now = noteDirectChange(transaction);
+            request.checkAgainst(adapter, now.valuesInUse(adapter), sizeLimit(now));
+            // If one size could not be read, a fault of the pair of sizes would mislead.
+            if (request.sizeUnread) {
+                throw request.refusal();
+            }
+            try {
+                PoolLayers next = plan.apply(now);
+                if (request.isValid() && request.dryRun) {
+                    return snapshotOf(new Version(version.revision, next));
+                }
+                if (request.isValid()) {
+                    commit(transaction, plan, cause);
+                    transaction.finishOnThisThread();
+                }
+            } catch (RefusedSettingsException.Conflict e) {
+                throw e;
+            } catch (RefusedSettingsException e) {
+                e.problems().forEach(request::refuseInJson);
+            }
+        }
+        if (!request.isValid()) {
+            throw request.refusal();
+        }
+        return snapshotOf(version);
+    }
+
+    // Changing the layers
+
+    private Transaction begin() {
+        return Transaction.begin(lock, notifier);
+    }
+
+    private void catchUp(Transaction transaction) {
+        if (!retired) {
+            noteDirectChange(transaction);
+            revertIfDue(transaction);
+        }
+    }
+
+    /** Puts in force what a plan makes of the layers. If a direct change comes between, it plans again. */
+    private void commit(Transaction transaction, UnaryOperator<PoolLayers> plan, Cause cause) {
+        PoolLayers next = plan.apply(version.layers);
+        while (!apply(transaction, version.layers.merged(), next.merged())) {
+            next = plan.apply(noteDirectChange(transaction));
+        }
+        record(transaction, next, cause);
+        if (!isManaged()) {
+            noteDirectChange(transaction); // the adapter may have taken other values than it was given
+        }
+    }
+
+    private boolean apply(Transaction transaction, PoolSettings expected, PoolSettings next) {
+        if (adapter instanceof ManagedAdapter managed) {
+            return transaction.commit(List.of(new Update(managed.executor(), expected, next)));
+        }
+        try {
+            if (!PoolLayers.differences(expected, next).isEmpty()) {
+                adapter.apply(next);
+            }
+            return true;
+        } catch (IllegalArgumentException e) {
+            throw PoolLayers.refusal(adapter, e);
+        }
+    }
+
+    /** Records a direct change, if there was one, and returns the layers. */
+    PoolLayers noteDirectChange(Transaction transaction) {
+        record(transaction, version.layers.afterDirectChange(adapter.settings()), Cause.of(Source.APPLICATION, null));
+        return version.layers;
+    }
+
+    /** Stores layers that are in force. If anything differs, that is a new revision. */
+    void record(Transaction transaction, PoolLayers next, Cause cause) {
+        assert lock.isHeldByCurrentThread();
+        Version before = version;
+        List<Difference> differences = PoolLayers.differences(before.layers.merged(), next.merged());
+        if (differences.isEmpty() && next.overrides().equals(before.layers.overrides())) {
+            version = new Version(before.revision, next);
+            return;
+        }
+        long revision = before.revision + 1;
+        PoolChange change = new PoolChange(
+                name, notifier.now(), revision, cause.source, cause.user, cause.reason, differences, cause.revertAt);
+        history.add(change);
+        version = new Version(revision, next);
+        transaction.announce(change);
+        scheduleRevert(Instant.MIN);
+    }
+
+    // Timed reverts
+
+    /** Sets the timer for the first deadline after the given time, in place of any earlier setting. */
+    private void scheduleRevert(Instant after) {
+        if (scheduledRevert != null) {
+            scheduledRevert.cancel(false);
+        }
+        scheduledRevert = version.layers
+                .overrides()
+                .firstDeadlineAfter(after)
+                .filter(deadline -> !retired)
+                .map(deadline -> notifier.schedule(deadline, "A timed revert of pool '" + name + "'", this::onDeadline))
+                .orElse(null);
+    }
+
+    private void onDeadline() {
+        try (Transaction transaction = begin()) {
+            transaction.finishOnThisThread();
+            scheduleRevert(notifier.now()); // nothing may be due yet, if the clock was set back
+            catchUp(transaction);
+        }
+    }
+
+    private void revertIfDue(Transaction transaction) {
+        Instant now = notifier.now();
+        if (!version.layers.overrides().isDue(now)) {
+            return;
+        }
+        try {
+            commit(transaction, from -> from.expiredAt(adapter, now), Cause.of(Source.REVERT, null));
+        } catch (RuntimeException e) {
+            // A later timed change may depend on this one. Then both end at the later time.
+            if (version.layers.overrides().firstDeadlineAfter(now).isEmpty()) {
+                String reason = "The timed change stays, as it cannot be undone: " + e.getMessage();
+                record(transaction, version.layers.withoutDeadlines(), Cause.of(Source.REVERT, reason));
+            }
+        }
+    }
+
+    // Joining and leaving the registry
+
+    void listen() {
+        executor().ifPresent(executor -> executor.addListener(listener));
+        if (retired) {
+            stopListening(); // it was unregistered meanwhile
+        }
+    }
+
+    /** Stops following the pool. Returns false if it had stopped already. */
+    boolean retire() {
+        try (Transaction transaction = begin()) {
+            if (retired) {
+                return false;
+            }
+            retired = true;
+            scheduleRevert(Instant.MAX);
+            transaction.finishOnThisThread();
+            transaction.afterUnlock(this::stopListening);
+            return true;
+        }
+    }
+
+    boolean isRetired() {
+        return retired;
+    }
+
+    private void stopListening() {
+        executor().ifPresent(executor -> executor.removeListener(listener));
+    }
+
+    void noteAdaptiveMove(int from, int to, String reason) {
+        List<Difference> move = List.of(new Difference("threadLimit", from, to));
+        history.add(new PoolChange(name, notifier.now(), version.revision, Source.ADAPTIVE, null, reason, move, null));
+    }
+
+    private final class Listener implements PoolListener {
+        @Override
+        public void settingsChanged(ManagedExecutor pool, PoolSettings before, PoolSettings after) {
+            try (Transaction transaction = begin()) {
+                transaction.finishOnThisThread();
+                noteDirectChange(transaction);
+            }
+        }
+
+        @Override
+        public void sizeAdapted(ManagedExecutor pool, int before, int after, String reason) {
+            noteAdaptiveMove(before, after, reason);
+        }
+    }
+}

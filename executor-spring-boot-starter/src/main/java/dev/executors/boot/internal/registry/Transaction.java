@@ -1,0 +1,80 @@
+package dev.executors.boot.internal.registry;
+
+import dev.executors.ManagedExecutor;
+import dev.executors.ManagedExecutor.Update;
+import dev.executors.boot.PoolChange;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One hold of a lock, and the work that must wait until the lock is released. A method that takes a transaction runs
+ * under its lock.
+ *
+ * <p>That work calls listeners, which may block. So it runs on the calling thread only if the caller asked for the
+ * change. A caller that merely came across a change, such as a reader, leaves it to a background thread.
+ */
+final class Transaction implements AutoCloseable {
+    private final ReentrantLock lock;
+    private final Notifier notifier;
+    private final List<Runnable> afterUnlock = new ArrayList<>();
+    private final List<Runnable> completions = new ArrayList<>();
+    private final List<PoolChange> changes = new ArrayList<>();
+    private boolean onThisThread;
+
+    private Transaction(ReentrantLock lock, Notifier notifier) {
+        this.lock = lock;
+        this.notifier = notifier;
+    }
+
+    static Transaction begin(ReentrantLock lock, Notifier notifier) {
+        Transaction transaction = new Transaction(lock, notifier);
+        lock.lock();
+        return transaction;
+    }
+
+    /** Gives null if the lock is held, even by this thread. */
+    static @Nullable Transaction tryBegin(ReentrantLock lock, Notifier notifier) {
+        Transaction transaction = new Transaction(lock, notifier);
+        return !lock.isHeldByCurrentThread() && lock.tryLock() ? transaction : null;
+    }
+
+    /** Changes all the pools, or none if one of them no longer has the expected settings. */
+    boolean commit(List<Update> updates) {
+        Optional<Runnable> completion = ManagedExecutor.commitAll(updates);
+        completion.ifPresent(completions::add);
+        return completion.isPresent();
+    }
+
+    void announce(PoolChange change) {
+        changes.add(change);
+    }
+
+    void afterUnlock(Runnable action) {
+        afterUnlock.add(action);
+    }
+
+    void finishOnThisThread() {
+        onThisThread = true;
+    }
+
+    @Override
+    public void close() {
+        lock.unlock();
+        if (onThisThread) {
+            finish();
+        } else if (!afterUnlock.isEmpty() || !completions.isEmpty() || !changes.isEmpty()) {
+            notifier.inBackground("The announcement of " + changes, this::finish);
+        }
+    }
+
+    private void finish() {
+        try {
+            afterUnlock.forEach(Runnable::run);
+        } finally {
+            notifier.announce(changes, () -> completions.forEach(Runnable::run));
+        }
+    }
+}

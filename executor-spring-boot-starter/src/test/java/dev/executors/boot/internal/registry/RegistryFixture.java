@@ -1,0 +1,103 @@
+package dev.executors.boot.internal.registry;
+
+import static dev.executors.Setting.CORE_SIZE;
+import static dev.executors.Setting.MAX_SIZE;
+import static org.mockito.Mockito.mock;
+import static org.mockito.Mockito.when;
+
+import dev.executors.ManagedExecutor;
+import dev.executors.ManagedPool;
+import dev.executors.PoolSettings;
+import dev.executors.PoolState;
+import dev.executors.PoolStats;
+import dev.executors.Setting;
+import dev.executors.boot.PoolAdapter;
+import dev.executors.boot.PoolChange;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.AfterEach;
+
+/** A registry with the pool {@code orders}, and a clock that moves only when a test sets it. */
+abstract class RegistryFixture {
+    volatile Instant now = Instant.parse("2030-01-01T00:00:00Z");
+    final List<PoolChange> events = new CopyOnWriteArrayList<>();
+    volatile Consumer<PoolChange> listener = events::add;
+    final DefaultPoolRegistry registry = new DefaultPoolRegistry(clock(), change -> listener.accept(change));
+    final DefaultRegisteredPool orders = declare("orders", sizes(2, 4));
+    final ManagedExecutor executor = orders.executor().orElseThrow();
+
+    private Clock clock() {
+        Clock clock = mock();
+        when(clock.instant()).thenAnswer(call -> now);
+        return clock;
+    }
+
+    DefaultRegisteredPool declare(String name, PoolSettings settings) {
+        return registry.register(ManagedPool.builder(name).settings(settings).build(), null);
+    }
+
+    static PoolSettings sizes(int core, int max) {
+        return PoolSettings.builder().coreSize(core).maxSize(max).build();
+    }
+
+    @AfterEach
+    void close() {
+        registry.pools().forEach(pool -> pool.executor().ifPresent(ManagedExecutor::close));
+        registry.close();
+    }
+
+    static <T> CompletableFuture<T> onNewThread(Supplier<T> action) {
+        return CompletableFuture.supplyAsync(action, task -> new Thread(task).start());
+    }
+
+    static class Foreign implements PoolAdapter {
+        PoolSettings settings = sizes(1, 5);
+        boolean closed;
+
+        @Override
+        public String kind() {
+            return "foreign";
+        }
+
+        @Override
+        public PoolState state() {
+            return PoolState.RUNNING;
+        }
+
+        @Override
+        public PoolStats stats() {
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
+        public PoolSettings settings() {
+            return settings;
+        }
+
+        @Override
+        public Set<Setting> changeable() {
+            return Set.of(CORE_SIZE, MAX_SIZE);
+        }
+
+        @Override
+        public void check(PoolSettings next) {
+            if (next.maxSize() == 13) {
+                throw new IllegalArgumentException("max-size 13 is unlucky. Use 14.");
+            }
+        }
+
+        @Override
+        public void apply(PoolSettings next) {
+            if (closed) {
+                throw new IllegalStateException("The pool is closed");
+            }
+            settings = next;
+        }
+    }
+}
