@@ -14,7 +14,4 @@ public interface PoolRegistry {
 
     /** The pool or scheduler with exactly this name. */
     Optional<RegisteredPool> find(String name);
-
-    /** How reloading the configuration has gone. */
-    ReloadStatus reloadStatus();
 }

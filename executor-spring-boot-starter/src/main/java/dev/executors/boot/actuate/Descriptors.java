@@ -7,7 +7,7 @@ import dev.executors.boot.PoolChange;
 import dev.executors.boot.PoolSnapshot;
 import dev.executors.boot.Problem;
 import dev.executors.boot.RegisteredPool;
-import dev.executors.boot.ReloadStatus;
+import dev.executors.boot.internal.registry.ReloadStatus;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.executors.boot.actuate;
 
 import dev.executors.boot.PoolAdvisors;
-import dev.executors.boot.PoolRegistry;
+import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -34,7 +34,7 @@ final class EndpointConfiguration {
     @Bean
     @ConditionalOnAvailableEndpoint
     ExecutorsEndpoint executorsEndpoint(
-            PoolRegistry registry,
+            DefaultPoolRegistry registry,
             PoolDiagnosers diagnosers,
             PoolAdvisors advisors,
             ObjectProvider<PathMappedEndpoints> paths,

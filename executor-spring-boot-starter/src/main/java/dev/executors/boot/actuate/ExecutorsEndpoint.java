@@ -1,6 +1,5 @@
 package dev.executors.boot.actuate;
 
-import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.PoolSnapshot;
 import dev.executors.boot.Problem;
 import dev.executors.boot.RefusedSettingsException;
@@ -9,6 +8,7 @@ import dev.executors.boot.actuate.Descriptors.PoolDescriptor;
 import dev.executors.boot.actuate.Descriptors.PoolsDescriptor;
 import dev.executors.boot.actuate.Descriptors.ReloadDescriptor;
 import dev.executors.boot.internal.Spelling;
+import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import java.nio.charset.StandardCharsets;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -32,11 +32,11 @@ import org.springframework.util.StringUtils;
 final class ExecutorsEndpoint {
     private static final String JMX_USER = "jmx";
 
-    private final PoolRegistry registry;
+    private final DefaultPoolRegistry registry;
     private final Map<String, PoolView> views = new TreeMap<>();
 
     /** Of several views with one name, it serves the first. */
-    ExecutorsEndpoint(PoolRegistry registry, List<PoolView> views) {
+    ExecutorsEndpoint(DefaultPoolRegistry registry, List<PoolView> views) {
         this.registry = registry;
         views.forEach(view -> this.views.putIfAbsent(view.name(), view));
     }

@@ -10,7 +10,6 @@ import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.Problem;
 import dev.executors.boot.RefusedSettingsException;
 import dev.executors.boot.RegisteredPool;
-import dev.executors.boot.ReloadStatus;
 import dev.executors.boot.internal.registry.DefaultRegisteredPool.Cause;
 import java.time.Clock;
 import java.util.ArrayList;
@@ -131,7 +130,7 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
         pools.remove(name);
     }
 
-    @Override
+    /** How reloading the configuration has gone. */
     public ReloadStatus reloadStatus() {
         return reloadStatus;
     }

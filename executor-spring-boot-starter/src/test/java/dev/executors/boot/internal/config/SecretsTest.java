@@ -5,8 +5,8 @@ import static dev.executors.boot.autoconfigure.Configs.variables;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.Problem;
+import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -48,7 +48,7 @@ class SecretsTest {
         Files.writeString(file, "executors.pools.a: " + pool + "\n");
         context.getBean(ConfigurationReloader.class).poll();
         context.getBean(ConfigurationReloader.class).poll();
-        return context.getBean(PoolRegistry.class).reloadStatus().errors().stream()
+        return context.getBean(DefaultPoolRegistry.class).reloadStatus().errors().stream()
                 .map(Problem::message)
                 .collect(joining("\n"));
     }

@@ -10,10 +10,9 @@ import static org.awaitility.Awaitility.await;
 
 import dev.executors.ManagedPool;
 import dev.executors.boot.DocPage;
-import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.Problem;
-import dev.executors.boot.ReloadStatus;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
+import dev.executors.boot.internal.registry.ReloadStatus;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -57,7 +56,7 @@ class WatchedFileTest {
 
     private static ReloadStatus poll(ApplicationContext context) {
         context.getBean(ConfigurationReloader.class).poll();
-        return context.getBean(PoolRegistry.class).reloadStatus();
+        return context.getBean(DefaultPoolRegistry.class).reloadStatus();
     }
 
     private ReloadStatus update(ApplicationContext context, String text) throws IOException {

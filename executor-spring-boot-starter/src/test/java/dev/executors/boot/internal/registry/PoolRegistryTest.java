@@ -23,7 +23,6 @@ import dev.executors.boot.PoolChange.Source;
 import dev.executors.boot.Problem;
 import dev.executors.boot.RefusedSettingsException;
 import dev.executors.boot.RegisteredPool;
-import dev.executors.boot.ReloadStatus;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.List;

@@ -13,7 +13,6 @@ import dev.executors.boot.PoolChange;
 import dev.executors.boot.PoolChange.Source;
 import dev.executors.boot.Problem;
 import dev.executors.boot.RegisteredPool;
-import dev.executors.boot.ReloadStatus;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

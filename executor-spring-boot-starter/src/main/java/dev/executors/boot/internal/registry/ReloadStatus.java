@@ -1,5 +1,6 @@
-package dev.executors.boot;
+package dev.executors.boot.internal.registry;
 
+import dev.executors.boot.Problem;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
