@@ -27,7 +27,7 @@ final class VariableCheck {
         this.words = List.of(entry.key().toLowerCase(Locale.ROOT).split("_", -1));
     }
 
-    /** A variable that a placeholder refers to may have any name. */
+    /** A variable that a placeholder refers to is never refused as unknown. */
     void run(boolean servesPlaceholder) {
         Optional<String> option = Spelling.match(wordsFrom(1), Keys.OPTIONS);
         if (option.isPresent()) {
