@@ -27,6 +27,7 @@ class ConfigServerIT {
                 Plain.class,
                 RunningApp.WRITABLE,
                 "spring.application.name=shop",
+                "management.endpoint.env.show-values=always",
                 "spring.cloud.config.enabled=true",
                 "spring.config.import=configserver:http://127.0.0.1:" + server.port());
     }
