@@ -35,7 +35,7 @@ import reactor.core.publisher.Mono;
 /** Refuses a body that Actuator would read only in part, or that is too long to read at all. */
 final class WholeBody {
     private static final int MAX_BYTES = 64 * 1024;
-    private static final String TOO_LONG = "It is longer than " + MAX_BYTES + " bytes.";
+    private static final String TOO_LONG = "it is longer than " + MAX_BYTES + " bytes";
 
     private WholeBody() {}
 
@@ -57,7 +57,7 @@ final class WholeBody {
         } catch (JsonParseException e) {
             // If the first call failed, Actuator will report it.
         }
-        return startsWithObject ? Optional.of("There is text after the object.") : Optional.empty();
+        return startsWithObject ? Optional.of("there is text after the object") : Optional.empty();
     }
 
     /** Checks under Spring MVC. */
