@@ -24,6 +24,13 @@
       <version>${jspecify.version}</version>
       <optional>true</optional>
     </dependency>
+    <!-- For @GuardedBy, which Error Prone checks. Nothing needs it at run time. -->
+    <dependency>
+      <groupId>com.google.errorprone</groupId>
+      <artifactId>error_prone_annotations</artifactId>
+      <version>2.42.0</version>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>

@@ -114,7 +114,7 @@ class BatchTest {
     void underBlockAFullPoolMakesTheJobWait() throws Exception {
         imports.reconfigure(settings -> oneThread(settings, 1).rejectionPolicy(RejectionPolicy.BLOCK));
         launchOn(jobs);
-        soon().until(() -> jobWaitsIn("dev.executors.Admission"));
+        soon().until(() -> jobWaitsIn("dev.executors.Engine"));
         assertCompletes();
         assertThat(numbers.processors).containsExactly("imports-1");
     }

@@ -5,7 +5,7 @@ import dev.executors.internal.scaling.Goal;
 import dev.executors.internal.scaling.Sample;
 import org.jspecify.annotations.Nullable;
 
-/** Runs the {@link AdaptivePolicy} for a pool. The timekeeper calls it, outside the pool's lock. */
+/** Runs the {@link AdaptivePolicy} for a pool. The timer thread calls it, outside the pool's lock. */
 final class AdaptiveSizer implements TaskTimer {
     static final long PERIOD_NANOS = Math.round(AdaptivePolicy.SAMPLE_SECONDS * 1e9);
 
@@ -21,11 +21,11 @@ final class AdaptiveSizer implements TaskTimer {
     /** Called each period while the pool has work or a limit above core, and once more after growth has changed. */
     synchronized void tick(long now) {
         LoadMeter current = meter;
-        if (engine.rules.growth != Growth.ADAPTIVE) {
+        if (engine.settings().growth != Growth.ADAPTIVE) {
             stopMeasuring();
         } else if (current == null) {
             meter = new LoadMeter(engine, AdaptivePolicy.SAMPLE_SECONDS);
-            engine.pool.addTimer(this);
+            engine.listeners().add(this);
         } else {
             Goal goal = current.goal();
             for (Sample sample : current.read(now)) {
@@ -41,7 +41,7 @@ final class AdaptiveSizer implements TaskTimer {
     @Override
     public void waited(long nanos) {
         LoadMeter current = meter;
-        if (engine.rules.growth != Growth.ADAPTIVE) {
+        if (engine.settings().growth != Growth.ADAPTIVE) {
             stopMeasuring();
         } else if (current != null) {
             current.waited(nanos);
@@ -57,7 +57,7 @@ final class AdaptiveSizer implements TaskTimer {
     }
 
     private synchronized void stopMeasuring() {
-        engine.pool.removeTimer(this);
+        engine.listeners().remove(this);
         meter = null;
         policy = AdaptivePolicy.start();
     }

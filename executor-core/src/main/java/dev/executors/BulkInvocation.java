@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * so the caller never waits for it. Whatever is unfinished when the call ends is cancelled.
  */
 final class BulkInvocation<T extends @Nullable Object> {
+    private final Engine engine;
     private final Submitter submitter;
     private final long timeout;
     private final long began = System.nanoTime();
@@ -27,6 +28,7 @@ final class BulkInvocation<T extends @Nullable Object> {
     private final BlockingQueue<Future<T>> finished = new LinkedBlockingQueue<>();
 
     BulkInvocation(Engine engine, Submitter submitter, Collection<? extends Callable<T>> tasks, long timeout) {
+        this.engine = engine;
         this.submitter = submitter;
         this.timeout = Math.max(0, timeout);
         for (Callable<T> task : tasks) {
@@ -63,7 +65,7 @@ final class BulkInvocation<T extends @Nullable Object> {
             int failed = 0;
             while (true) {
                 Future<T> next = finished.poll();
-                if (next == null && sent < jobs.size() && remaining() > 0 && send(jobs.get(sent))) {
+                if (next == null && sent < jobs.size() && (sent == 0 || remaining() > 0) && send(jobs.get(sent))) {
                     sent++;
                     continue;
                 }
@@ -90,6 +92,11 @@ final class BulkInvocation<T extends @Nullable Object> {
             submitter.send(job, Math.max(0, remaining()));
             return true;
         } catch (RejectedExecutionException e) {
+            // Under CALLER_RUNS only a task with a key waits, and these have none.
+            boolean waited = engine.state() == PoolState.RUNNING && engine.settings().policy == RejectionPolicy.BLOCK;
+            if (!waited) {
+                throw e;
+            }
             if (Thread.interrupted()) {
                 throw new InterruptedException();
             }

@@ -13,13 +13,13 @@ final class CompletableJob<T extends @Nullable Object> extends FutureJob<T> {
     private final Stage<T> stage = new Stage<>(future);
     private final @Nullable Supplier<T> supplier;
 
-    CompletableJob(Engine engine, Object task, Kind kind) {
-        super(engine, task, kind);
+    CompletableJob(JobOwner pool, Object task, Kind kind) {
+        super(pool, task, kind);
         this.supplier = null;
     }
 
-    CompletableJob(Engine engine, Supplier<T> task) {
-        super(engine, task, Kind.RUNNABLE);
+    CompletableJob(JobOwner pool, Supplier<T> task) {
+        super(pool, task, Kind.RUNNABLE);
         this.supplier = task;
     }
 

@@ -1,11 +1,12 @@
 package dev.executors;
 
+import static java.util.Objects.requireNonNull;
+
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 
 /**
  * Measures the CPU time that a pool's threads use between two readings. The JVM has no CPU time for virtual threads,
@@ -57,7 +58,7 @@ final class CpuMeter {
     private boolean readThreadTimes() {
         byThread = new HashMap<>();
         ThreadMXBean jvm = ManagementFactory.getThreadMXBean();
-        if (engine.rules.threadPerTask || !jvm.isThreadCpuTimeSupported()) {
+        if (engine.settings().threadPerTask || !jvm.isThreadCpuTimeSupported()) {
             return false;
         }
         List<Thread> threads = threads();
@@ -74,14 +75,8 @@ final class CpuMeter {
     }
 
     private List<Thread> threads() {
-        engine.lock.lock();
-        try {
-            return engine.crew.workers().stream()
-                    .map(worker -> worker.thread)
-                    .filter(Objects::nonNull)
-                    .toList();
-        } finally {
-            engine.lock.unlock();
-        }
+        return engine.startedWorkers().stream()
+                .map(worker -> requireNonNull(worker.thread))
+                .toList();
     }
 }

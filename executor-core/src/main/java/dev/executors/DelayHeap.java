@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A heap of jobs by due time, then arrival. Each job knows its index, so any can leave in logarithmic time. Guarded by
- * the back of the queue.
+ * the tail's lock.
  *
  * <p>In a large heap each job that is touched is a cache miss. So the times have an array of their own, and a node has
  * eight children, whose times share a cache line or two: few jobs move, and the others are not read.
@@ -27,15 +27,14 @@ final class DelayHeap {
         return size;
     }
 
-    /** When the first job is due. The heap must not be empty. */
-    long firstDue() {
-        return times[0];
+    /** The job that is due first. The heap must not be empty. */
+    ScheduledJob<?> first() {
+        return requireNonNull(jobs[0]);
     }
 
-    ScheduledJob<?> removeFirst() {
-        ScheduledJob<?> first = at(0);
-        remove(first);
-        return first;
+    /** When that job is due. */
+    long firstDue() {
+        return times[0];
     }
 
     void add(ScheduledJob<?> job) {
@@ -43,7 +42,7 @@ final class DelayHeap {
             resize(size * 2);
         }
         job.sequence = sequence++;
-        siftUp(size++, job, job.due());
+        fill(size, job, job.due(), size + 1);
     }
 
     /** Takes a job out, and tells whether it was in. */
@@ -52,14 +51,15 @@ final class DelayHeap {
         if (index >= size || jobs[index] != job) {
             return false;
         }
-        ScheduledJob<?> last = at(--size);
-        jobs[size] = null;
-        if (last != job) {
-            siftUp(sink(index, last, times[size]), last, times[size]);
-        }
-        if (jobs.length > MIN_LENGTH && size < jobs.length / 4) {
+        if (jobs.length > MIN_LENGTH && size <= jobs.length / 4) {
             resize(jobs.length / 2);
         }
+        int last = size - 1;
+        if (index != last) {
+            fill(index, requireNonNull(jobs[last]), times[last], last);
+        }
+        jobs[last] = null;
+        size = last;
         return true;
     }
 
@@ -71,50 +71,44 @@ final class DelayHeap {
                 .toList();
     }
 
-    /** Lifts children that come before the job into the gap, and returns where the gap ends up. */
-    private int sink(int gap, ScheduledJob<?> job, long due) {
-        while ((long) gap * CHILDREN + 1 < size) {
-            int child = earliestChild(gap);
-            if (isBefore(job, due, child)) {
+    /**
+     * Moves a gap down and then up until the job fits there. It calls no method, so a stack overflow cannot stop it half
+     * way.
+     */
+    @SuppressWarnings("NullAway") // no slot below the size is null
+    private void fill(int gap, ScheduledJob<?> job, long due, int newSize) {
+        while ((long) gap * CHILDREN + 1 < newSize) {
+            int child = gap * CHILDREN + 1;
+            int end = newSize - child < CHILDREN ? newSize : child + CHILDREN;
+            for (int other = child + 1; other < end; other++) {
+                if (times[other] != times[child]
+                        ? times[other] < times[child]
+                        : jobs[other].sequence < jobs[child].sequence) {
+                    child = other;
+                }
+            }
+            if (due != times[child] ? due < times[child] : job.sequence < jobs[child].sequence) {
                 break;
             }
-            place(gap, at(child), times[child]);
+            jobs[gap] = jobs[child];
+            times[gap] = times[child];
+            jobs[gap].heapIndex = gap;
             gap = child;
         }
-        return gap;
-    }
-
-    private int earliestChild(int parent) {
-        int earliest = parent * CHILDREN + 1;
-        int end = Math.min(size, earliest + CHILDREN);
-        for (int child = earliest + 1; child < end; child++) {
-            if (times[child] <= times[earliest] && isBefore(at(child), times[child], earliest)) {
-                earliest = child;
-            }
-        }
-        return earliest;
-    }
-
-    private void siftUp(int gap, ScheduledJob<?> job, long due) {
         while (gap > 0) {
             int parent = (gap - 1) / CHILDREN;
-            if (!isBefore(job, due, parent)) {
+            if (due != times[parent] ? due > times[parent] : job.sequence > jobs[parent].sequence) {
                 break;
             }
-            place(gap, at(parent), times[parent]);
+            jobs[gap] = jobs[parent];
+            times[gap] = times[parent];
+            jobs[gap].heapIndex = gap;
             gap = parent;
         }
-        place(gap, job, due);
-    }
-
-    private boolean isBefore(ScheduledJob<?> job, long due, int index) {
-        return due != times[index] ? due < times[index] : job.sequence < at(index).sequence;
-    }
-
-    private void place(int index, ScheduledJob<?> job, long due) {
-        jobs[index] = job;
-        times[index] = due;
-        job.heapIndex = index;
+        jobs[gap] = job;
+        times[gap] = due;
+        job.heapIndex = gap;
+        size = newSize;
     }
 
     /** Changes neither array if there is no memory for both. */
@@ -122,9 +116,5 @@ final class DelayHeap {
         long[] resizedTimes = Arrays.copyOf(times, length);
         jobs = Arrays.copyOf(jobs, length);
         times = resizedTimes;
-    }
-
-    private ScheduledJob<?> at(int index) {
-        return requireNonNull(jobs[index]);
     }
 }

@@ -1,136 +1,1243 @@
 package dev.executors;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.executors.BlockedCallers.Caller;
+import dev.executors.Rejections.Rejection;
+import dev.executors.TaskRunner.Outcome;
+import dev.executors.Worker.Status;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The engine behind pools and schedulers. This class holds the life cycle and the parts together.
+ * The one owner of a pool's locks, settings and counters. Every decision about a task or a worker is made here. The
+ * structures that it uses decide nothing and do not refer back to it. Threads call its methods and never use its fields.
+ * {@code docs/architecture.md} gives the overview.
  *
- * <h2>One lock, and shortcuts</h2>
+ * <h2>Locks</h2>
  *
- * The pool's lock ({@link PoolLock}) is the locks of the queue's two ends, taken together. All state changes under it,
- * so resizing, growth, priorities and shutdown cannot race, and {@link PoolStats} is exact. Shortcuts take one end
- * alone, so that a submitter and a worker share no lock: adding a plain task when nothing else is called for
- * ({@link Admission}), going from one task to the next ({@link Dispatcher}), and adding or cancelling a task that is not
- * due ({@link DelayShortcut}). What opens each is written only while its end's lock is held. A shortcut
- * breaks no invariant, so it settles nothing. A waiting {@link JobFuture} takes the front's lock to change its state, so
- * none may be run or completed under it.
+ * The queue's head and tail each have a lock. <i>The pool's lock</i> is both of them together. State changes under the
+ * pool's lock, so resizing, growth, priorities and shutdown cannot race, and {@link PoolStats} is exact. It follows that
+ * such state may be <i>read</i> under either lock alone.
+ *
+ * <p>A <i>fast path</i> takes one lock alone, so that a submitter and a worker share none. There are four, each beside its
+ * slow path: {@link #tryAppend} and {@link #tryAddDelayed} and {@link #tryRemoveDelayed} at the tail, and
+ * {@link #tryNextTask} at the head. Each is open only while its step cannot break an invariant, and says why.
+ *
+ * <p>Error Prone checks {@link GuardedBy}. It cannot express "one end alone", so the fast paths are exempt, and the
+ * structures that they call assert the lock that they need.
  *
  * <h2>Invariants</h2>
  *
- * Code changes what it came to change. Then {@link #settle}, which runs on every unlock, restores these:
+ * A slow path changes only what it came to change. Then {@link #settle}, which runs before each unlock, restores these:
  *
  * <ol>
- *   <li>Unless the pool is paused, a ready task and an idle worker never coexist without a worker that is certain to
- *       look at the queue: one that is searching, or standing by. When that one takes a task, the same rule wakes the
- *       next.
- *   <li>A ready task that no worker is free for has a thread on its way, if the growth rule allows one. After a thread
- *       fails to start, the timekeeper tries again.
- *   <li>No worker idles above the limit; a busy one retires when its task ends.
+ *   <li>Unless the pool is paused, a ready task never waits beside an idle worker, except while another worker is certain
+ *       to look at the queue. When that one takes a task, the same rule wakes the next.
+ *   <li>A ready task that no worker is free for has a thread on its way, if the growth rule allows one. After a thread has
+ *       failed to start, the timer tries again.
+ *   <li>No worker idles above the limit. A busy one retires when its task ends.
  *   <li>No caller is blocked while there is room for its task.
- *   <li>The {@link Timekeeper} will be awake at the next deadline.
+ *   <li>The timer thread will be awake at the next deadline.
  *   <li>A pool that is shut down, with no task and no worker, terminates.
  * </ol>
  *
- * A task that a free worker is about to take counts as active, not as queued. That makes a direct hand-off merely a
- * queue of capacity 0.
+ * Under {@code -ea}, {@link #brokenInvariant} checks them each time, and also that every accepted task is accounted for.
+ * A task that a free worker is about to take counts as active, not as queued. So a direct hand-off is just a queue of
+ * capacity 0.
  *
  * <h2>User code</h2>
  *
- * None runs under either lock. What is decided under the lock and needs user code, such as starting a thread or
- * cancelling a future, is left as a chore for the thread that unlocks.
+ * None runs under a lock. A step that needs user code, such as making a thread or cancelling a future, is deferred until
+ * the unlock. The timer thread must not be held up, so it passes such steps on to the {@link CallbackQueue}.
+ *
+ * <h2>Stack overflow</h2>
+ *
+ * A caller may be close to the end of its stack, where any call can throw. {@link PoolLock#lock} checks for room first.
+ * That is too slow for the code that runs for each task, which therefore makes its change after its deepest call, and
+ * releases its locks with plain stores if it fails.
  */
-final class Engine {
-    final ManagedExecutor pool;
-    final Ticker ticker;
-    final Observers observers;
-    final TaskRunner runner;
-    final PoolLock lock = new PoolLock(this::settle, this::runChore);
-    final Accounts accounts = new Accounts(lock.front);
-    final Backlog backlog;
-    final Pacing pacing;
-    final Crew crew;
-    final Dispatcher dispatcher;
-    final Admission admission;
-    final DelayShortcut delayShortcut;
-    final Timeouts timeouts = new Timeouts(this);
-    final Courier courier = new Courier(this);
-    final CountDownLatch termination = new CountDownLatch(1);
+final class Engine implements JobOwner {
+    /** How often a submitter sleeps to learn whether the pool's only thread, which another is starting, will exist. */
+    private static final int FIRST_THREAD_WAITS = 1000;
 
-    private final Timekeeper timekeeper = new Timekeeper(this);
-    private final ThreadFactories threads;
-    /** Set on each thread that the pool needs in order to make progress: to its worker, or else to this engine. */
-    @SuppressWarnings("ThreadLocalUsage") // the answer differs from pool to pool
-    private final ThreadLocal<Object> role = new ThreadLocal<>();
+    private static final long THREAD_RETRY_NANOS = 100_000_000;
 
-    // Written under the pool's lock.
-    volatile PoolState state = PoolState.RUNNING;
-    volatile Rules rules;
+    /** How often a large ring is checked for memory to give back. */
+    private static final long TRIM_NANOS = 1_000_000_000;
 
-    Engine(ManagedExecutor pool, ManagedExecutor.Builder<?, ?> builder, Rules rules) {
-        this.pool = pool;
-        this.rules = rules;
+    /** A check of the run timeout visits every worker, so a huge pool waits this long for each thousand between checks. */
+    private static final long TIMEOUT_CHECK_PAUSE_NANOS = 1_000_000;
+
+    /** An answer of {@link #admit}: ask again in a moment. */
+    private static final Object RETRY = new Object();
+
+    // Immutable or thread-safe.
+    private final String name;
+    private final boolean sameThread;
+    private final Ticker ticker;
+    private final ThreadFactory threadFactory;
+    private final boolean hasUsersThreadFactory;
+    private final OwnThreads ownThreads;
+    private final PoolLog log;
+    private final Listeners listeners;
+    private final TaskRunner runner;
+    private final Rejections rejections;
+    private final AdaptiveSizer sizer;
+    private final CountDownLatch termination = new CountDownLatch(1);
+
+    private final PoolLock lock;
+    private final QueueEnd head;
+    private final QueueEnd tail;
+
+    // Written under the pool's lock, and read with none. The one exception is the last step, to TERMINATED.
+    private volatile PoolState state = PoolState.RUNNING;
+    private volatile EffectiveSettings settings;
+
+    @GuardedBy("lock")
+    private final TaskQueue queue;
+
+    @GuardedBy("lock")
+    private final TaskCounters counters;
+
+    @GuardedBy("lock")
+    private final SpinPolicy spinPolicy;
+
+    @GuardedBy("lock")
+    private final WorkerSet workers = new WorkerSet();
+
+    @GuardedBy("lock")
+    private final BlockedCallers blocked = new BlockedCallers();
+
+    @GuardedBy("lock")
+    private final CallbackQueue callbacks = new CallbackQueue();
+
+    @GuardedBy("lock")
+    private final TimerState timer = new TimerState();
+
+    /** The most workers for now: the max size, or the size that adaptive growth chose. */
+    @GuardedBy("lock")
+    private int limit;
+
+    /** Accepted tasks that a worker has, and that are not counted as ended yet. */
+    @GuardedBy("lock")
+    private int runningTasks;
+
+    /** If not null, only these threads may submit. */
+    @GuardedBy("lock")
+    private @Nullable List<OwnThreads> allowedSubmitters;
+
+    @GuardedBy("lock")
+    private boolean nextTaskFastPathOpen;
+
+    /** When to try again after a thread has failed to start. */
+    @GuardedBy("lock")
+    private long retryThreadAt = Ticker.NEVER;
+
+    /** No running task passes the run timeout before this. */
+    @GuardedBy("lock")
+    private long checkRunTimeoutAt = Ticker.NEVER;
+
+    @GuardedBy("lock")
+    private long adaptAt = Ticker.NEVER;
+
+    @GuardedBy("lock")
+    private long trimAt = Ticker.NEVER;
+
+    /** A broken invariant is reported once. Otherwise one miscounted task would stop the pool for good. */
+    @GuardedBy("lock")
+    private boolean reportedBrokenInvariant;
+
+    @SuppressWarnings("GuardedBy") // the lock calls settle, and the queue calls keyMayBeFree, only while it is held
+    Engine(ManagedExecutor pool, ManagedExecutor.Builder<?, ?> builder, EffectiveSettings settings) {
+        this.settings = settings;
+        name = builder.name;
+        sameThread = builder.sameThread;
         ticker = builder.ticker != null ? builder.ticker : Ticker.system();
-        threads = new ThreadFactories(builder.name, rules.settings);
-        observers = new Observers(pool, builder.listeners, new PoolLog(builder.name, ticker));
-        runner = new TaskRunner(observers, ticker);
-        backlog = new Backlog(lock, ticker);
-        pacing = new Pacing(backlog, lock);
-        ThreadFactory custom = builder.threadFactory;
-        crew = new Crew(this, custom != null ? custom : threads.forWorkers(), custom != null);
-        dispatcher = new Dispatcher(this, lock, backlog, crew);
-        admission = new Admission(this, new Rejections(this, builder.rejectionHandler), builder.sameThread);
-        delayShortcut = new DelayShortcut(this, timekeeper);
+        ThreadFactories factories = new ThreadFactories(name, settings.all);
+        hasUsersThreadFactory = builder.threadFactory != null;
+        threadFactory = builder.threadFactory != null ? builder.threadFactory : factories.forWorkers();
+        log = new PoolLog(name, ticker);
+        ownThreads = new OwnThreads(factories, log);
+        lock = new PoolLock(this::settle, ownThreads::run);
+        head = lock.head;
+        tail = lock.tail;
+        listeners = new Listeners(pool, builder.listeners, log, lock::isPartlyHeld);
+        runner = new TaskRunner(listeners, log, ticker);
+        rejections = new Rejections(pool, builder.rejectionHandler, listeners, runner, ownThreads);
+        queue = new TaskQueue(head, tail, ticker, blocked::keyMayBeFree);
+        counters = new TaskCounters(head, tail);
+        spinPolicy = new SpinPolicy(head, tail);
+        sizer = new AdaptiveSizer(this);
     }
 
-    private void settle() {
-        admission.settleBlockedCallers();
-        crew.settle();
-        if (state != PoolState.RUNNING && !hasEnded() && crew.size() == 0 && backlog.size() == 0 && courier.isDone()) {
-            state = PoolState.TIDYING;
-            lock.afterUnlock(this::terminate);
+    // ---------------- Submitting ----------------
+
+    /** Accepts or rejects an entry. Under a policy that blocks, it waits for at most {@code maxWait} nanoseconds. */
+    void submit(Object entry, long maxWait) {
+        boolean accepted = entry instanceof ScheduledJob<?> job
+                ? tryAddDelayed(job)
+                : Entries.node(entry) == null && tryAppend(entry);
+        if (!accepted) {
+            submitSlowly(entry, maxWait);
         }
-        timekeeper.settle();
-        admission.settleShortcut();
-        dispatcher.settle();
-        pacing.settle(rules);
     }
 
-    private void terminate() {
-        observers.tell(listener -> listener.terminated(pool));
-        state = PoolState.TERMINATED; // nothing else writes the state after TIDYING
-        termination.countDown();
+    /**
+     * Fast path. Up to {@code tail.maxDepth} the queue has room, and no thread has to be woken or started for a new task.
+     * Only the pool's lock can change that. A worker's fast path can only shrink the queue meanwhile, and a worker must
+     * take the pool's lock to go to sleep, so it either sees this task or closes this path first.
+     */
+    @SuppressWarnings("GuardedBy")
+    private boolean tryAppend(Object entry) {
+        QueueEnd tail = this.tail;
+        tail.lock();
+        try {
+            if (tail.position >= tail.limit) {
+                tail.limit = head.observedPosition() + tail.maxDepth;
+            }
+            boolean open = tail.position < tail.limit;
+            if (open) {
+                queue.append(entry);
+                counters.countAccepted();
+            }
+            tail.unlock();
+            return open;
+        } catch (Throwable thrown) {
+            tail.locked = 0;
+            throw thrown;
+        }
     }
 
-    boolean hasEnded() {
-        return state.compareTo(PoolState.TIDYING) >= 0;
+    /** How many tasks {@link #tryAppend} may leave in the ring before an arrival needs more than a slot. */
+    @GuardedBy("lock")
+    private int appendDepth() {
+        boolean closed = state != PoolState.RUNNING
+                || settings.paused
+                || settings.queueTimeout != 0
+                || queue.delayed() > 0
+                || sameThread
+                || allowedSubmitters != null
+                || !blocked.isEmpty()
+                || workers.needsWakeUp()
+                || !hasCoreThreads();
+        if (closed) {
+            return 0;
+        }
+        int free = workers.free();
+        int room = workers.size() < eagerSize() ? free : Math.max(settings.capacity - callbacks.placesHeld(), free);
+        int depth = queue.ringShareOf(room);
+        // Each time the queue doubles, an arrival takes the slow path and so sees whether the searcher is late.
+        return workers.reliesOnSearcher() ? (int) Math.min(depth, 2L * Math.max(1, queue.ringSize())) : depth;
     }
 
-    /** A pool that is shut down drains, paused or not. */
-    boolean isPaused() {
-        return rules.paused && state == PoolState.RUNNING;
+    /**
+     * Fast path, for the many scheduled tasks that are timeouts and never fire. A task that is not due needs no worker. It
+     * needs no new deadline if the timer will be awake in time anyway. It is not the only delayed task, so
+     * {@link #tryAppend} is closed already, and no task can overtake it once it is due.
+     */
+    @SuppressWarnings("GuardedBy")
+    private boolean tryAddDelayed(ScheduledJob<?> job) {
+        tail.lock();
+        try {
+            boolean open = queue.delayed() > 0
+                    && Math.min(job.due(), queue.nextDue()) > job.createdAt
+                    && !queue.wouldBeReady(job)
+                    && timer.isAwakeBy(job.due())
+                    && state == PoolState.RUNNING
+                    && allowedSubmitters == null
+                    && (settings.threadPerTask || hasCoreThreads());
+            if (open) {
+                queue.addDelayed(job);
+                counters.countAccepted();
+            }
+            tail.unlock();
+            return open;
+        } catch (Throwable thrown) {
+            tail.locked = 0;
+            throw thrown;
+        }
     }
 
-    /** Puts new rules in force, unless another change has replaced the expected ones. */
-    boolean replace(Rules expected, Rules next) {
+    /** Slow path. Each round decides under the lock, and then does outside it what was decided. */
+    @SuppressWarnings("GuardedBy") // the nested try hides the unlock from the checker
+    private void submitSlowly(Object entry, long maxWait) {
+        boolean startedThread = false;
+        Throwable threadFailure = null;
+        for (int waits = 0; ; ) {
+            Object step;
+            lock.lockWithoutStackCheck();
+            long releases = lock.releases;
+            // If this hold is cut short, the next submitter takes the slow path and settles the pool.
+            tail.maxDepth = 0;
+            tail.limit = 0;
+            try {
+                step = admit(entry, maxWait, startedThread, threadFailure, waits < FIRST_THREAD_WAITS);
+            } finally {
+                try {
+                    lock.unlock();
+                } finally {
+                    if (lock.releases == releases) { // The call of unlock itself overflowed the stack.
+                        head.locked = 0;
+                        tail.locked = 0;
+                    }
+                }
+            }
+            if (step == null) {
+                return;
+            } else if (step instanceof Worker worker) {
+                boolean hasTask = worker.entry != null;
+                if (hasTask && sameThread) {
+                    runOnCaller(worker);
+                    return;
+                }
+                threadFailure = startThread(worker);
+                startedThread = threadFailure == null;
+                if (startedThread && hasTask) {
+                    return;
+                }
+            } else if (step == RETRY) {
+                waits++;
+                Parker.sleepBriefly();
+            } else {
+                Rejection rejection = step instanceof Caller caller ? awaitRoom(caller) : (Rejection) step;
+                if (rejection != null) {
+                    rejections.carryOut(rejection, entry);
+                }
+                return;
+            }
+        }
+    }
+
+    /**
+     * Decides what becomes of a new entry.
+     *
+     * @return null if it was accepted, a {@link Worker} to start, a {@link Caller} to wait as, a {@link Rejection}, or
+     *     {@link #RETRY}
+     */
+    @GuardedBy("lock")
+    private @Nullable Object admit(
+            Object entry, long maxWait, boolean startedThread, @Nullable Throwable threadFailure, boolean mayRetry) {
+        if (entry instanceof ScheduledJob<?> job) {
+            releaseDue(job.createdAt);
+        } else if (queue.delayed() > 0) {
+            releaseDue(ticker.now());
+        }
+        if (!isOpenToCaller()) {
+            return reject(RejectReason.SHUTDOWN, null);
+        }
+        boolean ready = queue.wouldBeReady(entry);
+        boolean room = hasRoom(ready);
+        if (sameThread && ready && !settings.paused) {
+            Worker worker = reserveWorker(entry);
+            markStarted(worker, Thread.currentThread());
+            return worker;
+        }
+        if (threadFailure == null && needsNewWorker(ready, room, startedThread)) {
+            // The new worker gets this task unless that would let it overtake others. In a full queue it must, as in
+            // the JDK.
+            boolean withTask = ready && (queue.ready() <= freeWorkers() || (!room && !settings.byPriority));
+            return reserveWorker(withTask ? entry : null);
+        }
+        if (workers.started() == 0 && !settings.paused && !settings.threadPerTask) {
+            if (threadFailure != null) {
+                return reject(RejectReason.NO_THREAD, threadFailure);
+            } else if (!startedThread && mayRetry) {
+                return RETRY;
+            }
+        }
+        if (room || evictOldest()) {
+            if (workers.needsWakeUp()) {
+                lock.checkStack(); // Fail before the task is accepted, not while its worker is woken.
+            }
+            enqueue(entry, Thread.currentThread());
+            return null;
+        }
+        if (mustBlock(entry)) {
+            lock.checkStack();
+            Caller caller = new Caller(entry, ticker.now(), maxWait);
+            caller.setDeadline(settings.blockTimeout);
+            blocked.add(caller);
+            return caller;
+        }
+        return rejectAsFull(entry);
+    }
+
+    @GuardedBy("lock")
+    private void enqueue(Object entry, Thread submitter) {
+        if (settings.queueTimeout != 0) {
+            queue.refreshClock();
+        }
+        queue.add(entry, submitter, settings.byPriority);
+        counters.countAccepted();
+    }
+
+    @GuardedBy("lock")
+    private void releaseDue(long now) {
+        if (queue.nextDue() <= now) {
+            lock.checkStack();
+        }
+        queue.releaseDue(now);
+    }
+
+    @GuardedBy("lock")
+    private boolean isOpenToCaller() {
+        return state == PoolState.RUNNING
+                && (allowedSubmitters == null || allowedSubmitters.stream().anyMatch(OwnThreads::includeCurrentThread));
+    }
+
+    /** Tasks that wait for a thread or for their key, and that no free worker is about to take. */
+    @GuardedBy("lock")
+    private int waitingTasks() {
+        return Math.max(0, queue.ready() - freeWorkers()) + queue.behindKeys();
+    }
+
+    /** How much of the queue's capacity is in use. */
+    @GuardedBy("lock")
+    private int occupancy() {
+        return waitingTasks() + callbacks.placesHeld();
+    }
+
+    @GuardedBy("lock")
+    private boolean hasRoom(boolean forReadyTask) {
+        return occupancy() < settings.capacity || (forReadyTask && queue.ready() < freeWorkers());
+    }
+
+    @GuardedBy("lock")
+    private boolean needsNewWorker(boolean ready, boolean room, boolean startedThread) {
+        if (settings.paused || workers.size() >= limit) {
+            return false;
+        }
+        if (!room) {
+            return newWorkerMakesRoom(ready);
+        }
+        if (startedThread || (settings.threadPerTask && !ready)) {
+            return false;
+        }
+        return workers.size() < settings.minSize()
+                || (ready && workers.size() < eagerSize() && queue.ready() >= freeWorkers());
+    }
+
+    /** In a full pool a new worker makes room, unless every task is waiting for its key. */
+    @GuardedBy("lock")
+    private boolean newWorkerMakesRoom(boolean forReadyTask) {
+        return forReadyTask || queue.ready() > freeWorkers();
+    }
+
+    // ---------------- A full pool ----------------
+
+    /** A queue above a lowered bound keeps what it holds, so only one that is exactly full evicts. */
+    @GuardedBy("lock")
+    private boolean evictOldest() {
+        if (settings.policy != RejectionPolicy.DISCARD_OLDEST
+                || settings.capacity == 0
+                || occupancy() != settings.capacity) {
+            return false;
+        }
+        lock.checkStack();
+        // Evicting a ready task frees no room if a free worker is about to take it.
+        Object oldest =
+                queue.ready() > freeWorkers() ? queue.removeOldestDroppable() : queue.removeOldestDroppableBehindKey();
+        if (oldest == null) {
+            return false;
+        }
+        counters.countDropped(DropReason.EVICTED, 1);
+        lock.afterUnlock(() -> listeners.dropped(oldest, DropReason.EVICTED, null));
+        return true;
+    }
+
+    /** Whether the caller should wait for room. A worker never does, because it may be the one that has to make room. */
+    @GuardedBy("lock")
+    private boolean mustBlock(Object entry) {
+        RejectionPolicy policy = settings.policy;
+        boolean keyed = Entries.keyQueue(entry) != null;
+        return (policy == RejectionPolicy.BLOCK || (policy == RejectionPolicy.CALLER_RUNS && keyed))
+                && !ownThreads.includeCurrentThread();
+    }
+
+    /** Applies the policy to a task that found the pool full and does not wait, or waits no longer. */
+    @GuardedBy("lock")
+    private Rejection rejectAsFull(Object entry) {
+        boolean mayRunHere = Entries.keyQueue(entry) == null && !settings.paused;
+        RejectReason reason = switch (settings.policy) {
+            case ABORT -> RejectReason.FULL;
+            case CALLER_RUNS -> mayRunHere ? RejectReason.CALLER_RAN : RejectReason.FULL;
+            case BLOCK -> mayRunHere && ownThreads.includeCurrentThread() ? RejectReason.CALLER_RAN : RejectReason.FULL;
+            case DISCARD, DISCARD_OLDEST -> Entries.mustRun(entry) ? RejectReason.FULL : RejectReason.DISCARDED;
+        };
+        return reject(reason, null);
+    }
+
+    @GuardedBy("lock")
+    private Rejection reject(RejectReason reason, @Nullable Throwable cause) {
+        counters.countRejected(reason);
+        return new Rejection(reason, cause, settings, workers.started(), limit, occupancy());
+    }
+
+    /** Blocks the caller. Returns null once its task has been accepted. */
+    private @Nullable Rejection awaitRoom(Caller caller) {
+        while (true) {
+            caller.park(ticker);
+            lock.lockWithoutStackCheck(); // It was checked in admit.
+            try {
+                if (caller.accepted) {
+                    return null;
+                }
+                caller.setDeadline(settings.blockTimeout);
+                if (!isOpenToCaller()) {
+                    blocked.remove(caller);
+                    return reject(RejectReason.SHUTDOWN, null);
+                }
+                if (!mustBlock(caller.entry)
+                        || ticker.now() >= caller.wakeAt
+                        || Thread.currentThread().isInterrupted()) {
+                    blocked.remove(caller);
+                    return rejectAsFull(caller.entry);
+                }
+            } finally {
+                lock.unlock();
+            }
+        }
+    }
+
+    /**
+     * Accepts the tasks of blocked callers in the same hold in which room appears, so that no newcomer can take it. Room in
+     * the queue goes to the first caller. A free worker goes to the first whose key is not busy.
+     */
+    @GuardedBy("lock")
+    private void admitBlockedCallers() {
+        boolean admitted = state == PoolState.RUNNING;
+        while (admitted && !blocked.isEmpty()) {
+            admitted = admitBlocked(blocked.first()) || admitBlocked(blocked.firstReady());
+        }
+    }
+
+    @GuardedBy("lock")
+    private boolean admitBlocked(@Nullable Caller caller) {
+        if (caller == null) {
+            return false;
+        }
+        boolean ready = queue.wouldBeReady(caller.entry);
+        if (!hasRoom(ready) && !settings.paused && newWorkerMakesRoom(ready)) {
+            addWorker();
+        }
+        if (!hasRoom(ready)) {
+            return false;
+        }
+        lock.wake(caller);
+        enqueue(caller.entry, requireNonNull(caller.thread));
+        caller.accepted = true;
+        blocked.remove(caller);
+        return true;
+    }
+
+    /** Has blocked callers look at the state and the settings again. */
+    @GuardedBy("lock")
+    private void wakeBlockedCallers() {
+        blocked.toList().forEach(lock::wake);
+    }
+
+    // ---------------- Adding workers ----------------
+
+    /** Workers that a ready task can count on. */
+    @GuardedBy("lock")
+    private int freeWorkers() {
+        return isPaused() ? 0 : workers.free();
+    }
+
+    @GuardedBy("lock")
+    private boolean hasCoreThreads() {
+        return workers.started() > 0 && workers.size() >= settings.core;
+    }
+
+    /** The size up to which a task that would wait gets a new thread, even though the queue has room. */
+    @GuardedBy("lock")
+    private int eagerSize() {
+        return settings.growth == Growth.QUEUE_FIRST ? settings.minSize() : limit;
+    }
+
+    /** Counts a new worker. The caller must pass it to {@link #startThread} after the unlock. */
+    @GuardedBy("lock")
+    private Worker reserveWorker(@Nullable Object firstTask) {
+        lock.checkStack();
+        Worker worker = new Worker();
+        if (firstTask != null) {
+            queue.bypassInto(worker, firstTask);
+        }
+        join(worker, firstTask == null ? Status.STARTING : Status.STARTING_WITH_TASK);
+        return worker;
+    }
+
+    /** Starts a worker after the unlock, unless the limit or a recent failure forbids it. */
+    @GuardedBy("lock")
+    private boolean addWorker() {
+        if (workers.size() >= limit || retryThreadAt != Ticker.NEVER) {
+            return false;
+        }
+        lock.checkStack();
+        Worker worker = new Worker();
+        if (hasUsersThreadFactory && timer.thread == Thread.currentThread()) {
+            addCallback(() -> startThread(worker)); // A slow factory must not hold up the timeouts.
+        } else {
+            lock.afterUnlock(() -> startThread(worker));
+        }
+        join(worker, Status.STARTING);
+        return true;
+    }
+
+    @GuardedBy("lock")
+    private void join(Worker worker, Status status) {
+        workers.setStatus(worker, status);
+        if (workers.size() == settings.core + 1) {
+            wakeIdleWorkers(); // They went to sleep with no deadline, and one of them is now spare.
+        }
+    }
+
+    /** Starts workers, up to a size, for the ready tasks that have none. */
+    @GuardedBy("lock")
+    private void addWorkersForQueue(int upTo) {
+        while (workers.size() < upTo && !isPaused() && queue.ready() > workers.free()) {
+            if (!addWorker()) {
+                return;
+            }
+        }
+    }
+
+    /** Has idle workers look at their deadlines again. */
+    @GuardedBy("lock")
+    private void wakeIdleWorkers() {
+        workers.idle().forEach(lock::wake);
+    }
+
+    /** Makes and starts a reserved worker's thread, with no lock held. Returns why that failed, or null. */
+    private @Nullable Throwable startThread(Worker worker) {
+        Thread thread = null;
+        Throwable failure = null;
+        Object role = ownThreads.join(null); // The pool cannot terminate until the factory returns.
+        try {
+            Runnable loop = new WorkerLoop(this, worker, runner, ownThreads);
+            thread = requireNonNull(threadFactory.newThread(loop), "The thread factory returned null.");
+            thread.start();
+        } catch (Throwable thrown) {
+            failure = thrown;
+        } finally {
+            ownThreads.leave(role);
+        }
+        lock.lockWithoutStackCheck(); // It was checked when the worker was reserved.
+        try {
+            if (failure == null || worker.started) {
+                markStarted(worker, requireNonNull(thread));
+                return null;
+            }
+            if (worker.entry != null) {
+                queue.releaseKey(worker.entry);
+                worker.entry = null;
+            }
+            workers.setStatus(worker, Status.RETIRED);
+            retryThreadAt = Math.min(retryThreadAt, ticker.now() + THREAD_RETRY_NANOS);
+        } finally {
+            lock.unlock();
+        }
+        log.threadNotStarted(failure);
+        return failure;
+    }
+
+    /** The starter of a thread and the thread itself both call this. The first call accepts the worker's first task. */
+    @GuardedBy("lock")
+    private void markStarted(Worker worker, Thread thread) {
+        if (!worker.started) {
+            workers.markStarted(worker, thread);
+            if (worker.status == Status.STARTING_WITH_TASK) {
+                workers.setStatus(worker, Status.BUSY);
+                counters.countAccepted();
+                taskStarted(worker);
+            }
+        }
+    }
+
+    // ---------------- A worker's turn ----------------
+
+    /** A worker's thread has begun to run, or starts its loop again after a failure. */
+    Status workerStarted(Worker worker) {
+        lock.lockWithoutStackCheck();
+        try {
+            if (worker.status == Status.RETIRED) {
+                return Status.RETIRED; // Its factory started it and then failed.
+            }
+            markStarted(worker, Thread.currentThread());
+            Object entry = worker.entry;
+            if (entry == null) {
+                return nextStatus(worker);
+            }
+            worker.restartClock(ticker);
+            Entries.claim(entry);
+            return Status.BUSY;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Counts the task that a worker has ended, and tells the worker what to do next. */
+    Status finishTask(Worker worker, Outcome outcome) {
+        Object ended = requireNonNull(worker.entry);
+        boolean onlyCounts = outcome == Outcome.SUCCEEDED
+                && Entries.node(ended) == null
+                && !Entries.isPeriodic(ended)
+                && !worker.hasOutrunSampler();
+        if (onlyCounts && tryNextTask(worker)) {
+            return Status.BUSY;
+        }
+        lock.lockWithoutStackCheck();
+        try {
+            endTask(worker, outcome);
+            if (!settings.threadPerTask) {
+                return nextStatus(worker);
+            }
+            // A virtual thread runs one task. Another takes its place if more are ready.
+            int size = workers.size();
+            workers.setStatus(worker, Status.RETIRED);
+            addWorkersForQueue(size);
+            return Status.RETIRED;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /**
+     * Fast path. The worker stays busy, one task ends as another starts, and the queue only shrinks. That matters only to a
+     * blocked caller, a timeout, a pause or a lowered limit, and each of those closes this path.
+     */
+    @SuppressWarnings("GuardedBy")
+    private boolean tryNextTask(Worker worker) {
+        spinPolicy.letTasksGather(worker.spin);
+        QueueEnd head = this.head;
+        head.lock();
+        try {
+            if (nextTaskFastPathOpen && worker.timeout == null && queue.pollInto(worker, false)) {
+                counters.countCompleted(false);
+                return true;
+            }
+            return false;
+        } finally {
+            head.unlock();
+        }
+    }
+
+    @GuardedBy("lock")
+    private boolean mayOpenNextTaskFastPath() {
+        return !isPaused()
+                && workers.size() <= limit
+                && blocked.isEmpty()
+                && settings.queueTimeout == 0
+                && settings.runTimeout == 0
+                && !settings.threadPerTask;
+    }
+
+    /** Waits as the worker's status says, with no lock held, and then tells the worker what to do next. */
+    @SuppressWarnings("GuardedBy") // the waits read only hints
+    Status awaitTask(Worker worker, Status status) {
+        if (status == Status.SEARCHING) {
+            spinPolicy.spin(worker.spin, queue);
+        } else if (status == Status.STANDING_BY) {
+            spinPolicy.standBy();
+        } else {
+            worker.park(ticker);
+        }
+        lock.lockWithoutStackCheck();
+        try {
+            return worker.status == Status.RETIRED ? Status.RETIRED : nextStatus(worker);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** For {@code sameThread}: the calling thread stands in for a reserved worker, for its one task. */
+    private void runOnCaller(Worker worker) {
+        Object role = ownThreads.join(worker);
+        Outcome outcome = runner.run(worker, requireNonNull(worker.entry));
+        ownThreads.leave(role);
+        lock.lockWithoutStackCheck(); // It was checked when the worker was reserved.
+        try {
+            endTask(worker, outcome);
+            workers.setStatus(worker, Status.RETIRED);
+        } finally {
+            lock.unlock();
+        }
+        worker.clearOwnInterrupt();
+    }
+
+    @GuardedBy("lock")
+    private void taskStarted(Worker worker) {
+        runningTasks++;
+        if (settings.runTimeout != 0) {
+            long deadline = Ticker.plus(worker.startedAt, settings.runTimeout);
+            checkRunTimeoutAt = runningTasks == 1 ? deadline : Math.min(checkRunTimeoutAt, deadline);
+        }
+    }
+
+    @GuardedBy("lock")
+    private void endTask(Worker worker, Outcome outcome) {
+        Object ended = requireNonNull(worker.entry);
+        worker.entry = null;
+        worker.exemptFromTimeout = false;
+        if (worker.timeout != null) {
+            worker.timeout = null;
+        }
+        runningTasks--;
+        // A switch would load a class, and a task that has just failed may have left no memory for that.
+        if (outcome == Outcome.SUCCEEDED || outcome == Outcome.FAILED) {
+            counters.countCompleted(outcome == Outcome.FAILED);
+        } else {
+            counters.countDropped(outcome == Outcome.EXPIRED ? DropReason.EXPIRED : DropReason.CANCELLED, 1);
+        }
+        if (worker.hasOutrunSampler()) {
+            queue.refreshClock();
+        }
+        queue.releaseKey(ended);
+        if (ended instanceof ScheduledJob<?> job && job.isPeriodic()) {
+            reschedule(job);
+        }
+    }
+
+    @GuardedBy("lock")
+    private void reschedule(ScheduledJob<?> job) {
+        // A cancel completes the future before it takes the lock, so it is either seen here or finds the job queued.
+        if (job.future.isDone()) {
+            return;
+        }
+        Throwable fatalTimeout = job.outlivesFailure() ? null : job.timeout;
+        if (job.lastRun || state != PoolState.RUNNING || fatalTimeout != null) {
+            lock.afterUnlock(() -> job.future.release(fatalTimeout));
+        } else {
+            long now = ticker.now();
+            job.advance(now);
+            queue.releaseDue(now);
+            enqueue(job, Thread.currentThread());
+        }
+    }
+
+    @GuardedBy("lock")
+    private Status nextStatus(Worker worker) {
+        Status status = chooseStatus(worker);
+        if (status != worker.status) {
+            workers.setStatus(worker, status);
+        }
+        return status;
+    }
+
+    @GuardedBy("lock")
+    private Status chooseStatus(Worker worker) {
+        if (workers.size() > limit) {
+            return Status.RETIRED;
+        }
+        if (!isPaused()) {
+            if (shouldStandBy(worker)) {
+                spinPolicy.mark(worker.spin);
+                return Status.STANDING_BY;
+            }
+            dropExpiredTasks();
+            if (queue.pollInto(worker, settings.runTimeout != 0)) {
+                spinPolicy.sawWork();
+                taskStarted(worker);
+                return Status.BUSY;
+            }
+        }
+        if (state != PoolState.RUNNING || settings.threadPerTask) {
+            return Status.RETIRED;
+        }
+        if (worker.status == Status.BUSY
+                && !isPaused()
+                && spinPolicy.shouldSpin(worker.spin)
+                && workers.count(Status.SEARCHING) == 0) {
+            spinPolicy.mark(worker.spin);
+            return Status.SEARCHING;
+        }
+        return idleOrRetire(worker);
+    }
+
+    /** At most one worker stands by, and only while another is at work. */
+    @GuardedBy("lock")
+    private boolean shouldStandBy(Worker worker) {
+        boolean standingBy = worker.status == Status.STANDING_BY;
+        return (standingBy || (worker.status == Status.SEARCHING && workers.count(Status.STANDING_BY) == 0))
+                && state == PoolState.RUNNING
+                && spinPolicy.othersKeepUp(worker.spin)
+                && workers.count(Status.BUSY) + workers.count(Status.SEARCHING) > (standingBy ? 0 : 1);
+    }
+
+    @GuardedBy("lock")
+    private Status idleOrRetire(Worker worker) {
+        long now = ticker.now();
+        if (worker.status != Status.IDLE) {
+            worker.idleSince = now;
+        }
+        boolean spare = settings.coreTimesOut || workers.size() > settings.core;
+        long deadline = spare ? Ticker.plus(worker.idleSince, settings.keepAlive) : Ticker.NEVER;
+        queue.refreshClock();
+        worker.wakeAt = deadline;
+        return now >= deadline ? Status.RETIRED : Status.IDLE;
+    }
+
+    // ---------------- Cancelling ----------------
+
+    @Override
+    public boolean withdraw(Object entry) {
+        boolean removed = (entry instanceof ScheduledJob<?> job && tryRemoveDelayed(job)) || removeSlowly(entry);
+        if (removed) {
+            listeners.dropped(entry, DropReason.CANCELLED, null);
+        }
+        return removed;
+    }
+
+    /**
+     * Fast path. Another delayed task remains, so the timer is still needed and the pool cannot terminate. At worst the
+     * timer wakes early.
+     */
+    @SuppressWarnings("GuardedBy")
+    private boolean tryRemoveDelayed(ScheduledJob<?> job) {
+        tail.lock();
+        try {
+            boolean removed = queue.delayed() > 1 && queue.removeDelayed(job);
+            if (removed) {
+                counters.countDropped(DropReason.CANCELLED, 1);
+            }
+            tail.unlock();
+            return removed;
+        } catch (Throwable thrown) {
+            tail.locked = 0;
+            throw thrown;
+        }
+    }
+
+    private boolean removeSlowly(Object entry) {
         lock.lock();
         try {
-            if (rules != expected) {
+            boolean removed = queue.remove(entry);
+            if (removed) {
+                counters.countDropped(DropReason.CANCELLED, 1);
+            }
+            return removed;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** A worker claims a future with a plain write under the head's lock, so any other change needs that lock too. */
+    @Override
+    public boolean moveUnclaimed(JobFuture<?> future, @Nullable Object next) {
+        head.lock();
+        try {
+            boolean moved = future.compareAndSetState(null, next);
+            head.unlock();
+            return moved;
+        } catch (Throwable thrown) {
+            head.locked = 0;
+            throw thrown;
+        }
+    }
+
+    /** Drops those of the entries that are still waiting, and returns how many. */
+    int withdrawAll(List<Object> entries) {
+        Set<Object> unwanted = Collections.newSetFromMap(new IdentityHashMap<>());
+        unwanted.addAll(entries);
+        lock.lock();
+        try {
+            return dropIf(unwanted::contains, DropReason.CANCELLED).size();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Ends the periodic tasks and, if asked, drops the others that are not due. Returns how many were waiting. */
+    int cancelScheduled(boolean delayedToo) {
+        lock.lock();
+        try {
+            for (Worker worker : workers.toList()) {
+                if (worker.entry instanceof ScheduledJob<?> job) {
+                    job.lastRun = true;
+                }
+            }
+            long now = ticker.now();
+            Predicate<Object> unwanted = entry -> Entries.isPeriodic(entry)
+                    || (delayedToo && entry instanceof ScheduledJob<?> job && job.due() > now);
+            return dropIf(unwanted, DropReason.STOPPED).size();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    @GuardedBy("lock")
+    private List<Object> dropIf(Predicate<Object> filter, DropReason reason) {
+        List<Object> dropped = queue.removeIf(filter);
+        counters.countDropped(reason, dropped.size());
+        if (reason == DropReason.STOPPED) {
+            lock.afterUnlock(() -> log.stopped(dropped)); // First, because completing a future may block.
+        }
+        lock.afterUnlock(() -> dropped.forEach(entry -> listeners.dropped(entry, reason, null)));
+        return dropped;
+    }
+
+    // ---------------- Timeouts ----------------
+
+    @GuardedBy("lock")
+    private long nextExpiry() {
+        long timeout = settings.queueTimeout;
+        return timeout == 0 ? Ticker.NEVER : Ticker.plus(queue.oldestDroppableArrival(), timeout);
+    }
+
+    /** Drops the tasks that have waited too long. Workers call this too, so that no such task can start. */
+    @GuardedBy("lock")
+    private void dropExpiredTasks() {
+        for (long expiry = nextExpiry(); expiry != Ticker.NEVER && expiry <= ticker.now(); expiry = nextExpiry()) {
+            Object entry = requireNonNull(queue.removeOldestDroppable());
+            PoolSettings limits = settings.all;
+            counters.countDropped(DropReason.EXPIRED, 1);
+            addCallback(() ->
+                    listeners.dropped(entry, DropReason.EXPIRED, timeout("waited", Setting.QUEUE_TIMEOUT, limits)));
+        }
+    }
+
+    @GuardedBy("lock")
+    private void timeOutRunningTasks(long now) {
+        if (now < checkRunTimeoutAt) {
+            return;
+        }
+        long next = Ticker.NEVER;
+        for (Worker worker : workers.toList()) {
+            if (worker.started && worker.entry != null && worker.timeout == null && !worker.exemptFromTimeout) {
+                long deadline = Ticker.plus(worker.startedAt, settings.runTimeout);
+                if (deadline <= now) {
+                    timeOut(worker, worker.entry);
+                } else {
+                    next = Math.min(next, deadline);
+                }
+            }
+        }
+        checkRunTimeoutAt = Math.max(next, now + workers.size() / 1000 * TIMEOUT_CHECK_PAUSE_NANOS);
+    }
+
+    @GuardedBy("lock")
+    private void timeOut(Worker worker, Object entry) {
+        PoolSettings limits = settings.all;
+        TimeoutException timeout = timeout("ran", Setting.RUN_TIMEOUT, limits);
+        worker.timeout = timeout;
+        Job job = Entries.job(entry);
+        boolean interruptNow = job == null || job.noteTimeout(timeout);
+        if (interruptNow) {
+            worker.interruptTask(lock);
+        }
+        boolean endsFuture = job == null || !job.outlivesFailure();
+        addCallback(() -> {
+            log.timedOut(Entries.submitted(entry), limits);
+            if (endsFuture) {
+                Entries.release(entry, timeout);
+            }
+        });
+        if (!interruptNow) {
+            // A callback of its own, so that a dependent stage that blocks does not hold it up for long.
+            addCallback(() -> interruptIfStillRunning(worker, timeout));
+        }
+    }
+
+    private void interruptIfStillRunning(Worker worker, TimeoutException timeout) {
+        lock.lock();
+        try {
+            if (worker.timeout == timeout) {
+                worker.interruptTask(lock);
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Takes the rest of a worker's present task out of the run timeout's reach. */
+    void exemptFromTimeout(Worker worker) {
+        lock.lock();
+        try {
+            worker.exemptFromTimeout = true;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private TimeoutException timeout(String verb, Setting setting, PoolSettings limits) {
+        return new TimeoutException("The task " + verb + " longer than " + setting.key() + " "
+                + Setting.format(limits.require(setting)) + " in pool '" + name + "'.");
+    }
+
+    // ---------------- The timer thread ----------------
+
+    /** Starts the periodic checks that the pool now needs. */
+    @GuardedBy("lock")
+    private void planChecks() {
+        if (adaptAt == Ticker.NEVER
+                && settings.growth == Growth.ADAPTIVE
+                && (runningTasks > 0 || (!isPaused() && limit > settings.minSize()))) {
+            adaptAt = ticker.now() + AdaptiveSizer.PERIOD_NANOS;
+        }
+        if (trimAt == Ticker.NEVER && queue.isLarge()) {
+            trimAt = ticker.now() + TRIM_NANOS;
+        }
+    }
+
+    @GuardedBy("lock")
+    private long nextDeadline() {
+        long runTimeout = runningTasks > 0 ? checkRunTimeoutAt : Ticker.NEVER;
+        long forTasks = Math.min(queue.nextDue(), Math.min(nextExpiry(), runTimeout));
+        long forUpkeep = Math.min(Math.min(retryThreadAt, adaptAt), Math.min(trimAt, callbacks.nextCheck()));
+        return hasEnded() ? Ticker.NEVER : Math.min(forTasks, forUpkeep);
+    }
+
+    @GuardedBy("lock")
+    private void settleTimer() {
+        planChecks();
+        long deadline = nextDeadline();
+        if (timer.needsWakeUp(deadline, state == PoolState.RUNNING)) {
+            lock.wake(timer);
+        } else if (deadline != Ticker.NEVER && !timer.isRunning()) {
+            TimerState starting = timer;
+            lock.signalAfterUnlock(() -> {
+                if (!ownThreads.start("timer", () -> runTimer(starting))) {
+                    starting.markNotStarted();
+                }
+            });
+            timer.markStarting();
+        }
+    }
+
+    private void runTimer(Parker self) {
+        while (takeTimerTurn()) {
+            Thread.interrupted();
+            self.park(ticker);
+        }
+    }
+
+    /** Acts on the deadlines that have come. Returns false if the thread should end. */
+    private boolean takeTimerTurn() {
+        lock.lockWithoutStackCheck();
+        try {
+            timer.thread = Thread.currentThread();
+            long now = ticker.now();
+            queue.releaseDue(now);
+            dropExpiredTasks();
+            timeOutRunningTasks(now);
+            addCallbackThreads(callbacks.check(now));
+            if (now >= retryThreadAt) {
+                retryThreadAt = Ticker.NEVER;
+            }
+            if (now >= trimAt) {
+                trimAt = Ticker.NEVER;
+                queue.trimIfUnused();
+            }
+            if (now >= adaptAt) {
+                adaptAt = Ticker.NEVER;
+                lock.afterUnlock(() -> sizer.tick(now));
+            }
+            planChecks();
+            return timer.planSleep(now, nextDeadline(), state == PoolState.RUNNING);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    // ---------------- Callback threads ----------------
+
+    @GuardedBy("lock")
+    private void addCallback(Runnable callback) {
+        addCallbackThreads(callbacks.add(callback, ticker.now()));
+    }
+
+    /** If a thread cannot be started, the timer's next check asks for one again. */
+    @GuardedBy("lock")
+    private void addCallbackThreads(int count) {
+        for (int i = 0; i < count; i++) {
+            CallbackQueue.Runner idle = callbacks.takeIdleRunner();
+            if (idle != null) {
+                lock.wake(idle);
+            } else {
+                CallbackQueue.Runner added = new CallbackQueue.Runner();
+                lock.signalAfterUnlock(() -> ownThreads.start("callbacks", () -> runCallbacks(added)));
+            }
+        }
+    }
+
+    private void runCallbacks(CallbackQueue.Runner self) {
+        while (true) {
+            Runnable callback;
+            lock.lockWithoutStackCheck();
+            try {
+                self.thread = Thread.currentThread();
+                callback = callbacks.next(self, state == PoolState.RUNNING, ticker.now());
+                if (callback == null && self.wakeAt == 0) {
+                    return;
+                }
+            } finally {
+                lock.unlock();
+            }
+            Thread.interrupted();
+            if (callback != null) {
+                listeners.guard(callback);
+            } else {
+                self.park(ticker);
+            }
+        }
+    }
+
+    // ---------------- Settings ----------------
+
+    @Override
+    public EffectiveSettings settings() {
+        return settings;
+    }
+
+    /** Puts new settings in force, unless another change has replaced the expected ones. */
+    boolean replaceSettings(EffectiveSettings before, EffectiveSettings after) {
+        lock.lock();
+        try {
+            if (settings != before) {
                 return false;
             }
-            rules = next;
-            timeouts.reconfigured();
-            crew.reconfigured(expected);
-            admission.rouseBlockedCallers();
+            settings = after;
+            checkRunTimeoutAt = after.runTimeout == 0 ? Ticker.NEVER : 0;
+            timeOutRunningTasks(ticker.now());
+            resize(before, after);
+            wakeBlockedCallers();
             return true;
         } finally {
             lock.unlock();
+        }
+    }
+
+    /** What new settings mean for the workers, beyond what {@link #settle} will do. */
+    @GuardedBy("lock")
+    private void resize(EffectiveSettings before, EffectiveSettings after) {
+        if (after.growth != Growth.ADAPTIVE) {
+            setLimit(after.max);
+        } else {
+            setLimit(before.growth == Growth.ADAPTIVE ? limit : workers.size());
+        }
+        retryThreadAt = Ticker.NEVER;
+        if (after.core != before.core
+                || after.keepAlive != before.keepAlive
+                || after.coreTimesOut != before.coreTimesOut) {
+            wakeIdleWorkers();
+        }
+        // Whoever raises only the max size wants threads now, not when the queue next overflows.
+        if (!hasRoom(false) || (after.max > before.max && after.core == before.core)) {
+            addWorkersForQueue(limit);
+        }
+        while (after.prestart && state == PoolState.RUNNING && workers.size() < after.core) {
+            addWorker();
         }
     }
 
@@ -138,63 +1245,57 @@ final class Engine {
     void adapt(int size, String reason) {
         lock.lock();
         try {
-            int before = crew.limit();
-            if (rules.growth == Growth.ADAPTIVE) {
-                crew.adapt(size);
+            int before = limit;
+            if (settings.growth == Growth.ADAPTIVE) {
+                setLimit(size);
             }
-            int after = crew.limit();
+            int after = limit;
             if (after != before) {
-                courier.send(() -> observers.tell(listener -> listener.sizeAdapted(pool, before, after, reason)));
+                addCallback(() -> listeners.sizeAdapted(before, after, reason));
             }
         } finally {
             lock.unlock();
         }
     }
 
-    /** Drops an entry, if it is still waiting, at its owner's wish. */
-    boolean withdraw(Object entry) {
-        boolean withdrawn = (entry instanceof ScheduledJob<?> job && delayShortcut.withdraw(job)) || takeOut(entry);
-        if (withdrawn) {
-            observers.dropped(entry, DropReason.CANCELLED, null);
-        }
-        return withdrawn;
+    @GuardedBy("lock")
+    private void setLimit(int size) {
+        limit = Math.min(settings.max, Math.max(size, settings.minSize()));
     }
 
-    private boolean takeOut(Object entry) {
-        lock.lock();
-        try {
-            if (!backlog.removeEntry(entry)) {
-                return false;
-            }
-            accounts.dropped(DropReason.CANCELLED, 1);
-            if (backlog.ring.isOversized()) {
-                backlog.ring.rebuild();
-            }
-            return true;
-        } finally {
-            lock.unlock();
-        }
+    /** A pool that is shut down drains its queue, paused or not. */
+    boolean isPaused() {
+        return settings.paused && state == PoolState.RUNNING;
     }
 
-    /** Drops those of the entries that are still waiting, and returns how many. */
-    int withdrawAll(List<Object> entries) {
-        Set<Object> doomed = Collections.newSetFromMap(new IdentityHashMap<>());
-        doomed.addAll(entries);
+    // ---------------- Life cycle ----------------
+
+    PoolState state() {
+        return state;
+    }
+
+    private boolean hasEnded() {
+        return state.compareTo(PoolState.TIDYING) >= 0;
+    }
+
+    /** From now on, only these threads may submit. */
+    void acceptOnlyFrom(List<OwnThreads> submitters) {
         lock.lock();
         try {
-            return drop(doomed::contains, DropReason.CANCELLED).size();
+            allowedSubmitters = submitters;
+            wakeBlockedCallers();
         } finally {
             lock.unlock();
         }
     }
 
     /** Stops accepting tasks, and ends the periodic ones. */
-    void shutdown(boolean scheduler) {
+    void shutdown() {
         lock.lock();
         try {
             if (state == PoolState.RUNNING) {
-                if (scheduler) {
-                    drop(Entries::isPeriodic, DropReason.STOPPED);
+                if (settings.scheduler) {
+                    dropIf(Entries::isPeriodic, DropReason.STOPPED);
                 }
                 advanceTo(PoolState.SHUTDOWN);
             }
@@ -211,94 +1312,213 @@ final class Engine {
                 return List.of();
             }
             advanceTo(PoolState.STOP);
-            for (Worker worker : crew.workers()) {
+            for (Worker worker : workers.toList()) {
                 if (worker.entry != null) {
-                    worker.interruptTask();
+                    worker.interruptTask(lock);
                 }
             }
-            return drop(entry -> true, DropReason.STOPPED);
+            return dropIf(entry -> true, DropReason.STOPPED);
         } finally {
             lock.unlock();
         }
     }
 
-    /** Ends the periodic tasks and, if asked, drops the others that are not due. Returns how many were waiting. */
-    int cancelScheduled(boolean delayedToo) {
-        lock.lock();
-        try {
-            for (Worker worker : crew.workers()) {
-                if (worker.entry instanceof ScheduledJob<?> job) {
-                    job.lastRun = true;
-                }
-            }
-            long now = ticker.now();
-            Predicate<Object> doomed = entry -> Entries.isPeriodic(entry)
-                    || (delayedToo && entry instanceof ScheduledJob<?> job && job.due() > now);
-            return drop(doomed, DropReason.STOPPED).size();
-        } finally {
-            lock.unlock();
-        }
-    }
-
+    @GuardedBy("lock")
     private void advanceTo(PoolState next) {
         state = next;
-        admission.rouseBlockedCallers();
-        courier.dismissResting();
-    }
-
-    private List<Object> drop(Predicate<Object> doomed, DropReason reason) {
-        List<Object> dropped = backlog.removeIf(doomed);
-        accounts.dropped(reason, dropped.size());
-        if (reason == DropReason.STOPPED) {
-            lock.afterUnlock(() -> observers.log.stopped(dropped)); // first, since releasing a future may block
+        wakeBlockedCallers();
+        for (Parker idle = callbacks.takeIdleRunner(); idle != null; idle = callbacks.takeIdleRunner()) {
+            lock.wake(idle);
         }
-        lock.afterUnlock(() -> dropped.forEach(entry -> observers.dropped(entry, reason, null)));
-        return dropped;
     }
 
-    void setRole(@Nullable Object owner) {
-        role.set(owner);
+    @GuardedBy("lock")
+    private boolean shouldTerminate() {
+        return state != PoolState.RUNNING
+                && !hasEnded()
+                && workers.size() == 0
+                && queue.size() == 0
+                && callbacks.isDone();
     }
 
-    /** Makes the calling thread one of the pool's own, and returns the role to restore. */
-    @Nullable
-    Object enlist() {
-        Object before = role.get();
-        if (before == null) {
-            role.set(this);
+    private void terminate() {
+        listeners.terminated();
+        state = PoolState.TERMINATED; // Nothing else writes the state after TIDYING.
+        termination.countDown();
+    }
+
+    boolean awaitTermination(long timeout, TimeUnit unit) throws InterruptedException {
+        return termination.await(timeout, unit);
+    }
+
+    // ---------------- Invariants ----------------
+
+    /** Restores the invariants, and opens or closes the fast paths. It takes constant time if there is nothing to do. */
+    @GuardedBy("lock")
+    private void settle() {
+        retireSpareWorkers();
+        admitBlockedCallers();
+        findWorkersForReadyTasks();
+        if (shouldTerminate()) {
+            lock.afterUnlock(this::terminate);
+            state = PoolState.TIDYING;
         }
-        return before;
+        settleTimer();
+        spinPolicy.setLoad(queue.isSampling(), settings.capacity);
+        boolean open = mayOpenNextTaskFastPath();
+        if (open != nextTaskFastPathOpen) { // A needless write would take the cache line from every worker.
+            nextTaskFastPathOpen = open;
+        }
+        tail.maxDepth = appendDepth();
+        tail.limit = head.position + tail.maxDepth;
+        assert checkInvariants();
     }
 
-    /** Whether the calling thread must never wait for this pool. */
-    boolean isOwnThread() {
-        return role.get() != null;
+    @GuardedBy("lock")
+    private void retireSpareWorkers() {
+        int keep = state == PoolState.RUNNING || queue.ready() > 0 ? limit : 0;
+        for (Worker idle = workers.longestIdle(); idle != null && workers.size() > keep; idle = workers.longestIdle()) {
+            lock.wake(idle);
+            workers.setStatus(idle, Status.RETIRED);
+        }
     }
 
-    boolean isTimekeeperThread() {
-        return timekeeper.thread == Thread.currentThread();
+    @GuardedBy("lock")
+    private void findWorkersForReadyTasks() {
+        int ready = queue.ready();
+        if (ready > 0 && !isPaused()) {
+            spinPolicy.sawWork();
+            Worker idle = workers.shortestIdle();
+            if (idle != null && (workers.needsWakeUp() || searcherIsLate(ready))) {
+                lock.wake(idle);
+                workers.setStatus(idle, Status.SEARCHING);
+                spinPolicy.mark(idle.spin);
+            }
+            addWorkersForQueue(eagerSize());
+        }
     }
 
-    @Nullable
-    Worker currentWorker() {
-        return role.get() instanceof Worker worker ? worker : null;
+    /**
+     * The system may have put the searching worker behind a busy thread, and may give the next worker a free core. This
+     * only shortens delays. It is not an invariant, because it is noticed only when the pool's lock is taken.
+     */
+    @GuardedBy("lock")
+    private boolean searcherIsLate(int ready) {
+        return workers.reliesOnSearcher() && ready > workers.count(Status.SEARCHING) && spinPolicy.queueHasStalled();
     }
 
-    /** Other chores may be waiting behind this one, so its thread counts as the pool's own meanwhile. */
-    private void runChore(Runnable chore) {
-        Object before = enlist();
-        observers.guard(chore);
-        setRole(before);
+    @GuardedBy("lock")
+    private boolean checkInvariants() {
+        String broken = reportedBrokenInvariant ? null : brokenInvariant();
+        if (broken != null) {
+            reportedBrokenInvariant = true;
+            AssertionError error = new AssertionError(broken);
+            lock.afterUnlock(() -> log.internalError(error)); // The caller may not be one that reports it.
+            throw error;
+        }
+        return true;
     }
 
-    /** Starts a thread for one of the pool's own duties. Called with no lock. */
-    boolean startHelper(String name, Runnable duty) {
+    /** Takes constant time, because applications run their own tests with assertions on. */
+    @GuardedBy("lock")
+    private @Nullable String brokenInvariant() {
+        boolean anyIdle = workers.count(Status.IDLE) > 0;
+        boolean anyReady = queue.ready() > 0 && !isPaused();
+        if (anyReady && anyIdle && workers.needsWakeUp()) {
+            return "1: a ready task waits beside an idle worker";
+        }
+        if (anyReady
+                && queue.ready() > workers.free()
+                && workers.size() < eagerSize()
+                && retryThreadAt == Ticker.NEVER) {
+            return "2: a ready task lacks a thread that it may have";
+        }
+        if (anyIdle && workers.size() > limit) {
+            return "3: a worker idles above the limit";
+        }
+        if (state == PoolState.RUNNING && !blocked.isEmpty() && hasRoom(blocked.firstReady() != null)) {
+            return "4: a caller is blocked while there is room";
+        }
+        long deadline = nextDeadline();
+        if (deadline != Ticker.NEVER && timer.wakeAt > deadline) {
+            return "5: the timer sleeps past a deadline";
+        }
+        if (shouldTerminate()) {
+            return "6: the pool should have terminated";
+        }
+        return counters.unfinished() == queue.size() + runningTasks ? null : "The counts of tasks do not add up";
+    }
+
+    // ---------------- Inspection ----------------
+
+    /** Takes constant time. */
+    PoolStats stats() {
+        lock.lock();
         try {
-            threads.helper(name, () -> runChore(duty)).start();
-            return true;
-        } catch (OutOfMemoryError | RuntimeException e) {
-            observers.log.threadNotStarted(e);
-            return false;
+            queue.refreshClock();
+            int waiting = waitingTasks();
+            int aboutToStart = queue.ready() + queue.behindKeys() - waiting;
+            int capacity = settings.capacity;
+            return new PoolStats(
+                    workers.started(),
+                    runningTasks + aboutToStart,
+                    workers.largest(),
+                    limit,
+                    waiting + queue.delayed(),
+                    queue.delayed(),
+                    capacity == Integer.MAX_VALUE ? capacity : Math.max(0, capacity - occupancy()),
+                    waiting == 0 ? Duration.ZERO : Duration.ofNanos(ticker.now() - queue.oldestArrival()),
+                    counters.accepted(),
+                    counters.completed(),
+                    counters.failed(),
+                    counters.rejected(),
+                    counters.dropped());
+        } finally {
+            lock.unlock();
         }
+    }
+
+    PoolActivity activity() {
+        ActivitySnapshot snapshot;
+        lock.lock();
+        try {
+            snapshot = new ActivitySnapshot(workers.toList(), queue.items(PoolActivity.MAX_WAITING), ticker.now());
+        } finally {
+            lock.unlock();
+        }
+        return snapshot.toActivity(runner.recentFailures());
+    }
+
+    /** The waiting entries, in the order that they would start. */
+    List<Object> entries() {
+        lock.lock();
+        try {
+            return queue.entries();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** The workers whose thread has started. A worker's {@code thread} does not change after that. */
+    List<Worker> startedWorkers() {
+        lock.lock();
+        try {
+            return workers.toList().stream().filter(worker -> worker.started).toList();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    @Override
+    public Ticker ticker() {
+        return ticker;
+    }
+
+    Listeners listeners() {
+        return listeners;
+    }
+
+    OwnThreads ownThreads() {
+        return ownThreads;
     }
 }

@@ -2,6 +2,7 @@ package dev.executors;
 
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeoutException;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -42,10 +43,7 @@ final class ForeignJob extends Job {
 
     /** Whether the task, once this job is ready to be submitted, could as well wait as a bare entry. */
     boolean addsNothing() {
-        return future == null
-                && ticket == null
-                && body() == submitted
-                && TaskKind.of(submitted) == TaskKind.FIRST_STAGE;
+        return future == null && node == null && body() == submitted && TaskKind.of(submitted) == TaskKind.FIRST_STAGE;
     }
 
     /** A decorator sees a future as it was given. Any other task is watched, since nothing else shows whether it ran. */
@@ -73,7 +71,13 @@ final class ForeignJob extends Job {
         return submitted.getClass() == FutureTask.class && !((Future<?>) submitted).isDone();
     }
 
-    /** Whether the caller's future is one that only running the task can complete. Asked before it is released. */
+    /** The caller's future must fail first, or it would report what the interrupt made the task do. */
+    @Override
+    boolean noteTimeout(TimeoutException timeout) {
+        return future == null;
+    }
+
+    @Override
     boolean isOutOfReach() {
         Object outermost = Waiters.find(submitted, TaskKind::isFuture);
         if (outermost != null && TaskKind.of(outermost).isStage()) {

@@ -18,17 +18,17 @@ class FutureJob<T extends @Nullable Object> extends Job {
     final JobFuture<T> future;
     private final boolean callable;
 
-    /** Set under the pool's lock before the interrupt, so that the future reports it and not what the interrupt caused. */
+    /** Written under the pool's lock, and read with none. */
     volatile @Nullable TimeoutException timeout;
 
-    FutureJob(Engine engine, Object task, Kind kind) {
+    FutureJob(JobOwner pool, Object task, Kind kind) {
         super(task);
         this.callable = kind == Kind.CALLABLE;
-        this.future = newFuture(engine);
+        this.future = newFuture(pool);
     }
 
-    static <T extends @Nullable Object> FutureJob<T> withResult(Engine engine, Runnable task, T result) {
-        return new FutureJob<>(engine, task, Kind.RUNNABLE) {
+    static <T extends @Nullable Object> FutureJob<T> withResult(JobOwner pool, Runnable task, T result) {
+        return new FutureJob<>(pool, task, Kind.RUNNABLE) {
             @Override
             T callTask() {
                 task.run();
@@ -38,8 +38,8 @@ class FutureJob<T extends @Nullable Object> extends Job {
     }
 
     /** Called by the constructor, so it must use no state of a subclass. */
-    JobFuture<T> newFuture(Engine engine) {
-        return new JobFuture<>(engine, this);
+    JobFuture<T> newFuture(JobOwner pool) {
+        return new JobFuture<>(pool, this);
     }
 
     /** Called once, when the future has completed in any way. */
@@ -59,6 +59,19 @@ class FutureJob<T extends @Nullable Object> extends Job {
     final void release(@Nullable Throwable cause) {
         future.release(cause);
         super.release(cause);
+    }
+
+    @Override
+    final void releaseWithdrawn() {
+        future.release(null);
+        super.releaseWithdrawn();
+    }
+
+    /** The future then reports the timeout, whatever the interrupt makes the task do. */
+    @Override
+    final boolean noteTimeout(TimeoutException timeout) {
+        this.timeout = timeout;
+        return true;
     }
 
     /** Whether the worker that takes this job may claim its future. A decorator might run it on another thread. */

@@ -1,16 +1,17 @@
 package dev.executors;
 
 import java.util.Objects;
+import java.util.concurrent.TimeoutException;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** A task that needs more than a slot in the ring: a decorator, a ticket or, in a subclass, a future. */
+/** A task that needs more than a slot in the ring: a decorator, a key, a priority or, in a subclass, a future. */
 class Job {
     final Object submitted;
 
-    /** Set before the job is submitted. */
+    /** Null unless it has a key or a priority. Set before the job is submitted. */
     @Nullable
-    Ticket ticket;
+    TaskNode node;
 
     /** Whether it is never discarded, evicted or expired. Set before the job is submitted. */
     boolean mustRun;
@@ -21,7 +22,7 @@ class Job {
     /** Whether the task was entered, in the subclasses that watch for it. Written and read by the thread that runs it. */
     boolean started;
 
-    /** Its last index in the ring. */
+    /** Its last index in the ring. Written under the tail's lock, and read under the pool's. */
     int slot;
 
     private @Nullable Runnable decorated;
@@ -54,6 +55,34 @@ class Job {
     /** Whether a decorator's wrapper, which has ended, left out a task that somebody waits for. */
     boolean wasBypassed() {
         return false;
+    }
+
+    boolean isPeriodic() {
+        return false;
+    }
+
+    /** Whether a failed run leaves the future open for the next run. */
+    boolean outlivesFailure() {
+        return false;
+    }
+
+    /** Whether only running the task can complete its caller's future. Asked before the job is released. */
+    boolean isOutOfReach() {
+        return false;
+    }
+
+    /**
+     * The run timeout has passed. Called under the pool's lock.
+     *
+     * @return whether the task may be interrupted before its future has been completed
+     */
+    boolean noteTimeout(TimeoutException timeout) {
+        return true;
+    }
+
+    /** Cancels only the task's own future. Whoever withdrew it may still want to run what it wraps. */
+    void releaseWithdrawn() {
+        Waiters.cancelIfOwnFuture(submitted);
     }
 
     /** Completes the futures of a task that will not run, or not finish: with the cause or, if none, by cancelling. */

@@ -16,9 +16,9 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The future of a {@link FutureJob}. It behaves as a {@code FutureTask} does, but as a rule costs a worker one memory
- * fence where that costs three: one field holds both the state and the thread that runs the task, and a worker sets it
- * under the lock that it holds anyway ({@link #claim}).
+ * The future of a {@link FutureJob}. It behaves as a {@code FutureTask} does, but usually costs a worker one memory
+ * fence instead of three. One field holds both the state and the thread that runs the task, and a worker sets it under
+ * the lock that it holds anyway ({@link #claim}).
  *
  * <pre>
  * null (waiting)  -> a Thread (claimed or running), CANCELLED, a Throwable (failed), or SUCCEEDED if periodic
@@ -52,15 +52,15 @@ class JobFuture<T extends @Nullable Object> implements RunnableFuture<T> {
     private @Nullable T value;
 
     // Null once done, so that a future that is kept keeps neither the task nor the pool.
-    private @Nullable Engine engine;
+    private @Nullable JobOwner pool;
     private @Nullable FutureJob<T> job;
 
-    JobFuture(Engine engine, FutureJob<T> job) {
-        this.engine = engine;
+    JobFuture(JobOwner pool, FutureJob<T> job) {
+        this.pool = pool;
         this.job = job;
     }
 
-    /** Reserves the run for the calling worker, if the future is waiting. Needs the front's lock. */
+    /** Reserves the run for the calling worker, if the future is waiting. Needs the head's lock. */
     final void claim() {
         if (state == null) {
             STATE.lazySet(this, Thread.currentThread());
@@ -70,20 +70,20 @@ class JobFuture<T extends @Nullable Object> implements RunnableFuture<T> {
     @Override
     public final void run() {
         Thread runner = Thread.currentThread();
-        FutureJob<T> owner = job;
-        if (owner == null) {
+        FutureJob<T> task = job;
+        if (task == null) {
             VarHandle.acquireFence(); // so that the caller sees the state that led to this
             return;
         }
         // A task that has started is running its own future.
-        boolean claimed = state == runner && !owner.started && owner.isClaimable();
+        boolean claimed = state == runner && !task.started && task.isClaimable();
         if (!claimed && !move(null, runner)) {
             return;
         }
         Object next;
         try {
-            value = owner.call();
-            next = Entries.isPeriodic(owner) ? null : End.SUCCEEDED;
+            value = task.call();
+            next = task.isPeriodic() ? null : End.SUCCEEDED;
         } catch (Throwable thrown) {
             next = thrown;
         }
@@ -95,19 +95,16 @@ class JobFuture<T extends @Nullable Object> implements RunnableFuture<T> {
         }
     }
 
-    /** A {@link #claim} is not atomic, so whatever else ends the waiting takes the same lock. */
+    /** A {@link #claim} is not atomic, so whatever else ends the waiting must exclude it. */
     private boolean move(@Nullable Object from, @Nullable Object to) {
-        Engine pool = engine;
-        FutureJob<T> owner = job;
-        if (from != null || pool == null || owner == null || !owner.isClaimable()) {
-            return STATE.compareAndSet(this, from, to);
-        }
-        pool.lock.front.lock();
-        try {
-            return STATE.compareAndSet(this, from, to);
-        } finally {
-            pool.lock.front.unlock();
-        }
+        JobOwner owner = pool;
+        FutureJob<T> task = job;
+        boolean mayBeClaimed = from == null && task != null && task.isClaimable();
+        return (mayBeClaimed && owner != null) ? owner.moveUnclaimed(this, to) : compareAndSetState(from, to);
+    }
+
+    final boolean compareAndSetState(@Nullable Object from, @Nullable Object to) {
+        return STATE.compareAndSet(this, from, to);
     }
 
     /** An interrupt from {@link #cancel} lands before this returns, and so never on a later task. */
@@ -123,15 +120,15 @@ class JobFuture<T extends @Nullable Object> implements RunnableFuture<T> {
         for (Object seen = state; isOpen(seen); seen = state) {
             Thread runner = mayInterruptIfRunning ? (Thread) seen : null;
             if (move(seen, runner != null ? End.INTERRUPTING : End.CANCELLED)) {
-                Engine pool = requireNonNull(engine);
-                FutureJob<T> owner = requireNonNull(job);
+                JobOwner owner = requireNonNull(pool);
+                FutureJob<T> task = requireNonNull(job);
                 try {
                     if (runner != null) {
                         interruptAndEnd(runner);
                     }
                 } finally {
                     finish();
-                    pool.withdraw(owner);
+                    owner.withdraw(task);
                 }
                 return true;
             }
@@ -168,10 +165,10 @@ class JobFuture<T extends @Nullable Object> implements RunnableFuture<T> {
 
     private void finish() {
         wakeWaiters();
-        FutureJob<T> owner = requireNonNull(job);
+        FutureJob<T> task = requireNonNull(job);
         job = null;
-        engine = null;
-        owner.done();
+        pool = null;
+        task.done();
     }
 
     /** A waiter joins the queue and then reads the state; the caller has seen it done, and then reads the queue. */
@@ -283,11 +280,11 @@ class JobFuture<T extends @Nullable Object> implements RunnableFuture<T> {
     @Override
     public final String toString() {
         Object seen = state;
-        FutureJob<T> owner = job;
+        FutureJob<T> task = job;
         String status;
-        if (isOpen(seen) && owner != null) {
+        if (isOpen(seen) && task != null) {
             status = (seen == null ? "waiting: " : "running: ")
-                    + owner.submitted.getClass().getName();
+                    + task.submitted.getClass().getName();
         } else if (seen instanceof Throwable cause) {
             status = "failed: " + cause.getClass().getName();
         } else {

@@ -32,9 +32,9 @@ final class LoadMeter implements TaskTimer {
         this.period = period;
         cpu = new CpuMeter(engine);
         cpu.read(0);
-        targetWait = Ticker.nanos(engine.rules.settings.targetWait());
-        last = engine.pool.stats();
-        lastAt = engine.ticker.now();
+        targetWait = Ticker.nanos(engine.settings().all.targetWait());
+        last = engine.stats();
+        lastAt = engine.ticker().now();
     }
 
     @Override
@@ -68,13 +68,13 @@ final class LoadMeter implements TaskTimer {
     }
 
     Goal goal() {
-        Rules rules = engine.rules;
+        EffectiveSettings settings = engine.settings();
         return new Goal(
-                rules.core,
-                rules.max,
-                seconds(rules.settings.targetWait()),
-                rules.keepAlive / 1e9,
-                rules.capacity,
+                settings.core,
+                settings.max,
+                seconds(settings.all.targetWait()),
+                settings.keepAlive / 1e9,
+                settings.capacity,
                 Runtime.getRuntime().availableProcessors());
     }
 
@@ -91,10 +91,10 @@ final class LoadMeter implements TaskTimer {
         boolean resumed = !sawWork() && elapsed > 2 * period;
         double seconds = resumed ? period : elapsed;
         PoolStats before = last;
-        PoolStats stats = engine.pool.stats();
+        PoolStats stats = engine.stats();
         last = stats;
         lastAt = now;
-        targetWait = Ticker.nanos(engine.rules.settings.targetWait());
+        targetWait = Ticker.nanos(engine.settings().all.targetWait());
         Sample.Times times;
         boolean arrivalsMissed;
         synchronized (timesLock) {
@@ -121,9 +121,9 @@ final class LoadMeter implements TaskTimer {
     }
 
     private int threadsBeforeQueueing(PoolStats stats) {
-        Rules rules = engine.rules;
-        return rules.growth == Growth.QUEUE_FIRST && rules.capacity > 0
-                ? Math.max(Math.max(1, rules.core), stats.poolSize())
+        EffectiveSettings settings = engine.settings();
+        return settings.growth == Growth.QUEUE_FIRST && settings.capacity > 0
+                ? Math.max(settings.minSize(), stats.poolSize())
                 : stats.threadLimit();
     }
 
@@ -132,7 +132,7 @@ final class LoadMeter implements TaskTimer {
      * are its dropped tasks, most of which were cancelled before they were due.
      */
     private long offered(PoolStats stats) {
-        long neverDue = engine.pool instanceof ManagedScheduler ? stats.delayedCount() + stats.droppedTaskCount() : 0;
+        long neverDue = engine.settings().scheduler ? stats.delayedCount() + stats.droppedTaskCount() : 0;
         return stats.taskCount() - neverDue + rejectedAsFull(stats);
     }
 

@@ -35,7 +35,6 @@ public abstract sealed class ManagedExecutor extends AbstractExecutorService imp
     private final boolean scheduler;
     private final boolean hasRejectionHandler;
     private final boolean hasThreadFactory;
-    private final Inspector inspector;
 
     /** The latest committed settings. The thread that commits them then passes them to the engine. */
     private volatile PoolSettings settings;
@@ -47,9 +46,8 @@ public abstract sealed class ManagedExecutor extends AbstractExecutorService imp
         this.hasThreadFactory = builder.threadFactory != null;
         fit(builder.settings).refuseIfFaulty();
         this.settings = builder.settings;
-        this.engine = new Engine(this, builder, new Rules(builder.settings, scheduler, false));
+        this.engine = new Engine(this, builder, new EffectiveSettings(builder.settings, scheduler, false));
         this.submitter = new Submitter(engine, builder.taskDecorator, null);
-        this.inspector = new Inspector(engine);
     }
 
     /** The name that this pool has in thread names, logs and meters. */
@@ -59,7 +57,7 @@ public abstract sealed class ManagedExecutor extends AbstractExecutorService imp
 
     /** Where the pool is in its life cycle. */
     public final PoolState state() {
-        return engine.state;
+        return engine.state();
     }
 
     /** The settings in force. */
@@ -69,12 +67,12 @@ public abstract sealed class ManagedExecutor extends AbstractExecutorService imp
 
     /** The counts, all from one instant. */
     public final PoolStats stats() {
-        return inspector.stats();
+        return engine.stats();
     }
 
     /** What each thread is doing, and what waits. It holds the pool still for a time that grows with its size. */
     public final PoolActivity activity() {
-        return inspector.activity();
+        return engine.activity();
     }
 
     /**
@@ -167,17 +165,17 @@ public abstract sealed class ManagedExecutor extends AbstractExecutorService imp
         }
     }
 
-    /** Reads the rules before the settings, so that a slow thread cannot put older settings over newer ones. */
+    /** Reads the settings in force before the committed ones, so that a slow thread cannot put older settings over newer ones. */
     private void passSettingsToEngine() {
-        Rules before;
+        EffectiveSettings before;
         do {
-            before = engine.rules;
-        } while (!engine.replace(before, new Rules(settings, scheduler, before.suspended)));
+            before = engine.settings();
+        } while (!engine.replaceSettings(before, new EffectiveSettings(settings, scheduler, before.suspended)));
     }
 
     private void tellListeners(PoolSettings before, PoolSettings after) {
         if (!after.equals(before)) {
-            engine.observers.tell(listener -> listener.settingsChanged(this, before, after));
+            engine.listeners().settingsChanged(before, after);
         }
     }
 
@@ -198,7 +196,7 @@ public abstract sealed class ManagedExecutor extends AbstractExecutorService imp
      * @return false, having done nothing, if the calling thread is not one of this pool's workers
      */
     public final boolean reportFailure(Throwable cause) {
-        Worker worker = engine.currentWorker();
+        Worker worker = engine.ownThreads().currentWorker();
         if (worker != null) {
             worker.reported = requireNonNull(cause, "cause");
         }
@@ -210,28 +208,29 @@ public abstract sealed class ManagedExecutor extends AbstractExecutorService imp
      * may submit. To any other thread, this pool is shut down.
      */
     public final void acceptOnlyFrom(Collection<? extends ManagedExecutor> pools) {
-        engine.admission.acceptOnlyFrom(
-                pools.stream().map(pool -> ((ManagedExecutor) pool).engine).toList());
+        engine.acceptOnlyFrom(pools.stream()
+                .map(pool -> ((ManagedExecutor) pool).engine.ownThreads())
+                .toList());
     }
 
     /** Adds a listener. */
     public final void addListener(PoolListener listener) {
-        engine.observers.add(listener);
+        engine.listeners().add(listener);
     }
 
     /** Removes a listener, by identity. */
     public final void removeListener(PoolListener listener) {
-        engine.observers.remove(listener);
+        engine.listeners().remove(listener);
     }
 
     /** Adds a receiver of waiting and running times. */
     public final void addTimer(TaskTimer timer) {
-        engine.observers.add(timer);
+        engine.listeners().add(timer);
     }
 
     /** Removes a receiver of times, by identity. */
     public final void removeTimer(TaskTimer timer) {
-        engine.observers.remove(timer);
+        engine.listeners().remove(timer);
     }
 
     /**
@@ -239,7 +238,7 @@ public abstract sealed class ManagedExecutor extends AbstractExecutorService imp
      * the future of each other.
      */
     public final List<Runnable> queue() {
-        return inspector.entries().stream().map(Entries::handle).toList();
+        return engine.entries().stream().map(Entries::handle).toList();
     }
 
     /**
@@ -250,7 +249,7 @@ public abstract sealed class ManagedExecutor extends AbstractExecutorService imp
      * @return whether it was waiting
      */
     public final boolean remove(Runnable task) {
-        for (Object entry : inspector.entries()) {
+        for (Object entry : engine.entries()) {
             if ((Entries.handle(entry) == task || Entries.submitted(entry) == task) && engine.withdraw(entry)) {
                 return true;
             }
@@ -264,7 +263,7 @@ public abstract sealed class ManagedExecutor extends AbstractExecutorService imp
      * @return how many were dropped
      */
     public final int purge() {
-        List<Object> cancelled = new ArrayList<>(inspector.entries());
+        List<Object> cancelled = new ArrayList<>(engine.entries());
         cancelled.removeIf(entry -> !(Entries.handle(entry) instanceof Future<?> future && future.isCancelled()));
         return engine.withdrawAll(cancelled);
     }
@@ -306,7 +305,7 @@ public abstract sealed class ManagedExecutor extends AbstractExecutorService imp
 
     /** For a subclass: whether the task that the calling thread is running for this pool has passed the run timeout. */
     protected final boolean hasTimedOut() {
-        Worker worker = engine.currentWorker();
+        Worker worker = engine.ownThreads().currentWorker();
         return worker != null && worker.timeout != null;
     }
 
@@ -367,7 +366,7 @@ public abstract sealed class ManagedExecutor extends AbstractExecutorService imp
 
     @Override
     public final void shutdown() {
-        engine.shutdown(scheduler);
+        engine.shutdown();
     }
 
     /**
@@ -393,7 +392,7 @@ public abstract sealed class ManagedExecutor extends AbstractExecutorService imp
 
     @Override
     public final boolean awaitTermination(long timeout, TimeUnit unit) throws InterruptedException {
-        return isTerminated() || engine.termination.await(timeout, unit);
+        return isTerminated() || engine.awaitTermination(timeout, unit);
     }
 
     /**
@@ -407,9 +406,9 @@ public abstract sealed class ManagedExecutor extends AbstractExecutorService imp
             engine.cancelScheduled(true);
         }
         boolean interrupted = false;
-        while (!isTerminated() && !engine.isOwnThread()) {
+        while (!isTerminated() && !engine.ownThreads().includeCurrentThread()) {
             try {
-                engine.termination.await();
+                engine.awaitTermination(Long.MAX_VALUE, TimeUnit.NANOSECONDS);
             } catch (InterruptedException e) {
                 interrupted = true;
                 shutdownNow();

@@ -13,7 +13,7 @@ import java.util.Objects;
  * }</pre>
  */
 public non-sealed class ManagedPool extends ManagedExecutor {
-    final Lanes lanes = new Lanes();
+    final KeyQueues keyQueues = new KeyQueues();
 
     /** For a subclass, which {@link Builder#build(java.util.function.Function)} then builds. */
     protected ManagedPool(Builder builder) {
@@ -30,7 +30,7 @@ public non-sealed class ManagedPool extends ManagedExecutor {
      * counts for tasks that arrive while the queue type is {@link QueueType#PRIORITY}.
      */
     public final TaskSubmitter withPriority(int priority) {
-        return priority == 0 ? submitter : submitter.withTickets(job -> Ticket.prioritized(job, priority));
+        return priority == 0 ? submitter : submitter.withNodes(job -> TaskNode.prioritized(job, priority));
     }
 
     /**
@@ -39,7 +39,7 @@ public non-sealed class ManagedPool extends ManagedExecutor {
      */
     public final TaskSubmitter forKey(Object key) {
         Objects.requireNonNull(key, "key");
-        return submitter.withTickets(job -> Ticket.keyed(job, lanes.acquire(key)));
+        return submitter.withNodes(job -> TaskNode.keyed(job, keyQueues.acquire(key)));
     }
 
     /** Builds a {@link ManagedPool}. */

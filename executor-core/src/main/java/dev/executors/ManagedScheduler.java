@@ -76,10 +76,10 @@ public non-sealed class ManagedScheduler extends ManagedExecutor implements Sche
      * setting: it neither shows as a change nor undoes an operator's pause.
      */
     public final void setSuspended(boolean suspended) {
-        Rules before;
+        EffectiveSettings before;
         do {
-            before = engine.rules;
-        } while (!engine.replace(before, new Rules(before.settings, true, suspended)));
+            before = engine.settings();
+        } while (!engine.replaceSettings(before, new EffectiveSettings(before.all, true, suspended)));
     }
 
     /**

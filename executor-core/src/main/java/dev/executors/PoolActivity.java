@@ -25,7 +25,7 @@ public record PoolActivity(
      *
      * @param future as in {@link Waiting}
      * @param submitterId as in {@link Waiting}
-     * @param runningFor exact for a timed task; for another, the time since it was first seen here or by {@code stats}
+     * @param runningFor exact for a timed task; for another, it includes up to seven tasks that ran just before it
      */
     public record Running(
             Thread thread, Class<?> taskType, @Nullable Future<?> future, long submitterId, Duration runningFor) {}

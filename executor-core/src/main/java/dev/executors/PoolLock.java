@@ -2,98 +2,193 @@ package dev.executors;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.Lock;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The pool's lock: both ends of the queue. Releasing it first restores the pool's invariants, and afterwards does what
- * must not be done under it, such as waking threads and calling user code.
+ * The pool's lock: the locks of the queue's head and tail, held together. Its holder can defer actions that must not run
+ * under it, such as waking a thread or calling user code. They run on the same thread, just after it unlocks.
+ *
+ * <p>It implements {@link Lock} so that Error Prone can check {@code @GuardedBy}.
  */
-final class PoolLock {
-    final QueueEnd back = new QueueEnd();
-    final QueueEnd front = new QueueEnd();
+final class PoolLock implements Lock {
+    /** Calls that need a few kilobytes of stack, which is more than any step under the lock does. */
+    private static final int STACK_CHECK_CALLS = 96;
 
-    private final Runnable settle;
-    private final Consumer<Runnable> choreRunner;
-    private @Nullable Sleeper toWake;
+    final QueueEnd tail = new QueueEnd();
+    final QueueEnd head = new QueueEnd();
+
+    private final Runnable beforeUnlock;
+    private final Consumer<Runnable> actionRunner;
+
+    // Guarded by this lock.
+    private @Nullable Parker toWake;
     private @Nullable List<Runnable> signals;
-    private @Nullable List<Runnable> chores;
+    private @Nullable List<Runnable> actions;
+    private boolean stackChecked;
 
-    /** {@code choreRunner} runs a chore, and never throws. */
-    PoolLock(Runnable settle, Consumer<Runnable> choreRunner) {
-        this.settle = settle;
-        this.choreRunner = choreRunner;
+    /** How often the lock was released. A holder that finds the same number later knows that it still holds the lock. */
+    long releases;
+
+    /**
+     * @param beforeUnlock runs at the end of each hold, while the lock is still held
+     * @param actionRunner runs a deferred action, and never throws
+     */
+    PoolLock(Runnable beforeUnlock, Consumer<Runnable> actionRunner) {
+        this.beforeUnlock = beforeUnlock;
+        this.actionRunner = actionRunner;
     }
 
-    /** Never waits while it holds one end: a virtual thread would lose its carrier, and hold up everyone else. */
-    void lock() {
-        while (!lockBoth(back, front) && !lockBoth(front, back)) {
+    /** A caller that is about to run out of stack fails here, and not half way through a change. */
+    @Override
+    public void lock() {
+        useStack(STACK_CHECK_CALLS, 1, 2, 3, 4);
+        lockWithoutStackCheck();
+        stackChecked = true;
+    }
+
+    /**
+     * For code that runs for each task, where the check would cost too much. It is then made only before an action is
+     * deferred.
+     */
+    void lockWithoutStackCheck() {
+        // A virtual thread that waited while it held one end would lose its carrier, and hold up everyone else.
+        while (!lockBoth(tail, head) && !lockBoth(head, tail)) {
             Thread.onSpinWait();
         }
+        stackChecked = false;
     }
 
     private static boolean lockBoth(QueueEnd first, QueueEnd second) {
         first.lock();
-        if (second.tryLock()) {
-            return true;
+        try {
+            if (second.tryLock()) {
+                return true;
+            }
+            first.unlock();
+            return false;
+        } catch (Throwable thrown) {
+            first.locked = 0;
+            throw thrown;
         }
-        first.unlock();
-        return false;
     }
 
-    void unlock() {
+    /** Throws a {@link StackOverflowError} now, unless the stack has room for any step that may follow in this hold. */
+    void checkStack() {
+        assert isHeld();
+        if (!stackChecked) {
+            useStack(STACK_CHECK_CALLS, 1, 2, 3, 4);
+            stackChecked = true;
+        }
+    }
+
+    /** The arguments are used after the call, so that each compiled frame has to hold them. */
+    private static long useStack(int calls, long a, long b, long c, long d) {
+        return calls == 0 ? a : useStack(calls - 1, b, c, d, a + calls) * a ^ b ^ c ^ d;
+    }
+
+    @Override
+    public void unlock() {
         try {
-            settle.run();
+            beforeUnlock.run();
         } finally {
             release();
         }
     }
 
     private void release() {
-        Sleeper sleeper = toWake;
-        List<Runnable> urgent = signals;
-        List<Runnable> other = chores;
-        if (sleeper != null || urgent != null || other != null) {
+        Parker parker = toWake;
+        List<Runnable> first = signals;
+        List<Runnable> last = actions;
+        if (parker != null || first != null || last != null) {
             toWake = null;
             signals = null;
-            chores = null;
+            actions = null;
         }
-        front.unlock();
-        back.unlock();
-        if (sleeper != null) {
-            sleeper.unpark();
+        releases++;
+        QueueEnd held = head;
+        try {
+            head.unlock();
+            held = tail;
+            tail.unlock();
+        } catch (StackOverflowError e) {
+            held.locked = 0;
+            if (held != tail) {
+                tail.locked = 0;
+            }
         }
-        if (urgent != null) {
-            urgent.forEach(choreRunner);
+        if (parker != null) {
+            parker.unpark();
         }
-        if (other != null) {
-            other.forEach(choreRunner);
+        if (first != null) {
+            first.forEach(actionRunner);
+        }
+        if (last != null) {
+            last.forEach(actionRunner);
         }
     }
 
-    /** Ends a sleep. The first wake-up in a hold of the lock allocates nothing. */
-    void wake(Sleeper sleeper) {
-        sleeper.wakeAt = 0;
+    // The next three can fail for lack of memory or stack, so call them before the change that relies on them.
+
+    /** Ends a thread's sleep after the unlock. The first wake-up in a hold allocates nothing. */
+    void wake(Parker parker) {
+        checkStack();
         if (toWake == null) {
-            toWake = sleeper;
+            toWake = parker;
         } else {
-            signalAfterUnlock(sleeper::unpark);
+            signalAfterUnlock(parker::unpark);
         }
+        parker.wakeAt = 0;
     }
 
-    /** Has the holder do something that cannot block once it has let go, ahead of any user code. */
+    /** Defers an action that cannot block. It runs before those of {@link #afterUnlock}. */
     void signalAfterUnlock(Runnable signal) {
+        checkStack();
         signals = with(signals, signal);
     }
 
-    /** Has the holder run a chore, which may call user code, once it has let go. */
-    void afterUnlock(Runnable chore) {
-        chores = with(chores, chore);
+    /** Defers an action that may call user code. */
+    void afterUnlock(Runnable action) {
+        checkStack();
+        actions = with(actions, action);
     }
 
     private static List<Runnable> with(@Nullable List<Runnable> list, Runnable added) {
         List<Runnable> longer = list != null ? list : new ArrayList<>();
         longer.add(added);
         return longer;
+    }
+
+    /** For assertions only. */
+    boolean isHeld() {
+        return head.isHeld() && tail.isHeld();
+    }
+
+    /** For assertions only. */
+    boolean isPartlyHeld() {
+        return head.isHeld() || tail.isHeld();
+    }
+
+    @Override
+    public void lockInterruptibly() {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public boolean tryLock() {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public boolean tryLock(long time, TimeUnit unit) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public Condition newCondition() {
+        throw new UnsupportedOperationException();
     }
 }

@@ -22,11 +22,12 @@ final class PoolLog {
     private static final int RUN_TIMEOUT = CALLBACK + 1;
     private static final int LEFT_WAITING = RUN_TIMEOUT + 1;
     private static final int REPEATED_FAILURE = LEFT_WAITING + 1;
+    private static final int THREAD_FAILURE = REPEATED_FAILURE + 1;
     private static final int TYPES_NAMED = 5;
 
     private final String pool;
     private final Ticker ticker;
-    private final AtomicLongArray quietUntil = new AtomicLongArray(REPEATED_FAILURE + 1);
+    private final AtomicLongArray quietUntil = new AtomicLongArray(THREAD_FAILURE + 1);
 
     PoolLog(String name, Ticker ticker) {
         this.pool = "Pool '" + name + "'";
@@ -100,6 +101,16 @@ final class PoolLog {
         if (mayLog(THREAD_START)) {
             log(ERROR, "could not start a thread.", failure);
         }
+    }
+
+    void threadFailed(Throwable failure) {
+        if (mayLog(THREAD_FAILURE)) {
+            log(ERROR, "had a failure in one of its own threads, which goes on.", failure);
+        }
+    }
+
+    void internalError(AssertionError error) {
+        log(ERROR, "has broken one of its invariants. Please report this.", error);
     }
 
     void callbackFailed(Throwable failure) {

@@ -2,13 +2,14 @@ package dev.executors;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One end of the queue: a lock and the counters that it guards, on a cache line of their own.
+ * The head or the tail of the queue: a lock and the counters that it guards, on a cache line of their own.
  *
  * <p>The lock is held for nanoseconds and never around user code, so it keeps no list of waiters: unlocking is a plain
  * store, and contention allocates nothing. A thread that cannot get it spins, yields in case the holder was preempted,
- * and then naps. It is not reentrant.
+ * and then sleeps briefly. It is not reentrant.
  */
 final class QueueEnd extends Padding {
     private static final int SPINS = 4;
@@ -18,25 +19,35 @@ final class QueueEnd extends Padding {
     private static final VarHandle POSITION = Fields.handle(MethodHandles.lookup(), "position", long.class);
 
     static {
-        new QueueEnd().advance(); // its first call allocates, and a failure of that would leave a task half taken
+        new QueueEnd().advance(); // The first call allocates. If that failed later, a task would be left half taken.
     }
 
-    @SuppressWarnings("UnusedVariable") // through LOCKED
-    private long locked;
+    /**
+     * 1 while the lock is held. After an exception the holder stores 0 here instead of calling {@link #unlock}: the
+     * exception may be a stack overflow, and then any call can fail.
+     */
+    volatile long locked;
 
-    /** The next slot of the ring to fill, or to take. */
+    /** The next slot of the ring to take, at the head, or to fill, at the tail. */
     long position;
 
-    /** Tasks accepted at the back, or completed at the front. */
+    /** Tasks completed, at the head, or accepted, at the tail. */
     long tasks;
 
-    /** At the back, the position up to which tasks may be added without a look at the front. */
+    /** At the tail: the size up to which the fast path may fill the ring. It is 0 or less while that path is closed. */
+    long maxDepth;
+
+    /** At the tail: the head's position when last read, plus {@link #maxDepth}. It saves most reads of the head. */
     long limit;
 
     @SuppressWarnings("unused")
-    private long q0, q1, q2, q3, q4, q5, q6, q7;
+    private long q0, q1, q2, q3, q4, q5, q6;
+
+    /** Kept only while assertions are on. */
+    private @Nullable Thread holder;
 
     void lock() {
+        assert !isHeld() : "The lock is not reentrant.";
         if (!tryLock()) {
             contend();
         }
@@ -44,7 +55,7 @@ final class QueueEnd extends Padding {
 
     /** Spins for about as long as a running holder needs. */
     boolean tryLock() {
-        if (LOCKED.compareAndSet(this, 0L, 1L)) {
+        if (take()) {
             return true;
         }
         for (int i = 0; i < SPINS; i++) {
@@ -65,19 +76,35 @@ final class QueueEnd extends Padding {
             }
         }
         do {
-            Sleeper.nap();
+            Parker.sleepBriefly();
         } while (!takeIfFree());
     }
 
     private boolean takeIfFree() {
-        return (long) LOCKED.getOpaque(this) == 0 && LOCKED.compareAndSet(this, 0L, 1L);
+        return (long) LOCKED.getOpaque(this) == 0 && take();
+    }
+
+    private boolean take() {
+        Thread self = Thread.currentThread();
+        if (!LOCKED.compareAndSet(this, 0L, 1L)) {
+            return false;
+        }
+        assert (holder = self) != null;
+        return true;
     }
 
     void unlock() {
+        assert isHeld();
+        assert (holder = null) == null;
         LOCKED.setRelease(this, 0L);
     }
 
-    /** Moves on by one slot; whoever sees the new position also sees that the slot was emptied. */
+    /** For assertions only. */
+    boolean isHeld() {
+        return locked != 0 && holder == Thread.currentThread();
+    }
+
+    /** Moves on by one slot. Whoever sees the new position also sees that the slot was emptied. */
     void advance() {
         POSITION.setRelease(this, position + 1);
     }

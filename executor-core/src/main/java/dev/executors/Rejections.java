@@ -2,70 +2,60 @@ package dev.executors;
 
 import org.jspecify.annotations.Nullable;
 
-/** The rejection policies. A refusal is decided and counted under the pool's lock, and carried out after it. */
+/** Carries out a rejection that the engine has decided and counted. It runs on the submitter's thread, with no lock. */
 final class Rejections {
-    /** A decision, with the facts that explain it. */
-    record Refusal(RejectReason reason, @Nullable Throwable cause, Rules rules, int threads, int limit, int waiting) {}
+    /** The decision, with the facts that explain it. */
+    record Rejection(
+            RejectReason reason,
+            @Nullable Throwable cause,
+            EffectiveSettings settings,
+            int threads,
+            int limit,
+            int waiting) {}
 
-    private final Engine engine;
+    private final ManagedExecutor pool;
     private final @Nullable RejectionHandler handler;
+    private final Listeners listeners;
+    private final TaskRunner runner;
+    private final OwnThreads ownThreads;
 
-    Rejections(Engine engine, @Nullable RejectionHandler handler) {
-        this.engine = engine;
+    Rejections(
+            ManagedExecutor pool,
+            @Nullable RejectionHandler handler,
+            Listeners listeners,
+            TaskRunner runner,
+            OwnThreads ownThreads) {
+        this.pool = pool;
         this.handler = handler;
+        this.listeners = listeners;
+        this.runner = runner;
+        this.ownThreads = ownThreads;
     }
 
-    /** Whether the caller should wait for room. A worker never does, since it may be the one that has to make it. */
-    boolean blocks(Object entry) {
-        RejectionPolicy policy = engine.rules.policy;
-        boolean keyed = Entries.lane(entry) != null;
-        return (policy == RejectionPolicy.BLOCK || (policy == RejectionPolicy.CALLER_RUNS && keyed))
-                && !engine.isOwnThread();
-    }
-
-    /** Applies the policy to a task that found the pool full, and will not wait or will wait no longer. */
-    Refusal refuseFull(Object entry) {
-        boolean mayRunHere = Entries.lane(entry) == null && !engine.rules.paused;
-        RejectReason reason = switch (engine.rules.policy) {
-            case ABORT -> RejectReason.FULL;
-            case CALLER_RUNS -> mayRunHere ? RejectReason.CALLER_RAN : RejectReason.FULL;
-            case BLOCK -> mayRunHere && engine.isOwnThread() ? RejectReason.CALLER_RAN : RejectReason.FULL;
-            case DISCARD, DISCARD_OLDEST -> Entries.mustRun(entry) ? RejectReason.FULL : RejectReason.DISCARDED;
-        };
-        return refuse(reason, null);
-    }
-
-    Refusal refuse(RejectReason reason, @Nullable Throwable cause) {
-        engine.accounts.rejected(reason);
-        Crew crew = engine.crew;
-        return new Refusal(reason, cause, engine.rules, crew.live(), crew.limit(), engine.admission.occupancy());
-    }
-
-    void carryOut(Refusal refusal, Object entry) {
-        Observers observers = engine.observers;
-        observers.releaseKey(entry);
-        observers.rejected(entry, refusal.reason);
+    void carryOut(Rejection rejection, Object entry) {
+        listeners.forgetKey(entry);
+        listeners.rejected(entry, rejection.reason);
         if (handler != null) {
-            handler.rejected(Entries.handle(entry), engine.pool);
-        } else if (refusal.reason == RejectReason.CALLER_RAN) {
+            handler.rejected(Entries.handle(entry), pool);
+        } else if (rejection.reason == RejectReason.CALLER_RAN) {
             Throwable thrown = runOnCaller(entry);
             if (thrown != null) {
                 Rejections.<RuntimeException>rethrow(thrown);
             }
-        } else if (refusal.reason == RejectReason.DISCARDED) {
-            observers.guard(() -> Entries.release(entry, null));
+        } else if (rejection.reason == RejectReason.DISCARDED) {
+            listeners.guard(() -> Entries.release(entry, null));
         } else {
-            RuntimeException rejection = engine.pool.rejection(explain(refusal), refusal.cause);
-            observers.tellSubclass(entry, rejection, true);
-            throw rejection;
+            RuntimeException exception = pool.rejection(explain(rejection), rejection.cause);
+            listeners.tellSubclass(entry, exception, true);
+            throw exception;
         }
     }
 
-    /** If the caller is a worker, a failure that this task reports is not that of the worker's own task. */
+    /** If the caller is a worker, a failure that this task reports must not count for the worker's own task. */
     private @Nullable Throwable runOnCaller(Object entry) {
-        Worker worker = engine.currentWorker();
+        Worker worker = ownThreads.currentWorker();
         Throwable reported = worker == null ? null : worker.reported;
-        Throwable thrown = engine.runner.runBody(entry);
+        Throwable thrown = runner.runBody(entry);
         if (worker != null) {
             worker.reported = reported;
         }
@@ -78,18 +68,19 @@ final class Rejections {
         throw (T) thrown;
     }
 
-    private String explain(Refusal refusal) {
-        String name = engine.pool.name();
-        return switch (refusal.reason) {
+    private String explain(Rejection rejection) {
+        String name = pool.name();
+        EffectiveSettings settings = rejection.settings;
+        return switch (rejection.reason) {
             case SHUTDOWN -> "Pool '" + name + "' has been shut down.";
             case NO_THREAD -> "Pool '" + name + "' has no thread, and could not start one.";
             default ->
-                "Pool '" + name + (refusal.rules.paused ? "' is paused and full: " : "' is full: ") + refusal.threads
-                        + " of " + refusal.limit + " threads, " + refusal.waiting + " tasks waiting in a queue of "
-                        + refusal.rules.capacity + "."
-                        + (refusal.rules.policy == RejectionPolicy.BLOCK
+                "Pool '" + name + (settings.paused ? "' is paused and full: " : "' is full: ") + rejection.threads
+                        + " of " + rejection.limit + " threads, " + rejection.waiting + " tasks waiting in a queue of "
+                        + settings.capacity + "."
+                        + (settings.policy == RejectionPolicy.BLOCK
                                 ? " A caller waits for room for at most block-timeout "
-                                        + Setting.format(refusal.rules.settings.blockTimeout()) + "."
+                                        + Setting.format(settings.all.blockTimeout()) + "."
                                 : "");
         };
     }

@@ -3,7 +3,8 @@ package dev.executors;
 /**
  * Stamps arrivals with the time, and chooses which are timed. Reading the clock costs more than the rest of a
  * submission, so after a second with more than {@value #TIMED_PER_SECOND} arrivals each is timed only with a fixed
- * chance. The others carry the latest reading. Guarded by the back of the queue.
+ * chance. The others carry the latest reading. A {@link Worker} that finds its tasks slow times them all the same.
+ * Guarded by the tail's lock.
  *
  * <p>A stamp is a time shifted left by one, with the low bit set if the task is timed.
  */
@@ -12,8 +13,8 @@ final class Sampler extends Padding {
     private static final long SECOND = 1_000_000_000;
     private static final long MAX_ODDS = 256;
 
-    /** While sampling, the clock is read thousands of times a second; a gap this long means that the rush is over. */
-    private static final long LULL = SECOND / 10;
+    /** While sampling, the clock is read thousands of times a second; a gap this long means that the rate has fallen. */
+    private static final long PAUSE = SECOND / 10;
 
     private long random = 0x9E3779B97F4A7C15L;
     private long mask;
@@ -26,7 +27,6 @@ final class Sampler extends Padding {
 
     private final Ticker ticker;
     private boolean stale;
-    private boolean skippedAny;
 
     Sampler(Ticker ticker) {
         this.ticker = ticker;
@@ -53,16 +53,15 @@ final class Sampler extends Padding {
 
     private long stampFromClock(boolean drawn) {
         long now = ticker.now();
-        boolean lull = mask != 0 && now - reading > LULL;
-        if (lull || now - windowStart >= SECOND) {
-            double excess = lull ? 0 : (double) arrivals * SECOND / (now - windowStart) / TIMED_PER_SECOND;
+        boolean paused = mask != 0 && now - reading > PAUSE;
+        if (paused || now - windowStart >= SECOND) {
+            double excess = paused ? 0 : (double) arrivals * SECOND / (now - windowStart) / TIMED_PER_SECOND;
             mask = excess <= 1 ? 0 : Math.min(MAX_ODDS, Long.highestOneBit((long) excess) * 2) - 1;
             windowStart = now;
             arrivals = 0;
         }
         reading = now;
         stale = false;
-        skippedAny |= mask != 0;
         return now << 1 | (drawn || mask == 0 ? 1 : 0);
     }
 
@@ -73,10 +72,5 @@ final class Sampler extends Padding {
 
     boolean isSampling() {
         return mask != 0;
-    }
-
-    /** Whether some task, by now, may have gone untimed. */
-    boolean skippedAny() {
-        return skippedAny;
     }
 }

@@ -12,31 +12,31 @@ import org.jspecify.annotations.Nullable;
 
 /** A job that waits for its time and, if it is periodic, goes back in the queue after each run. */
 final class ScheduledJob<T extends @Nullable Object> extends FutureJob<T> {
-    private final Engine engine;
+    private final JobOwner pool;
 
     /** Null if it runs once. */
     private final @Nullable Repetition repetition;
 
     final long createdAt;
 
-    // Its last place in the delay heap, and its order of arrival there.
+    // Its last place in the delay heap, and its order of arrival there. Guarded by the tail's lock.
     int heapIndex;
     long sequence;
 
-    /** Set under the pool's lock when the scheduler ends a periodic job during a run. */
+    /** Whether the scheduler has ended this periodic job during a run. Guarded by the pool's lock. */
     boolean lastRun;
 
     /** Whether any run has failed. Used by the thread that runs it. */
     boolean hasFailed;
 
-    /** What this run threw, if that left the future open. */
+    /** What this run threw, if that left the future open. Used by the thread that runs it. */
     private @Nullable Throwable outlived;
 
-    ScheduledJob(Engine engine, Object task, Kind kind, long delay, @Nullable Repetition repetition) {
-        super(engine, task, kind);
-        this.engine = engine;
+    ScheduledJob(JobOwner pool, Object task, Kind kind, long delay, @Nullable Repetition repetition) {
+        super(pool, task, kind);
+        this.pool = pool;
         this.repetition = repetition;
-        this.createdAt = engine.ticker.now();
+        this.createdAt = pool.ticker().now();
         timing().periodic = isPeriodic();
         timing().setDue(Ticker.plus(createdAt, Math.max(0, delay)));
     }
@@ -45,6 +45,7 @@ final class ScheduledJob<T extends @Nullable Object> extends FutureJob<T> {
         return timing().due;
     }
 
+    @Override
     boolean isPeriodic() {
         return repetition != null;
     }
@@ -62,14 +63,14 @@ final class ScheduledJob<T extends @Nullable Object> extends FutureJob<T> {
 
     /** Learns when the next run is, or ends the job. Called after a run, with no lock. */
     void askTrigger() {
-        if (!future.isDone() && repetition instanceof Repetition.Triggered triggered && !triggered.ask(engine.ticker)) {
+        if (!future.isDone() && repetition instanceof Repetition.Triggered triggered && !triggered.ask(pool.ticker())) {
             future.succeed();
         }
     }
 
-    /** Whether a failed run leaves the future open for the next. */
+    @Override
     boolean outlivesFailure() {
-        return isPeriodic() && (isTriggered() || engine.rules.settings.continueOnFailure());
+        return isPeriodic() && (isTriggered() || pool.settings().all.continueOnFailure());
     }
 
     @Override
@@ -110,8 +111,8 @@ final class ScheduledJob<T extends @Nullable Object> extends FutureJob<T> {
     }
 
     @Override
-    JobFuture<T> newFuture(Engine engine) {
-        return new TimedFuture<>(engine, this);
+    JobFuture<T> newFuture(JobOwner pool) {
+        return new TimedFuture<>(pool, this);
     }
 
     RunnableScheduledFuture<T> scheduledFuture() {
@@ -134,9 +135,9 @@ final class ScheduledJob<T extends @Nullable Object> extends FutureJob<T> {
         /** Written under the pool's lock once the job is submitted. */
         private volatile long due;
 
-        TimedFuture(Engine engine, ScheduledJob<T> job) {
-            super(engine, job);
-            this.ticker = engine.ticker;
+        TimedFuture(JobOwner pool, ScheduledJob<T> job) {
+            super(pool, job);
+            this.ticker = pool.ticker();
         }
 
         /** Readers with no lock need only a whole value, so this spares the fence of a volatile write. */

@@ -70,9 +70,12 @@ public final class SizingAdvisor implements AutoCloseable {
             seen = List.copyOf(samples);
             ownCpu = meter.measuresOwnCpu();
         }
-        Rules rules = pool.engine.rules;
+        EffectiveSettings settings = pool.engine.settings();
         return Advisor.advise(
-                seen, meter.goal(), rules.growth != Growth.QUEUE_FIRST || rules.capacity < Integer.MAX_VALUE, ownCpu);
+                seen,
+                meter.goal(),
+                settings.growth != Growth.QUEUE_FIRST || settings.capacity < Integer.MAX_VALUE,
+                ownCpu);
     }
 
     /** Stops watching. There is no need to call this for a pool that is shut down. */
@@ -84,7 +87,7 @@ public final class SizingAdvisor implements AutoCloseable {
 
     private void scheduleSample() {
         if (!scheduled.get() && !closed && scheduled.compareAndSet(false, true)) {
-            afterOnePeriod.execute(this::sample);
+            afterOnePeriod.execute(() -> pool.engine.listeners().guard(this::sample));
         }
     }
 
@@ -92,7 +95,7 @@ public final class SizingAdvisor implements AutoCloseable {
         // Cleared first, so that a task that starts after the reading schedules the next one itself.
         scheduled.set(false);
         synchronized (samples) {
-            samples.addAll(meter.read(pool.engine.ticker.now()));
+            samples.addAll(meter.read(pool.engine.ticker().now()));
             while (samples.size() > SAMPLES_KEPT) {
                 samples.removeFirst();
             }

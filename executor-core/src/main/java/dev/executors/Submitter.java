@@ -14,29 +14,30 @@ import org.jspecify.annotations.Nullable;
 final class Submitter implements TaskSubmitter {
     private final Engine engine;
     private final @Nullable UnaryOperator<Runnable> decorator;
-    private final @Nullable Function<Job, Ticket> ticketing;
+    private final @Nullable Function<Job, TaskNode> nodeFactory;
 
-    Submitter(Engine engine, @Nullable UnaryOperator<Runnable> decorator, @Nullable Function<Job, Ticket> ticketing) {
+    Submitter(
+            Engine engine, @Nullable UnaryOperator<Runnable> decorator, @Nullable Function<Job, TaskNode> nodeFactory) {
         this.engine = engine;
         this.decorator = decorator;
-        this.ticketing = ticketing;
+        this.nodeFactory = nodeFactory;
     }
 
-    Submitter withTickets(Function<Job, Ticket> ticketing) {
-        return new Submitter(engine, decorator, ticketing);
+    Submitter withNodes(Function<Job, TaskNode> nodeFactory) {
+        return new Submitter(engine, decorator, nodeFactory);
     }
 
     @Override
     public void execute(Runnable task) {
         if (Waiters.exist(Objects.requireNonNull(task, "task"))) {
-            ForeignJob job = new ForeignJob(task, engine.rules.runTimeout != 0);
+            ForeignJob job = new ForeignJob(task, engine.settings().runTimeout != 0);
             prepare(job);
-            engine.admission.submit(job.addsNothing() ? task : job, Ticker.NEVER);
-        } else if (ticketing != null) {
+            engine.submit(job.addsNothing() ? task : job, Ticker.NEVER);
+        } else if (nodeFactory != null) {
             send(new Job(task));
         } else {
             Runnable body = decorator == null ? task : Job.decorated(task, decorator);
-            engine.admission.submit(body == task ? task : new Job(task, body), Ticker.NEVER);
+            engine.submit(body == task ? task : new Job(task, body), Ticker.NEVER);
         }
     }
 
@@ -75,9 +76,9 @@ final class Submitter implements TaskSubmitter {
     }
 
     /** Under a policy that blocks, waits no longer than the given nanoseconds. */
-    void send(Job job, long patience) {
+    void send(Job job, long maxWait) {
         prepare(job);
-        engine.admission.submit(job, patience);
+        engine.submit(job, maxWait);
     }
 
     private void prepare(Job job) {
@@ -87,8 +88,8 @@ final class Submitter implements TaskSubmitter {
         if (decorator != null) {
             job.decorate(decorator);
         }
-        if (ticketing != null) {
-            job.ticket = ticketing.apply(job);
+        if (nodeFactory != null) {
+            job.node = nodeFactory.apply(job);
         }
     }
 }

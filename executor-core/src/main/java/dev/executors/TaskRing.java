@@ -5,34 +5,42 @@ import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The first-in, first-out part of the queue: a growable ring of entries, each a bare {@link Runnable} or a {@link Job}.
+ * The first-in, first-out part of the queue: a growable ring of entries, each with its arrival stamp and its submitter.
  *
- * <p>{@link #add} needs only the back's lock and {@link #poll} only the front's; the slot's release and acquire order
- * the two. All else needs the pool's lock. An entry removed from the middle leaves a hole, which is never at the front.
+ * <p>{@link #add} needs only the tail's lock, and {@link #poll} only the head's. They meet in a slot, which the one
+ * writes with release and the other reads with acquire. All else needs the pool's lock. An entry that is removed from the
+ * middle leaves a hole. The head skips holes, so it never points at one.
  */
 final class TaskRing {
     private static final VarHandle SLOT = MethodHandles.arrayElementVarHandle(Object[].class);
     private static final Object HOLE = new Object();
     private static final int MIN_LENGTH = 16;
-    private static final int LENGTH_WORTH_TRIMMING = 1024;
 
-    private final QueueEnd back;
-    private final QueueEnd front;
+    /** A ring up to this length is too small to be worth shrinking. */
+    private static final int SMALL_LENGTH = 1024;
+
+    private final QueueEnd head;
+    private final QueueEnd tail;
+
+    // Replaced under the pool's lock.
     private @Nullable Object[] slots = new Object[MIN_LENGTH];
     private long[] stamps = new long[MIN_LENGTH];
     private long[] submitters = new long[MIN_LENGTH];
+
+    /** Guarded by the head's lock. */
     private int holes;
 
-    /** No entry before this position can be dropped, so a search for one starts here. */
+    /** No entry before this position can be dropped, so a search for one starts here. Guarded by the pool's lock. */
     private long firstDroppable;
 
-    TaskRing(PoolLock lock) {
-        this.back = lock.back;
-        this.front = lock.front;
+    TaskRing(QueueEnd head, QueueEnd tail) {
+        this.head = head;
+        this.tail = tail;
     }
 
     int size() {
-        return (int) (back.position - front.position) - holes;
+        assert head.isHeld() && tail.isHeld();
+        return (int) (tail.position - head.position) - holes;
     }
 
     int length() {
@@ -41,13 +49,16 @@ final class TaskRing {
 
     /** Makes sure that {@link #add} has a slot. */
     void reserve() {
-        if (back.position - front.position == slots.length) {
+        assert head.isHeld() && tail.isHeld();
+        if (tail.position - head.position == slots.length) {
             rebuild();
         }
     }
 
+    /** The position moves after the last call, so a stack overflow leaves the ring as it was. */
     void add(Object entry, long stamp, long submitter) {
-        int index = index(back.position++);
+        assert tail.isHeld() && tail.position - head.observedPosition() < slots.length;
+        int index = index(tail.position);
         if (entry instanceof Job job) {
             job.slot = index;
         }
@@ -56,41 +67,45 @@ final class TaskRing {
             submitters[index] = submitter;
         }
         SLOT.setRelease(slots, index, entry);
+        tail.position++;
     }
 
-    /** The first entry, or null. Without the front's lock it is only a hint. */
+    /** The first entry, or null. Without the head's lock it is only a hint. */
     @Nullable
     Object peek() {
         @Nullable Object[] current = slots;
-        return SLOT.getAcquire(current, (int) front.observedPosition() & (current.length - 1));
+        return SLOT.getAcquire(current, (int) head.observedPosition() & (current.length - 1));
     }
 
     /** Takes out the entry that {@link #peek} returned. */
     void poll() {
-        clearFront();
+        assert head.isHeld();
+        clearHead();
         while (holes > 0 && peek() == HOLE) {
             holes--;
-            clearFront();
+            clearHead();
         }
     }
 
-    private void clearFront() {
-        slots[index(front.position)] = null;
-        front.advance();
+    private void clearHead() {
+        slots[index(head.position)] = null;
+        head.advance();
     }
 
-    /** Whether the job is still here; its slot outlives its stay. */
+    /** Whether the job is still here. Its {@code slot} is not reset when it leaves. */
     boolean contains(Job job) {
+        assert head.isHeld() && tail.isHeld();
         return job.slot < slots.length && slots[job.slot] == job;
     }
 
     /** The position of a job that is here. */
     long positionOf(Job job) {
-        return front.position + index(job.slot - front.position);
+        return head.position + index(job.slot - head.position);
     }
 
     void removeAt(long position) {
-        if (position == front.position) {
+        assert head.isHeld() && tail.isHeld();
+        if (position == head.position) {
             poll();
         } else {
             slots[index(position)] = HOLE;
@@ -98,7 +113,7 @@ final class TaskRing {
         }
     }
 
-    /** The entry at a position between front and back, or null for a hole. */
+    /** The entry at a position between head and tail, or null for a hole. */
     @Nullable
     Object entryAt(long position) {
         Object entry = slots[index(position)];
@@ -115,8 +130,9 @@ final class TaskRing {
 
     /** The position of the first entry that may be evicted or expired, or -1. */
     long firstDroppable() {
-        for (firstDroppable = Math.max(firstDroppable, front.position);
-                firstDroppable < back.position;
+        assert head.isHeld() && tail.isHeld();
+        for (firstDroppable = Math.max(firstDroppable, head.position);
+                firstDroppable < tail.position;
                 firstDroppable++) {
             Object entry = entryAt(firstDroppable);
             if (entry != null && !Entries.mustRun(entry)) {
@@ -126,8 +142,15 @@ final class TaskRing {
         return -1;
     }
 
-    boolean isOversized() {
-        return slots.length > LENGTH_WORTH_TRIMMING && size() < slots.length / 8;
+    boolean isLarge() {
+        return slots.length > SMALL_LENGTH;
+    }
+
+    /** Gives back the memory of a large ring that is nearly empty. */
+    void trim() {
+        if (isLarge() && size() < slots.length / 8) {
+            rebuild();
+        }
     }
 
     /** Moves the entries, without holes, to a ring that they fill by at most a half. */
@@ -136,25 +159,28 @@ final class TaskRing {
         @Nullable Object[] newSlots = new Object[length];
         long[] newStamps = new long[length];
         long[] newSubmitters = new long[length];
-        long to = front.position;
-        for (long from = front.position; from < back.position; from++) {
+        long to = head.position;
+        for (long from = head.position; from < tail.position; from++) {
             Object entry = entryAt(from);
             if (entry != null) {
                 int index = (int) to++ & (length - 1);
-                if (entry instanceof Job job) {
-                    job.slot = index;
-                }
                 newSlots[index] = entry;
                 newStamps[index] = stampAt(from);
                 newSubmitters[index] = submitterAt(from);
             }
         }
+        // Nothing has changed so far, and no call follows that could fail.
+        for (int index = 0; index < length; index++) {
+            if (newSlots[index] instanceof Job job) {
+                job.slot = index;
+            }
+        }
         slots = newSlots;
         stamps = newStamps;
         submitters = newSubmitters;
-        back.position = to;
+        tail.position = to;
         holes = 0;
-        firstDroppable = front.position;
+        firstDroppable = head.position;
     }
 
     private int index(long position) {

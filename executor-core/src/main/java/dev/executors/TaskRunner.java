@@ -1,5 +1,6 @@
 package dev.executors;
 
+import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ForkJoinTask;
@@ -8,7 +9,7 @@ import java.util.concurrent.RunnableFuture;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
-/** Runs one task among its listeners and timers, and finds out how it ended. Holds no lock, and never throws. */
+/** Runs one task between its listeners and timers, and finds out how it ended. It holds no lock, and never throws. */
 final class TaskRunner {
     enum Outcome {
         SUCCEEDED,
@@ -19,115 +20,116 @@ final class TaskRunner {
         EXPIRED
     }
 
-    final RecentFailures recentFailures = new RecentFailures();
-
-    private final Observers observers;
+    private final RecentFailures recentFailures = new RecentFailures();
+    private final Listeners listeners;
+    private final PoolLog log;
     private final Ticker ticker;
 
-    TaskRunner(Observers observers, Ticker ticker) {
-        this.observers = observers;
+    TaskRunner(Listeners listeners, PoolLog log, Ticker ticker) {
+        this.listeners = listeners;
+        this.log = log;
         this.ticker = ticker;
+    }
+
+    List<PoolActivity.Failure> recentFailures() {
+        return recentFailures.toList();
     }
 
     Outcome run(Worker worker, Object entry) {
         try {
-            return runAndReport(worker, entry);
+            return entry instanceof FutureJob<?> job ? runWithOwnFuture(worker, job) : runOther(worker, entry);
         } catch (VirtualMachineError noMemoryToReport) {
-            if (entry instanceof FutureJob<?> job && !job.started) {
-                job.future.release(noMemoryToReport);
-            }
             return Outcome.FAILED;
         } finally {
-            if (entry instanceof FutureJob<?> job && !job.started) {
-                job.future.awaitInterrupt(); // it may have been cancelled between its claim and its start
-            }
             if (worker.reported != null) {
                 worker.reported = null;
             }
-            if (entry instanceof ScheduledJob<?> job && job.isTriggered()) {
-                planNextRun(worker, job);
-            }
         }
     }
 
-    /** The trigger is user code, but no part of the run, so the run timeout must not reach it. */
-    private void planNextRun(Worker worker, ScheduledJob<?> job) {
-        worker.leaveTimeLimit();
+    private Outcome runWithOwnFuture(Worker worker, FutureJob<?> job) {
+        JobFuture<?> future = job.future;
         try {
-            job.askTrigger();
-        } catch (Throwable thrown) {
-            observers.log.triggerFailed(job.submitted, thrown);
-            observers.guard(() -> job.release(thrown));
-        }
-    }
-
-    private Outcome runAndReport(Worker worker, Object entry) {
-        if (isCancelled(entry)) {
-            observers.dropped(entry, DropReason.CANCELLED, null);
-            return Outcome.CANCELLED;
-        }
-        Object task = Entries.submitted(entry);
-        boolean timed = Sampler.isTimed(worker.stamp);
-        if (timed) {
-            observers.waited(worker.startedAt - Sampler.time(worker.stamp));
-        }
-        observers.beforeTask(task);
-        Throwable thrown = runBody(entry);
-        if (timed) {
-            observers.ran(ticker.now() - worker.startedAt);
-        }
-
-        if (entry instanceof FutureJob<?> job && !job.started) {
+            if (future.isCancelled()) {
+                listeners.dropped(job, DropReason.CANCELLED, null);
+                return Outcome.CANCELLED;
+            }
+            Throwable thrown = runTimed(worker, job);
             TimeoutException timeout = job.timeout;
-            if (job.future.isCancelled() || (timeout != null && !Entries.outlivesFailure(job))) {
-                observers.afterTask(task, timeout != null ? timeout : new CancellationException());
-                observers.dropped(entry, timeout != null ? DropReason.EXPIRED : DropReason.CANCELLED, timeout);
+            if (!job.started && (future.isCancelled() || (timeout != null && !job.outlivesFailure()))) {
+                listeners.afterTask(job.submitted, timeout != null ? timeout : new CancellationException());
+                listeners.dropped(job, timeout != null ? DropReason.EXPIRED : DropReason.CANCELLED, timeout);
                 return timeout != null ? Outcome.EXPIRED : Outcome.CANCELLED;
             }
+            // A cancelled task that throws is only stopping.
+            boolean cancelled = future.isCancelled();
+            Throwable held = cancelled ? null : job.failure();
+            if (held == null && !cancelled && job.submittedFuture) {
+                held = failureOf((Future<?>) job.submitted);
+            }
+            return finish(worker, job, thrown, held, cancelled);
+        } catch (VirtualMachineError error) {
+            if (!job.started) {
+                future.release(error);
+            }
+            throw error;
+        } finally {
+            if (!job.started) {
+                future.awaitInterrupt(); // It may have been cancelled between its claim and its start.
+            }
         }
-        Throwable failure = worker.timeout;
-        if (failure == null) {
-            failure = thrown != null ? thrown : heldFailure(entry);
-        }
-        if (failure != null) {
-            report(entry, failure, failure == thrown);
-        } else if (worker.reported != null && !isCancelled(entry)) {
-            failure = worker.reported;
-            remember(task, failure);
-        }
-        observers.afterTask(task, failure);
-        observers.releaseKey(entry);
-        return failure == null ? Outcome.SUCCEEDED : Outcome.FAILED;
     }
 
-    /** A wrapper around a cancelled future still runs, since it may have more to do, such as giving back a permit. */
-    private boolean isCancelled(Object entry) {
+    private Outcome runOther(Worker worker, Object entry) {
+        ForeignJob foreign = entry instanceof ForeignJob job ? job : null;
+        if (isCancelled(foreign)) {
+            listeners.dropped(entry, DropReason.CANCELLED, null);
+            return Outcome.CANCELLED;
+        }
+        Throwable thrown = runTimed(worker, entry);
+        Throwable held = foreign != null && foreign.future instanceof RunnableFuture<?> own ? failureOf(own) : null;
+        return finish(worker, entry, thrown, held, worker.reported != null && isCancelled(foreign));
+    }
+
+    /** A wrapper around a cancelled future still runs, because it may have more to do, such as giving back a permit. */
+    private boolean isCancelled(@Nullable ForeignJob job) {
         try {
-            if (entry instanceof FutureJob<?> job) {
-                return job.future.isCancelled();
-            }
-            return entry instanceof ForeignJob job && job.submittedFuture && ((Future<?>) job.submitted).isCancelled();
+            return job != null && job.submittedFuture && ((Future<?>) job.submitted).isCancelled();
         } catch (Throwable thrownBySubclass) {
-            observers.log.callbackFailed(thrownBySubclass);
+            log.callbackFailed(thrownBySubclass);
             return false;
         }
+    }
+
+    private @Nullable Throwable runTimed(Worker worker, Object entry) {
+        if (worker.timed) {
+            listeners.waited(worker.startedAt - Sampler.time(worker.stamp));
+        }
+        listeners.beforeTask(Entries.submitted(entry));
+        Throwable thrown = runBody(entry);
+        long ran = worker.stopClock(ticker);
+        if (worker.timed) {
+            listeners.ran(ran);
+        }
+        return thrown;
     }
 
     /** Runs the decorated task and returns what it threw. No future is left open, whatever a decorator or wrapper did. */
     @Nullable
     Throwable runBody(Object entry) {
+        Job job = Entries.job(entry);
         Throwable thrown = null;
         try {
-            Entries.body(entry).run();
+            (job != null ? job.body() : (Runnable) entry).run();
         } catch (Throwable e) {
             thrown = e;
         }
-        if (entry instanceof Job job) {
+        if (job != null) {
             thrown = releaseIfLeftOpen(job, thrown);
         }
         if (Entries.submitted(entry) instanceof ForkJoinTask<?> task
                 && TaskKind.of(task).isStage()) {
-            task.quietlyComplete(); // running it does not, and a listener could wait for it
+            task.quietlyComplete(); // Running it does not complete it, and a listener could wait for it.
         }
         return thrown;
     }
@@ -136,24 +138,48 @@ final class TaskRunner {
         if (job.body() != job.handle() && job.wasBypassed()) {
             Throwable cause =
                     thrown != null ? thrown : new IllegalStateException("The task decorator did not run the task.");
-            if (!Entries.outlivesFailure(job)) {
-                observers.abandon(job, cause);
+            if (!job.outlivesFailure()) {
+                listeners.abandon(job, cause);
             }
             return cause;
         }
         if (thrown != null && job instanceof ForeignJob) {
-            observers.guard(() -> job.release(thrown));
+            listeners.guard(() -> job.release(thrown));
         }
         return thrown;
     }
 
-    /** What a future caught, and would otherwise keep to itself. A cancelled task that throws is only stopping. */
-    private @Nullable Throwable heldFailure(Object entry) {
-        if (entry instanceof FutureJob<?> job && !job.future.isCancelled()) {
-            Throwable failure = job.failure();
-            return failure == null && job.submittedFuture ? failureOf((Future<?>) job.submitted) : failure;
+    /**
+     * Reports the end of a task that ran.
+     *
+     * @param held a failure that the task's future caught, and would otherwise keep to itself
+     */
+    private Outcome finish(
+            Worker worker, Object entry, @Nullable Throwable thrown, @Nullable Throwable held, boolean cancelled) {
+        Object task = Entries.submitted(entry);
+        Throwable failure = worker.timeout;
+        if (failure == null) {
+            failure = thrown != null ? thrown : held;
         }
-        return entry instanceof ForeignJob job && job.future instanceof RunnableFuture<?> held ? failureOf(held) : null;
+        if (failure != null) {
+            report(entry, failure, failure == thrown);
+        } else if (worker.reported != null && !cancelled) {
+            failure = worker.reported;
+            remember(task, failure);
+        }
+        listeners.afterTask(task, failure);
+        listeners.forgetKey(entry);
+        return failure == null ? Outcome.SUCCEEDED : Outcome.FAILED;
+    }
+
+    /** Learns when a job with a trigger runs next, or ends it. */
+    void askTrigger(ScheduledJob<?> job) {
+        try {
+            job.askTrigger();
+        } catch (Throwable thrown) {
+            log.triggerFailed(job.submitted, thrown);
+            listeners.guard(() -> job.release(thrown));
+        }
     }
 
     private @Nullable Throwable failureOf(Future<?> future) {
@@ -166,7 +192,7 @@ final class TaskRunner {
         } catch (ExecutionException e) {
             return e.getCause();
         } catch (Throwable thrownBySubclass) {
-            observers.log.callbackFailed(thrownBySubclass);
+            log.callbackFailed(thrownBySubclass);
         } finally {
             if (interrupted) {
                 Thread.currentThread().interrupt();
@@ -176,26 +202,26 @@ final class TaskRunner {
     }
 
     private void remember(Object task, Throwable failure) {
-        observers.guard(() -> recentFailures.add(task, failure, ticker.now()));
+        listeners.guard(() -> recentFailures.add(task, failure, ticker.now()));
     }
 
     private void report(Object entry, Throwable failure, boolean uncaught) {
         Object task = Entries.submitted(entry);
         remember(task, failure);
         if (entry instanceof ScheduledJob<?> job && job.isPeriodic()) {
-            observers.log.periodicTaskFailed(task, failure, !job.future.isDone(), job.hasFailed);
+            log.periodicTaskFailed(task, failure, !job.future.isDone(), job.hasFailed);
             job.hasFailed = true;
         } else if (uncaught) {
-            observers.guard(() -> reportUncaught(task, failure));
+            listeners.guard(() -> reportUncaught(task, failure));
         }
     }
 
-    /** A handler that the user installed gets the failure. The JDK's own would only print it, so the log does. */
+    /** A handler that the user installed gets the failure. The JDK's own would only print it, so it is logged instead. */
     private void reportUncaught(Object task, Throwable failure) {
         Thread thread = Thread.currentThread();
         Thread.UncaughtExceptionHandler handler = thread.getUncaughtExceptionHandler();
         if (handler.getClass().getClassLoader() == null && Thread.getDefaultUncaughtExceptionHandler() == null) {
-            observers.log.taskFailed(task, failure);
+            log.taskFailed(task, failure);
         } else {
             handler.uncaughtException(thread, failure);
         }

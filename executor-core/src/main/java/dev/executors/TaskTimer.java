@@ -2,7 +2,8 @@ package dev.executors;
 
 /**
  * Receives waiting and running times, on the worker. Every task is timed up to 20,000 tasks a second in a pool. Above
- * that, each task has the same chance of being timed, drawn when it is submitted.
+ * that, each task has the same chance of being timed, drawn when it is submitted. A worker that finds
+ * its tasks taking half a millisecond or more times them all.
  */
 public interface TaskTimer {
 

@@ -42,14 +42,14 @@ final class ThreadFactories {
         };
     }
 
-    /** A thread for the pool's own duties. Its name does not start like a worker's. */
-    Thread helper(String role, Runnable duty) {
-        return platformThread(duty, role + "-of-" + poolName, Thread.NORM_PRIORITY);
+    /** A timer or callback thread. Its name does not start like a worker's. */
+    Thread background(String role, Runnable task) {
+        return platformThread(task, role + "-of-" + poolName, Thread.NORM_PRIORITY);
     }
 
     @SuppressWarnings("ThreadPriorityCheck") // the user's setting
-    private Thread platformThread(Runnable duty, String name, int priority) {
-        Thread thread = new Thread(group, duty, name, 0, false);
+    private Thread platformThread(Runnable task, String name, int priority) {
+        Thread thread = new Thread(group, task, name, 0, false);
         thread.setDaemon(settings.daemon());
         thread.setPriority(priority);
         thread.setContextClassLoader(classLoader);

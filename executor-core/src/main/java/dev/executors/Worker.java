@@ -1,98 +1,119 @@
 package dev.executors;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.executors.TaskRunner.Outcome;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** One of a pool's threads: it runs what the {@link Crew} assigns to it, and waits as the crew tells it to. */
-final class Worker extends Sleeper implements Runnable {
+/** The state of one of a pool's threads. The {@link Engine} changes it, and a {@link WorkerLoop} acts on it. */
+final class Worker extends Parker {
     enum Status {
-        /** Counted against the limit while its thread is made; it will take a waiting task. */
+        /** Counted against the limit while its thread is made. It will take a waiting task. */
         STARTING,
-        /** The same, but for its starter's own task, which is accepted only once the thread has started. */
+        /** The same, but it has its submitter's task, which is accepted only once the thread has started. */
         STARTING_WITH_TASK,
         BUSY,
         /** Awake or being woken, and certain to look at the queue before it sleeps. */
         SEARCHING,
-        /** Napping while another worker empties the queue faster than two could. */
+        /** Sleeping for 200 µs, because another worker empties the queue faster than two could. */
         STANDING_BY,
         IDLE,
         RETIRED
     }
 
-    static final long NOT_SEEN = -1;
+    /** While tasks are sampled, a worker still reads the clock after this many, to notice that they have become slow. */
+    private static final int TASKS_PER_READING = 8;
 
-    /** A constant, so that its class is initialized while there is memory: a class gets only one try. */
-    private static final Outcome CUT_SHORT = Outcome.FAILED;
-
-    final Chain.Link<Worker> inCrew = new Chain.Link<>(this);
-    final Chain.Link<Worker> inIdle = new Chain.Link<>(this);
-
-    final Pacing.Notes pace = new Pacing.Notes();
+    /** If this much time passes between two readings, timing every task costs next to nothing. */
+    private static final long SLOW_NANOS = 500_000;
 
     // Guarded by the pool's lock.
+    final IntrusiveList.Node<Worker> inAll = new IntrusiveList.Node<>(this);
+    final IntrusiveList.Node<Worker> inIdle = new IntrusiveList.Node<>(this);
     Status status = Status.RETIRED;
-    boolean live;
+    boolean started;
     long idleSince;
 
-    /** Whether the present task has ended as far as the run timeout is concerned. */
-    boolean unlimited;
+    /** Whether the run timeout no longer applies to the present task. */
+    boolean exemptFromTimeout;
 
-    // Written under the front's lock. Between two tasks only this worker writes them, so it reads them with no lock.
+    // The present task. Written under the head's lock, and only by the worker's own thread once that has started. So
+    // that
+    // thread reads them with no lock, and others read them under the pool's lock.
     @Nullable
     Object entry;
 
     long stamp;
     long submitter;
     long taskNumber;
+    boolean timed;
 
-    /** When the task began if it is timed; otherwise when it was first seen, which this worker never reads. */
+    /** When the task began. If it is not timed, this is the worker's last clock reading, a few tasks earlier. */
     long startedAt;
 
-    /** Set under the pool's lock when the task has run for too long. */
+    // Written under the pool's lock, and read with none.
     volatile @Nullable TimeoutException timeout;
+    private volatile long interruptedTask;
 
-    /** A failure that the running task caught and reported. Only this worker's thread uses it. */
+    /** Raised under the pool's lock, and lowered with none once the interrupt has been delivered. */
+    private final AtomicInteger interruptsInFlight = new AtomicInteger();
+
+    // Only the worker's own thread uses these.
+
+    /** A failure that the running task caught and reported. */
     @Nullable
     Throwable reported;
 
-    private final Engine engine;
-    private final Runnable duty = this::serve;
-    private final AtomicInteger interruptsInFlight = new AtomicInteger();
-    private volatile long interruptedTask;
+    private long lastReading;
+    private int tasksUntilReading;
+    private boolean slow = true;
 
-    /** The number of the last task that was handed to the runner. Only this worker's thread uses it. */
-    private long lastBegun;
+    final SpinPolicy.PerWorker spin = new SpinPolicy.PerWorker();
 
-    Worker(Engine engine) {
-        this.engine = engine;
-    }
-
-    void assign(Object entry, long stamp, long submitter) {
-        this.submitter = submitter;
+    /** Makes an entry the present task. {@code needsExactStart} asks for a clock reading even if it is not timed. */
+    void assign(Object entry, long stamp, long submitter, boolean needsExactStart, Ticker ticker) {
+        boolean timed = slow || Sampler.isTimed(stamp);
+        boolean afterWait = status != Status.BUSY;
+        if (timed || afterWait || needsExactStart) {
+            long now = ticker.now();
+            timed |= !afterWait && now - lastReading > SLOW_NANOS;
+            lastReading = now;
+            tasksUntilReading = afterWait ? 1 : TASKS_PER_READING;
+        }
         this.entry = entry;
         this.stamp = stamp;
+        this.submitter = submitter;
+        this.timed = timed;
+        startedAt = lastReading;
         taskNumber++;
-        startedAt = Sampler.isTimed(stamp) ? engine.ticker.now() : NOT_SEEN;
     }
 
-    /** When the task began, as near as is known. */
-    long startedAt(long now) {
-        if (startedAt == NOT_SEEN) {
-            startedAt = now;
+    /** The first task was assigned before the thread existed, and begins only now. */
+    void restartClock(Ticker ticker) {
+        lastReading = ticker.now();
+        startedAt = lastReading;
+    }
+
+    /** The present task has ended. Returns how long it ran if it is timed, and otherwise a number to ignore. */
+    long stopClock(Ticker ticker) {
+        if (timed || --tasksUntilReading == 0) {
+            long now = ticker.now();
+            slow = now - lastReading > SLOW_NANOS;
+            lastReading = now;
+            tasksUntilReading = TASKS_PER_READING;
         }
-        return startedAt;
+        return lastReading - startedAt;
     }
 
-    /** Interrupts the present task and no later one. Needs the pool's lock. */
-    void interruptTask() {
-        interruptedTask = taskNumber;
+    /** Whether tasks are slow although the sampler, which left the present one out, still assumes a high rate. */
+    boolean hasOutrunSampler() {
+        return slow && !Sampler.isTimed(stamp);
+    }
+
+    /** Interrupts the present task, and no later one, once the pool's lock is released. */
+    void interruptTask(PoolLock lock) {
         Thread target = thread;
         if (target != null) {
-            engine.lock.signalAfterUnlock(() -> {
+            lock.signalAfterUnlock(() -> {
                 try {
                     target.interrupt();
                 } finally {
@@ -101,71 +122,32 @@ final class Worker extends Sleeper implements Runnable {
             });
             interruptsInFlight.incrementAndGet();
         }
+        interruptedTask = taskNumber;
     }
 
-    @Override
-    public void run() {
-        outlastFullHeap(duty);
-        awaitInterrupts();
-        Thread.interrupted(); // a thread factory may have more for this thread to do
-    }
+    // The worker's own thread calls the rest, with no lock.
 
-    /** Works until it retires. It can take up again wherever it was cut short. */
-    private void serve() {
-        Dispatcher dispatcher = engine.dispatcher;
-        Status next =
-                entry != null && lastBegun == taskNumber ? dispatcher.finish(this, CUT_SHORT) : dispatcher.arrive(this);
-        while (next != Status.RETIRED) {
-            if (next == Status.BUSY) {
-                keepOnlyOwnInterrupt();
-                lastBegun = taskNumber;
-                next = dispatcher.finish(this, engine.runner.run(this, requireNonNull(entry)));
-            } else {
-                Thread.interrupted();
-                if (next == Status.SEARCHING) {
-                    engine.pacing.spin(this);
-                } else if (next == Status.STANDING_BY) {
-                    engine.pacing.standBy();
-                } else {
-                    sleep(engine.ticker);
-                }
-                next = dispatcher.resume(this);
-            }
-        }
-    }
-
-    /** Takes the rest of the present task out of the run timeout's reach. */
-    void leaveTimeLimit() {
-        engine.lock.lock();
-        try {
-            unlimited = true;
-        } finally {
-            engine.lock.unlock();
-        }
-        takeBackInterrupt();
-    }
-
-    /** Clears an interrupt that the pool has sent to the present task, once that has ended. */
-    void takeBackInterrupt() {
-        if (interruptedTask == taskNumber) {
-            awaitInterrupts();
-            Thread.interrupted();
-        }
-    }
-
-    /** An interrupt for a task was counted before that task was accounted for, so waiting afterwards sees it land. */
-    @SuppressWarnings("ThreadPriorityCheck") // yielding only shortens the wait
-    private void awaitInterrupts() {
-        while (interruptsInFlight.get() != 0) {
-            Thread.yield();
-        }
-    }
-
-    private void keepOnlyOwnInterrupt() {
-        awaitInterrupts();
-        Thread.interrupted();
+    /** Before a task: leaves the thread interrupted only if the pool has interrupted this very task. */
+    void resetInterrupt() {
+        clearInterrupt();
         if (interruptedTask == taskNumber) {
             Thread.currentThread().interrupt();
         }
+    }
+
+    /** After a task: clears the interrupt if the pool sent it. */
+    void clearOwnInterrupt() {
+        if (interruptedTask == taskNumber) {
+            clearInterrupt();
+        }
+    }
+
+    /** An interrupt is counted while its task is still the present one, so this wait cannot miss it. */
+    @SuppressWarnings("ThreadPriorityCheck") // yielding only shortens the wait
+    void clearInterrupt() {
+        while (interruptsInFlight.get() != 0) {
+            Thread.yield();
+        }
+        Thread.interrupted();
     }
 }

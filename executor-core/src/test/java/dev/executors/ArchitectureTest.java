@@ -1,8 +1,14 @@
 package dev.executors;
 
 import static com.tngtech.archunit.base.DescribedPredicate.anyElementThat;
+import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaModifier.SYNTHETIC;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
+import static com.tngtech.archunit.core.domain.properties.HasOwner.Predicates.With.owner;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noMethods;
 
@@ -33,6 +39,47 @@ class ArchitectureTest {
     @Test
     void theEngineKnowsNothingOfDiagnosis() {
         assertNoDependency(ENGINE, DIAGNOSIS);
+    }
+
+    @Test
+    void onlyTheEngineTakesTheLocks() {
+        noClasses()
+                .that()
+                .doNotBelongToAnyOf(Engine.class, PoolLock.class, QueueEnd.class)
+                .should()
+                .callMethodWhere(target(owner(belongToAnyOf(PoolLock.class, QueueEnd.class)))
+                        .and(target(nameMatching("lock.*|tryLock|unlock"))))
+                .check(CORE);
+    }
+
+    @Test
+    void nothingReachesIntoTheEngine() {
+        fields().that()
+                .areDeclaredIn(Engine.class)
+                .and()
+                .doNotHaveModifier(SYNTHETIC)
+                .should()
+                .bePrivate()
+                .check(CORE);
+    }
+
+    @Test
+    void theEnginesStructuresDoNotPointBack() {
+        noClasses()
+                .that()
+                .belongToAnyOf(
+                        PoolLock.class,
+                        TaskQueue.class,
+                        WorkerSet.class,
+                        BlockedCallers.class,
+                        CallbackQueue.class,
+                        TimerState.class,
+                        TaskCounters.class,
+                        SpinPolicy.class)
+                .should()
+                .transitivelyDependOnClassesThat()
+                .belongToAnyOf(Engine.class)
+                .check(CORE);
     }
 
     @Test
@@ -75,13 +122,18 @@ class ArchitectureTest {
                 .check(CORE);
     }
 
-    /** JSpecify has only annotations, which need not be present at run time. */
+    /** The two other packages have only annotations, which need not be present at run time. */
     @Test
     void nothingButTheJdkIsUsed() {
         classes()
                 .should()
                 .onlyDependOnClassesThat()
-                .resideInAnyPackage("java..", "com.sun.management", "dev.executors..", "org.jspecify.annotations")
+                .resideInAnyPackage(
+                        "java..",
+                        "com.sun.management",
+                        "dev.executors..",
+                        "org.jspecify.annotations",
+                        "com.google.errorprone.annotations.concurrent")
                 .check(CORE);
     }
 

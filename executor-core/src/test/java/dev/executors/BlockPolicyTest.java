@@ -35,6 +35,26 @@ class BlockPolicyTest extends PoolFixture {
     }
 
     @Test
+    void aFreeWorkerGoesToTheFirstCallerWhoseKeyIsNotBusy() throws Exception {
+        pool.reconfigure(s -> s.coreSize(2));
+        Gate key = gate().occupy(pool.forKey("key"), 1);
+        Gate other = gate().occupy(pool, 1);
+        Caller<Object> first =
+                start(() -> pool.forKey("key").execute(task("first"))).whenBlocked();
+        Caller<Object> second =
+                start(() -> pool.forKey("key").execute(task("second"))).whenBlocked();
+        blocked("no key");
+
+        other.open();
+        awaitRan("no key");
+        key.open();
+
+        first.result().get();
+        second.result().get();
+        awaitRan("no key", "first", "second");
+    }
+
+    @Test
     void abortsAtTheBlockTimeout() {
         gate().occupy(pool, 1);
         Caller<Object> caller = blocked("late");

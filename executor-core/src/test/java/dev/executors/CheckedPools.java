@@ -70,6 +70,11 @@ final class CheckedPools implements BeforeEachCallback, AfterEachCallback {
             for (ExecutorService executor : executors) {
                 drain(executor);
             }
+            assertThat(log())
+                    .filteredOn(line -> line.getThrown() instanceof AssertionError error && isEngines(error))
+                    .extracting(LogRecord::getThrown)
+                    .as("failed assertions of the engine")
+                    .isEmpty();
             eventually(() -> assertThat(liveThreads())
                     .as("threads left behind")
                     .filteredOn(thread -> !threadsBefore.contains(thread) && isOurs(thread))
@@ -79,6 +84,12 @@ final class CheckedPools implements BeforeEachCallback, AfterEachCallback {
             logger.removeHandler(handler);
             logger.setUseParentHandlers(loggedToConsole);
         }
+    }
+
+    /** Tests throw assertion errors of their own from tasks and listeners. */
+    private static boolean isEngines(AssertionError error) {
+        String thrower = error.getStackTrace()[0].getClassName();
+        return thrower.startsWith("dev.executors.") && !thrower.contains("Test") && !thrower.contains("Contract");
     }
 
     private static void drain(ExecutorService executor) throws InterruptedException {
@@ -100,7 +111,7 @@ final class CheckedPools implements BeforeEachCallback, AfterEachCallback {
                     .containsOnly(0);
         }
         if (executor instanceof ManagedPool pool) {
-            assertThat(pool.lanes.size()).as("keys still held").isZero();
+            assertThat(pool.keyQueues.size()).as("keys still held").isZero();
         }
     }
 

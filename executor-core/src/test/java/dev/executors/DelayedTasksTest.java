@@ -50,7 +50,7 @@ class DelayedTasksTest extends PoolFixture {
     }
 
     @Test
-    void anEarlierTaskWakesTheTimekeeper() {
+    void anEarlierTaskWakesTheTimer() {
         scheduleFarAhead(2);
         until(() -> clock.isAwaitedUntil(ofSeconds(1)));
 

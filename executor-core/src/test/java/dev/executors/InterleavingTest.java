@@ -12,7 +12,6 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -20,7 +19,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Rare interleavings, made certain by holding a thread in a factory, a listener or the clock. */
 class InterleavingTest extends PoolFixture {
-    private final RiggedTicker rigged = new RiggedTicker();
+    private final RiggedTicker rigged = new RiggedTicker(clock);
 
     @Test
     void aStageOfADroppedTaskMayCloseThePool() throws Exception {
@@ -147,7 +146,7 @@ class InterleavingTest extends PoolFixture {
     }
 
     @Test
-    void aDueTaskIsNotOvertakenWhileTheTimekeeperIsLate() {
+    void aDueTaskIsNotOvertakenWhileTheTimerIsLate() {
         ManagedScheduler scheduler = riggedScheduler();
         scheduler.schedule(task(1), 1, MILLISECONDS);
         scheduler.schedule(task(3), 2, MILLISECONDS);
@@ -161,7 +160,7 @@ class InterleavingTest extends PoolFixture {
     }
 
     @Test
-    void theOnlyDelayedTaskIsNotOvertakenWhileTheTimekeeperSleepsForOneThatIsGone() {
+    void theOnlyDelayedTaskIsNotOvertakenWhileTheTimerSleepsForOneThatIsGone() {
         ManagedScheduler scheduler = riggedScheduler();
         Gate busy = gate().occupy(scheduler, 1);
         Future<?> gone = scheduler.schedule(NOTHING, 5, MILLISECONDS);
@@ -177,63 +176,13 @@ class InterleavingTest extends PoolFixture {
     }
 
     @Test
-    void schedulingFarAheadStartsWhatALateTimekeeperHasNot() {
+    void schedulingFarAheadStartsWhatALateTimerHasNot() {
         ManagedScheduler scheduler = riggedScheduler();
         scheduler.schedule(task("due"), 5, MILLISECONDS);
         until(() -> clock.isAwaitedUntil(Duration.ofMillis(5)));
 
         rigged.unannounced.addAndGet(MILLISECONDS.toNanos(6));
         scheduler.schedule(NOTHING, 1000, SECONDS);
-
-        awaitRan("due");
-    }
-
-    @Test
-    void aWorkerSurvivesRunningOutOfMemoryAfterATask() {
-        ManagedPool pool = pool(settings -> settings.coreSize(1), builder -> builder.ticker(rigged));
-
-        pool.execute(() -> rigged.onNextReading.set(() -> {
-            throw new OutOfMemoryError("The test's own.");
-        }));
-        pool.execute(task("next"));
-
-        awaitRan("next");
-    }
-
-    @Test
-    void aWorkerSurvivesRunningOutOfMemoryOnItsWayToSleep() throws Exception {
-        ManagedPool pool = pool(settings -> settings.coreSize(1), builder -> builder.ticker(rigged));
-        pool.addListener(new PoolListener() {
-            @Override
-            public void afterTask(ManagedExecutor pool, Object task, Throwable failure) {
-                if (task == NOTHING) {
-                    rigged.onNextReading.set(() -> {
-                        ran.add("no memory");
-                        throw new OutOfMemoryError("The test's own.");
-                    });
-                }
-            }
-        });
-        pool.execute(NOTHING);
-        awaitRan("no memory");
-
-        pool.submit(task("next")).get();
-
-        assertThat(atRest(pool)).returns(2L, PoolStats::completedTaskCount).returns(0L, PoolStats::failedTaskCount);
-    }
-
-    @Test
-    void theTimekeeperSurvivesRunningOutOfMemory() {
-        ManagedScheduler scheduler = riggedScheduler();
-        scheduler.schedule(task("due"), 5, MILLISECONDS);
-        until(() -> clock.isAwaitedUntil(Duration.ofMillis(5)));
-        rigged.onNextWakeUp.set(() -> {
-            throw new OutOfMemoryError("The test's own.");
-        });
-
-        clock.wakeThoseWaitingFor(Duration.ofMillis(5));
-        until(() -> rigged.onNextWakeUp.get() == NOTHING);
-        clock.advance(Duration.ofMillis(5));
 
         awaitRan("due");
     }
@@ -264,7 +213,7 @@ class InterleavingTest extends PoolFixture {
         // The third and the seventh arrival each find that the queue has doubled, and look for a stall.
         for (int label = 2; label <= 8; label++) {
             long since = System.nanoTime();
-            until(() -> System.nanoTime() - since > Pacing.STALL_NANOS);
+            until(() -> System.nanoTime() - since > SpinPolicy.STALL_NANOS);
             pool.execute(task(label));
         }
 
@@ -396,30 +345,5 @@ class InterleavingTest extends PoolFixture {
             }
             return new Thread(worker);
         };
-    }
-
-    /** The test's clock, but it can move without waking anyone, and can run code in the middle of the engine. */
-    private final class RiggedTicker implements Ticker {
-        final AtomicLong unannounced = new AtomicLong();
-        final AtomicReference<Runnable> onNextWakeUp = new AtomicReference<>(NOTHING);
-
-        @SuppressWarnings("ThreadLocalUsage") // one for each test
-        final ThreadLocal<Runnable> onNextReading = new ThreadLocal<>();
-
-        @Override
-        public long now() {
-            Runnable trap = onNextReading.get();
-            onNextReading.remove();
-            if (trap != null) {
-                trap.run();
-            }
-            return clock.now() + unannounced.get();
-        }
-
-        @Override
-        public void parkUntil(long deadline) {
-            clock.parkUntil(deadline);
-            onNextWakeUp.getAndSet(NOTHING).run();
-        }
     }
 }

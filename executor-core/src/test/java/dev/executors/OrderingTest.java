@@ -101,7 +101,7 @@ class OrderingTest extends PoolFixture {
         assertThat(byKey)
                 .allSatisfy(
                         numbers -> assertThat(numbers).hasSize(1000).isSorted().doesNotContain(-1));
-        assertThat(pool.lanes.size()).isZero();
+        assertThat(pool.keyQueues.size()).isZero();
     }
 
     @Test
@@ -194,7 +194,7 @@ class OrderingTest extends PoolFixture {
                 .toList();
         pool.resume();
         atRest(pool);
-        assertThat(pool.lanes.size()).isZero();
+        assertThat(pool.keyQueues.size()).isZero();
         untilCollected(keys);
     }
 }

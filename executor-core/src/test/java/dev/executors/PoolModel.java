@@ -6,9 +6,11 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** What a pool should do, with lists for queues and a number for threads. Each step ends with the pool at rest. */
+/** What a pool or a scheduler should do, with lists for queues and a number for threads. Each step ends with the pool at rest. */
 final class PoolModel {
     enum Stage {
+        /** Its caller waits for room. */
+        BLOCKED,
         WAITING,
         RUNNING,
         RAN,
@@ -34,6 +36,14 @@ final class PoolModel {
         private int priority;
         private long since;
         boolean overdue;
+        int runs;
+
+        /** Its place in the order of acceptance. */
+        private long number;
+
+        private long due;
+        private long period;
+        private boolean fixedRate;
 
         private Task(int id, String key) {
             this.id = id;
@@ -49,6 +59,7 @@ final class PoolModel {
 
     final List<Task> tasks = new ArrayList<>();
     final List<Task> running = new ArrayList<>();
+    final List<Task> blocked = new ArrayList<>();
     PoolSettings settings;
     int threads;
     int largest;
@@ -60,25 +71,42 @@ final class PoolModel {
 
     private final List<Task> ready = new ArrayList<>();
     private final List<Task> behindKey = new ArrayList<>();
+    private final List<Task> delayed = new ArrayList<>();
+    private final boolean scheduler;
     private PoolState state = PoolState.RUNNING;
     private long now;
 
-    PoolModel(PoolSettings settings) {
+    PoolModel(PoolSettings settings, boolean scheduler) {
+        this.scheduler = scheduler;
         this.settings = settings;
         reconfigure(settings);
     }
 
     PoolState state() {
-        return state != PoolState.RUNNING && threads == 0 ? PoolState.TERMINATED : state;
+        return state != PoolState.RUNNING && threads == 0 && delayed.isEmpty() ? PoolState.TERMINATED : state;
     }
 
     List<Task> queue() {
-        return Stream.concat(ready.stream(), behindKey.stream()).toList();
+        return Stream.of(ready, behindKey, delayed).flatMap(List::stream).toList();
     }
 
-    /** Whether a task with a key might wait for room, which would stop the thread that drives the test. */
-    boolean wouldBlockOnKey() {
-        return settings.rejectionPolicy() == RejectionPolicy.CALLER_RUNS && isFull();
+    int delayedCount() {
+        return delayed.size();
+    }
+
+    int remainingCapacity() {
+        return capacity() == Integer.MAX_VALUE ? capacity() : Math.max(0, capacity() - queue().size());
+    }
+
+    /** Whether the caller of a task with this key might wait for room, and so needs a thread of its own. */
+    boolean mightBlock(String key) {
+        return blocks(key) && isFull();
+    }
+
+    private boolean blocks(String key) {
+        RejectionPolicy policy = settings.rejectionPolicy();
+        boolean waits = policy == RejectionPolicy.BLOCK || (policy == RejectionPolicy.CALLER_RUNS && key != null);
+        return waits && !settings.blockTimeout().isZero();
     }
 
     /** A full priority queue starts a thread and then takes the task, so the thread may or may not see that task. */
@@ -89,8 +117,21 @@ final class PoolModel {
     void submit(String key, int priority) {
         Task task = new Task(tasks.size(), key);
         tasks.add(task);
-        task.since = now;
-        task.priority = settings.queueType() == QueueType.PRIORITY ? priority : 0;
+        task.priority = priority;
+        submit(task);
+    }
+
+    /** A period of zero is for a task that runs once. */
+    void schedule(Duration delay, Duration period, boolean fixedRate) {
+        Task task = new Task(tasks.size(), null);
+        tasks.add(task);
+        task.due = now + delay.toNanos();
+        task.period = period.toNanos();
+        task.fixedRate = fixedRate;
+        submit(task);
+    }
+
+    private void submit(Task task) {
         if (state != PoolState.RUNNING) {
             reject(task, Stage.NEVER_RAN, Result.REJECTED);
         } else {
@@ -102,7 +143,7 @@ final class PoolModel {
     private void admit(Task task) {
         boolean free = !isTaken(task.key);
         if (!isFull() || (free && hasIdleThread())) {
-            if (mayStartThread() && threads < settings.coreSize()) {
+            if (mayStartThread() && threads < Math.max(task.due > now ? 1 : 0, settings.coreSize())) {
                 threads++;
             }
             enqueue(task);
@@ -124,22 +165,54 @@ final class PoolModel {
         if (policy == RejectionPolicy.DISCARD_OLDEST && capacity() > 0 && queue().size() == capacity()) {
             drop(byAge().get(0), Result.CANCELLED);
             enqueue(task);
-        } else if (policy == RejectionPolicy.DISCARD_OLDEST || policy == RejectionPolicy.DISCARD) {
+        } else if (blocks(task.key)) {
+            task.stage = Stage.BLOCKED;
+            blocked.add(task);
+        } else {
+            rejectAsFull(task);
+        }
+    }
+
+    private void rejectAsFull(Task task) {
+        RejectionPolicy policy = settings.rejectionPolicy();
+        if (policy == RejectionPolicy.DISCARD_OLDEST || policy == RejectionPolicy.DISCARD) {
             reject(task, Stage.NEVER_RAN, Result.CANCELLED);
-        } else if (policy == RejectionPolicy.CALLER_RUNS && !isPaused()) {
+        } else if (policy == RejectionPolicy.CALLER_RUNS && !isPaused() && task.key == null) {
+            task.runs++;
             reject(task, Stage.RAN, Result.SUCCEEDED);
         } else {
             reject(task, Stage.NEVER_RAN, Result.REJECTED);
         }
     }
 
+    /** A blocked caller gives up. */
+    void interruptCaller(Task task) {
+        blocked.remove(task);
+        rejectAsFull(task);
+    }
+
     void finish(Task task, boolean fails) {
         running.remove(task);
         task.stage = Stage.RAN;
-        task.resolve(fails ? Result.FAILED : Result.SUCCEEDED);
+        if (task.period == 0 || (fails && !settings.continueOnFailure())) {
+            task.resolve(fails ? Result.FAILED : Result.SUCCEEDED);
+        } else if (state != PoolState.RUNNING) {
+            task.resolve(Result.CANCELLED);
+        }
         completed++;
         failed += fails || task.overdue ? 1 : 0;
         passOn(task.key);
+        if (task.result == Result.PENDING) {
+            task.overdue = false;
+            task.due = (task.fixedRate ? task.due : now) + task.period;
+            enqueue(task);
+        }
+        // The worker takes its next task before any blocked caller learns of the room.
+        if (threads > settings.maxSize()) {
+            threads--;
+        } else if (!isPaused() && !ready.isEmpty()) {
+            start(ready.remove(0));
+        }
         settle();
     }
 
@@ -166,8 +239,8 @@ final class PoolModel {
     void reconfigure(PoolSettings next) {
         boolean onlyMaxRaised = next.maxSize() > settings.maxSize() && next.coreSize() == settings.coreSize();
         settings = next;
-        dispatch(0);
-        if ((isFull() || onlyMaxRaised) && !isPaused()) {
+        threads = Math.max(running.size(), Math.min(threads, settings.maxSize()));
+        if ((!hasRoom(false) || onlyMaxRaised) && !isPaused()) {
             // These threads take their tasks only after a new queue timeout has had its say.
             threads = Math.max(threads, Math.min(settings.maxSize(), running.size() + ready.size()));
         }
@@ -175,6 +248,7 @@ final class PoolModel {
             threads = Math.max(threads, settings.coreSize());
         }
         settle();
+        blocked.stream().filter(task -> !blocks(task.key)).toList().forEach(this::interruptCaller);
     }
 
     void advance(Duration time) {
@@ -191,6 +265,7 @@ final class PoolModel {
     void shutdown() {
         if (state == PoolState.RUNNING) {
             state = PoolState.SHUTDOWN;
+            queue().stream().filter(task -> task.period != 0).forEach(task -> drop(task, Result.CANCELLED));
         }
         settle();
     }
@@ -214,16 +289,49 @@ final class PoolModel {
             if (hasOutlasted(task, settings.runTimeout())) {
                 task.overdue = true;
                 task.interrupted = true;
-                task.resolve(Result.TIMED_OUT);
+                if (task.period == 0 || !settings.continueOnFailure()) {
+                    task.resolve(Result.TIMED_OUT);
+                }
             }
         }
-        dispatch(settings.growth() == Growth.THREADS_FIRST ? settings.maxSize() : Math.max(1, settings.coreSize()));
+        while (!delayed.isEmpty() && delayed.get(0).due <= now) {
+            makeReady(delayed.remove(0));
+        }
+        List.copyOf(blocked).forEach(this::releaseIfPossible);
+        boolean threadsFirst = scheduler || settings.growth() == Growth.THREADS_FIRST;
+        dispatch(threadsFirst ? settings.maxSize() : Math.max(1, settings.coreSize()));
         largest = Math.max(largest, threads);
         if (state != PoolState.RUNNING) {
             threads = running.size();
         } else if (settings.keepAlive().isZero()) {
             passKeepAlive();
         }
+    }
+
+    private void releaseIfPossible(Task task) {
+        if (state != PoolState.RUNNING) {
+            blocked.remove(task);
+            reject(task, Stage.NEVER_RAN, Result.REJECTED);
+            return;
+        }
+        boolean free = !isTaken(task.key);
+        if (!hasRoom(free) && mayStartThread() && (free || ready.size() > idleThreads())) {
+            threads++;
+        }
+        if (hasRoom(free)) {
+            blocked.remove(task);
+            enqueue(task);
+        }
+    }
+
+    /** In the middle of a step, when idle threads have not taken the ready tasks yet. */
+    private boolean hasRoom(boolean forReadyTask) {
+        int unserved = ready.size() - idleThreads();
+        return Math.max(0, unserved) + behindKey.size() < capacity() || (forReadyTask && unserved < 0);
+    }
+
+    private int idleThreads() {
+        return isPaused() ? 0 : threads - running.size();
     }
 
     /** Gives ready tasks to the idle threads, and then to new ones up to a size. */
@@ -236,8 +344,14 @@ final class PoolModel {
     }
 
     private void enqueue(Task task) {
-        accepted++;
-        if (isTaken(task.key)) {
+        task.number = accepted++;
+        task.stage = Stage.WAITING;
+        task.since = now;
+        task.priority = settings.queueType() == QueueType.PRIORITY ? task.priority : 0;
+        if (task.due > now) {
+            delayed.add(task);
+            delayed.sort(Comparator.comparingLong(each -> each.due));
+        } else if (isTaken(task.key)) {
             behindKey.add(task);
         } else {
             makeReady(task);
@@ -251,6 +365,7 @@ final class PoolModel {
 
     private void start(Task task) {
         task.stage = Stage.RUNNING;
+        task.runs++;
         task.since = now;
         running.add(task);
     }
@@ -265,7 +380,7 @@ final class PoolModel {
         dropped++;
         task.stage = Stage.NEVER_RAN;
         task.resolve(result);
-        if (!behindKey.remove(task)) {
+        if (!behindKey.remove(task) && !delayed.remove(task)) {
             ready.remove(task);
             passOn(task.key);
         }
@@ -278,8 +393,13 @@ final class PoolModel {
         });
     }
 
+    /** Of tasks that were accepted at the same instant, those with a key or a priority count as older. */
     private List<Task> byAge() {
-        return queue().stream().sorted(Comparator.comparingInt(task -> task.id)).toList();
+        return queue().stream()
+                .sorted(Comparator.<Task>comparingLong(task -> task.since)
+                        .thenComparing(task -> task.key == null && task.priority == 0)
+                        .thenComparingLong(task -> task.number))
+                .toList();
     }
 
     private boolean hasOutlasted(Task task, Duration timeout) {
@@ -295,7 +415,7 @@ final class PoolModel {
     }
 
     private boolean hasIdleThread() {
-        return !isPaused() && threads > running.size();
+        return idleThreads() > 0;
     }
 
     private boolean mayStartThread() {
@@ -307,7 +427,7 @@ final class PoolModel {
     }
 
     private int capacity() {
-        return switch (settings.queueType()) {
+        return switch (scheduler ? QueueType.UNBOUNDED : settings.queueType()) {
             case BOUNDED, PRIORITY -> settings.queueCapacity();
             case UNBOUNDED -> Integer.MAX_VALUE;
             case SYNCHRONOUS -> 0;

@@ -1,19 +1,23 @@
 package dev.executors;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.executors.PoolModel.Task;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.logging.Level;
 import java.util.logging.Logger;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** Takes a real pool and a {@link PoolModel} through the same random steps, and compares all that shows after each. */
@@ -21,18 +25,27 @@ class PoolModelTest {
     private static final int STEPS = 80;
     private static final Duration PATIENCE = Duration.ofSeconds(20);
 
-    /** Longer than any walk, so that the model need not know how long each thread has idled. */
-    private static final Duration KEEP_ALIVE = Duration.ofDays(10_000);
+    /** Longer than any walk, so that the model need not know how long each thread has idled or each caller has waited. */
+    private static final Duration FOR_EVER = Duration.ofDays(10_000);
 
     @Test
-    void poolFollowsTheModel() {
+    void aPoolFollowsTheModel() {
+        walk(false);
+    }
+
+    @Test
+    void aSchedulerFollowsTheModel() {
+        walk(true);
+    }
+
+    private static void walk(boolean scheduler) {
         long first = Long.getLong("model.seed", 0);
         Logger log = Logger.getLogger("dev.executors");
         Level level = log.getLevel();
         log.setLevel(Level.OFF);
         try {
             for (long seed = first; seed < first + Integer.getInteger("model.seeds", 200); seed++) {
-                new Walk(seed).run();
+                new Walk(seed, scheduler).run();
             }
         } finally {
             log.setLevel(level);
@@ -44,6 +57,8 @@ class PoolModelTest {
             int largest,
             int active,
             int queued,
+            int delayed,
+            int remainingCapacity,
             long accepted,
             long completed,
             long failed,
@@ -60,31 +75,44 @@ class PoolModelTest {
         private final List<PuppetTask> puppets = new ArrayList<>();
         private final List<String> steps = new ArrayList<>();
 
-        /** The queue shows tasks by their futures. One that it has not shown before can only be the newest task's. */
+        /** The queue shows tasks by their futures. That of runAsync is known only by being the newest task's. */
         private final IdentityHashMap<Runnable, Integer> ids = new IdentityHashMap<>();
 
-        private final PoolModel model;
-        private final ManagedPool pool;
+        /** The threads that submit and may block, by their task's id. */
+        private final Map<Integer, Thread> callers = new HashMap<>();
 
-        Walk(long seed) {
+        private final PoolModel model;
+        private final ManagedExecutor pool;
+
+        Walk(long seed, boolean scheduler) {
             this.seed = seed;
             random = new SplittableRandom(seed);
             int core = random.nextInt(3);
-            PoolSettings settings = PoolSettings.builder()
+            PoolSettings.Builder builder = PoolSettings.builder()
                     .coreSize(core)
                     .maxSize(Math.max(1, core + random.nextInt(3)))
-                    .queueType(oneOf(QueueType.BOUNDED, QueueType.PRIORITY))
-                    .queueCapacity(oneOf(0, 1, 3, 5, 20))
-                    .rejectionPolicy(policy())
-                    .growth(oneOf(Growth.QUEUE_FIRST, Growth.THREADS_FIRST))
-                    .keepAlive(KEEP_ALIVE)
-                    .build();
+                    .keepAlive(FOR_EVER);
+            if (scheduler) {
+                builder.continueOnFailure(random.nextBoolean());
+            } else {
+                builder.queueType(oneOf(QueueType.BOUNDED, QueueType.PRIORITY))
+                        .queueCapacity(oneOf(0, 1, 3, 5, 20))
+                        .rejectionPolicy(oneOf(RejectionPolicy.values()))
+                        .blockTimeout(FOR_EVER)
+                        .growth(oneOf(Growth.QUEUE_FIRST, Growth.THREADS_FIRST));
+            }
+            PoolSettings settings = builder.build();
             steps.add("build " + settings);
-            model = new PoolModel(settings);
-            pool = ManagedPool.builder("model")
-                    .settings(settings)
-                    .ticker(ticker)
-                    .build();
+            model = new PoolModel(settings, scheduler);
+            pool = scheduler
+                    ? ManagedScheduler.builder("model")
+                            .settings(settings)
+                            .ticker(ticker)
+                            .build()
+                    : ManagedPool.builder("model")
+                            .settings(settings)
+                            .ticker(ticker)
+                            .build();
         }
 
         void run() {
@@ -96,8 +124,12 @@ class PoolModelTest {
                 }
                 shutdown();
                 compare(() -> {});
-                while (!model.running.isEmpty()) {
-                    finish();
+                while (model.state() != PoolState.TERMINATED) {
+                    if (model.running.isEmpty()) {
+                        pass(Duration.ofSeconds(1));
+                    } else {
+                        finish();
+                    }
                     compare(() -> {});
                 }
                 assertThat(pool.isTerminated()).isTrue();
@@ -113,8 +145,10 @@ class PoolModelTest {
             int dice = random.nextInt(100);
             if (dice < 45) {
                 submit();
-            } else if (dice < 67) {
+            } else if (dice < 65) {
                 finish();
+            } else if (dice < 67) {
+                interruptCaller();
             } else if (dice < 75) {
                 cancel();
             } else if (dice < 92) {
@@ -130,26 +164,88 @@ class PoolModelTest {
         }
 
         private void submit() {
-            String key = oneOf(null, null, null, "a", "b");
-            if (key != null && (model.wouldBlockOnKey() || model.wouldRaceNewThread())) {
+            if (pool instanceof ManagedScheduler scheduler && random.nextInt(4) > 0) {
+                schedule(scheduler);
+                return;
+            }
+            String key = pool instanceof ManagedPool ? oneOf(null, null, null, "a", "b") : null;
+            if (key != null && model.wouldRaceNewThread()) {
                 return;
             }
             int priority = key != null ? 0 : model.wouldRaceNewThread() ? -1 : oneOf(0, 0, 0, -1, 1, 2);
-            String method = oneOf("execute", "submit", "runAsync");
+            boolean mightBlock = model.mightBlock(key);
+            String method = mightBlock ? oneOf("execute", "submit") : oneOf("execute", "submit", "runAsync");
             steps.add("%s %d, key %s, priority %d".formatted(method, puppets.size(), key, priority));
-            TaskSubmitter target = key != null ? pool.forKey(key) : pool.withPriority(priority);
-            PuppetTask puppet = new PuppetTask();
-            puppets.add(puppet);
+            TaskSubmitter target = pool instanceof ManagedPool ordering
+                    ? (key != null ? ordering.forKey(key) : ordering.withPriority(priority))
+                    : pool;
             model.submit(key, priority);
-            try {
+            send(mightBlock, puppet -> {
                 switch (method) {
                     case "execute" -> target.execute(puppet);
                     case "submit" -> puppet.future = target.submit(puppet);
                     default -> puppet.future = target.runAsync(puppet);
                 }
-            } catch (RejectedExecutionException e) {
-                puppet.rejected = true;
+            });
+        }
+
+        private void schedule(ManagedScheduler scheduler) {
+            long delay = oneOf(0, 500, 500, 1500, 2500);
+            long period = oneOf(0, 0, 0, 700, 1700);
+            boolean fixedRate = random.nextBoolean();
+            steps.add("schedule %d in %d ms, period %d, fixed rate %s"
+                    .formatted(puppets.size(), delay, period, fixedRate));
+            model.schedule(Duration.ofMillis(delay), Duration.ofMillis(period), fixedRate);
+            send(false, puppet -> {
+                if (period == 0) {
+                    puppet.future = scheduler.schedule(puppet, delay, MILLISECONDS);
+                } else if (fixedRate) {
+                    puppet.future = scheduler.scheduleAtFixedRate(puppet, delay, period, MILLISECONDS);
+                } else {
+                    puppet.future = scheduler.scheduleWithFixedDelay(puppet, delay, period, MILLISECONDS);
+                }
+            });
+        }
+
+        private void send(boolean onNewThread, Consumer<PuppetTask> submission) {
+            PuppetTask puppet = new PuppetTask();
+            puppets.add(puppet);
+            Runnable call = () -> {
+                try {
+                    submission.accept(puppet);
+                } catch (RejectedExecutionException e) {
+                    puppet.rejected = true;
+                }
+            };
+            if (onNewThread) {
+                puppet.submitter = new Thread(call, "caller");
+                callers.put(puppets.size() - 1, puppet.submitter);
+                puppet.submitter.start();
+            } else {
+                call.run();
             }
+        }
+
+        private void interruptCaller() {
+            if (!model.blocked.isEmpty()) {
+                Task task = model.blocked.get(random.nextInt(model.blocked.size()));
+                steps.add("interrupt the caller of " + task.id);
+                model.interruptCaller(task);
+                callers.get(task.id).interrupt();
+            }
+        }
+
+        /** Waits until the callers that the model has blocked are asleep, and the others have returned. */
+        private void awaitCallers() {
+            callers.entrySet().removeIf(caller -> {
+                Thread thread = caller.getValue();
+                boolean blocked = model.blocked.contains(model.tasks.get(caller.getKey()));
+                Eventually.until(() -> !thread.isAlive() || (blocked && LockSupport.getBlocker(thread) == ticker));
+                assertThat(thread.isAlive())
+                        .as("task %d is blocked", caller.getKey())
+                        .isEqualTo(blocked);
+                return !blocked;
+            });
         }
 
         private void finish() {
@@ -201,8 +297,9 @@ class PoolModelTest {
             // Between whole seconds, so that the nanosecond before a step never makes a task overdue.
             Duration timeout = oneOf(Duration.ZERO, Duration.ofMillis(500), Duration.ofMillis(1500));
             QueueType type = oneOf(QueueType.values());
-            RejectionPolicy policy = policy();
-            return switch (random.nextInt(14)) {
+            RejectionPolicy policy = oneOf(RejectionPolicy.values());
+            int choice = pool instanceof ManagedScheduler ? oneOf(0, 2, 3, 8, 9, 11, 13) : random.nextInt(15);
+            return switch (choice) {
                 case 0, 1 -> settings -> settings.coreSize(size).maxSize(size + extra);
                 case 2 -> settings -> settings.coreSize(size);
                 case 3 -> settings -> settings.maxSize(size);
@@ -210,10 +307,11 @@ class PoolModelTest {
                 case 5 -> settings -> settings.queueType(type);
                 case 6 -> settings -> settings.rejectionPolicy(policy);
                 case 7 -> settings -> settings.growth(flag ? Growth.THREADS_FIRST : Growth.QUEUE_FIRST);
-                case 8 -> settings -> settings.keepAlive(flag ? KEEP_ALIVE : Duration.ZERO);
+                case 8 -> settings -> settings.keepAlive(flag ? FOR_EVER : Duration.ZERO);
                 case 9 -> settings -> settings.prestart(flag).allowCoreThreadTimeout(extra == 0);
                 case 10 -> settings -> settings.queueTimeout(timeout);
                 case 11 -> settings -> settings.runTimeout(timeout);
+                case 12 -> settings -> settings.blockTimeout(extra == 0 ? Duration.ZERO : FOR_EVER);
                 default -> {
                     boolean pause = !model.settings.paused() && flag;
                     yield settings -> settings.paused(pause);
@@ -229,6 +327,7 @@ class PoolModelTest {
             model.reconfigure(pool.reconfigure(settings -> settings.keepAlive(minute)));
             awaitRunningTasks();
             pass(minute);
+            awaitRunningTasks(); // Those that have just become due must start before the clock moves again.
             model.passKeepAlive();
             compare(() -> pass(minute));
             model.reconfigure(before);
@@ -260,6 +359,7 @@ class PoolModelTest {
         }
 
         private void compare(Runnable meanwhile) {
+            awaitCallers();
             long deadline = System.nanoTime() + PATIENCE.toNanos();
             while (!actual().equals(expected())) {
                 if (System.nanoTime() - deadline > 0) {
@@ -272,14 +372,9 @@ class PoolModelTest {
 
         /** A run timeout shows nowhere outside if its task has no open future and was interrupted before. */
         private long overdue() {
-            pool.engine.lock.lock();
-            try {
-                return pool.engine.crew.workers().stream()
-                        .filter(worker -> worker.timeout != null)
-                        .count();
-            } finally {
-                pool.engine.lock.unlock();
-            }
+            return pool.engine.startedWorkers().stream()
+                    .filter(worker -> worker.timeout != null)
+                    .count();
         }
 
         private Picture expected() {
@@ -291,6 +386,8 @@ class PoolModelTest {
                             model.largest,
                             model.running.size(),
                             queue.size(),
+                            model.delayedCount(),
+                            model.remainingCapacity(),
                             model.accepted,
                             model.completed,
                             model.failed,
@@ -318,6 +415,8 @@ class PoolModelTest {
                             stats.largestPoolSize(),
                             stats.activeCount(),
                             stats.queueSize(),
+                            stats.delayedCount(),
+                            stats.queueRemainingCapacity(),
                             stats.taskCount(),
                             stats.completedTaskCount(),
                             stats.failedTaskCount(),
@@ -329,15 +428,12 @@ class PoolModelTest {
         }
 
         private int idOf(Runnable handle) {
-            return ids.computeIfAbsent(handle, unseen -> puppets.size() - 1);
-        }
-
-        private RejectionPolicy policy() {
-            return oneOf(
-                    RejectionPolicy.ABORT,
-                    RejectionPolicy.CALLER_RUNS,
-                    RejectionPolicy.DISCARD,
-                    RejectionPolicy.DISCARD_OLDEST);
+            return ids.computeIfAbsent(
+                    handle,
+                    unseen -> IntStream.range(0, puppets.size())
+                            .filter(id -> puppets.get(id) == unseen || puppets.get(id).future == unseen)
+                            .findFirst()
+                            .orElse(puppets.size() - 1));
         }
 
         @SafeVarargs

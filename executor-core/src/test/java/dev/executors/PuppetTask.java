@@ -3,13 +3,13 @@ package dev.executors;
 import dev.executors.PoolModel.Result;
 import dev.executors.PoolModel.Stage;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** The real counterpart of a {@link PoolModel.Task}. It runs until it is told to end, and notes interrupts. */
+/** The real counterpart of a {@link PoolModel.Task}. Each run lasts until it is told to end, and notes interrupts. */
 final class PuppetTask implements Runnable {
     /** What can be seen of a task from outside. The result is null for one without a future. */
     record View(int runs, boolean running, boolean interrupted, Result result) {}
@@ -17,8 +17,10 @@ final class PuppetTask implements Runnable {
     Future<?> future;
     boolean rejected;
 
-    private final Thread submitter = Thread.currentThread();
-    private final CountDownLatch end = new CountDownLatch(1);
+    /** A run on this thread ends at once. */
+    Thread submitter = Thread.currentThread();
+
+    private final Semaphore ends = new Semaphore(0);
     private final AtomicInteger runs = new AtomicInteger();
     private volatile boolean running;
     private volatile boolean interrupted;
@@ -28,9 +30,10 @@ final class PuppetTask implements Runnable {
     public void run() {
         runs.incrementAndGet();
         running = true;
-        while (!Thread.currentThread().equals(submitter) && end.getCount() > 0) {
+        for (boolean ended = Thread.currentThread().equals(submitter); !ended; ) {
             try {
-                end.await();
+                ends.acquire();
+                ended = true;
             } catch (InterruptedException e) {
                 interrupted = true;
             }
@@ -44,13 +47,12 @@ final class PuppetTask implements Runnable {
 
     void end(boolean withFailure) {
         fails = withFailure;
-        end.countDown();
+        ends.release();
     }
 
     View expected(PoolModel.Task task) {
-        boolean started = task.stage == Stage.RUNNING || task.stage == Stage.RAN;
         Result result = future != null || task.result == Result.REJECTED ? task.result : null;
-        return new View(started ? 1 : 0, task.stage == Stage.RUNNING, task.interrupted, result);
+        return new View(task.runs, task.stage == Stage.RUNNING, task.interrupted, result);
     }
 
     View actual() {

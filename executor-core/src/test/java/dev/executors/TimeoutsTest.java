@@ -10,12 +10,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
@@ -101,13 +103,63 @@ class TimeoutsTest extends PoolFixture {
             clock.advance(ofSeconds(1));
             return blocked.get() >= 256;
         });
-        // With no more threads to start, the timekeeper has nothing to wait for, and ends.
+        // With no more threads to start, the timer has nothing to wait for, and ends.
         until(() -> {
             clock.advance(ofSeconds(1));
             return Thread.getAllStackTraces().keySet().stream()
-                    .noneMatch(thread -> thread.getName().equals("timekeeper-of-" + pool.name()));
+                    .noneMatch(thread -> thread.getName().equals("timer-of-" + pool.name()));
         });
         assertThat(blocked).hasValueLessThan(300);
+    }
+
+    /** Each stage ends a little later, so the callback thread is never stalled. It is only too slow. */
+    @Test
+    void slowStagesGetMoreThreadsUntilTheyKeepUp() {
+        ManagedPool pool = pool(s -> s.queueTimeout(ofSeconds(1)).paused(true));
+        Gate stage = gate();
+        for (int i = 0; i < 1000; i++) {
+            pool.supplyAsync(() -> 1).whenComplete((value, thrown) -> stage.run());
+        }
+        clock.advance(ofSeconds(1));
+        int finished = 0;
+        for (int threads = 1; threads <= 64; threads *= 2) {
+            stage.awaitEntered(finished + threads);
+            stage.letThrough(threads);
+            finished += threads;
+            stage.awaitEntered(finished + threads);
+            clock.advance(Duration.ofNanos(CallbackQueue.CHECK_NANOS));
+        }
+        stage.awaitEntered(finished + 128);
+    }
+
+    @Test
+    void expiredTasksCannotPileUpBehindBlockedStages() {
+        ManagedPool pool =
+                pool(s -> s.queueTimeout(ofSeconds(1)).queueCapacity(100).paused(true));
+        Gate stage = gate();
+        List<Future<?>> futures = new ArrayList<>();
+        until(() -> {
+            try {
+                while (true) {
+                    CompletableFuture<Integer> future = pool.supplyAsync(() -> 1);
+                    future.whenComplete((value, thrown) -> stage.run());
+                    futures.add(future);
+                }
+            } catch (RejectedExecutionException full) {
+                clock.advance(ofSeconds(1));
+                PoolStats stats = pool.stats();
+                return stage.entered() == CallbackQueue.MAX_THREADS
+                        && stats.queueSize() == 0
+                        && stats.queueRemainingCapacity() == 0;
+            }
+        });
+
+        assertRejected(() -> pool.execute(NOTHING));
+        assertThat(futures).filteredOn(future -> !future.isDone()).hasSizeLessThan(1000);
+
+        stage.open();
+        until(() -> futures.stream().allMatch(Future::isDone));
+        assertThat(pool.stats().queueRemainingCapacity()).isEqualTo(100);
     }
 
     @Test

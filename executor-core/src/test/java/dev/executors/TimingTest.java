@@ -1,6 +1,7 @@
 package dev.executors;
 
 import static java.time.Duration.ofHours;
+import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -11,6 +12,7 @@ import java.util.Arrays;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -92,6 +94,29 @@ class TimingTest extends PoolFixture {
         arrive(1000, 1, 1, NOTHING);
         atRest(pool);
         assertThat(times.runs.size()).isEqualTo(1000);
+    }
+
+    /** They are submitted at the high rate, so only the worker can notice. It reads the clock every eighth task. */
+    @Test
+    void slowTasksStraightAfterAHighRateAreTimed() {
+        arrive(200_000, 2, 1000, NOTHING);
+        Gate gate = gate().occupy(pool, 1);
+        times.runs.clear();
+        IntStream.range(0, 100).forEach(i -> pool.execute(NOTHING));
+        IntStream.range(0, 200).forEach(i -> pool.execute(() -> clock.advance(ofMillis(5))));
+        gate.open();
+        atRest(pool);
+        assertThat(times.runs).filteredOn(ofMillis(5)::equals).hasSizeBetween(192, 200);
+        assertThat(times.runs).filteredOn(Duration::isZero).hasSizeLessThan(30);
+    }
+
+    @Test
+    void aTaskThatIsNotTimedStillHasAnAge() {
+        arrive(200_000, 2, 1000, NOTHING);
+        atRest(pool);
+        gate().occupy(pool, 1);
+        clock.advance(ofMinutes(5));
+        assertThat(pool.activity().running().get(0).runningFor()).isEqualTo(ofMinutes(5));
     }
 
     @Test

@@ -48,7 +48,7 @@ final class Producer implements Runnable {
         int end = firstId + tasks;
         for (int id = firstId; id < end; ) {
             int burstEnd = Math.min(end, id + (1 << random.nextInt(12)));
-            boolean plain = random.nextBoolean(); // bursts of these keep to the engine's shortcuts
+            boolean plain = random.nextBoolean(); // bursts of these keep to the engine's fast paths
             while (id < burstEnd) {
                 submit(
                         new Task(

@@ -19,7 +19,7 @@ import java.util.function.BooleanSupplier;
 /** The life of one pool under load, from its first task to an audit after its last thread has ended. */
 final class Round {
     enum Kind {
-        /** Nothing is changed, so the shortcuts stay open and nothing comes to the rescue of a stranded task. */
+        /** Nothing is changed, so the fast paths stay open and nothing comes to the rescue of a stranded task. */
         CALM,
         STORM,
         STORM_AND_SHUTDOWN,

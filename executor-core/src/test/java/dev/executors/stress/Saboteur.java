@@ -93,7 +93,7 @@ final class Saboteur implements PoolListener, ThreadFactory {
         };
     }
 
-    /** A timeout closes the engine's shortcuts, so most of the time there is none. */
+    /** A timeout closes the engine's fast paths, so most of the time there is none. */
     private Duration rareTimeout() {
         return Duration.ofNanos(random.nextInt(5) > 0 ? 0 : oneOf(20_000, 1_000_000));
     }

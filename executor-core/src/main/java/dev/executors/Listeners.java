@@ -3,23 +3,28 @@ package dev.executors;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Tells a pool's listeners, timers and log what happened. Called outside the pool's lock; it never throws. */
-final class Observers {
-    final PoolLog log;
-
+final class Listeners {
     private final ManagedExecutor pool;
+    private final PoolLog log;
+
+    /** For assertions only. */
+    private final BooleanSupplier holdsLock;
+
+    // Replaced under this object's monitor, and read with no lock.
     private volatile PoolListener[] listeners = {};
     private volatile TaskTimer[] timers = {};
 
-    // Those that implement each call. A call to three kinds of listener is not inlined, and costs more than a short
-    // task.
+    // The listeners that override each method. A call that reaches three classes is not inlined, and is slow.
     private volatile PoolListener[] beforeTask = {};
     private volatile PoolListener[] afterTask = {};
 
-    Observers(ManagedExecutor pool, List<PoolListener> listeners, PoolLog log) {
+    Listeners(ManagedExecutor pool, List<PoolListener> listeners, PoolLog log, BooleanSupplier holdsLock) {
+        this.holdsLock = holdsLock;
         this.pool = pool;
         this.log = log;
         listeners.forEach(this::add);
@@ -70,6 +75,7 @@ final class Observers {
     // The four calls made for each task spell out their loops, since a lambda would allocate.
 
     void beforeTask(Object task) {
+        assert !holdsLock.getAsBoolean();
         for (PoolListener listener : beforeTask) {
             try {
                 listener.beforeTask(pool, task);
@@ -117,12 +123,12 @@ final class Observers {
 
     /** Ends a task that has left the queue without running: releases its future and its key, and reports it. */
     void dropped(Object entry, DropReason reason, @Nullable Throwable cause) {
-        if (reason == DropReason.CANCELLED) {
-            guard(() -> Entries.releaseWithdrawn(entry));
-        } else {
+        if (reason != DropReason.CANCELLED) {
             abandon(entry, cause);
+        } else if (entry instanceof Job job) {
+            guard(job::releaseWithdrawn);
         }
-        releaseKey(entry);
+        forgetKey(entry);
         Object task = Entries.submitted(entry);
         log.dropped(task, reason);
         tell(listener -> listener.taskDropped(pool, task, reason));
@@ -130,7 +136,7 @@ final class Observers {
 
     /** Tells whoever waits for a task that it will not run. */
     void abandon(Object entry, @Nullable Throwable cause) {
-        if (entry instanceof ForeignJob job && job.isOutOfReach()) {
+        if (entry instanceof Job job && job.isOutOfReach()) {
             log.callerLeftWaiting(job.submitted);
         }
         guard(() -> Entries.release(entry, cause));
@@ -139,26 +145,40 @@ final class Observers {
 
     /** Nobody waits for a bare entry, or for the end of a periodic one. */
     void tellSubclass(Object entry, @Nullable Throwable cause, boolean rejected) {
-        if (entry instanceof Job job && !Entries.isPeriodic(job)) {
+        if (entry instanceof Job job && !job.isPeriodic()) {
             guard(() -> Wrappers.forEach(job.submitted, task -> pool.abandoned(task, cause, rejected)));
         }
     }
 
     /** Called exactly once for each task, when the pool has no more to do with it. */
-    void releaseKey(Object entry) {
-        Lanes.Lane lane = Entries.lane(entry);
-        if (lane != null) {
-            guard(lane::release);
+    void forgetKey(Object entry) {
+        KeyQueues.KeyQueue key = Entries.keyQueue(entry);
+        if (key != null) {
+            guard(key::release);
         }
     }
 
-    void tell(Consumer<PoolListener> news) {
+    void settingsChanged(PoolSettings before, PoolSettings after) {
+        tell(listener -> listener.settingsChanged(pool, before, after));
+    }
+
+    void sizeAdapted(int before, int after, String reason) {
+        tell(listener -> listener.sizeAdapted(pool, before, after, reason));
+    }
+
+    void terminated() {
+        tell(listener -> listener.terminated(pool));
+    }
+
+    private void tell(Consumer<PoolListener> call) {
         for (PoolListener listener : listeners) {
-            guard(() -> news.accept(listener));
+            guard(() -> call.accept(listener));
         }
     }
 
+    /** Runs user code, and logs what it throws. */
     void guard(Runnable userCode) {
+        assert !holdsLock.getAsBoolean();
         try {
             userCode.run();
         } catch (Throwable thrown) {

@@ -1,8 +1,14 @@
 package dev.executors;
 
-/** Settings in the form that the engine reads. They are swapped whole, so no thread sees half of a change. */
-final class Rules {
-    final PoolSettings settings;
+/**
+ * The settings in force, with those that the engine reads for each task unpacked. It is immutable and replaced whole, so
+ * no thread sees half of a change. Times are in nanoseconds.
+ */
+final class EffectiveSettings {
+    /** Read any other setting from here. */
+    final PoolSettings all;
+
+    final boolean scheduler;
     final int core;
     final int max;
 
@@ -29,8 +35,9 @@ final class Rules {
     /** 0 for none. */
     final long runTimeout;
 
-    Rules(PoolSettings settings, boolean scheduler, boolean suspended) {
-        this.settings = settings;
+    EffectiveSettings(PoolSettings settings, boolean scheduler, boolean suspended) {
+        all = settings;
+        this.scheduler = scheduler;
         core = settings.coreSize();
         max = settings.maxSize();
         capacity = switch (scheduler ? QueueType.UNBOUNDED : settings.queueType()) {
@@ -50,5 +57,10 @@ final class Rules {
         blockTimeout = Ticker.nanos(settings.blockTimeout());
         queueTimeout = Ticker.nanos(settings.queueTimeout());
         runTimeout = Ticker.nanos(settings.runTimeout());
+    }
+
+    /** The core size, but at least the one thread that any task needs. */
+    int minSize() {
+        return Math.max(1, core);
     }
 }

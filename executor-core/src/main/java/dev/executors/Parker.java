@@ -1,0 +1,42 @@
+package dev.executors;
+
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lets one thread sleep outside the pool's lock. The deadline is written under the lock and read before each park, so a
+ * wake-up is not lost even if other code has used up the thread's permit.
+ */
+class Parker {
+    private static final long BRIEF_NANOS = 50_000;
+
+    /** When the sleep ends; 0 means at once. Written under the pool's lock. */
+    volatile long wakeAt;
+
+    /** Written under the pool's lock, before the first sleep. */
+    @Nullable
+    Thread thread;
+
+    /** Returns at the deadline, when woken or when interrupted. It leaves the interrupt set. */
+    final void park(Ticker ticker) {
+        for (long deadline = wakeAt; deadline != 0 && !Thread.currentThread().isInterrupted(); deadline = wakeAt) {
+            if (deadline != Ticker.NEVER && ticker.now() >= deadline) {
+                return;
+            }
+            ticker.parkUntil(deadline);
+        }
+    }
+
+    final void unpark() {
+        LockSupport.unpark(thread);
+    }
+
+    /** Gives up the CPU for about the shortest time that the system offers, even if the thread is interrupted. */
+    static void sleepBriefly() {
+        boolean interrupted = Thread.interrupted();
+        LockSupport.parkNanos(BRIEF_NANOS);
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -1,0 +1,56 @@
+package dev.executors;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A first-in, first-out queue for each priority in use, so that the cost grows with the priorities and not with the
+ * tasks. Tasks are added under the pool's lock, and taken under the head's.
+ */
+final class PriorityQueues {
+    private final NavigableMap<Integer, IntrusiveList<TaskNode>> queues = new TreeMap<>(Comparator.reverseOrder());
+    private int size;
+
+    int size() {
+        return size;
+    }
+
+    /** The first task of the highest priority. */
+    @Nullable
+    TaskNode peek() {
+        while (size > 0) {
+            TaskNode first = queues.firstEntry().getValue().first();
+            if (first != null) {
+                return first;
+            }
+            queues.pollFirstEntry(); // An add that ran out of stack has left this queue empty.
+        }
+        return null;
+    }
+
+    void add(TaskNode node) {
+        queues.computeIfAbsent(node.priority, priority -> new IntrusiveList<>()).add(node.inGroup);
+        size++;
+    }
+
+    /** Takes a task out, and tells whether it was in. */
+    boolean remove(TaskNode node) {
+        IntrusiveList<TaskNode> queue = queues.get(node.priority);
+        if (queue == null || !queue.remove(node.inGroup)) {
+            return false;
+        }
+        size--;
+        if (queue.size() == 0) {
+            queues.remove(node.priority);
+        }
+        return true;
+    }
+
+    /** The tasks, in the order that they would leave. */
+    List<TaskNode> toList() {
+        return queues.values().stream().flatMap(IntrusiveList::stream).toList();
+    }
+}

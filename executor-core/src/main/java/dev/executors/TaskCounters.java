@@ -1,0 +1,85 @@
+package dev.executors;
+
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.Map;
+
+/**
+ * What became of a pool's tasks. The two counters that change for each task are stored at the queue's ends, next to the
+ * locks that guard them. Each method asserts the lock that it needs.
+ */
+@SuppressWarnings("EnumOrdinal") // only as an index into its own arrays
+final class TaskCounters {
+    private final QueueEnd head;
+    private final QueueEnd tail;
+    private final long[] rejected = new long[RejectReason.values().length];
+    private final long[] dropped = new long[DropReason.values().length];
+    private long failed;
+
+    TaskCounters(QueueEnd head, QueueEnd tail) {
+        this.head = head;
+        this.tail = tail;
+    }
+
+    void countAccepted() {
+        assert tail.isHeld();
+        tail.tasks++;
+    }
+
+    void countRejected(RejectReason reason) {
+        assert tail.isHeld();
+        rejected[reason.ordinal()]++;
+    }
+
+    void countDropped(DropReason reason, int tasks) {
+        assert tail.isHeld();
+        dropped[reason.ordinal()] += tasks;
+    }
+
+    void countCompleted(boolean withFailure) {
+        assert head.isHeld();
+        head.tasks++;
+        if (withFailure) {
+            failed++;
+        }
+    }
+
+    // The rest needs the pool's lock.
+
+    long accepted() {
+        return tail.tasks;
+    }
+
+    long completed() {
+        return head.tasks;
+    }
+
+    long failed() {
+        return failed;
+    }
+
+    /** Tasks that were accepted, and have neither completed nor been dropped. */
+    long unfinished() {
+        long unfinished = accepted() - completed();
+        for (long tasks : dropped) {
+            unfinished -= tasks;
+        }
+        return unfinished;
+    }
+
+    Map<RejectReason, Long> rejected() {
+        return byReason(RejectReason.class, rejected);
+    }
+
+    Map<DropReason, Long> dropped() {
+        return byReason(DropReason.class, dropped);
+    }
+
+    private static <R extends Enum<R>> Map<R, Long> byReason(Class<R> type, long[] counts) {
+        Map<R, Long> map = new EnumMap<>(type);
+        for (R reason : type.getEnumConstants()) {
+            map.put(reason, counts[reason.ordinal()]);
+        }
+        return Collections.unmodifiableMap(map);
+    }
+}

@@ -1,0 +1,62 @@
+package dev.executors;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.executors.TaskRunner.Outcome;
+import dev.executors.Worker.Status;
+
+/** What a worker's thread runs: it asks the engine what to do next, and does it with no lock held. */
+final class WorkerLoop implements Runnable {
+    /** A constant, so that its class is initialized while there is memory. A class gets only one try. */
+    private static final Outcome CUT_SHORT = Outcome.FAILED;
+
+    private final Engine engine;
+    private final Worker worker;
+    private final TaskRunner runner;
+    private final OwnThreads ownThreads;
+    private final Runnable loop = this::loop;
+
+    /** The number of the last task that was handed to the runner. */
+    private long lastBegun;
+
+    WorkerLoop(Engine engine, Worker worker, TaskRunner runner, OwnThreads ownThreads) {
+        this.engine = engine;
+        this.worker = worker;
+        this.runner = runner;
+        this.ownThreads = ownThreads;
+    }
+
+    @Override
+    public void run() {
+        ownThreads.runToEnd(loop);
+        worker.clearInterrupt(); // A thread factory may have more for this thread to do.
+    }
+
+    /** Works until the worker retires. If it throws, it can be called again and goes on where it stopped. */
+    private void loop() {
+        ownThreads.join(worker);
+        boolean cutShort = worker.entry != null && lastBegun == worker.taskNumber;
+        Status next = cutShort ? engine.finishTask(worker, CUT_SHORT) : engine.workerStarted(worker);
+        while (next != Status.RETIRED) {
+            if (next == Status.BUSY) {
+                next = engine.finishTask(worker, runTask(requireNonNull(worker.entry)));
+            } else {
+                Thread.interrupted();
+                next = engine.awaitTask(worker, next);
+            }
+        }
+    }
+
+    private Outcome runTask(Object entry) {
+        worker.resetInterrupt();
+        lastBegun = worker.taskNumber;
+        Outcome outcome = runner.run(worker, entry);
+        if (entry instanceof ScheduledJob<?> job && job.isTriggered()) {
+            // The trigger is user code but no part of the run, so the run timeout must not reach it.
+            engine.exemptFromTimeout(worker);
+            worker.clearOwnInterrupt();
+            runner.askTrigger(job);
+        }
+        return outcome;
+    }
+}
