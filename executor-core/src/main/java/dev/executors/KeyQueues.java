@@ -1,6 +1,7 @@
 package dev.executors;
 
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,13 +11,25 @@ import org.jspecify.annotations.Nullable;
 final class KeyQueues {
     private final ConcurrentHashMap<Key, KeyQueue> queues = new ConcurrentHashMap<>();
 
-    /** Finds the key's queue, and keeps it until a matching {@link KeyQueue#release}. */
-    KeyQueue acquire(Object key) {
-        return queues.compute(new Key(key, key.hashCode()), (found, existing) -> {
-            KeyQueue queue = existing == null ? new KeyQueue(found) : existing;
-            queue.users++;
-            return queue;
-        });
+    /**
+     * Finds the key's queue, and keeps it until a matching {@link KeyQueue#release}. The map's {@code compute} would be
+     * shorter, but a stack overflow inside it can leave the key unusable for good.
+     */
+    KeyQueue acquire(Object value) {
+        Key key = new Key(value, value.hashCode());
+        while (true) {
+            KeyQueue queue = queues.get(key);
+            if (queue == null) {
+                KeyQueue added = new KeyQueue(key);
+                if (queues.putIfAbsent(key, added) == null) {
+                    return added;
+                }
+            } else if (queue.users.getAndUpdate(users -> users == 0 ? 0 : users + 1) > 0) {
+                return queue;
+            } else {
+                queues.remove(queue.key, queue);
+            }
+        }
     }
 
     int size() {
@@ -45,15 +58,17 @@ final class KeyQueues {
 
         private final Key key;
 
-        /** Guarded by the map's lock for the key. */
-        private int users;
+        /** Tasks that have acquired it. Once this is 0 it stays 0, and the key needs a new queue. */
+        private final AtomicInteger users = new AtomicInteger(1);
 
         private KeyQueue(Key key) {
             this.key = key;
         }
 
         void release() {
-            queues.computeIfPresent(key, (found, queue) -> --queue.users == 0 ? null : queue);
+            if (users.decrementAndGet() == 0) {
+                queues.remove(key, this);
+            }
         }
     }
 }

@@ -98,8 +98,8 @@ final class Table {
             double ours = geometricMean(Peer.OURS);
             text.append(String.format(
                     Locale.ROOT,
-                    "%nGeometric mean: %.1f times as fast as the fastest bare bounded peer of each row (target: 2), and"
-                            + " %.1f times the faster monitored JDK pool (target: 4).%n",
+                    "%nGeometric mean: %.1f times as fast as the fastest bare bounded peer of each row, and"
+                            + " %.1f times the faster monitored JDK pool.%n",
                     geometricMeanOfBest(BARE_BOUNDED) / ours,
                     geometricMeanOfBest(MONITORED) / ours));
         }

@@ -12,7 +12,6 @@ import org.springframework.core.Conventions;
 /** Names as people spell them: {@code core-size}, {@code coreSize} and {@code CORE_SIZE} are one name. */
 public final class Spelling {
     private static final Pattern SEPARATORS = Pattern.compile("[-_.\\h]");
-    private static final Pattern CONTROLS = Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}]");
 
     /** What the JDK, Spring and DynamicTp call our settings. Edit distance alone would not find these. */
     private static final Map<String, String> SYNONYMS = Map.of(
@@ -87,10 +86,5 @@ public final class Spelling {
             }
         }
         return edits[from.length()][to.length()];
-    }
-
-    /** Keeps a user's text from starting a log line of its own. */
-    public static String oneLine(String text) {
-        return CONTROLS.matcher(text).replaceAll(" ");
     }
 }
