@@ -92,9 +92,7 @@ final class BulkInvocation<T extends @Nullable Object> {
             submitter.send(job, Math.max(0, remaining()));
             return true;
         } catch (RejectedExecutionException e) {
-            // Under CALLER_RUNS only a task with a key waits, and these have none.
-            boolean waited = engine.state() == PoolState.RUNNING && engine.settings().policy == RejectionPolicy.BLOCK;
-            if (!waited) {
+            if (!engine.blocksCaller(job)) {
                 throw e;
             }
             if (Thread.interrupted()) {

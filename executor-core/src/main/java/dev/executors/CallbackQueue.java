@@ -34,7 +34,7 @@ final class CallbackQueue {
     private long checkAt = Ticker.NEVER;
     private long takenSinceCheck;
 
-    /** Returns how many more threads are needed at once: one if none is at work. */
+    /** Returns how many more threads are needed at once: one if none is at work, or if one is idle anyway. */
     int add(Runnable callback, long now) {
         waiting.add(callback);
         if (waiting.size() > 1) {
@@ -42,7 +42,7 @@ final class CallbackQueue {
         }
         checkAt = now + CHECK_NANOS;
         takenSinceCheck = 0;
-        return busy == 0 ? 1 : 0;
+        return (busy == 0 || idle.size() > 0) ? 1 : 0;
     }
 
     /**

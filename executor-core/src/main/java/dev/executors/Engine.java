@@ -16,6 +16,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -390,6 +391,16 @@ final class Engine implements JobOwner {
         queue.releaseDue(now);
     }
 
+    /** Whether the calling thread would wait for room, and not be turned away at once, if it found the pool full. */
+    boolean blocksCaller(Object entry) {
+        lock.lock();
+        try {
+            return isOpenToCaller() && mustBlock(entry);
+        } finally {
+            lock.unlock();
+        }
+    }
+
     @GuardedBy("lock")
     private boolean isOpenToCaller() {
         return state == PoolState.RUNNING
@@ -635,9 +646,11 @@ final class Engine implements JobOwner {
         }
         lock.lockWithoutStackCheck(); // It was checked when the worker was reserved.
         try {
-            if (failure == null || worker.started) {
+            if (failure == null) {
                 markStarted(worker, requireNonNull(thread));
-                return null;
+            }
+            if (worker.started) {
+                return null; // Even if its factory started it and then failed.
             }
             if (worker.entry != null) {
                 queue.releaseKey(worker.entry);
@@ -648,7 +661,7 @@ final class Engine implements JobOwner {
         } finally {
             lock.unlock();
         }
-        log.threadNotStarted(failure);
+        log.threadNotStarted(requireNonNull(failure));
         return failure;
     }
 
@@ -1015,7 +1028,7 @@ final class Engine implements JobOwner {
         long next = Ticker.NEVER;
         for (Worker worker : workers.toList()) {
             if (worker.started && worker.entry != null && worker.timeout == null && !worker.exemptFromTimeout) {
-                long deadline = Ticker.plus(worker.startedAt, settings.runTimeout);
+                long deadline = Ticker.plus(worker.timeoutStart(now), settings.runTimeout);
                 if (deadline <= now) {
                     timeOut(worker, worker.entry);
                 } else {
@@ -1085,7 +1098,8 @@ final class Engine implements JobOwner {
                 && (runningTasks > 0 || (!isPaused() && limit > settings.minSize()))) {
             adaptAt = ticker.now() + AdaptiveSizer.PERIOD_NANOS;
         }
-        if (trimAt == Ticker.NEVER && queue.isLarge()) {
+        // With no workers, only the pool's lock can empty the ring, so no timer has to keep the JVM alive for it.
+        if (trimAt == Ticker.NEVER && queue.isLarge() && (workers.size() > 0 || queue.isSparse())) {
             trimAt = ticker.now() + TRIM_NANOS;
         }
     }
@@ -1106,12 +1120,19 @@ final class Engine implements JobOwner {
             lock.wake(timer);
         } else if (deadline != Ticker.NEVER && !timer.isRunning()) {
             TimerState starting = timer;
-            lock.signalAfterUnlock(() -> {
-                if (!ownThreads.start("timer", () -> runTimer(starting))) {
-                    starting.markNotStarted();
-                }
-            });
+            lock.signalAfterUnlock(() -> startTimer(starting));
             timer.markStarting();
+        }
+    }
+
+    private void startTimer(TimerState starting) {
+        boolean started = false;
+        try {
+            started = ownThreads.start("timer", () -> runTimer(starting));
+        } finally {
+            if (!started) {
+                starting.markNotStarted();
+            }
         }
     }
 
@@ -1200,10 +1221,15 @@ final class Engine implements JobOwner {
         return settings;
     }
 
-    /** Puts new settings in force, unless another change has replaced the expected ones. */
-    boolean replaceSettings(EffectiveSettings before, EffectiveSettings after) {
+    /**
+     * Puts new settings in force, unless another change has replaced the expected ones.
+     *
+     * @param later gets the steps that may call user code, such as starting threads. The caller must have them run.
+     */
+    boolean replaceSettings(EffectiveSettings before, EffectiveSettings after, Consumer<Runnable> later) {
         lock.lock();
         try {
+            lock.handActionsTo(later);
             if (settings != before) {
                 return false;
             }
@@ -1357,8 +1383,12 @@ final class Engine implements JobOwner {
     @GuardedBy("lock")
     private void settle() {
         retireSpareWorkers();
-        admitBlockedCallers();
-        findWorkersForReadyTasks();
+        int size;
+        do {
+            admitBlockedCallers();
+            size = workers.size();
+            findWorkersForReadyTasks();
+        } while (workers.size() > size && !blocked.isEmpty()); // A new worker makes room.
         if (shouldTerminate()) {
             lock.afterUnlock(this::terminate);
             state = PoolState.TIDYING;

@@ -133,7 +133,10 @@ public abstract sealed class ManagedExecutor extends AbstractExecutorService imp
             all.forEach(update -> update.pool.settings = update.settings);
         }
         return Optional.of(() -> {
-            all.forEach(update -> update.pool.passSettingsToEngine());
+            // One pool's thread factory must not keep the next pool on its old settings.
+            List<Runnable> threadStarts = new ArrayList<>();
+            all.forEach(update -> update.pool.passSettingsToEngine(threadStarts::add));
+            threadStarts.forEach(Runnable::run);
             all.forEach(update -> update.pool.tellListeners(update.expected, update.settings));
         });
     }
@@ -166,11 +169,11 @@ public abstract sealed class ManagedExecutor extends AbstractExecutorService imp
     }
 
     /** Reads the settings in force before the committed ones, so that a slow thread cannot put older settings over newer ones. */
-    private void passSettingsToEngine() {
+    private void passSettingsToEngine(Consumer<Runnable> later) {
         EffectiveSettings before;
         do {
             before = engine.settings();
-        } while (!engine.replaceSettings(before, new EffectiveSettings(settings, scheduler, before.suspended)));
+        } while (!engine.replaceSettings(before, new EffectiveSettings(settings, scheduler, before.suspended), later));
     }
 
     private void tellListeners(PoolSettings before, PoolSettings after) {

@@ -79,7 +79,7 @@ public non-sealed class ManagedScheduler extends ManagedExecutor implements Sche
         EffectiveSettings before;
         do {
             before = engine.settings();
-        } while (!engine.replaceSettings(before, new EffectiveSettings(before.all, true, suspended)));
+        } while (!engine.replaceSettings(before, new EffectiveSettings(before.all, true, suspended), Runnable::run));
     }
 
     /**

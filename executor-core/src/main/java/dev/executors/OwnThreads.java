@@ -43,7 +43,7 @@ final class OwnThreads {
         role.set(before);
     }
 
-    /** Runs an action as one of the pool's own threads, since other actions may be waiting behind it. Never throws. */
+    /** Runs an action as one of the pool's own threads, since other actions may be waiting behind it. Logs what it throws. */
     void run(Runnable action) {
         Object before = join(null);
         try {

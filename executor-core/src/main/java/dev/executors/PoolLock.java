@@ -28,6 +28,7 @@ final class PoolLock implements Lock {
     private @Nullable Parker toWake;
     private @Nullable List<Runnable> signals;
     private @Nullable List<Runnable> actions;
+    private @Nullable Consumer<Runnable> actionTaker;
     private boolean stackChecked;
 
     /** How often the lock was released. A holder that finds the same number later knows that it still holds the lock. */
@@ -35,7 +36,7 @@ final class PoolLock implements Lock {
 
     /**
      * @param beforeUnlock runs at the end of each hold, while the lock is still held
-     * @param actionRunner runs a deferred action, and never throws
+     * @param actionRunner runs a deferred action, and keeps its failure from the next
      */
     PoolLock(Runnable beforeUnlock, Consumer<Runnable> actionRunner) {
         this.beforeUnlock = beforeUnlock;
@@ -103,7 +104,9 @@ final class PoolLock implements Lock {
         Parker parker = toWake;
         List<Runnable> first = signals;
         List<Runnable> last = actions;
-        if (parker != null || first != null || last != null) {
+        Consumer<Runnable> taker = actionTaker;
+        if (parker != null || first != null || last != null || taker != null) {
+            actionTaker = null;
             toWake = null;
             signals = null;
             actions = null;
@@ -126,9 +129,17 @@ final class PoolLock implements Lock {
         if (first != null) {
             first.forEach(actionRunner);
         }
-        if (last != null) {
+        if (last != null && taker != null) {
+            taker.accept(() -> last.forEach(actionRunner));
+        } else if (last != null) {
             last.forEach(actionRunner);
         }
+    }
+
+    /** Has this hold's unlock pass on the actions of {@link #afterUnlock}, instead of running them. */
+    void handActionsTo(Consumer<Runnable> taker) {
+        assert isHeld();
+        actionTaker = taker;
     }
 
     // The next three can fail for lack of memory or stack, so call them before the change that relies on them.

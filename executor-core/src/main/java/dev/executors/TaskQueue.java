@@ -297,6 +297,10 @@ final class TaskQueue {
         return ring.isLarge();
     }
 
+    boolean isSparse() {
+        return ring.isSparse();
+    }
+
     /** Shrinks a ring that is nearly empty, unless enough tasks to fill it have passed since the last call. */
     void trimIfUnused() {
         if (head.position - positionAtLastTrim < ring.length()) {

@@ -146,9 +146,13 @@ final class TaskRing {
         return slots.length > SMALL_LENGTH;
     }
 
+    boolean isSparse() {
+        return size() < slots.length / 8;
+    }
+
     /** Gives back the memory of a large ring that is nearly empty. */
     void trim() {
-        if (isLarge() && size() < slots.length / 8) {
+        if (isLarge() && isSparse()) {
             rebuild();
         }
     }

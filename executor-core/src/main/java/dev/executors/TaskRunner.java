@@ -103,12 +103,15 @@ final class TaskRunner {
 
     private @Nullable Throwable runTimed(Worker worker, Object entry) {
         if (worker.timed) {
-            listeners.waited(worker.startedAt - Sampler.time(worker.stamp));
+            listeners.waited(worker.waited());
         }
         listeners.beforeTask(Entries.submitted(entry));
         Throwable thrown = runBody(entry);
         long ran = worker.stopClock(ticker);
-        if (worker.timed) {
+        if (ran != Worker.UNKNOWN) {
+            if (!worker.timed) {
+                listeners.waited(worker.waited());
+            }
             listeners.ran(ran);
         }
         return thrown;

@@ -7,7 +7,7 @@ package dev.executors;
  */
 public interface TaskTimer {
 
-    /** A task is starting, this long after it was accepted or, in a scheduler, after it was due. */
+    /** A task has started, this long after it was accepted or, in a scheduler, after it was due. */
     void waited(long nanos);
 
     /** A task has ended. */

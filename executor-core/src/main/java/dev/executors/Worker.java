@@ -20,6 +20,8 @@ final class Worker extends Parker {
         RETIRED
     }
 
+    static final long UNKNOWN = -1;
+
     /** While tasks are sampled, a worker still reads the clock after this many, to notice that they have become slow. */
     private static final int TASKS_PER_READING = 8;
 
@@ -50,6 +52,9 @@ final class Worker extends Parker {
     /** When the task began. If it is not timed, this is the worker's last clock reading, a few tasks earlier. */
     long startedAt;
 
+    /** Guarded by the head's lock. */
+    private long timeoutStart;
+
     // Written under the pool's lock, and read with none.
     volatile @Nullable TimeoutException timeout;
     private volatile long interruptedTask;
@@ -65,6 +70,7 @@ final class Worker extends Parker {
 
     private long lastReading;
     private int tasksUntilReading;
+    private boolean afterWait;
     private boolean slow = true;
 
     final SpinPolicy.PerWorker spin = new SpinPolicy.PerWorker();
@@ -72,11 +78,13 @@ final class Worker extends Parker {
     /** Makes an entry the present task. {@code needsExactStart} asks for a clock reading even if it is not timed. */
     void assign(Object entry, long stamp, long submitter, boolean needsExactStart, Ticker ticker) {
         boolean timed = slow || Sampler.isTimed(stamp);
-        boolean afterWait = status != Status.BUSY;
+        afterWait = status != Status.BUSY;
+        timeoutStart = UNKNOWN;
         if (timed || afterWait || needsExactStart) {
             long now = ticker.now();
             timed |= !afterWait && now - lastReading > SLOW_NANOS;
             lastReading = now;
+            timeoutStart = now;
             tasksUntilReading = afterWait ? 1 : TASKS_PER_READING;
         }
         this.entry = entry;
@@ -91,17 +99,34 @@ final class Worker extends Parker {
     void restartClock(Ticker ticker) {
         lastReading = ticker.now();
         startedAt = lastReading;
+        timeoutStart = lastReading;
     }
 
-    /** The present task has ended. Returns how long it ran if it is timed, and otherwise a number to ignore. */
-    long stopClock(Ticker ticker) {
-        if (timed || --tasksUntilReading == 0) {
-            long now = ticker.now();
-            slow = now - lastReading > SLOW_NANOS;
-            lastReading = now;
-            tasksUntilReading = TASKS_PER_READING;
+    long waited() {
+        return startedAt - Sampler.time(stamp);
+    }
+
+    /** From when the run timeout counts: the task's start or, if that is not known, the first call. Needs the pool's lock. */
+    long timeoutStart(long now) {
+        if (timeoutStart == UNKNOWN) {
+            timeoutStart = now;
         }
-        return lastReading - startedAt;
+        return timeoutStart;
+    }
+
+    /**
+     * The present task has ended. Returns how long it ran if it is timed, or if it proved slow and its start is known.
+     * Otherwise returns {@link #UNKNOWN}.
+     */
+    long stopClock(Ticker ticker) {
+        if (!timed && --tasksUntilReading > 0) {
+            return UNKNOWN;
+        }
+        long now = ticker.now();
+        slow = now - lastReading > SLOW_NANOS;
+        lastReading = now;
+        tasksUntilReading = TASKS_PER_READING;
+        return (timed || (slow && afterWait)) ? now - startedAt : UNKNOWN;
     }
 
     /** Whether tasks are slow although the sampler, which left the present one out, still assumes a high rate. */

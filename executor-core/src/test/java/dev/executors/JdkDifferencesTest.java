@@ -84,6 +84,10 @@ class JdkDifferencesTest extends PoolFixture {
     void bulkCallsAfterShutdownAreRejectedAsInTheJdk() {
         List<Callable<Integer>> tasks = List.of(() -> 1);
         ThreadPoolExecutor jdks = (ThreadPoolExecutor) Executors.newFixedThreadPool(1);
+        ManagedPool closedToUs = pool(s -> s.rejectionPolicy(RejectionPolicy.BLOCK));
+        closedToUs.acceptOnlyFrom(List.of());
+        assertThatThrownBy(() -> closedToUs.invokeAny(tasks, 0, SECONDS))
+                .isInstanceOf(RejectedExecutionException.class);
         for (ExecutorService executor :
                 List.of(jdks, pool(s -> {}), pool(s -> s.rejectionPolicy(RejectionPolicy.BLOCK)))) {
             executor.shutdown();

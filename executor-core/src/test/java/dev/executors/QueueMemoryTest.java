@@ -5,6 +5,7 @@ import static dev.executors.Eventually.until;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -34,6 +35,17 @@ class QueueMemoryTest extends PoolFixture {
             return held - usedHeap() > 15 * MEGABYTE;
         });
 
+        awaitEndOfTimer(pool);
+    }
+
+    @Test
+    void aLongQueueWithNoWorkersKeepsNoThreadAlive() {
+        ManagedPool pool = pool(s -> s.queueType(QueueType.UNBOUNDED).paused(true));
+        IntStream.range(0, 5000).forEach(i -> pool.execute(NOTHING));
+        awaitEndOfTimer(pool);
+    }
+
+    private void awaitEndOfTimer(ManagedPool pool) {
         until(() -> {
             clock.advance(Duration.ofSeconds(1));
             return Thread.getAllStackTraces().keySet().stream()

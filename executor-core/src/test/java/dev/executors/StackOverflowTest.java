@@ -49,7 +49,16 @@ class StackOverflowTest {
 
     static final class DeepCaller {
         static final List<String> WAYS = List.of(
-                "execute", "submit", "new threads", "keys", "priorities", "timeouts", "cancel", "schedule", "stats");
+                "first timer",
+                "execute",
+                "submit",
+                "new threads",
+                "keys",
+                "priorities",
+                "timeouts",
+                "cancel",
+                "schedule",
+                "stats");
 
         private static final int ROUNDS = Integer.getInteger("rounds", 5);
         private static final int CALLS_TO_SUCCEED = 30;
@@ -58,6 +67,7 @@ class StackOverflowTest {
         private final Runnable task = ran::increment;
         private final ManagedExecutor executor;
         private final Runnable call;
+        private final boolean cold;
 
         private int succeeded;
         private int overflowed;
@@ -65,11 +75,17 @@ class StackOverflowTest {
 
         private DeepCaller(String way) {
             PoolSettings.Builder settings = PoolSettings.builder().coreSize(2).daemon(true);
-            if (way.equals("schedule")) {
+            // Its warm-up starts no timer, so the JVM's first one is started at the end of the stack.
+            cold = way.equals("first timer");
+            if (cold || way.equals("schedule")) {
                 ManagedScheduler scheduler =
                         ManagedScheduler.builder(way).settings(settings.build()).build();
                 executor = scheduler;
                 call = () -> {
+                    if (cold) {
+                        scheduler.schedule(task, stopAt == 0 ? 0 : 1, MILLISECONDS);
+                        return;
+                    }
                     Future<?> timeout = scheduler.schedule(() -> {}, 1, TimeUnit.HOURS);
                     scheduler.schedule(task, succeeded % 3, MILLISECONDS);
                     timeout.cancel(false);

@@ -7,13 +7,16 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -127,6 +130,63 @@ class ThreadsTest extends PoolFixture {
             return waiting.isDone();
         });
         assertThat(atRest(pool).completedTaskCount()).isOne();
+    }
+
+    @Test
+    void aTaskIsAcceptedIfTheFactoryStartsItsThreadAndThenFails() {
+        Gate task = gate();
+        ManagedPool pool = pool(
+                s -> {},
+                builder -> builder.threadFactory(worker -> {
+                    new Thread(worker).start();
+                    task.awaitEntered(1);
+                    throw failure;
+                }));
+        pool.execute(task);
+        assertThat(pool.stats().taskCount()).isOne();
+    }
+
+    @Test
+    void aBlockedCallerGetsTheRoomThatRecoveredThreadsMake() throws Exception {
+        AtomicBoolean broken = new AtomicBoolean();
+        ManagedPool pool = pool(
+                s -> s.coreSize(16).rejectionPolicy(RejectionPolicy.BLOCK),
+                builder -> builder.threadFactory(worker -> broken.get() ? null : new Thread(worker)));
+        Gate gate = gate().occupy(pool, 1);
+        broken.set(true);
+        IntStream.range(0, 10).forEach(i -> pool.execute(gate));
+        pool.reconfigure(s -> s.queueCapacity(2));
+        Caller<Object> caller = start(() -> pool.execute(gate));
+        until(() -> LockSupport.getBlocker(caller.thread()) == clock);
+
+        broken.set(false);
+        clock.advance(Duration.ofSeconds(1));
+
+        caller.result().get();
+        gate.awaitEntered(12);
+    }
+
+    @Test
+    void oneSlowFactoryDoesNotKeepAnotherPoolOnItsOldSettings() {
+        Gate factory = gate();
+        ManagedPool slow = pool(
+                s -> s.coreSize(1),
+                builder -> builder.threadFactory(worker -> {
+                    factory.run();
+                    return new Thread(worker);
+                }));
+        ManagedPool other = pool(s -> s.coreSize(1));
+        start(ManagedExecutor.commitAll(List.of(
+                        new ManagedExecutor.Update(
+                                slow,
+                                slow.settings(),
+                                settings(s -> s.coreSize(1).prestart(true))),
+                        new ManagedExecutor.Update(other, other.settings(), settings(s -> s.coreSize(3)))))
+                .orElseThrow());
+
+        factory.awaitEntered(1);
+
+        assertThat(other.stats().threadLimit()).isEqualTo(3);
     }
 
     @Test

@@ -89,6 +89,24 @@ class TimeoutsTest extends PoolFixture {
     }
 
     @Test
+    void anIdleCallbackThreadIsUsedAtOnceWhileAnotherIsBlocked() {
+        ManagedPool pool = pool(s -> s.queueTimeout(ofSeconds(1)).paused(true));
+        Gate gate = gate();
+        pool.supplyAsync(() -> 1).whenComplete((value, thrown) -> gate.run());
+        Future<?> second = pool.submit(NOTHING);
+        clock.advance(ofMillis(500));
+        Future<?> third = pool.submit(NOTHING);
+        clock.advance(ofMillis(500));
+        gate.awaitEntered(1);
+        clock.advance(ofMillis(100));
+        until(() -> second.isDone() && clock.isAwaitedUntil(ofSeconds(1)));
+
+        clock.advance(ofMillis(400));
+
+        until(third::isDone);
+    }
+
+    @Test
     void stagesThatBlockTakeABoundedNumberOfThreads() {
         ManagedPool pool = pool(s -> s.queueTimeout(ofSeconds(1)).paused(true));
         Gate gate = gate();

@@ -111,6 +111,36 @@ class TimingTest extends PoolFixture {
     }
 
     @Test
+    void aSlowTaskThatWakesAWorkerIsTimedToo() {
+        arrive(200_000, 2, 1000, NOTHING);
+        IntStream.range(0, 100).forEach(i -> pool.execute(NOTHING));
+        awaitAsleep(pool);
+        times.runs.clear();
+        pool.execute(() -> clock.advance(ofMillis(5)));
+        atRest(pool);
+        assertThat(times.runs).containsExactly(ofMillis(5));
+    }
+
+    /** The worker's last clock reading is from before the slow task, and must not count against the one after it. */
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3, 4})
+    void aNewRunTimeoutSparesAnUntimedTaskThatIsWithinIt(int tasksBefore) throws Exception {
+        arrive(200_000, 2, 1000, NOTHING);
+        Gate first = gate().occupy(pool, 1);
+        IntStream.range(0, tasksBefore + 20).forEach(i -> pool.execute(NOTHING));
+        pool.execute(() -> clock.advance(ofSeconds(10)));
+        Gate last = gate();
+        Future<?> future = pool.submit(last);
+        first.open();
+        last.awaitEntered(1);
+
+        pool.reconfigure(s -> s.runTimeout(ofSeconds(5)));
+
+        last.open();
+        assertThat(future.get()).isNull();
+    }
+
+    @Test
     void aTaskThatIsNotTimedStillHasAnAge() {
         arrive(200_000, 2, 1000, NOTHING);
         atRest(pool);
