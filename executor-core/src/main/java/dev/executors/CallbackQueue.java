@@ -19,6 +19,9 @@ final class CallbackQueue {
     /** A thread that takes this many callbacks between two checks is not blocked, so more threads would not help. */
     private static final int MANY_CALLBACKS = 1000;
 
+    /** So many may wait without taking room from tasks. A short delay of the callbacks then rejects nobody. */
+    static final int FREE_PLACES = 1000;
+
     private static final long KEEP_ALIVE_NANOS = 1_000_000_000;
 
     /** One callback thread. */
@@ -30,7 +33,6 @@ final class CallbackQueue {
     private final Deque<Runnable> waiting = new ArrayDeque<>();
     private final IntrusiveList<Runner> idle = new IntrusiveList<>();
     private int busy;
-    private boolean late;
     private long checkAt = Ticker.NEVER;
     private long takenSinceCheck;
 
@@ -46,11 +48,11 @@ final class CallbackQueue {
     }
 
     /**
-     * How much of the task queue's capacity the callbacks take up. While they are late, each takes a place. So a pool
+     * How much of the task queue's capacity the callbacks take up. Each beyond the free ones takes a place. So a pool
      * whose callbacks cannot keep up turns submitters away, instead of filling the heap with expired tasks.
      */
     int placesHeld() {
-        return late ? waiting.size() : 0;
+        return Math.max(0, waiting.size() - FREE_PLACES);
     }
 
     boolean isDone() {
@@ -66,7 +68,6 @@ final class CallbackQueue {
         if (now < checkAt) {
             return 0;
         }
-        late = true;
         int threads = Math.max(1, busy);
         boolean behind = waiting.size() >= takenSinceCheck && takenSinceCheck < (long) threads * MANY_CALLBACKS;
         takenSinceCheck = 0;
@@ -105,7 +106,6 @@ final class CallbackQueue {
         }
         busy++;
         takenSinceCheck++;
-        late &= !waiting.isEmpty();
         checkAt = waiting.isEmpty() ? Ticker.NEVER : Math.min(checkAt, now + CHECK_NANOS);
         return callback;
     }

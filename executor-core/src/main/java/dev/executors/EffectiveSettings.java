@@ -1,11 +1,11 @@
 package dev.executors;
 
 /**
- * The settings in force, with those that the engine reads for each task unpacked. It is immutable and replaced whole, so
+ * The settings in force, with what the engine derives from them. It is immutable and replaced whole, so
  * no thread sees half of a change. Times are in nanoseconds.
  */
 final class EffectiveSettings {
-    /** Read any other setting from here. */
+    /** Read any other setting from here. That is fast enough to do for each task. */
     final PoolSettings all;
 
     final boolean scheduler;

@@ -34,6 +34,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A <i>fast path</i> takes one lock alone, so that a submitter and a worker share none. There are four, each beside its
  * slow path: {@link #tryAppend} and {@link #tryAddDelayed} and {@link #tryRemoveDelayed} at the tail, and
  * {@link #tryNextTask} at the head. Each is open only while its step cannot break an invariant, and says why.
+ * {@link #changeStateIfWaiting} also takes the head's lock alone, but changes only a future.
  *
  * <p>Error Prone checks {@link GuardedBy}. It cannot express "one end alone", so the fast paths are exempt, and the
  * structures that they call assert the lock that they need.
@@ -65,7 +66,7 @@ import org.jspecify.annotations.Nullable;
  * <h2>Stack overflow</h2>
  *
  * A caller may be close to the end of its stack, where any call can throw. {@link PoolLock#lock} checks for room first.
- * That is too slow for the code that runs for each task, which therefore makes its change after its deepest call, and
+ * That is too slow for the code that a caller runs for each task, which therefore makes its change after its deepest call, and
  * releases its locks with plain stores if it fails.
  */
 final class Engine implements JobOwner {
@@ -195,19 +196,20 @@ final class Engine implements JobOwner {
     }
 
     /**
-     * Fast path. Up to {@code tail.maxDepth} the queue has room, and no thread has to be woken or started for a new task.
-     * Only the pool's lock can change that. A worker's fast path can only shrink the queue meanwhile, and a worker must
-     * take the pool's lock to go to sleep, so it either sees this task or closes this path first.
+     * Fast path. Up to {@code tail.maxDepth} the queue has room, the ring has a slot, and no thread has to be woken or
+     * started for a new task. Only the pool's lock can change that, because a worker's fast path only shrinks the queue. A
+     * worker takes the pool's lock to go to sleep. So it either sees this task, or closes this path unless another worker
+     * is certain to look at the queue.
      */
     @SuppressWarnings("GuardedBy")
     private boolean tryAppend(Object entry) {
         QueueEnd tail = this.tail;
         tail.lock();
         try {
-            if (tail.position >= tail.limit) {
-                tail.limit = head.observedPosition() + tail.maxDepth;
+            if (tail.position >= tail.appendUntil) {
+                tail.appendUntil = head.observedPosition() + tail.maxDepth;
             }
-            boolean open = tail.position < tail.limit;
+            boolean open = tail.position < tail.appendUntil;
             if (open) {
                 queue.append(entry);
                 counters.countAccepted();
@@ -243,9 +245,9 @@ final class Engine implements JobOwner {
     }
 
     /**
-     * Fast path, for the many scheduled tasks that are timeouts and never fire. A task that is not due needs no worker. It
-     * needs no new deadline if the timer will be awake in time anyway. It is not the only delayed task, so
-     * {@link #tryAppend} is closed already, and no task can overtake it once it is due.
+     * Fast path, for the many scheduled tasks that are timeouts and never fire. The slow path would do nothing more if no
+     * delayed task is due, this one included, the timer will be awake in time anyway, and the core threads exist. Another
+     * task is delayed already, so {@link #tryAppend} is closed, and nothing can overtake this one once it is due.
      */
     @SuppressWarnings("GuardedBy")
     private boolean tryAddDelayed(ScheduledJob<?> job) {
@@ -271,33 +273,15 @@ final class Engine implements JobOwner {
     }
 
     /** Slow path. Each round decides under the lock, and then does outside it what was decided. */
-    @SuppressWarnings("GuardedBy") // the nested try hides the unlock from the checker
     private void submitSlowly(Object entry, long maxWait) {
         boolean startedThread = false;
         Throwable threadFailure = null;
         for (int waits = 0; ; ) {
-            Object step;
-            lock.lockWithoutStackCheck();
-            long releases = lock.releases;
-            // If this hold is cut short, the next submitter takes the slow path and settles the pool.
-            tail.maxDepth = 0;
-            tail.limit = 0;
-            try {
-                step = admit(entry, maxWait, startedThread, threadFailure, waits < FIRST_THREAD_WAITS);
-            } finally {
-                try {
-                    lock.unlock();
-                } finally {
-                    if (lock.releases == releases) { // The call of unlock itself overflowed the stack.
-                        head.locked = 0;
-                        tail.locked = 0;
-                    }
-                }
-            }
+            Object step = lockAndAdmit(entry, maxWait, startedThread, threadFailure, waits < FIRST_THREAD_WAITS);
             if (step == null) {
                 return;
             } else if (step instanceof Worker worker) {
-                boolean hasTask = worker.entry != null;
+                boolean hasTask = worker.entry != null; // No other thread writes this before the worker starts.
                 if (hasTask && sameThread) {
                     runOnCaller(worker);
                     return;
@@ -317,6 +301,35 @@ final class Engine implements JobOwner {
                 }
                 return;
             }
+        }
+    }
+
+    /** Calls {@link #admit} under the lock, and leaves the pool working even if the caller runs out of stack or heap. */
+    @SuppressWarnings("GuardedBy") // the nested try hides the unlock from the checker
+    private @Nullable Object lockAndAdmit(
+            Object entry, long maxWait, boolean startedThread, @Nullable Throwable threadFailure, boolean mayRetry) {
+        Object step = null;
+        lock.lockWithoutStackCheck();
+        long releases = lock.releases;
+        // If this hold is cut short, the next submitter takes the slow path and settles the pool.
+        tail.maxDepth = 0;
+        tail.appendUntil = 0;
+        try {
+            try {
+                step = admit(entry, maxWait, startedThread, threadFailure, mayRetry);
+                return step;
+            } finally {
+                lock.unlock();
+            }
+        } catch (Throwable thrown) {
+            if (lock.releases == releases) { // The call of unlock itself overflowed the stack.
+                head.locked = 0;
+                tail.locked = 0;
+            }
+            if (step instanceof Worker worker) {
+                return worker; // It is counted already, so it must be started. That settles the pool again.
+            }
+            throw thrown;
         }
     }
 
@@ -608,10 +621,10 @@ final class Engine implements JobOwner {
 
     @GuardedBy("lock")
     private void join(Worker worker, Status status) {
-        workers.setStatus(worker, status);
-        if (workers.size() == settings.core + 1) {
+        if (workers.size() == settings.core) {
             wakeIdleWorkers(); // They went to sleep with no deadline, and one of them is now spare.
         }
+        workers.setStatus(worker, status);
     }
 
     /** Starts workers, up to a size, for the ready tasks that have none. */
@@ -627,7 +640,9 @@ final class Engine implements JobOwner {
     /** Has idle workers look at their deadlines again. */
     @GuardedBy("lock")
     private void wakeIdleWorkers() {
-        workers.idle().forEach(lock::wake);
+        for (Worker idle : workers.idle()) {
+            lock.wake(idle);
+        }
     }
 
     /** Makes and starts a reserved worker's thread, with no lock held. Returns why that failed, or null. */
@@ -703,11 +718,11 @@ final class Engine implements JobOwner {
     /** Counts the task that a worker has ended, and tells the worker what to do next. */
     Status finishTask(Worker worker, Outcome outcome) {
         Object ended = requireNonNull(worker.entry);
-        boolean onlyCounts = outcome == Outcome.SUCCEEDED
+        boolean needsNoCleanup = outcome == Outcome.SUCCEEDED
                 && Entries.node(ended) == null
                 && !Entries.isPeriodic(ended)
-                && !worker.hasOutrunSampler();
-        if (onlyCounts && tryNextTask(worker)) {
+                && !worker.isSlowButUnsampled();
+        if (needsNoCleanup && tryNextTask(worker)) {
             return Status.BUSY;
         }
         lock.lockWithoutStackCheck();
@@ -727,8 +742,9 @@ final class Engine implements JobOwner {
     }
 
     /**
-     * Fast path. The worker stays busy, one task ends as another starts, and the queue only shrinks. That matters only to a
-     * blocked caller, a timeout, a pause or a lowered limit, and each of those closes this path.
+     * Fast path, after a task that needs only to be counted. The worker stays busy, one task ends as another starts, and the
+     * queue only shrinks. That matters only to a blocked caller, a timeout, a pause, a lowered limit or a thread for each
+     * task, and each of those closes this path. A worker's stack is shallow here, so it can unlock in the usual way.
      */
     @SuppressWarnings("GuardedBy")
     private boolean tryNextTask(Worker worker) {
@@ -813,7 +829,7 @@ final class Engine implements JobOwner {
         } else {
             counters.countDropped(outcome == Outcome.EXPIRED ? DropReason.EXPIRED : DropReason.CANCELLED, 1);
         }
-        if (worker.hasOutrunSampler()) {
+        if (worker.isSlowButUnsampled()) {
             queue.refreshClock();
         }
         queue.releaseKey(ended);
@@ -830,7 +846,7 @@ final class Engine implements JobOwner {
         }
         Throwable fatalTimeout = job.outlivesFailure() ? null : job.timeout;
         if (job.lastRun || state != PoolState.RUNNING || fatalTimeout != null) {
-            lock.afterUnlock(() -> job.future.release(fatalTimeout));
+            lock.afterUnlock(() -> job.future.failOrCancel(fatalTimeout));
         } else {
             long now = ticker.now();
             job.advance(now);
@@ -947,7 +963,7 @@ final class Engine implements JobOwner {
 
     /** A worker claims a future with a plain write under the head's lock, so any other change needs that lock too. */
     @Override
-    public boolean moveUnclaimed(JobFuture<?> future, @Nullable Object next) {
+    public boolean changeStateIfWaiting(JobFuture<?> future, @Nullable Object next) {
         head.lock();
         try {
             boolean moved = future.compareAndSetState(null, next);
@@ -1053,7 +1069,7 @@ final class Engine implements JobOwner {
         addCallback(() -> {
             log.timedOut(Entries.submitted(entry), limits);
             if (endsFuture) {
-                Entries.release(entry, timeout);
+                Entries.failOrCancel(entry, timeout);
             }
         });
         if (!interruptNow) {
@@ -1400,7 +1416,7 @@ final class Engine implements JobOwner {
             nextTaskFastPathOpen = open;
         }
         tail.maxDepth = appendDepth();
-        tail.limit = head.position + tail.maxDepth;
+        tail.appendUntil = head.position + tail.maxDepth;
         assert checkInvariants();
     }
 

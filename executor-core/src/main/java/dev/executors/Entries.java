@@ -45,12 +45,12 @@ final class Entries {
         }
     }
 
-    /** See {@link Job#release}. */
-    static void release(Object entry, @Nullable Throwable cause) {
+    /** See {@link Job#failOrCancel}. */
+    static void failOrCancel(Object entry, @Nullable Throwable cause) {
         if (entry instanceof Job job) {
-            job.release(cause);
+            job.failOrCancel(cause);
         } else {
-            Waiters.release(entry, cause);
+            Waiters.failOrCancel(entry, cause);
         }
     }
 }

@@ -88,11 +88,11 @@ final class ForeignJob extends Job {
     }
 
     @Override
-    void release(@Nullable Throwable cause) {
-        Waiters.releaseFuture(future, cause);
+    void failOrCancel(@Nullable Throwable cause) {
+        Waiters.failOrCancelFuture(future, cause);
         if (future != null && TaskKind.of(submitted) == TaskKind.COMPLETION_SERVICE) {
             ((Future<?>) submitted).cancel(false); // this is what hands the future to the service's queue
         }
-        super.release(cause);
+        super.failOrCancel(cause);
     }
 }

@@ -56,15 +56,15 @@ class FutureJob<T extends @Nullable Object> extends Job {
     }
 
     @Override
-    final void release(@Nullable Throwable cause) {
-        future.release(cause);
-        super.release(cause);
+    final void failOrCancel(@Nullable Throwable cause) {
+        future.failOrCancel(cause);
+        super.failOrCancel(cause);
     }
 
     @Override
-    final void releaseWithdrawn() {
-        future.release(null);
-        super.releaseWithdrawn();
+    final void cancelWithdrawn() {
+        future.failOrCancel(null);
+        super.cancelWithdrawn();
     }
 
     /** The future then reports the timeout, whatever the interrupt makes the task do. */

@@ -19,12 +19,16 @@ class Job {
     /** Whether the task is itself a future. Set before the job is submitted: testing for an interface is slow on JDK 17. */
     boolean submittedFuture;
 
-    /** Whether the task was entered, in the subclasses that watch for it. Written and read by the thread that runs it. */
+    /**
+     * Whether the task was entered, in the subclasses that watch for it. Written by the thread that runs it, and read by the
+     * worker. A decorator that uses another thread has to wait for it, which orders the two.
+     */
     boolean started;
 
     /** Its last index in the ring. Written under the tail's lock, and read under the pool's. */
     int slot;
 
+    /** Set before the job is submitted. */
     private @Nullable Runnable decorated;
 
     Job(Object submitted) {
@@ -66,7 +70,7 @@ class Job {
         return false;
     }
 
-    /** Whether only running the task can complete its caller's future. Asked before the job is released. */
+    /** Whether only running the task can complete its caller's future. Asked before that future is failed. */
     boolean isOutOfReach() {
         return false;
     }
@@ -81,12 +85,12 @@ class Job {
     }
 
     /** Cancels only the task's own future. Whoever withdrew it may still want to run what it wraps. */
-    void releaseWithdrawn() {
+    void cancelWithdrawn() {
         Waiters.cancelIfOwnFuture(submitted);
     }
 
     /** Completes the futures of a task that will not run, or not finish: with the cause or, if none, by cancelling. */
-    void release(@Nullable Throwable cause) {
-        Waiters.release(submitted, cause);
+    void failOrCancel(@Nullable Throwable cause) {
+        Waiters.failOrCancel(submitted, cause);
     }
 }

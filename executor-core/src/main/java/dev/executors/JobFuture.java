@@ -51,7 +51,9 @@ class JobFuture<T extends @Nullable Object> implements RunnableFuture<T> {
     /** Written only by the running thread, and read only in the state SUCCEEDED. */
     private @Nullable T value;
 
-    // Null once done, so that a future that is kept keeps neither the task nor the pool.
+    // Null once done, so that a future that is kept keeps neither the task nor the pool. No lock guards them: a thread
+    // that
+    // reads null knows that the future is done, and one that reads an old value then fails to change the state.
     private @Nullable JobOwner pool;
     private @Nullable FutureJob<T> job;
 
@@ -100,7 +102,7 @@ class JobFuture<T extends @Nullable Object> implements RunnableFuture<T> {
         JobOwner owner = pool;
         FutureJob<T> task = job;
         boolean mayBeClaimed = from == null && task != null && task.isClaimable();
-        return (mayBeClaimed && owner != null) ? owner.moveUnclaimed(this, to) : compareAndSetState(from, to);
+        return (mayBeClaimed && owner != null) ? owner.changeStateIfWaiting(this, to) : compareAndSetState(from, to);
     }
 
     final boolean compareAndSetState(@Nullable Object from, @Nullable Object to) {
@@ -145,7 +147,7 @@ class JobFuture<T extends @Nullable Object> implements RunnableFuture<T> {
     }
 
     /** Completes the future of a job that has already left the queue: with the cause or, if none, as cancelled. */
-    final void release(@Nullable Throwable cause) {
+    final void failOrCancel(@Nullable Throwable cause) {
         end(cause == null ? End.CANCELLED : cause);
     }
 

@@ -12,5 +12,5 @@ interface JobOwner {
     boolean withdraw(Object entry);
 
     /** Changes the state of a future that is waiting, at a moment when no worker can be claiming it. */
-    boolean moveUnclaimed(JobFuture<?> future, @Nullable Object state);
+    boolean changeStateIfWaiting(JobFuture<?> future, @Nullable Object state);
 }

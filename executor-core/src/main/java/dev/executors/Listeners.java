@@ -126,7 +126,7 @@ final class Listeners {
         if (reason != DropReason.CANCELLED) {
             abandon(entry, cause);
         } else if (entry instanceof Job job) {
-            guard(job::releaseWithdrawn);
+            guard(job::cancelWithdrawn);
         }
         forgetKey(entry);
         Object task = Entries.submitted(entry);
@@ -139,7 +139,7 @@ final class Listeners {
         if (entry instanceof Job job && job.isOutOfReach()) {
             log.callerLeftWaiting(job.submitted);
         }
-        guard(() -> Entries.release(entry, cause));
+        guard(() -> Entries.failOrCancel(entry, cause));
         tellSubclass(entry, cause, false);
     }
 

@@ -31,7 +31,10 @@ final class PoolLock implements Lock {
     private @Nullable Consumer<Runnable> actionTaker;
     private boolean stackChecked;
 
-    /** How often the lock was released. A holder that finds the same number later knows that it still holds the lock. */
+    /**
+     * How often the lock was released. Written under it. A thread that took the lock may read this again at any time: the
+     * number is the same only if that thread still holds the lock.
+     */
     long releases;
 
     /**

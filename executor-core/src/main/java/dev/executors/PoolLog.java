@@ -6,43 +6,44 @@ import static java.lang.System.Logger.Level.WARNING;
 
 import java.lang.System.Logger.Level;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A pool's log lines. Those that can come in floods are written once in ten seconds. None shows a task's text. */
-@SuppressWarnings("EnumOrdinal") // only as an index into its own arrays
 final class PoolLog {
     private static final System.Logger LOGGER = System.getLogger("dev.executors");
     private static final long QUIET_NANOS = 10_000_000_000L;
     private static final String QUIET_NOTE = " More of these are counted, and not logged, for 10s.";
-    private static final int FIRST_DROP = RejectReason.values().length;
-    private static final int THREAD_START = FIRST_DROP + DropReason.values().length;
-    private static final int CALLBACK = THREAD_START + 1;
-    private static final int RUN_TIMEOUT = CALLBACK + 1;
-    private static final int LEFT_WAITING = RUN_TIMEOUT + 1;
-    private static final int REPEATED_FAILURE = LEFT_WAITING + 1;
-    private static final int THREAD_FAILURE = REPEATED_FAILURE + 1;
     private static final int TYPES_NAMED = 5;
 
     private final String pool;
     private final Ticker ticker;
-    private final AtomicLongArray quietUntil = new AtomicLongArray(THREAD_FAILURE + 1);
+    /** For each topic, when it may be logged again. */
+    private final Map<Object, AtomicLong> quietUntil = new ConcurrentHashMap<>();
 
     PoolLog(String name, Ticker ticker) {
         this.pool = "Pool '" + name + "'";
         this.ticker = ticker;
     }
 
-    void rejected(Object task, RejectReason reason) {
-        if (mayLog(reason.ordinal())) {
-            log(WARNING, "rejected a task (" + Setting.format(reason) + "): " + type(task) + "." + QUIET_NOTE, null);
+    /** Logs a warning, at most once in ten seconds for each topic. The text follows the pool's name. */
+    void warn(Object topic, Supplier<String> text) {
+        if (mayLog(topic)) {
+            log(WARNING, text.get() + QUIET_NOTE, null);
         }
+    }
+
+    void rejected(Object task, RejectReason reason) {
+        warn(reason, () -> "rejected a task (" + Setting.format(reason) + "): " + type(task) + ".");
     }
 
     void dropped(Object task, DropReason reason) {
         Level level = reason == DropReason.CANCELLED ? DEBUG : WARNING;
-        if (reason != DropReason.STOPPED && LOGGER.isLoggable(level) && mayLog(FIRST_DROP + reason.ordinal())) {
+        if (reason != DropReason.STOPPED && LOGGER.isLoggable(level) && mayLog(reason)) {
             log(level, "dropped a task (" + Setting.format(reason) + "): " + type(task) + "." + QUIET_NOTE, null);
         }
     }
@@ -64,13 +65,10 @@ final class PoolLog {
     }
 
     void timedOut(Object task, PoolSettings settings) {
-        if (mayLog(RUN_TIMEOUT)) {
-            log(
-                    WARNING,
-                    "interrupted a task that ran past run-timeout " + Setting.format(settings.runTimeout()) + ": "
-                            + type(task) + "." + QUIET_NOTE,
-                    null);
-        }
+        warn(
+                Setting.RUN_TIMEOUT,
+                () -> "interrupted a task that ran past run-timeout " + Setting.format(settings.runTimeout()) + ": "
+                        + type(task) + ".");
     }
 
     void taskFailed(Object task, Throwable failure) {
@@ -79,7 +77,7 @@ final class PoolLog {
 
     /** Each task's first failure is logged, and its last. */
     void periodicTaskFailed(Object task, Throwable failure, boolean continues, boolean failedBefore) {
-        if (mayLog(REPEATED_FAILURE) || !failedBefore || !continues) {
+        if (mayLog("repeated failure") || !failedBefore || !continues) {
             String fate = continues
                     ? "It will run again." + QUIET_NOTE
                     : "It will not run again; continue-on-failure would let it.";
@@ -92,19 +90,19 @@ final class PoolLog {
     }
 
     void callerLeftWaiting(Object task) {
-        if (mayLog(LEFT_WAITING)) {
+        if (mayLog("left waiting")) {
             log(ERROR, "will not run a task, and cannot complete its future: " + type(task) + "." + QUIET_NOTE, null);
         }
     }
 
     void threadNotStarted(Throwable failure) {
-        if (mayLog(THREAD_START)) {
+        if (mayLog("thread start")) {
             log(ERROR, "could not start a thread.", failure);
         }
     }
 
     void threadFailed(Throwable failure) {
-        if (mayLog(THREAD_FAILURE)) {
+        if (mayLog("thread failure")) {
             log(ERROR, "had a failure in one of its own threads, which goes on.", failure);
         }
     }
@@ -114,15 +112,20 @@ final class PoolLog {
     }
 
     void callbackFailed(Throwable failure) {
-        if (mayLog(CALLBACK)) {
+        if (mayLog("callback")) {
             log(WARNING, "ignored the failure of a listener or other callback.", failure);
         }
     }
 
-    private boolean mayLog(int kind) {
+    private boolean mayLog(Object topic) {
+        AtomicLong quiet = quietUntil.get(topic);
+        if (quiet == null) {
+            quietUntil.putIfAbsent(topic, new AtomicLong());
+            return mayLog(topic);
+        }
         long now = ticker.now();
-        long until = quietUntil.get(kind);
-        return now >= until && quietUntil.compareAndSet(kind, until, now + QUIET_NANOS);
+        long until = quiet.get();
+        return now >= until && quiet.compareAndSet(until, now + QUIET_NANOS);
     }
 
     private static String type(Object task) {

@@ -3,6 +3,7 @@ package dev.executors;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.EnumSet;
@@ -20,8 +21,12 @@ public final class PoolSettings {
 
     private final Map<Setting, Object> given;
 
+    /** Each setting's value, by ordinal. The engine may read one for each task. */
+    private final @Nullable Object[] values;
+
     private PoolSettings(Map<Setting, Object> given) {
         this.given = Collections.unmodifiableMap(new EnumMap<>(given));
+        this.values = Arrays.stream(Setting.values()).map(this::resolve).toArray();
     }
 
     /** Starts from the defaults. */
@@ -74,7 +79,12 @@ public final class PoolSettings {
     }
 
     /** A setting's value: given, derived or default. Only the thread name prefix and the thread group can be null. */
+    @SuppressWarnings("EnumOrdinal") // only as an index into its own array
     public @Nullable Object get(Setting setting) {
+        return values[setting.ordinal()];
+    }
+
+    private @Nullable Object resolve(Setting setting) {
         Object value = given.get(setting);
         if (value != null) {
             return value;

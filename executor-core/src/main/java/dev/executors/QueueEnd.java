@@ -28,7 +28,10 @@ final class QueueEnd extends Padding {
      */
     volatile long locked;
 
-    /** The next slot of the ring to take, at the head, or to fill, at the tail. */
+    /**
+     * The next slot of the ring to take, at the head, or to fill, at the tail. The head's moves with release, because a
+     * submitter reuses the slots behind it. Workers read the tail's with no lock, but only as a hint.
+     */
     long position;
 
     /** Tasks completed, at the head, or accepted, at the tail. */
@@ -38,12 +41,12 @@ final class QueueEnd extends Padding {
     long maxDepth;
 
     /** At the tail: the head's position when last read, plus {@link #maxDepth}. It saves most reads of the head. */
-    long limit;
+    long appendUntil;
 
     @SuppressWarnings("unused")
     private long q0, q1, q2, q3, q4, q5, q6;
 
-    /** Kept only while assertions are on. */
+    /** Kept only while assertions are on. Any thread may read it, but only to see whether it is the holder itself. */
     private @Nullable Thread holder;
 
     void lock() {

@@ -43,7 +43,7 @@ final class Rejections {
                 Rejections.<RuntimeException>rethrow(thrown);
             }
         } else if (rejection.reason == RejectReason.DISCARDED) {
-            listeners.guard(() -> Entries.release(entry, null));
+            listeners.guard(() -> Entries.failOrCancel(entry, null));
         } else {
             RuntimeException exception = pool.rejection(explain(rejection), rejection.cause);
             listeners.tellSubclass(entry, exception, true);

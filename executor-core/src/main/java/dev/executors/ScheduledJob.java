@@ -30,7 +30,7 @@ final class ScheduledJob<T extends @Nullable Object> extends FutureJob<T> {
     boolean hasFailed;
 
     /** What this run threw, if that left the future open. Used by the thread that runs it. */
-    private @Nullable Throwable outlived;
+    private @Nullable Throwable toleratedFailure;
 
     ScheduledJob(JobOwner pool, Object task, Kind kind, long delay, @Nullable Repetition repetition) {
         super(pool, task, kind);
@@ -80,7 +80,7 @@ final class ScheduledJob<T extends @Nullable Object> extends FutureJob<T> {
             return super.call();
         } catch (Throwable thrown) {
             if (outlivesFailure()) {
-                outlived = thrown;
+                toleratedFailure = thrown;
                 return null;
             }
             throw thrown;
@@ -99,14 +99,14 @@ final class ScheduledJob<T extends @Nullable Object> extends FutureJob<T> {
     @Override
     @Nullable
     Throwable failure() {
-        return outlived != null ? outlived : super.failure();
+        return toleratedFailure != null ? toleratedFailure : super.failure();
     }
 
     /** Prepares the next run. Needs the pool's lock. */
     void advance(long now) {
         timing().setDue(requireNonNull(repetition).nextDue(due(), now));
         started = false;
-        outlived = null;
+        toleratedFailure = null;
         timeout = null;
     }
 

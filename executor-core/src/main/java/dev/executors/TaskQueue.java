@@ -88,7 +88,7 @@ final class TaskQueue {
         return ring.size();
     }
 
-    /** The most tasks that the ring may hold if no more than {@code room} may wait in all, and it must not grow. */
+    /** What is left for the ring if {@code room} tasks may wait in all. It is capped at the ring's present length. */
     int ringShareOf(int room) {
         return Math.min(room - prioritized.size() - behindKeys, ring.length());
     }

@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
  * The first-in, first-out part of the queue: a growable ring of entries, each with its arrival stamp and its submitter.
  *
  * <p>{@link #add} needs only the tail's lock, and {@link #poll} only the head's. They meet in a slot, which the one
- * writes with release and the other reads with acquire. All else needs the pool's lock. An entry that is removed from the
+ * writes with release and the other reads with acquire. That also lets the head read the slot's stamp and submitter. All else
+ * needs the pool's lock. An entry that is removed from the
  * middle leaves a hole. The head skips holes, so it never points at one.
  */
 final class TaskRing {

@@ -70,7 +70,7 @@ final class TaskRunner {
             return finish(worker, job, thrown, held, cancelled);
         } catch (VirtualMachineError error) {
             if (!job.started) {
-                future.release(error);
+                future.failOrCancel(error);
             }
             throw error;
         } finally {
@@ -147,7 +147,7 @@ final class TaskRunner {
             return cause;
         }
         if (thrown != null && job instanceof ForeignJob) {
-            listeners.guard(() -> job.release(thrown));
+            listeners.guard(() -> job.failOrCancel(thrown));
         }
         return thrown;
     }
@@ -181,7 +181,7 @@ final class TaskRunner {
             job.askTrigger();
         } catch (Throwable thrown) {
             log.triggerFailed(job.submitted, thrown);
-            listeners.guard(() -> job.release(thrown));
+            listeners.guard(() -> job.failOrCancel(thrown));
         }
     }
 

@@ -38,13 +38,13 @@ final class Waiters {
     }
 
     /** Completes each future that is still waiting for this task: with the cause where it can take one, else by cancelling. */
-    static void release(Object task, @Nullable Throwable cause) {
+    static void failOrCancel(Object task, @Nullable Throwable cause) {
         if (TaskKind.of(task) == TaskKind.PLAIN) {
             return;
         }
         Wrappers.forEach(task, layer -> {
             if (TaskKind.of(layer).isStage()) {
-                releaseFuture(AsyncTasks.futureOf(layer), cause);
+                failOrCancelFuture(AsyncTasks.futureOf(layer), cause);
                 ((Future<?>) layer).cancel(false); // a listener could wait for the task itself
             } else {
                 cancelIfOwnFuture(layer);
@@ -59,7 +59,7 @@ final class Waiters {
         }
     }
 
-    static void releaseFuture(@Nullable Future<?> future, @Nullable Throwable cause) {
+    static void failOrCancelFuture(@Nullable Future<?> future, @Nullable Throwable cause) {
         if (future == null || isMinimalStage(future)) {
             return;
         }

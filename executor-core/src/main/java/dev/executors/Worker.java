@@ -62,7 +62,7 @@ final class Worker extends Parker {
     /** Raised under the pool's lock, and lowered with none once the interrupt has been delivered. */
     private final AtomicInteger interruptsInFlight = new AtomicInteger();
 
-    // Only the worker's own thread uses these.
+    // Only the worker's own thread uses these, and before that the submitter that gives it its first task.
 
     /** A failure that the running task caught and reported. */
     @Nullable
@@ -130,7 +130,7 @@ final class Worker extends Parker {
     }
 
     /** Whether tasks are slow although the sampler, which left the present one out, still assumes a high rate. */
-    boolean hasOutrunSampler() {
+    boolean isSlowButUnsampled() {
         return slow && !Sampler.isTimed(stamp);
     }
 

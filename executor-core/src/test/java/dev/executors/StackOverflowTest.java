@@ -67,7 +67,6 @@ class StackOverflowTest {
         private final Runnable task = ran::increment;
         private final ManagedExecutor executor;
         private final Runnable call;
-        private final boolean cold;
 
         private int succeeded;
         private int overflowed;
@@ -75,17 +74,22 @@ class StackOverflowTest {
 
         private DeepCaller(String way) {
             PoolSettings.Builder settings = PoolSettings.builder().coreSize(2).daemon(true);
-            // Its warm-up starts no timer, so the JVM's first one is started at the end of the stack.
-            cold = way.equals("first timer");
-            if (cold || way.equals("schedule")) {
+            if (way.equals("first timer")) {
+                ManagedScheduler.builder("warm-up")
+                        .settings(settings.build())
+                        .build()
+                        .schedule(() -> {}, 0, SECONDS);
+                ManagedScheduler scheduler = ManagedScheduler.builder(way)
+                        .settings(settings.prestart(true).build())
+                        .build();
+                executor = scheduler;
+                call = () -> scheduler.schedule(task, 50, MILLISECONDS);
+                return;
+            } else if (way.equals("schedule")) {
                 ManagedScheduler scheduler =
                         ManagedScheduler.builder(way).settings(settings.build()).build();
                 executor = scheduler;
                 call = () -> {
-                    if (cold) {
-                        scheduler.schedule(task, stopAt == 0 ? 0 : 1, MILLISECONDS);
-                        return;
-                    }
                     Future<?> timeout = scheduler.schedule(() -> {}, 1, TimeUnit.HOURS);
                     scheduler.schedule(task, succeeded % 3, MILLISECONDS);
                     timeout.cancel(false);
@@ -132,8 +136,8 @@ class StackOverflowTest {
 
         private String trial() throws Exception {
             for (int round = 0; round < ROUNDS; round++) {
-                // These load the classes, and in later rounds have more and more of the code compiled.
-                for (int i = 0; i <= round * 1000; i++) {
+                // The first round meets code that has never run, and later ones more and more that is compiled.
+                for (int i = 0; i < round * 1000; i++) {
                     call.run();
                     succeeded++;
                 }

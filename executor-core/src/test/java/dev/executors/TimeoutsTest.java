@@ -173,7 +173,9 @@ class TimeoutsTest extends PoolFixture {
         });
 
         assertRejected(() -> pool.execute(NOTHING));
-        assertThat(futures).filteredOn(future -> !future.isDone()).hasSizeLessThan(1000);
+        assertThat(futures)
+                .filteredOn(future -> !future.isDone())
+                .hasSizeLessThanOrEqualTo(CallbackQueue.FREE_PLACES + 100);
 
         stage.open();
         until(() -> futures.stream().allMatch(Future::isDone));

@@ -44,7 +44,7 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
     private final ReentrantLock lock = new ReentrantLock();
     private final Notifier notifier;
 
-    // Guarded by the lock, as is the adding of a pool. So each pool meets each of these exactly once.
+    // Guarded by the lock, as is the adding of a pool. So each attachment is made once for each pool.
     private final List<Attachments<?>> attachments = new ArrayList<>();
 
     // Written under the lock.

@@ -46,6 +46,7 @@ class MetadataTest {
                         .text()
                         .lines()
                         .filter(line -> line.startsWith("| `" + setting.key() + "` |")))
+                .as("the row for %s in docs/settings.md", setting.key())
                 .singleElement()
                 .asString()
                 .contains(
