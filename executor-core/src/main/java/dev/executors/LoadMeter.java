@@ -75,7 +75,7 @@ final class LoadMeter implements TaskTimer {
                 seconds(settings.all.targetWait()),
                 settings.keepAlive / 1e9,
                 settings.capacity,
-                Runtime.getRuntime().availableProcessors());
+                CpuQuota.cores());
     }
 
     /**
@@ -108,6 +108,7 @@ final class LoadMeter implements TaskTimer {
                 Math.max(0, offered(stats) - offered(before)),
                 refused(stats) - refused(before),
                 stats.completedTaskCount() - before.completedTaskCount(),
+                stats.failedTaskCount() - before.failedTaskCount(),
                 times,
                 cpu.read(seconds / elapsed),
                 threadsBeforeQueueing(stats),

@@ -110,7 +110,7 @@ class SizingTest {
 
         assertThat(sample)
                 .isEqualTo(new Sample(
-                        0.25, 5, 2, 1, new Sample.Times(1, 0.25, 0.0625, 1), sample.cpuSeconds(), 1, 1, 1, 0.25));
+                        0.25, 5, 2, 1, 0, new Sample.Times(1, 0.25, 0.0625, 1), sample.cpuSeconds(), 1, 1, 1, 0.25));
     }
 
     @Test

@@ -2,6 +2,7 @@ package dev.executors.internal.scaling;
 
 import static dev.executors.internal.scaling.Formats.count;
 import static dev.executors.internal.scaling.Formats.number;
+import static dev.executors.internal.scaling.Formats.processors;
 import static dev.executors.internal.scaling.Formats.time;
 
 import dev.executors.internal.scaling.ThroughputCurve.Point;
@@ -194,14 +195,14 @@ public final class AdaptivePolicy {
         boolean cpuFull = cpuUse(goal) >= FULL_CPU;
         // For CPU-bound tasks, one thread for each processor always helps, even if noisy measurements disagree.
         boolean computing = cpuFull || recent.busyProcessors() > BUSY_CPU * recent.busyThreads();
-        int minSize = computing ? goal.processors() : 1;
+        int minSize = computing ? (int) Math.ceil(goal.cores()) : 1;
         int above = goal.clamp(best.size() * SEARCH_STEP);
         // If the smallest measured size is as fast as the best, an even smaller one may be too.
         int from = (curve.smallest().slowerThan(best, 0) ? best : curve.smallest()).size();
         int below = goal.clamp(Math.max(minSize, Math.floor(from / SEARCH_STEP)));
-        String found = cpuFull ? "The pool fills " + count(goal.processors(), "processor") + "." : curve.describe();
+        String found = cpuFull ? "The pool fills " + processors(goal.cores()) + "." : curve.describe();
         if (best.size() < goal.clamp(minSize)) {
-            resize(goal.clamp(minSize), "Tasks only compute, and the JVM has " + count(minSize, "processor") + ".");
+            resize(goal.clamp(minSize), "Tasks only compute, and the JVM has " + processors(goal.cores()) + ".");
         } else if (above > best.size() && !cpuFull && !curve.covers(best.size() + 1.0, above * 1.2)) {
             resize(above, "Trying whether more threads help. " + found);
         } else if (below < from && !curve.covers(below / 1.2, from - 1.0)) {
@@ -255,11 +256,11 @@ public final class AdaptivePolicy {
     }
 
     private double cpuUse(Goal goal) {
-        return Math.max(recent.busyProcessors(), trial.load().busyProcessors()) / goal.processors();
+        return Math.max(recent.busyProcessors(), trial.load().busyProcessors()) / goal.cores();
     }
 
     private double sizeThatFillsCpu(Goal goal) {
-        double use = recent.busyProcessors() / goal.processors();
+        double use = recent.busyProcessors() / goal.cores();
         return use > 0 ? BUSY_CPU * Math.max(1, recent.busyThreads()) / use : Double.POSITIVE_INFINITY;
     }
 

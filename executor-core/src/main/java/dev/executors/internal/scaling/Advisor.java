@@ -3,6 +3,7 @@ package dev.executors.internal.scaling;
 import static dev.executors.internal.scaling.Formats.count;
 import static dev.executors.internal.scaling.Formats.number;
 import static dev.executors.internal.scaling.Formats.percent;
+import static dev.executors.internal.scaling.Formats.processors;
 import static dev.executors.internal.scaling.Formats.time;
 
 import dev.executors.scaling.Advice;
@@ -94,13 +95,13 @@ public final class Advisor {
                     time(cpuPerTask),
                     percent(cpuShare()),
                     number(processorsNeeded),
-                    count(goal.processors(), "processor"));
+                    processors(goal.cores()));
         } else {
             step(
                     "These threads' CPU time cannot be told apart; the whole process used %s of %s.",
-                    number(load.busyProcessors()), count(goal.processors(), "processor"));
+                    number(load.busyProcessors()), processors(goal.cores()));
         }
-        if ((ownCpu && processorsNeeded >= goal.processors()) || (lateShare() > LATE_SHARE && fillsCpu())) {
+        if ((ownCpu && processorsNeeded >= goal.cores()) || (lateShare() > LATE_SHARE && fillsCpu())) {
             return shortOfCpu(processorsNeeded);
         }
         if (waitsWhileThreadsAreFree()) {
@@ -195,17 +196,15 @@ public final class Advisor {
     }
 
     private Advice shortOfCpu(double processorsNeeded) {
-        String need = "this load needs %s processors, and there %s %d. Add processors or instances, or cut the work."
-                .formatted(number(processorsNeeded), goal.processors() == 1 ? "is" : "are", goal.processors());
+        String need = "this load needs %s processors, and there %s %s. Add processors or instances, or cut the work."
+                .formatted(number(processorsNeeded), goal.cores() == 1 ? "is" : "are", number(goal.cores()));
         int useful = threadsThatFillCpu();
         // If the pool already keeps most processors busy, the CPU share may be low only because threads wait for a
         // processor. More threads would not help then.
-        if (fillsCpu() || useful <= load.last().limit() || load.busyProcessors() > 0.6 * goal.processors()) {
+        if (fillsCpu() || useful <= load.last().limit() || load.busyProcessors() > 0.6 * goal.cores()) {
             return advice(Verdict.MORE_THREADS_WOULD_NOT_HELP, "More threads would not help: " + need, null);
         }
-        step(
-                "%s / %s = %s fill them.",
-                count(goal.processors(), "processor"), percent(cpuShare()), count(useful, "thread"));
+        step("%s / %s = %s fill them.", processors(goal.cores()), percent(cpuShare()), count(useful, "thread"));
         return advice(
                 Verdict.RESIZE,
                 "Up to " + useful + " threads help, but no size meets the target: " + need,
@@ -213,11 +212,11 @@ public final class Advisor {
     }
 
     private boolean fillsCpu() {
-        return load.busyProcessors() >= FULL_CPU * goal.processors();
+        return load.busyProcessors() >= FULL_CPU * goal.cores();
     }
 
     private int threadsThatFillCpu() {
-        return (int) Math.ceil(goal.processors() / cpuShare());
+        return (int) Math.ceil(goal.cores() / cpuShare());
     }
 
     private double cpuShare() {

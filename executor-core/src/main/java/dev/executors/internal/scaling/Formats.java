@@ -24,6 +24,10 @@ final class Formats {
         return number(Math.round(share * 1000) / 10.0) + "%";
     }
 
+    static String processors(double cores) {
+        return number(cores) + (cores == 1 ? " processor" : " processors");
+    }
+
     static String count(long count, String noun) {
         return count + " " + noun + (count == 1 ? "" : "s");
     }

@@ -6,9 +6,9 @@ package dev.executors.internal.scaling;
  * @param targetWait the time within which tasks should start
  * @param keepAlive how long spare threads are kept
  * @param queueCapacity 0 for a direct hand-off, {@link Integer#MAX_VALUE} for no bound
- * @param processors the processors that the JVM may use
+ * @param cores the processors that the JVM may use, which a container's quota can make a fraction
  */
-public record Goal(int coreSize, int maxSize, double targetWait, double keepAlive, int queueCapacity, int processors) {
+public record Goal(int coreSize, int maxSize, double targetWait, double keepAlive, int queueCapacity, double cores) {
 
     /** The nearest size within the bounds. Even a core size of 0 needs one thread to run a task. */
     int clamp(double size) {

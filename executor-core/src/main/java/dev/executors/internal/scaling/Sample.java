@@ -6,7 +6,8 @@ package dev.executors.internal.scaling;
  * @param seconds the length of the interval, above 0
  * @param arrivals tasks submitted, including the refused ones
  * @param refused tasks turned away or dropped for lack of threads
- * @param completed tasks that ended
+ * @param completed tasks that ended, failures included
+ * @param failed the part of those that threw, or ran past the run timeout
  * @param times the run times of the tasks that were timed
  * @param cpuSeconds CPU time that the pool's threads used
  * @param limit the most threads that the pool may have
@@ -19,6 +20,7 @@ public record Sample(
         long arrivals,
         long refused,
         long completed,
+        long failed,
         Times times,
         double cpuSeconds,
         int limit,
@@ -38,7 +40,7 @@ public record Sample(
 
     /** An interval in which the pool had nothing to do. */
     public static Sample idle(double seconds, int limit) {
-        return new Sample(seconds, 0, 0, 0, new Times(0, 0, 0, 0), 0, limit, 0, 0, 0);
+        return new Sample(seconds, 0, 0, 0, 0, new Times(0, 0, 0, 0), 0, limit, 0, 0, 0);
     }
 
     /** Whether no task arrived, waited, ran or ended. */

@@ -100,7 +100,8 @@ class AdaptivePolicyTest {
         AdaptivePolicy policy = AdaptivePolicy.start();
         int limit = 4;
         for (int tick = 1; tick <= 40; tick++) {
-            policy = policy.next(new Sample(0.1, 1, 0, 0, UNTIMED, cpuSeconds, limit, limit, tick, tick * 0.1), GOAL);
+            policy =
+                    policy.next(new Sample(0.1, 1, 0, 0, 0, UNTIMED, cpuSeconds, limit, limit, tick, tick * 0.1), GOAL);
             limit = policy.size();
         }
         return policy;
@@ -111,7 +112,7 @@ class AdaptivePolicyTest {
         AdaptivePolicy policy = AdaptivePolicy.start();
         for (int tick = 1; tick <= 50; tick++) {
             policy = policy.next(
-                    new Sample(0.1, 2, 0, 1, new Sample.Times(1, 0.1, 0.01, 1), 0, 2, 1, tick, tick * 0.05), GOAL);
+                    new Sample(0.1, 2, 0, 1, 0, new Sample.Times(1, 0.1, 0.01, 1), 0, 2, 1, tick, tick * 0.05), GOAL);
             assertThat(policy.size()).isEqualTo(2);
         }
     }
@@ -123,7 +124,7 @@ class AdaptivePolicyTest {
         int limit = 2;
         for (int tick = 0; tick < 300; tick++) {
             Sample.Times times = new Sample.Times(20, 0.2, 0.002, 20);
-            policy = policy.next(new Sample(0.1, 50, 30, 20, times, 0, limit, limit, 1000, 5), GOAL);
+            policy = policy.next(new Sample(0.1, 50, 30, 20, 0, times, 0, limit, limit, 1000, 5), GOAL);
             limit = policy.size();
             assertThat(limit).isLessThanOrEqualTo(6);
         }
@@ -174,6 +175,7 @@ class AdaptivePolicyTest {
                 arrivals,
                 random.nextBoolean() ? 0 : random.nextInt(arrivals + 1),
                 completed,
+                0,
                 new Sample.Times(timed, timed * runTime, timed * runTime * runTime * 2, random.nextInt(5)),
                 random.nextInt(2) * random.nextDouble(0.5),
                 limit,

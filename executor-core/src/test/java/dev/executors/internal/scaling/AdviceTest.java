@@ -136,7 +136,7 @@ class AdviceTest {
     @Test
     void theCpuTimeOfTheWholeProcessIsNotBlamedOnTheTasks() {
         // Four threads finish 8 of 100 tasks a second, in a process that keeps one of four processors busy.
-        Sample sample = new Sample(0.25, 25, 23, 2, new Sample.Times(2, 1, 0.5, 2), 0.25, 4, 4, 1000, 100);
+        Sample sample = new Sample(0.25, 25, 23, 2, 0, new Sample.Times(2, 1, 0.5, 2), 0.25, 4, 4, 1000, 100);
 
         Advice advice = Advisor.advise(Collections.nCopies(200, sample), GOAL, true, false);
 
@@ -167,7 +167,7 @@ class AdviceTest {
 
     @Test
     void moreThreadsWouldNotHelpTasksThatWaitForTheirKey() {
-        Sample oneKey = new Sample(0.25, 6, 0, 5, new Sample.Times(5, 0.25, 0.0125, 5), 0, 4, 1, 40, 2);
+        Sample oneKey = new Sample(0.25, 6, 0, 5, 0, new Sample.Times(5, 0.25, 0.0125, 5), 0, 4, 1, 40, 2);
 
         Advice advice = Advisor.advise(Collections.nCopies(100, oneKey), GOAL, true, true);
 

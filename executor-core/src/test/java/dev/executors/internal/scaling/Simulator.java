@@ -100,7 +100,7 @@ final class Simulator {
     }
 
     static Goal resized(Goal goal, int size) {
-        return new Goal(size, size, goal.targetWait(), goal.keepAlive(), goal.queueCapacity(), goal.processors());
+        return new Goal(size, size, goal.targetWait(), goal.keepAlive(), goal.queueCapacity(), goal.cores());
     }
 
     private Run run(double seconds, double interval) {
@@ -208,6 +208,7 @@ final class Simulator {
                 arrivals,
                 refused,
                 completed,
+                0,
                 new Sample.Times(completed, runSum, runSquares, late),
                 cpuSeconds,
                 limit,
