@@ -12,16 +12,23 @@ final class ActivitySnapshot {
     private final List<Thread> idle = new ArrayList<>();
     private final List<TaskQueue.Item> queued;
     private final long now;
+    private final TaskNames names;
 
     /** Needs the pool's lock. */
-    ActivitySnapshot(List<Worker> workers, List<TaskQueue.Item> queued, long now) {
+    ActivitySnapshot(List<Worker> workers, List<TaskQueue.Item> queued, long now, TaskNames names) {
+        this.names = names;
         this.queued = queued;
         this.now = now;
         for (Worker worker : workers) {
             if (worker.thread != null && worker.entry != null) {
                 Duration age = Duration.ofNanos(now - worker.startedAt);
                 running.add(new PoolActivity.Running(
-                        worker.thread, typeOf(worker.entry), futureOf(worker.entry), worker.submitter, age));
+                        worker.thread,
+                        names.of(worker.entry).text,
+                        typeOf(worker.entry),
+                        futureOf(worker.entry),
+                        worker.submitter,
+                        age));
             } else if (worker.thread != null) {
                 idle.add(worker.thread);
             }
@@ -31,6 +38,7 @@ final class ActivitySnapshot {
     PoolActivity toActivity(List<PoolActivity.Failure> failures) {
         List<PoolActivity.Waiting> waiting = queued.stream()
                 .map(item -> new PoolActivity.Waiting(
+                        names.of(item.entry()).text,
                         typeOf(item.entry()),
                         futureOf(item.entry()),
                         item.submitter(),

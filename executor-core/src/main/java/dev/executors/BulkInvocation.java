@@ -13,6 +13,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,15 +22,19 @@ import org.jspecify.annotations.Nullable;
  */
 final class BulkInvocation<T extends @Nullable Object> {
     private final Engine engine;
-    private final Submitter submitter;
+    private final Function<Object, Submitter> submitters;
     private final long timeout;
     private final long began = System.nanoTime();
     private final List<FutureJob<T>> jobs = new ArrayList<>();
     private final BlockingQueue<Future<T>> finished = new LinkedBlockingQueue<>();
 
-    BulkInvocation(Engine engine, Submitter submitter, Collection<? extends Callable<T>> tasks, long timeout) {
+    BulkInvocation(
+            Engine engine,
+            Function<Object, Submitter> submitters,
+            Collection<? extends Callable<T>> tasks,
+            long timeout) {
         this.engine = engine;
-        this.submitter = submitter;
+        this.submitters = submitters;
         this.timeout = Math.max(0, timeout);
         for (Callable<T> task : tasks) {
             jobs.add(new FutureJob<>(engine, task, FutureJob.Kind.CALLABLE) {
@@ -89,7 +94,7 @@ final class BulkInvocation<T extends @Nullable Object> {
     /** False if the call's time ran out while it waited for room. */
     private boolean send(Job job) throws InterruptedException {
         try {
-            submitter.send(job, Math.max(0, remaining()));
+            submitters.apply(job.submitted).send(job, Math.max(0, remaining()));
             return true;
         } catch (RejectedExecutionException e) {
             if (!engine.blocksCaller(job)) {

@@ -81,6 +81,9 @@ final class Engine implements JobOwner {
     /** A check of the run timeout visits every worker, so a huge pool waits this long for each thousand between checks. */
     private static final long TIMEOUT_CHECK_PAUSE_NANOS = 1_000_000;
 
+    /** Reading a thread's stack pauses the JVM, so only the first few tasks that time out together get theirs. */
+    private static final int STACKS_PER_TIMEOUT_CHECK = 8;
+
     /** An answer of {@link #admit}: ask again in a moment. */
     private static final Object RETRY = new Object();
 
@@ -91,6 +94,7 @@ final class Engine implements JobOwner {
     private final ThreadFactory threadFactory;
     private final boolean hasUsersThreadFactory;
     private final OwnThreads ownThreads;
+    private final TaskNames names = new TaskNames();
     private final PoolLog log;
     private final Listeners listeners;
     private final TaskRunner runner;
@@ -169,13 +173,13 @@ final class Engine implements JobOwner {
         ThreadFactories factories = new ThreadFactories(name, settings.all);
         hasUsersThreadFactory = builder.threadFactory != null;
         threadFactory = builder.threadFactory != null ? builder.threadFactory : factories.forWorkers();
-        log = new PoolLog(name, ticker);
+        log = new PoolLog(name, ticker, names);
         ownThreads = new OwnThreads(factories, log);
         lock = new PoolLock(this::settle, ownThreads::run);
         head = lock.head;
         tail = lock.tail;
-        listeners = new Listeners(pool, builder.listeners, log, lock::isPartlyHeld);
-        runner = new TaskRunner(listeners, log, ticker);
+        listeners = new Listeners(pool, builder.listeners, log, names, lock::isPartlyHeld);
+        runner = new TaskRunner(listeners, log, ticker, names);
         rejections = new Rejections(pool, builder.rejectionHandler, listeners, runner, ownThreads);
         queue = new TaskQueue(head, tail, ticker, blocked::keyMayBeFree);
         counters = new TaskCounters(head, tail);
@@ -594,7 +598,7 @@ final class Engine implements JobOwner {
     @GuardedBy("lock")
     private Worker reserveWorker(@Nullable Object firstTask) {
         lock.checkStack();
-        Worker worker = new Worker();
+        Worker worker = new Worker(names.other);
         if (firstTask != null) {
             queue.bypassInto(worker, firstTask);
         }
@@ -609,7 +613,7 @@ final class Engine implements JobOwner {
             return false;
         }
         lock.checkStack();
-        Worker worker = new Worker();
+        Worker worker = new Worker(names.other);
         if (hasUsersThreadFactory && timer.thread == Thread.currentThread()) {
             addCallback(() -> startThread(worker)); // A slow factory must not hold up the timeouts.
         } else {
@@ -753,7 +757,7 @@ final class Engine implements JobOwner {
         head.lock();
         try {
             if (nextTaskFastPathOpen && worker.timeout == null && queue.pollInto(worker, false)) {
-                counters.countCompleted(false);
+                counters.countCompleted(worker.name, false);
                 return true;
             }
             return false;
@@ -825,7 +829,7 @@ final class Engine implements JobOwner {
         runningTasks--;
         // A switch would load a class, and a task that has just failed may have left no memory for that.
         if (outcome == Outcome.SUCCEEDED || outcome == Outcome.FAILED) {
-            counters.countCompleted(outcome == Outcome.FAILED);
+            counters.countCompleted(worker.name, outcome == Outcome.FAILED);
         } else {
             counters.countDropped(outcome == Outcome.EXPIRED ? DropReason.EXPIRED : DropReason.CANCELLED, 1);
         }
@@ -1042,11 +1046,12 @@ final class Engine implements JobOwner {
             return;
         }
         long next = Ticker.NEVER;
+        int stacksLeft = STACKS_PER_TIMEOUT_CHECK;
         for (Worker worker : workers.toList()) {
             if (worker.started && worker.entry != null && worker.timeout == null && !worker.exemptFromTimeout) {
                 long deadline = Ticker.plus(worker.timeoutStart(now), settings.runTimeout);
                 if (deadline <= now) {
-                    timeOut(worker, worker.entry);
+                    timeOut(worker, worker.entry, stacksLeft-- > 0);
                 } else {
                     next = Math.min(next, deadline);
                 }
@@ -1056,9 +1061,13 @@ final class Engine implements JobOwner {
     }
 
     @GuardedBy("lock")
-    private void timeOut(Worker worker, Object entry) {
+    private void timeOut(Worker worker, Object entry, boolean withStack) {
         PoolSettings limits = settings.all;
         TimeoutException timeout = timeout("ran", Setting.RUN_TIMEOUT, limits);
+        timeout.setStackTrace(new StackTraceElement[0]); // This thread's stack says nothing about the task.
+        if (withStack) {
+            lock.signalAfterUnlock(() -> worker.copyStackInto(timeout));
+        }
         worker.timeout = timeout;
         Job job = Entries.job(entry);
         boolean interruptNow = job == null || job.noteTimeout(timeout);
@@ -1067,7 +1076,7 @@ final class Engine implements JobOwner {
         }
         boolean endsFuture = job == null || !job.outlivesFailure();
         addCallback(() -> {
-            log.timedOut(Entries.submitted(entry), limits);
+            log.timedOut(entry, limits);
             if (endsFuture) {
                 Entries.failOrCancel(entry, timeout);
             }
@@ -1524,11 +1533,38 @@ final class Engine implements JobOwner {
         }
     }
 
+    List<TaskStats> taskStats() {
+        int[] waiting = new int[TaskNames.MAX_NAMES + 2];
+        int[] running = new int[waiting.length];
+        lock.lock();
+        try {
+            queue.forEachDue(entry -> waiting[names.of(entry).id]++);
+            for (Worker worker : workers.toList()) {
+                if (worker.started && worker.entry != null) {
+                    running[names.of(worker.entry).id]++;
+                }
+            }
+            return names.all().stream()
+                    .map(each -> new TaskStats(
+                            each.text,
+                            waiting[each.id],
+                            running[each.id],
+                            each.completed,
+                            each.failed,
+                            each.turnedAway.get()))
+                    .filter(each -> each.waiting() + each.running() + each.completed() + each.turnedAway() > 0)
+                    .toList();
+        } finally {
+            lock.unlock();
+        }
+    }
+
     PoolActivity activity() {
         ActivitySnapshot snapshot;
         lock.lock();
         try {
-            snapshot = new ActivitySnapshot(workers.toList(), queue.items(PoolActivity.MAX_WAITING), ticker.now());
+            snapshot =
+                    new ActivitySnapshot(workers.toList(), queue.items(PoolActivity.MAX_WAITING), ticker.now(), names);
         } finally {
             lock.unlock();
         }
@@ -1558,6 +1594,10 @@ final class Engine implements JobOwner {
     @Override
     public Ticker ticker() {
         return ticker;
+    }
+
+    TaskNames names() {
+        return names;
     }
 
     Listeners listeners() {

@@ -35,7 +35,7 @@ final class Entries {
     }
 
     static boolean mustRun(Object entry) {
-        return entry instanceof Job job && job.mustRun;
+        return entry instanceof Job job && job.mustRun();
     }
 
     /** Reserves the run of a task's future for the calling worker, if it may. Needs the head's lock. */

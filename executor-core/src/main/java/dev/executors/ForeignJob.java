@@ -43,14 +43,18 @@ final class ForeignJob extends Job {
 
     /** Whether the task, once this job is ready to be submitted, could as well wait as a bare entry. */
     boolean addsNothing() {
-        return future == null && node == null && body() == submitted && TaskKind.of(submitted) == TaskKind.FIRST_STAGE;
+        return future == null
+                && node == null
+                && nameId == 0
+                && body() == submitted
+                && TaskKind.of(submitted) == TaskKind.FIRST_STAGE;
     }
 
     /** A decorator sees a future as it was given. Any other task is watched, since nothing else shows whether it ran. */
     @Override
     void decorate(UnaryOperator<Runnable> decorator) {
         super.decorate(task -> {
-            Runnable watched = submittedFuture ? task : this::runWatched;
+            Runnable watched = submittedFuture() ? task : this::runWatched;
             Runnable decorated = decorator.apply(watched);
             return decorated == watched ? task : decorated;
         });
@@ -63,7 +67,7 @@ final class ForeignJob extends Job {
 
     @Override
     boolean wasBypassed() {
-        return submittedFuture ? isUnfinishedFutureTask() : !started;
+        return submittedFuture() ? isUnfinishedFutureTask() : !started;
     }
 
     /** A subclass may stay unfinished after it has run, in order to run again. */

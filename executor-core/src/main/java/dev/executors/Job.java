@@ -7,17 +7,20 @@ import org.jspecify.annotations.Nullable;
 
 /** A task that needs more than a slot in the ring: a decorator, a key, a priority or, in a subclass, a future. */
 class Job {
+    private static final int MUST_RUN = 1;
+    private static final int IS_FUTURE = 2;
+
     final Object submitted;
 
     /** Null unless it has a key or a priority. Set before the job is submitted. */
     @Nullable
     TaskNode node;
 
-    /** Whether it is never discarded, evicted or expired. Set before the job is submitted. */
-    boolean mustRun;
+    /** The id of its name, or 0 if it is named after its class. Set before the job is submitted. */
+    byte nameId;
 
-    /** Whether the task is itself a future. Set before the job is submitted: testing for an interface is slow on JDK 17. */
-    boolean submittedFuture;
+    /** Set before the job is submitted. As two fields, these would make each job with a future eight bytes longer. */
+    private byte traits;
 
     /**
      * Whether the task was entered, in the subclasses that watch for it. Written by the thread that runs it, and read by the
@@ -42,6 +45,20 @@ class Job {
 
     static Runnable decorated(Runnable task, UnaryOperator<Runnable> decorator) {
         return Objects.requireNonNull(decorator.apply(task), "The task decorator returned null.");
+    }
+
+    final void setTraits(boolean mustRun, boolean submittedFuture) {
+        traits = (byte) ((mustRun ? MUST_RUN : 0) | (submittedFuture ? IS_FUTURE : 0));
+    }
+
+    /** Whether it is never discarded, evicted or expired. */
+    final boolean mustRun() {
+        return (traits & MUST_RUN) != 0;
+    }
+
+    /** Whether the task is itself a future. It is noted once, because testing for an interface is slow on JDK 17. */
+    final boolean submittedFuture() {
+        return (traits & IS_FUTURE) != 0;
     }
 
     Runnable handle() {

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 final class Listeners {
     private final ManagedExecutor pool;
     private final PoolLog log;
+    private final TaskNames names;
 
     /** For assertions only. */
     private final BooleanSupplier holdsLock;
@@ -23,7 +24,13 @@ final class Listeners {
     private volatile PoolListener[] beforeTask = {};
     private volatile PoolListener[] afterTask = {};
 
-    Listeners(ManagedExecutor pool, List<PoolListener> listeners, PoolLog log, BooleanSupplier holdsLock) {
+    Listeners(
+            ManagedExecutor pool,
+            List<PoolListener> listeners,
+            PoolLog log,
+            TaskNames names,
+            BooleanSupplier holdsLock) {
+        this.names = names;
         this.holdsLock = holdsLock;
         this.pool = pool;
         this.log = log;
@@ -105,10 +112,10 @@ final class Listeners {
         }
     }
 
-    void ran(long nanos) {
+    void ran(String task, long nanos, boolean failed) {
         for (TaskTimer timer : timers) {
             try {
-                timer.ran(nanos);
+                timer.ran(task, nanos, failed);
             } catch (Throwable thrown) {
                 log.callbackFailed(thrown);
             }
@@ -117,12 +124,18 @@ final class Listeners {
 
     void rejected(Object entry, RejectReason reason) {
         Object task = Entries.submitted(entry);
-        log.rejected(task, reason);
+        if (reason != RejectReason.SHUTDOWN) {
+            names.of(entry).turnedAway.incrementAndGet();
+        }
+        log.rejected(entry, reason);
         tell(listener -> listener.taskRejected(pool, task, reason));
     }
 
     /** Ends a task that has left the queue without running: releases its future and its key, and reports it. */
     void dropped(Object entry, DropReason reason, @Nullable Throwable cause) {
+        if (reason == DropReason.EVICTED || reason == DropReason.EXPIRED) {
+            guard(() -> names.of(entry).turnedAway.incrementAndGet());
+        }
         if (reason != DropReason.CANCELLED) {
             abandon(entry, cause);
         } else if (entry instanceof Job job) {
@@ -130,14 +143,14 @@ final class Listeners {
         }
         forgetKey(entry);
         Object task = Entries.submitted(entry);
-        log.dropped(task, reason);
+        log.dropped(entry, reason);
         tell(listener -> listener.taskDropped(pool, task, reason));
     }
 
     /** Tells whoever waits for a task that it will not run. */
     void abandon(Object entry, @Nullable Throwable cause) {
         if (entry instanceof Job job && job.isOutOfReach()) {
-            log.callerLeftWaiting(job.submitted);
+            log.callerLeftWaiting(job);
         }
         guard(() -> Entries.failOrCancel(entry, cause));
         tellSubclass(entry, cause, false);

@@ -29,8 +29,9 @@ public abstract sealed class ManagedExecutor extends AbstractExecutorService imp
     private static final Object SETTINGS_LOCK = new Object();
 
     final Engine engine;
-    final Submitter submitter;
+    final KeyQueues keyQueues = new KeyQueues();
 
+    private final Submitter submitter;
     private final String name;
     private final boolean scheduler;
     private final boolean hasRejectionHandler;
@@ -47,7 +48,7 @@ public abstract sealed class ManagedExecutor extends AbstractExecutorService imp
         fit(builder.settings).refuseIfFaulty();
         this.settings = builder.settings;
         this.engine = new Engine(this, builder, new EffectiveSettings(builder.settings, scheduler, false));
-        this.submitter = new Submitter(engine, builder.taskDecorator, null);
+        this.submitter = new Submitter(engine, builder.taskDecorator, keyQueues);
     }
 
     /** The name that this pool has in thread names, logs and meters. */
@@ -68,6 +69,11 @@ public abstract sealed class ManagedExecutor extends AbstractExecutorService imp
     /** The counts, all from one instant. */
     public final PoolStats stats() {
         return engine.stats();
+    }
+
+    /** The counts for each name that has had a task, all from one instant. The cost grows with the queue. */
+    public final List<TaskStats> taskStats() {
+        return engine.taskStats();
     }
 
     /** What each thread is doing, and what waits. It holds the pool still for a time that grows with its size. */
@@ -273,37 +279,71 @@ public abstract sealed class ManagedExecutor extends AbstractExecutorService imp
 
     @Override
     public final void execute(Runnable task) {
-        submitter.execute(task);
+        route(task).execute(task);
     }
 
     @Override
     public Future<?> submit(Runnable task) {
-        return submitter.submit(task);
+        return route(task).submit(task);
     }
 
     @Override
     public final <T extends @Nullable Object> Future<T> submit(Runnable task, T result) {
-        return submitter.submit(task, result);
+        return route(task).submit(task, result);
     }
 
     @Override
     public final <T extends @Nullable Object> Future<T> submit(Callable<T> task) {
-        return submitter.submit(task);
+        return route(task).submit(task);
     }
 
     @Override
     public final CompletableFuture<@Nullable Void> runAsync(Runnable task) {
-        return submitter.runAsync(task);
+        return route(task).runAsync(task);
     }
 
     @Override
     public final <T extends @Nullable Object> CompletableFuture<T> supplyAsync(Supplier<T> task) {
-        return submitter.supplyAsync(task);
+        return route(task).supplyAsync(task);
+    }
+
+    @Override
+    public final TaskSubmitter named(String name) {
+        return submitter.named(name);
+    }
+
+    @Override
+    public final TaskSubmitter forKey(Object key) {
+        return submitter.forKey(key);
+    }
+
+    @Override
+    public final TaskSubmitter withPriority(int priority) {
+        return submitter.withPriority(priority);
+    }
+
+    /**
+     * Asked on the caller's thread for each task that is given to the pool itself. A subclass may return what {@link #named},
+     * {@link #forKey} or {@link #withPriority} of this pool give. A scheduled task takes only the name.
+     */
+    protected TaskSubmitter submitterFor(Object task) {
+        return submitter;
+    }
+
+    final Submitter route(Object task) {
+        return (Submitter) submitterFor(requireNonNull(task, "task"));
+    }
+
+    /** For a subclass: the name of the task that the calling thread is running for this pool. */
+    protected final Optional<String> currentTaskName() {
+        return Optional.ofNullable(engine.ownThreads().currentWorker())
+                .map(worker -> worker.entry)
+                .map(engine.names()::describe);
     }
 
     /** For a subclass: {@link #supplyAsync} for a task that may throw a checked exception. */
     protected final <T extends @Nullable Object> CompletableFuture<T> callAsync(Callable<T> task) {
-        return submitter.callAsync(task);
+        return route(task).callAsync(task);
     }
 
     /** For a subclass: whether the task that the calling thread is running for this pool has passed the run timeout. */
@@ -347,7 +387,7 @@ public abstract sealed class ManagedExecutor extends AbstractExecutorService imp
     @Override
     public final <T extends @Nullable Object> List<Future<T>> invokeAll(
             Collection<? extends Callable<T>> tasks, long timeout, TimeUnit unit) throws InterruptedException {
-        return new BulkInvocation<T>(engine, submitter, tasks, unit.toNanos(timeout)).all();
+        return new BulkInvocation<T>(engine, this::route, tasks, unit.toNanos(timeout)).all();
     }
 
     @Override
@@ -364,7 +404,7 @@ public abstract sealed class ManagedExecutor extends AbstractExecutorService imp
     public final <T extends @Nullable Object> T invokeAny(
             Collection<? extends Callable<T>> tasks, long timeout, TimeUnit unit)
             throws InterruptedException, ExecutionException, TimeoutException {
-        return new BulkInvocation<T>(engine, submitter, tasks, unit.toNanos(timeout)).any();
+        return new BulkInvocation<T>(engine, this::route, tasks, unit.toNanos(timeout)).any();
     }
 
     @Override

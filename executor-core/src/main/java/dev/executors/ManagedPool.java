@@ -1,7 +1,5 @@
 package dev.executors;
 
-import java.util.Objects;
-
 /**
  * A thread pool whose settings can be changed, whole, while it runs.
  *
@@ -13,7 +11,6 @@ import java.util.Objects;
  * }</pre>
  */
 public non-sealed class ManagedPool extends ManagedExecutor {
-    final KeyQueues keyQueues = new KeyQueues();
 
     /** For a subclass, which {@link Builder#build(java.util.function.Function)} then builds. */
     protected ManagedPool(Builder builder) {
@@ -23,23 +20,6 @@ public non-sealed class ManagedPool extends ManagedExecutor {
     /** Starts to build a pool with this name. */
     public static Builder builder(String name) {
         return new Builder(name);
-    }
-
-    /**
-     * Submits tasks with a priority. The highest starts first, and tasks given to the pool itself have priority 0. It
-     * counts for tasks that arrive while the queue type is {@link QueueType#PRIORITY}.
-     */
-    public final TaskSubmitter withPriority(int priority) {
-        return priority == 0 ? submitter : submitter.withNodes(job -> TaskNode.prioritized(job, priority));
-    }
-
-    /**
-     * Submits tasks that run in order, and one at a time, with all others whose key is equal. Tasks that wait for their
-     * key count against the queue's capacity. The pool keeps nothing for a key that has no unfinished task.
-     */
-    public final TaskSubmitter forKey(Object key) {
-        Objects.requireNonNull(key, "key");
-        return submitter.withNodes(job -> TaskNode.keyed(job, keyQueues.acquire(key)));
     }
 
     /** Builds a {@link ManagedPool}. */

@@ -7,7 +7,7 @@ import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a pool's threads were doing at one instant. It names tasks by class alone, since they may hold private data.
+ * What a pool's threads were doing at one instant. It gives tasks by {@linkplain TaskSubmitter#named name} and class alone, since they may hold private data.
  *
  * @param running a task for each busy worker
  * @param idleThreads the other workers
@@ -28,7 +28,12 @@ public record PoolActivity(
      * @param runningFor exact for a timed task; for another, it includes up to seven tasks that ran just before it
      */
     public record Running(
-            Thread thread, Class<?> taskType, @Nullable Future<?> future, long submitterId, Duration runningFor) {}
+            Thread thread,
+            String name,
+            Class<?> taskType,
+            @Nullable Future<?> future,
+            long submitterId,
+            Duration runningFor) {}
 
     /**
      * A task in the queue.
@@ -38,9 +43,18 @@ public record PoolActivity(
      * @param behindKey whether it waits for an earlier task with its key, and not for a thread
      */
     public record Waiting(
-            Class<?> taskType, @Nullable Future<?> future, long submitterId, Duration waitingFor, boolean behindKey) {}
+            String name,
+            Class<?> taskType,
+            @Nullable Future<?> future,
+            long submitterId,
+            Duration waitingFor,
+            boolean behindKey) {}
 
-    /** A task that failed. Of many like failures within 10 ms, only the first is kept. */
+    /** A task that failed. Of many like failures within 10 ms, only the first is kept. After a run timeout, the stack is where the task stood, or empty. */
     public record Failure(
-            Instant at, Class<?> taskType, Class<? extends Throwable> exceptionType, List<StackTraceElement> stack) {}
+            Instant at,
+            String name,
+            Class<?> taskType,
+            Class<? extends Throwable> exceptionType,
+            List<StackTraceElement> stack) {}
 }

@@ -7,6 +7,7 @@ import static java.lang.System.Logger.Level.WARNING;
 import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
@@ -18,14 +19,17 @@ final class PoolLog {
     private static final System.Logger LOGGER = System.getLogger("dev.executors");
     private static final long QUIET_NANOS = 10_000_000_000L;
     private static final String QUIET_NOTE = " More of these are counted, and not logged, for 10s.";
-    private static final int TYPES_NAMED = 5;
+    private static final int NAMES_LISTED = 10;
 
     private final String pool;
     private final Ticker ticker;
+    private final TaskNames names;
+
     /** For each topic, when it may be logged again. */
     private final Map<Object, AtomicLong> quietUntil = new ConcurrentHashMap<>();
 
-    PoolLog(String name, Ticker ticker) {
+    PoolLog(String name, Ticker ticker, TaskNames names) {
+        this.names = names;
         this.pool = "Pool '" + name + "'";
         this.ticker = ticker;
     }
@@ -37,14 +41,17 @@ final class PoolLog {
         }
     }
 
-    void rejected(Object task, RejectReason reason) {
-        warn(reason, () -> "rejected a task (" + Setting.format(reason) + "): " + type(task) + ".");
+    void rejected(Object entry, RejectReason reason) {
+        warn(reason, () -> "rejected a task (" + Setting.format(reason) + "): " + names.describe(entry) + ".");
     }
 
-    void dropped(Object task, DropReason reason) {
+    void dropped(Object entry, DropReason reason) {
         Level level = reason == DropReason.CANCELLED ? DEBUG : WARNING;
         if (reason != DropReason.STOPPED && LOGGER.isLoggable(level) && mayLog(reason)) {
-            log(level, "dropped a task (" + Setting.format(reason) + "): " + type(task) + "." + QUIET_NOTE, null);
+            log(
+                    level,
+                    "dropped a task (" + Setting.format(reason) + "): " + names.describe(entry) + "." + QUIET_NOTE,
+                    null);
         }
     }
 
@@ -52,46 +59,51 @@ final class PoolLog {
     void stopped(List<Object> entries) {
         if (!entries.isEmpty()) {
             boolean routine = entries.stream().allMatch(Entries::isPeriodic);
-            String types = entries.stream()
-                    .map(entry -> type(Entries.submitted(entry)))
-                    .distinct()
-                    .limit(TYPES_NAMED)
-                    .collect(Collectors.joining(", "));
+            Map<String, Long> counts = entries.stream()
+                    .collect(Collectors.groupingBy(names::describe, TreeMap::new, Collectors.counting()));
+            String most = counts.entrySet().stream()
+                    .sorted(Map.Entry.<String, Long>comparingByValue().reversed())
+                    .limit(NAMES_LISTED)
+                    .map(count -> count.getValue() + " of " + count.getKey())
+                    .collect(Collectors.joining(", ", "", counts.size() > NAMES_LISTED ? " and others." : "."));
             log(
                     routine ? Level.INFO : WARNING,
-                    "is stopping, and cancelled " + entries.size() + " waiting task(s), such as: " + types,
+                    "is stopping, and cancelled " + entries.size() + " waiting task(s): " + most,
                     null);
         }
     }
 
-    void timedOut(Object task, PoolSettings settings) {
+    void timedOut(Object entry, PoolSettings settings) {
         warn(
                 Setting.RUN_TIMEOUT,
                 () -> "interrupted a task that ran past run-timeout " + Setting.format(settings.runTimeout()) + ": "
-                        + type(task) + ".");
+                        + names.describe(entry) + ".");
     }
 
-    void taskFailed(Object task, Throwable failure) {
-        log(ERROR, "ran a task that failed: " + type(task), failure);
+    void taskFailed(Object entry, Throwable failure) {
+        log(ERROR, "ran a task that failed: " + names.describe(entry), failure);
     }
 
     /** Each task's first failure is logged, and its last. */
-    void periodicTaskFailed(Object task, Throwable failure, boolean continues, boolean failedBefore) {
+    void periodicTaskFailed(Object entry, Throwable failure, boolean continues, boolean failedBefore) {
         if (mayLog("repeated failure") || !failedBefore || !continues) {
             String fate = continues
                     ? "It will run again." + QUIET_NOTE
                     : "It will not run again; continue-on-failure would let it.";
-            log(ERROR, "ran a periodic task that failed: " + type(task) + ". " + fate, failure);
+            log(ERROR, "ran a periodic task that failed: " + names.describe(entry) + ". " + fate, failure);
         }
     }
 
-    void triggerFailed(Object task, Throwable failure) {
-        log(ERROR, "got no next run for a repeating task, which will not run again: " + type(task), failure);
+    void triggerFailed(Object entry, Throwable failure) {
+        log(ERROR, "got no next run for a repeating task, which will not run again: " + names.describe(entry), failure);
     }
 
-    void callerLeftWaiting(Object task) {
+    void callerLeftWaiting(Object entry) {
         if (mayLog("left waiting")) {
-            log(ERROR, "will not run a task, and cannot complete its future: " + type(task) + "." + QUIET_NOTE, null);
+            log(
+                    ERROR,
+                    "will not run a task, and cannot complete its future: " + names.describe(entry) + "." + QUIET_NOTE,
+                    null);
         }
     }
 
@@ -126,10 +138,6 @@ final class PoolLog {
         long now = ticker.now();
         long until = quiet.get();
         return now >= until && quiet.compareAndSet(until, now + QUIET_NANOS);
-    }
-
-    private static String type(Object task) {
-        return task.getClass().getName();
     }
 
     private void log(Level level, String message, @Nullable Throwable thrown) {

@@ -46,6 +46,14 @@ public record PoolStats(
         return sum(rejected);
     }
 
+    /** Tasks that the pool had no room, thread or time for: rejected, except after a shutdown, or evicted or expired. */
+    public long turnedAwayCount() {
+        return rejectedTaskCount()
+                - rejected.getOrDefault(RejectReason.SHUTDOWN, 0L)
+                + dropped.getOrDefault(DropReason.EVICTED, 0L)
+                + dropped.getOrDefault(DropReason.EXPIRED, 0L);
+    }
+
     /** Tasks accepted that never ran. */
     public long droppedTaskCount() {
         return sum(dropped);

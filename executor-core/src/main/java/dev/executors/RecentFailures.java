@@ -15,15 +15,16 @@ final class RecentFailures {
     private final Deque<PoolActivity.Failure> failures = new ArrayDeque<>();
     private long lastAt;
 
-    void add(Object task, Throwable failure, long now) {
-        if (isRepeat(task, failure, now)) {
+    void add(String name, Object task, Throwable failure, long now) {
+        if (isRepeat(name, failure, now)) {
             return;
         }
         List<StackTraceElement> stack =
                 Arrays.stream(failure.getStackTrace()).limit(FRAMES).toList();
         synchronized (this) {
             lastAt = now;
-            failures.addFirst(new PoolActivity.Failure(Instant.now(), task.getClass(), failure.getClass(), stack));
+            failures.addFirst(
+                    new PoolActivity.Failure(Instant.now(), name, task.getClass(), failure.getClass(), stack));
             if (failures.size() > KEPT) {
                 failures.removeLast();
             }
@@ -31,11 +32,11 @@ final class RecentFailures {
     }
 
     /** Decoding a stack is slow, so a flood of one failure is thinned first. */
-    private synchronized boolean isRepeat(Object task, Throwable failure, long now) {
+    private synchronized boolean isRepeat(String name, Throwable failure, long now) {
         PoolActivity.Failure last = failures.peekFirst();
         return last != null
                 && now - lastAt < ALIKE_NANOS
-                && last.taskType() == task.getClass()
+                && last.name().equals(name)
                 && last.exceptionType() == failure.getClass();
     }
 

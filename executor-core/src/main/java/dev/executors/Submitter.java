@@ -5,7 +5,6 @@ import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -14,17 +13,46 @@ import org.jspecify.annotations.Nullable;
 final class Submitter implements TaskSubmitter {
     private final Engine engine;
     private final @Nullable UnaryOperator<Runnable> decorator;
-    private final @Nullable Function<Job, TaskNode> nodeFactory;
+    private final KeyQueues keyQueues;
+    private final byte nameId;
+    private final @Nullable Object key;
+    private final int priority;
 
-    Submitter(
-            Engine engine, @Nullable UnaryOperator<Runnable> decorator, @Nullable Function<Job, TaskNode> nodeFactory) {
-        this.engine = engine;
-        this.decorator = decorator;
-        this.nodeFactory = nodeFactory;
+    Submitter(Engine engine, @Nullable UnaryOperator<Runnable> decorator, KeyQueues keyQueues) {
+        this(engine, decorator, keyQueues, (byte) 0, null, 0);
     }
 
-    Submitter withNodes(Function<Job, TaskNode> nodeFactory) {
-        return new Submitter(engine, decorator, nodeFactory);
+    private Submitter(
+            Engine engine,
+            @Nullable UnaryOperator<Runnable> decorator,
+            KeyQueues keyQueues,
+            byte nameId,
+            @Nullable Object key,
+            int priority) {
+        if (key != null && priority != 0) {
+            throw new IllegalStateException("A task has a key or a priority, not both. Remove one.");
+        }
+        this.engine = engine;
+        this.decorator = decorator;
+        this.keyQueues = keyQueues;
+        this.nameId = nameId;
+        this.key = key;
+        this.priority = priority;
+    }
+
+    @Override
+    public TaskSubmitter named(String name) {
+        return new Submitter(engine, decorator, keyQueues, engine.names().given(name).id, key, priority);
+    }
+
+    @Override
+    public TaskSubmitter forKey(Object key) {
+        return new Submitter(engine, decorator, keyQueues, nameId, Objects.requireNonNull(key, "key"), priority);
+    }
+
+    @Override
+    public TaskSubmitter withPriority(int priority) {
+        return new Submitter(engine, decorator, keyQueues, nameId, key, priority);
     }
 
     @Override
@@ -33,7 +61,7 @@ final class Submitter implements TaskSubmitter {
             ForeignJob job = new ForeignJob(task, engine.settings().runTimeout != 0);
             prepare(job);
             engine.submit(job.addsNothing() ? task : job, Ticker.NEVER);
-        } else if (nodeFactory != null) {
+        } else if (nameId != 0 || key != null || priority != 0) {
             send(new Job(task));
         } else {
             Runnable body = decorator == null ? task : Job.decorated(task, decorator);
@@ -83,13 +111,20 @@ final class Submitter implements TaskSubmitter {
 
     private void prepare(Job job) {
         TaskKind kind = TaskKind.of(job.submitted);
-        job.mustRun = kind != TaskKind.PLAIN && Waiters.mustRun(job.submitted);
-        job.submittedFuture = kind == TaskKind.FUTURE;
+        if (kind != TaskKind.PLAIN) {
+            job.setTraits(Waiters.mustRun(job.submitted), kind == TaskKind.FUTURE);
+        }
+        job.nameId = nameId;
         if (decorator != null) {
             job.decorate(decorator);
         }
-        if (nodeFactory != null) {
-            job.node = nodeFactory.apply(job);
+        if (job instanceof ScheduledJob) {
+            return; // Its time decides its order.
+        }
+        if (key != null) {
+            job.node = TaskNode.keyed(job, keyQueues.acquire(key));
+        } else if (priority != 0) {
+            job.node = TaskNode.prioritized(job, priority);
         }
     }
 }

@@ -36,11 +36,13 @@ final class TaskCounters {
         dropped[reason.ordinal()] += tasks;
     }
 
-    void countCompleted(boolean withFailure) {
+    void countCompleted(TaskNames.Name name, boolean withFailure) {
         assert head.isHeld();
         head.tasks++;
+        name.completed++;
         if (withFailure) {
             failed++;
+            name.failed++;
         }
     }
 

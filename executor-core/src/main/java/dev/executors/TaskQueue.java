@@ -169,7 +169,7 @@ final class TaskQueue {
     }
 
     private IntrusiveList<TaskNode> arrivalsLike(TaskNode node) {
-        return node.job.mustRun ? mustRunArrivals : droppableArrivals;
+        return node.job.mustRun() ? mustRunArrivals : droppableArrivals;
     }
 
     /** Gives a ready entry straight to a new worker, as if it had passed through the queue. */
@@ -390,6 +390,17 @@ final class TaskQueue {
                 .limit(limit - items.size())
                 .forEach(node -> items.add(new Item(node.job, node.stamp, node.submitter, isBehindKey(node))));
         return items;
+    }
+
+    /** Visits the entries that are not delayed, in no particular order. */
+    void forEachDue(Consumer<Object> action) {
+        for (long at = head.position; at < tail.position; at++) {
+            Object entry = ring.entryAt(at);
+            if (entry != null) {
+                action.accept(entry);
+            }
+        }
+        arrivals().filter(node -> !ring.contains(node.job)).forEach(node -> action.accept(node.job));
     }
 
     /** Every entry: the ready ones in the order that they would start, then those that wait for a key or a time. */

@@ -24,8 +24,10 @@ final class TaskRunner {
     private final Listeners listeners;
     private final PoolLog log;
     private final Ticker ticker;
+    private final TaskNames names;
 
-    TaskRunner(Listeners listeners, PoolLog log, Ticker ticker) {
+    TaskRunner(Listeners listeners, PoolLog log, Ticker ticker, TaskNames names) {
+        this.names = names;
         this.listeners = listeners;
         this.log = log;
         this.ticker = ticker;
@@ -64,7 +66,7 @@ final class TaskRunner {
             // A cancelled task that throws is only stopping.
             boolean cancelled = future.isCancelled();
             Throwable held = cancelled ? null : job.failure();
-            if (held == null && !cancelled && job.submittedFuture) {
+            if (held == null && !cancelled && job.submittedFuture()) {
                 held = failureOf((Future<?>) job.submitted);
             }
             return finish(worker, job, thrown, held, cancelled);
@@ -94,7 +96,7 @@ final class TaskRunner {
     /** A wrapper around a cancelled future still runs, because it may have more to do, such as giving back a permit. */
     private boolean isCancelled(@Nullable ForeignJob job) {
         try {
-            return job != null && job.submittedFuture && ((Future<?>) job.submitted).isCancelled();
+            return job != null && job.submittedFuture() && ((Future<?>) job.submitted).isCancelled();
         } catch (Throwable thrownBySubclass) {
             log.callbackFailed(thrownBySubclass);
             return false;
@@ -102,19 +104,26 @@ final class TaskRunner {
     }
 
     private @Nullable Throwable runTimed(Worker worker, Object entry) {
+        TaskNames.Name name = names.of(entry);
+        if (worker.name != name) { // A needless write of a reference costs a memory fence.
+            worker.name = name;
+        }
         if (worker.timed) {
             listeners.waited(worker.waited());
         }
         listeners.beforeTask(Entries.submitted(entry));
         Throwable thrown = runBody(entry);
-        long ran = worker.stopClock(ticker);
-        if (ran != Worker.UNKNOWN) {
+        worker.ran = worker.stopClock(ticker);
+        return thrown;
+    }
+
+    private void tellTimers(Worker worker, boolean failed) {
+        if (worker.ran != Worker.UNKNOWN) {
             if (!worker.timed) {
                 listeners.waited(worker.waited());
             }
-            listeners.ran(ran);
+            listeners.ran(worker.name.text, worker.ran, failed);
         }
-        return thrown;
     }
 
     /** Runs the decorated task and returns what it threw. No future is left open, whatever a decorator or wrapper did. */
@@ -165,11 +174,13 @@ final class TaskRunner {
             failure = thrown != null ? thrown : held;
         }
         if (failure != null) {
+            remember(worker, task, failure);
             report(entry, failure, failure == thrown);
         } else if (worker.reported != null && !cancelled) {
             failure = worker.reported;
-            remember(task, failure);
+            remember(worker, task, failure);
         }
+        tellTimers(worker, failure != null);
         listeners.afterTask(task, failure);
         listeners.forgetKey(entry);
         return failure == null ? Outcome.SUCCEEDED : Outcome.FAILED;
@@ -180,7 +191,7 @@ final class TaskRunner {
         try {
             job.askTrigger();
         } catch (Throwable thrown) {
-            log.triggerFailed(job.submitted, thrown);
+            log.triggerFailed(job, thrown);
             listeners.guard(() -> job.failOrCancel(thrown));
         }
     }
@@ -204,27 +215,25 @@ final class TaskRunner {
         return null;
     }
 
-    private void remember(Object task, Throwable failure) {
-        listeners.guard(() -> recentFailures.add(task, failure, ticker.now()));
+    private void remember(Worker worker, Object task, Throwable failure) {
+        listeners.guard(() -> recentFailures.add(worker.name.text, task, failure, ticker.now()));
     }
 
     private void report(Object entry, Throwable failure, boolean uncaught) {
-        Object task = Entries.submitted(entry);
-        remember(task, failure);
         if (entry instanceof ScheduledJob<?> job && job.isPeriodic()) {
-            log.periodicTaskFailed(task, failure, !job.future.isDone(), job.hasFailed);
+            log.periodicTaskFailed(job, failure, !job.future.isDone(), job.hasFailed);
             job.hasFailed = true;
         } else if (uncaught) {
-            listeners.guard(() -> reportUncaught(task, failure));
+            listeners.guard(() -> reportUncaught(entry, failure));
         }
     }
 
     /** A handler that the user installed gets the failure. The JDK's own would only print it, so it is logged instead. */
-    private void reportUncaught(Object task, Throwable failure) {
+    private void reportUncaught(Object entry, Throwable failure) {
         Thread thread = Thread.currentThread();
         Thread.UncaughtExceptionHandler handler = thread.getUncaughtExceptionHandler();
         if (handler.getClass().getClassLoader() == null && Thread.getDefaultUncaughtExceptionHandler() == null) {
-            log.taskFailed(task, failure);
+            log.taskFailed(entry, failure);
         } else {
             handler.uncaughtException(thread, failure);
         }

@@ -24,4 +24,28 @@ public interface TaskSubmitter extends Executor {
 
     /** Like {@link CompletableFuture#supplyAsync}, but cancelling the future removes or interrupts the task. */
     <T extends @Nullable Object> CompletableFuture<T> supplyAsync(Supplier<T> task);
+
+    /**
+     * Submits tasks under a name, for counts, logs and diagnoses. Without one, a task is named after its class. A pool tells
+     * 50 names apart, and counts further ones as {@code other}, so a name must not contain an id or any user's data.
+     *
+     * @throws IllegalArgumentException unless the name is one line of at most 100 characters
+     */
+    TaskSubmitter named(String name);
+
+    /**
+     * Submits tasks that run in order, and one at a time, with all others whose key is equal. Tasks that wait for their
+     * key count against the queue's capacity. The pool keeps nothing for a key that has no unfinished task.
+     *
+     * @throws IllegalStateException if these tasks have a priority
+     */
+    TaskSubmitter forKey(Object key);
+
+    /**
+     * Submits tasks with a priority. The highest starts first, and tasks given to the pool itself have priority 0. It
+     * counts for tasks that arrive while the queue type is {@link QueueType#PRIORITY}.
+     *
+     * @throws IllegalStateException if these tasks have a key
+     */
+    TaskSubmitter withPriority(int priority);
 }

@@ -12,4 +12,9 @@ public interface TaskTimer {
 
     /** A task has ended. */
     void ran(long nanos);
+
+    /** The same, with the task's {@linkplain TaskSubmitter#named name}. The pool calls only this one. */
+    default void ran(String task, long nanos, boolean failed) {
+        ran(nanos);
+    }
 }

@@ -1,5 +1,7 @@
 package dev.executors;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -68,12 +70,22 @@ final class Worker extends Parker {
     @Nullable
     Throwable reported;
 
+    /** The name of the present task, once it has begun. */
+    TaskNames.Name name;
+
+    /** What {@link #stopClock} returned for it. */
+    long ran;
+
     private long lastReading;
     private int tasksUntilReading;
     private boolean afterWait;
     private boolean slow = true;
 
     final SpinPolicy.PerWorker spin = new SpinPolicy.PerWorker();
+
+    Worker(TaskNames.Name fallbackName) {
+        name = fallbackName;
+    }
 
     /** Makes an entry the present task. {@code needsExactStart} asks for a clock reading even if it is not timed. */
     void assign(Object entry, long stamp, long submitter, boolean needsExactStart, Ticker ticker) {
@@ -148,6 +160,14 @@ final class Worker extends Parker {
             interruptsInFlight.incrementAndGet();
         }
         interruptedTask = taskNumber;
+    }
+
+    /** Gives a run timeout the stack of the task, unless that has ended. Called with no lock, before the interrupt. */
+    void copyStackInto(TimeoutException expected) {
+        StackTraceElement[] stack = requireNonNull(thread).getStackTrace();
+        if (timeout == expected) {
+            expected.setStackTrace(stack);
+        }
     }
 
     // The worker's own thread calls the rest, with no lock.

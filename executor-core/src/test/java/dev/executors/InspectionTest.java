@@ -122,11 +122,12 @@ class InspectionTest extends PoolFixture {
         PoolActivity activity = pool.activity();
         long submitter = Thread.currentThread().getId();
         assertThat(activity.running())
-                .containsExactly(
-                        new PoolActivity.Running(gate.threads().get(0), Gate.class, null, submitter, ofSeconds(5)));
+                .containsExactly(new PoolActivity.Running(
+                        gate.threads().get(0), "Gate", Gate.class, null, submitter, ofSeconds(5)));
         assertThat(activity.idleThreads()).hasSize(1).doesNotContainAnyElementsOf(gate.threads());
         assertThat(activity.waiting())
-                .containsExactly(new PoolActivity.Waiting(NOTHING.getClass(), waiting, submitter, ofSeconds(2), true));
+                .containsExactly(new PoolActivity.Waiting(
+                        "PoolFixture", NOTHING.getClass(), waiting, submitter, ofSeconds(2), true));
     }
 
     @Test

@@ -186,9 +186,7 @@ class SchedulerTest extends PoolFixture {
         close.invoke(scheduler);
         assertThat(scheduler.isTerminated()).isTrue();
         assertThat(later).isCancelled();
-        assertThat(logged(report.getClass().getName()))
-                .extracting(LogRecord::getLevel)
-                .containsExactly(Level.WARNING);
+        assertThat(logged("1 of PoolFixture")).extracting(LogRecord::getLevel).containsExactly(Level.WARNING);
     }
 
     @Test

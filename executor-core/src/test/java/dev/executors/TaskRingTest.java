@@ -40,7 +40,7 @@ class TaskRingTest {
             int dice = random.nextInt(step % 600 < 300 ? 8 : 14);
             if (dice < 5 || expected.isEmpty()) {
                 Job job = new Job(step);
-                job.mustRun = random.nextInt(3) > 0;
+                job.setTraits(random.nextInt(3) > 0, false);
                 ring.reserve();
                 ring.add(job, step * 2L + 1, step);
                 expected.add(job);
@@ -70,7 +70,7 @@ class TaskRingTest {
         assertThat(ring.peek()).isSameAs(expected.isEmpty() ? null : expected.get(0));
         assertThat(ring.firstDroppable())
                 .isEqualTo(expected.stream()
-                        .filter(job -> !job.mustRun)
+                        .filter(job -> !job.mustRun())
                         .findFirst()
                         .map(ring::positionOf)
                         .orElse(-1L));
