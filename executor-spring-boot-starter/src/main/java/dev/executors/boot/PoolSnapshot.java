@@ -7,7 +7,7 @@ import java.util.Map;
 /**
  * A pool's settings at one revision.
  *
- * @param revision goes up by one with each change
+ * @param revision goes up by one with each change, from a number that no earlier start of the application had
  * @param settings the value in force of each setting that the pool has and uses
  * @param overrides what was set on top of the configuration
  * @param revertsAt when each timed override ends

@@ -26,7 +26,8 @@ final class Descriptors {
 
     private Descriptors() {}
 
-    record PoolsDescriptor(Map<String, PoolDescriptor> pools, ReloadDescriptor reload, String overridesYaml) {}
+    record PoolsDescriptor(
+            Map<String, PoolDescriptor> pools, ReloadDescriptor reload, String overridesYaml, Instant startedAt) {}
 
     record PoolDescriptor(
             String name,

@@ -48,8 +48,11 @@ final class ExecutorsEndpoint {
         registry.pools().forEach(pool -> snapshots.put(pool, pool.snapshot()));
         Map<String, PoolDescriptor> pools = new LinkedHashMap<>();
         snapshots.forEach((pool, snapshot) -> pools.put(pool.name(), PoolDescriptor.of(pool, snapshot)));
-        return body(
-                new PoolsDescriptor(pools, ReloadDescriptor.of(registry.reloadStatus()), OverridesYaml.of(snapshots)));
+        return body(new PoolsDescriptor(
+                pools,
+                ReloadDescriptor.of(registry.reloadStatus()),
+                OverridesYaml.of(snapshots),
+                registry.startedAt()));
     }
 
     /** One pool. */

@@ -49,7 +49,7 @@ public final class SettingParser {
         return offAtZero && text.equalsIgnoreCase("none") ? Optional.of(Duration.ZERO) : as(setting.type());
     }
 
-    /** The value as one of the {@linkplain Setting#type types of settings}, or nothing if a problem was reported. */
+    /** The value as a long or one of the {@linkplain Setting#type types of settings}, or nothing if a problem was reported. */
     public <T> Optional<T> as(Class<T> type) {
         return Optional.ofNullable(type.cast(read(type)));
     }
@@ -60,6 +60,9 @@ public final class SettingParser {
         }
         if (type == Integer.class) {
             return integer();
+        }
+        if (type == Long.class) {
+            return longInteger();
         }
         if (type == Duration.class) {
             return duration();
@@ -75,6 +78,14 @@ public final class SettingParser {
             return Integer.valueOf(text);
         } catch (NumberFormatException e) {
             return refuse("is not a whole number up to " + Integer.MAX_VALUE, "Use digits alone, such as 16.");
+        }
+    }
+
+    private @Nullable Object longInteger() {
+        try {
+            return Long.valueOf(text);
+        } catch (NumberFormatException e) {
+            return refuse("is not a whole number up to " + Long.MAX_VALUE, "Use digits alone.");
         }
     }
 

@@ -20,6 +20,7 @@ class RepeatedKeysTest {
     @CsvSource({"servlet, false", "servlet, true", "reactive, false", "reactive, true"})
     void differentValuesAreRefusedAndEqualOnesAreOne(String stack, boolean ownPort) {
         try (var app = start(stack, ownPort)) {
+            Object revision = app.get("/orders").at("revision");
             assertAmbiguous(
                     app.post("orders?dryRun=true", "{'maxSize': 9, 'dryRun': false}"), "dryRun", "true", "false");
             assertAmbiguous(
@@ -43,7 +44,7 @@ class RepeatedKeysTest {
             assertThat(app.post("orders?dryRun=true&dry-run=true&dryRun=true", "{'maxSize': 9, 'dryRun': true}")
                             .at("settings.maxSize"))
                     .isEqualTo(9);
-            assertThat(app.get("/orders").at("revision")).isEqualTo(0);
+            assertThat(app.get("/orders").at("revision")).isEqualTo(revision);
             assertThat(app.post("orders?coreSize=5", "{'maxSize': 9}").at("overrides"))
                     .isEqualTo(Map.of("coreSize", 5, "maxSize", 9));
         }
@@ -53,13 +54,14 @@ class RepeatedKeysTest {
     @CsvSource({"servlet, false", "servlet, true", "reactive, false", "reactive, true"})
     void aBodyIsReadWholeOrNotAtAll(String stack, boolean ownPort) {
         try (var app = start(stack, ownPort)) {
+            Object revision = app.get("/orders").at("revision");
             for (String rest : List.of(
                     " {'coreSize': 3}", "&{'coreSize': 3}", ", {'coreSize': 3}", "}", "]", " ".repeat(65_536))) {
                 Answer answer = app.post("orders", "{'maxSize': 9}" + rest);
                 assertThat(answer.status()).as(rest.trim()).isEqualTo(400);
                 assertThat(answer.at("errors[*].key")).isEqualTo(List.of("body"));
             }
-            assertThat(app.get("/orders").at("revision")).isEqualTo(0);
+            assertThat(app.get("/orders").at("revision")).isEqualTo(revision);
             assertThat(app.post("orders", "\uFEFF{'maxSize': 9}\r\n").at("settings.maxSize"))
                     .isEqualTo(9);
             assertThat(app.post("orders", " {'maxSize': 8}\r\n").at("settings.maxSize"))

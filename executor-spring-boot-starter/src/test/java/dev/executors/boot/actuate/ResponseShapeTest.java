@@ -14,7 +14,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Every key of the responses, in order, over HTTP and JMX, whatever the application has told Jackson. */
 class ResponseShapeTest {
     private static final String POOL = """
-            {"name": "reports", "kind": "scheduler", "state": "running", "revision": 1,
+            {"name": "reports", "kind": "scheduler", "state": "running", "revision": "REVISION",
              "settings": {"coreSize": 2, "maxSize": 2, "targetWait": "100ms", "keepAlive": "1m",
                "allowCoreThreadTimeout": false, "prestart": false, "runTimeout": "0s", "paused": false,
                "continueOnFailure": true, "shutdownTimeout": "20s", "threads": "platform", "daemon": false,
@@ -28,7 +28,7 @@ class ResponseShapeTest {
                "rejected": {"caller-ran": 0, "discarded": 0, "full": 0, "no-thread": 0, "shutdown": 0},
                "dropped": {"cancelled": 0, "evicted": 0, "expired": 0, "stopped": 0}}}""";
     private static final String HISTORY = """
-            {"history": [{"time": "TIME", "revision": 1, "source": "operator", "reason": "sale",
+            {"history": [{"time": "TIME", "revision": "REVISION", "source": "operator", "reason": "sale",
               "changes": {"coreSize": {"from": 1, "to": 2}, "maxSize": {"from": 1, "to": 2}}, "revertAt": "TIME"}]}""";
     private static final String RELOAD = """
             {"failed": false, "failureCount": 0, "errors": [], "pendingRestart": []}""";
@@ -58,7 +58,10 @@ class ResponseShapeTest {
             assertShape(HISTORY, app.get("/reports/history").at("$"), jmx("view", "reports", "history"));
             assertShape(RELOAD, app.get("").at("reload"), ((Map<?, ?>) jmx("pools")).get("reload"));
             assertShape(REFUSAL, app.get("/reprots").at("$"));
-            assertKeys(List.of("pools", "reload", "overridesYaml"), app.get("").at("$"), jmx("pools"));
+            assertKeys(
+                    List.of("pools", "reload", "overridesYaml", "startedAt"),
+                    app.get("").at("$"),
+                    jmx("pools"));
             assertKeys(
                     List.of("verdict", "summary", "arithmetic", "settings", "yaml", "request"),
                     app.get("/reports/advice").at("$"),
@@ -81,7 +84,10 @@ class ResponseShapeTest {
 
     private static void assertShape(String expected, Object... responses) {
         for (Object response : responses) {
-            assertThat(JsonPath.parse(response).jsonString().replaceAll("\\d{4}-[\\d-]+T[\\d:.]+Z", "TIME"))
+            assertThat(JsonPath.parse(response)
+                            .jsonString()
+                            .replaceAll("\\d{4}-[\\d-]+T[\\d:.]+Z", "TIME")
+                            .replaceAll("\\d{16}", "\"REVISION\""))
                     .isEqualTo(JsonPath.parse(expected).jsonString());
         }
     }

@@ -69,8 +69,8 @@ class SecurityRecipeIT {
                     .isEqualTo(403);
             assertThat(app.send("POST", orders, change, as("reader")).status()).isEqualTo(403);
             assertThat(app.send("DELETE", orders, "", as("reader")).status()).isEqualTo(403);
-            assertThat(app.send("POST", orders, change, as("writer")).at("revision"))
-                    .isEqualTo(1);
+            assertThat(app.send("POST", orders, change, as("writer")).at("settings.coreSize"))
+                    .isEqualTo(3);
             assertThat(app.send("GET", orders + "/history", "", as("reader")).at("history[0].user"))
                     .isEqualTo("writer");
         }

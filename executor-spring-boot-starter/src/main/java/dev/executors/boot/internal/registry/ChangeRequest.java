@@ -114,8 +114,7 @@ final class ChangeRequest {
         SettingParser parser = new SettingParser(key, whole, problems::add);
         switch (Spelling.uniform(key)) {
             case "dryrun" -> dryRun = parser.as(Boolean.class).orElse(true);
-            case "revision" ->
-                revision = parser.as(Integer.class).map(Long::valueOf).orElse(null);
+            case "revision" -> revision = parser.as(Long.class).orElse(null);
             case "reason" -> reason = value == null || value.toString().isBlank() ? null : value.toString();
             case "revertafter" -> parser.as(Duration.class).ifPresent(delay -> readRevertAfter(key, delay));
             default ->

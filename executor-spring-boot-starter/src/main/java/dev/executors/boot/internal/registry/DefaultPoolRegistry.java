@@ -12,6 +12,7 @@ import dev.executors.boot.RefusedSettingsException;
 import dev.executors.boot.RegisteredPool;
 import dev.executors.boot.internal.registry.DefaultRegisteredPool.Cause;
 import java.time.Clock;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -43,6 +44,7 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
     private final Map<String, DefaultRegisteredPool> pools = new ConcurrentSkipListMap<>();
     private final ReentrantLock lock = new ReentrantLock();
     private final Notifier notifier;
+    private final Instant startedAt;
 
     // Guarded by the lock, as is the adding of a pool. So each attachment is made once for each pool.
     private final List<Attachments<?>> attachments = new ArrayList<>();
@@ -53,6 +55,12 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
     /** Makes an empty registry, which hands each change to {@code publisher} once it is in force. */
     public DefaultPoolRegistry(Clock clock, Consumer<PoolChange> publisher) {
         notifier = new Notifier(clock, publisher);
+        startedAt = clock.instant();
+    }
+
+    /** When the registry was made, which tells one start of the application from the next. */
+    public Instant startedAt() {
+        return startedAt;
     }
 
     @Override

@@ -17,6 +17,7 @@ import dev.executors.boot.Problem;
 import dev.executors.boot.RefusedSettingsException;
 import dev.executors.boot.RegisteredPool;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -74,7 +75,10 @@ public final class DefaultRegisteredPool implements RegisteredPool {
         this.lock = lock;
         this.notifier = notifier;
         PoolSettings settings = adapter.settings();
-        this.version = new Version(0, new PoolLayers(settings, Overrides.NONE, settings));
+        // No pool changes once a microsecond, so no earlier pool of this name has reached this revision. It is below
+        // 2^53, which JavaScript holds exactly.
+        long revision = ChronoUnit.MICROS.between(Instant.EPOCH, notifier.now());
+        this.version = new Version(revision, new PoolLayers(settings, Overrides.NONE, settings));
     }
 
     // Reading

@@ -49,7 +49,7 @@ class PoolRegistryTest extends RegistryFixture {
         PoolChange expected = new PoolChange(
                 "orders",
                 now,
-                1,
+                firstRevision + 1,
                 Source.OPERATOR,
                 "ops",
                 "sale\nINFO forged",
@@ -59,14 +59,15 @@ class PoolRegistryTest extends RegistryFixture {
         assertThat(events).containsExactly(expected);
         assertThat(expected)
                 .hasToString(
-                        "Pool 'orders', revision 1: maxSize 4 -> 9; source: operator; user: ops; reason: sale INFO forged");
+                        "Pool 'orders', revision %d: maxSize 4 -> 9; source: operator; user: ops; reason: sale INFO forged",
+                        firstRevision + 1);
         assertThat(orders.differsFromConfiguration()).isTrue();
     }
 
     @Test
     void aValueThatRepeatsTheConfigurationIsNoOverride() {
         assertThat(orders.change(Map.of("maxSize", 4, "keepAlive", "60s"), null).revision())
-                .isZero();
+                .isEqualTo(firstRevision);
         orders.change(Map.of("maxSize", 9), null);
 
         assertThat(orders.change(Map.of("maxSize", 4), null).overrides()).isEmpty();
@@ -105,6 +106,35 @@ class PoolRegistryTest extends RegistryFixture {
     }
 
     @Test
+    void extendingAndKeepingATimedChangeAreRecorded() {
+        orders.change(Map.of("runTimeout", "30s", "revertAfter", "10m"), "ann");
+        orders.change(Map.of("runTimeout", "30s", "revertAfter", "1h"), "bob");
+        assertThat(overridesAfter(59)).containsOnlyKeys(Setting.RUN_TIMEOUT);
+        orders.change(Map.of("runTimeout", "30s"), "cy");
+
+        assertThat(orders.history()).extracting(PoolChange::user).containsExactly("cy", "bob", "ann");
+        assertThat(orders.history())
+                .extracting(PoolChange::revertAt)
+                .containsExactly(null, now.plusSeconds(60), now.minusSeconds(49 * 60));
+        assertThat(overridesAfter(2)).containsOnlyKeys(Setting.RUN_TIMEOUT);
+        assertThat(executor.settings().runTimeout()).hasSeconds(30);
+    }
+
+    @Test
+    void aRevisionOfAnEarlierPoolOfTheSameNameNeverMatches() {
+        long seen = orders.change(Map.of("maxSize", 9), null).revision();
+        registry.unregister("orders");
+        executor.close();
+        now = now.plusMillis(1);
+        RegisteredPool successor = declare("orders", sizes(2, 4));
+        successor.change(Map.of("maxSize", 22), null);
+
+        assertThatThrownBy(() -> successor.change(Map.of("maxSize", 16, "revision", seen), null))
+                .isInstanceOf(RefusedSettingsException.Conflict.class);
+        assertThat(successor.snapshot().revision()).isBetween(seen + 1, 1L << 53);
+    }
+
+    @Test
     void aLastingChangeMayNotRestOnATimedOne() {
         orders.change(Map.of("maxSize", 20, "revertAfter", "10m"), null);
 
@@ -136,9 +166,10 @@ class PoolRegistryTest extends RegistryFixture {
         executor.pause();
 
         assertThat(events).extracting(PoolChange::source).containsExactly(Source.APPLICATION);
-        assertThatThrownBy(() -> orders.change(Map.of("maxSize", 9, "revision", 0), null))
+        assertThatThrownBy(() -> orders.change(Map.of("maxSize", 9, "revision", firstRevision), null))
                 .isInstanceOf(RefusedSettingsException.Conflict.class);
-        assertThat(orders.change(Map.of("maxSize", 9, "revision", 1), null).overrides())
+        assertThat(orders.change(Map.of("maxSize", 9, "revision", firstRevision + 1), null)
+                        .overrides())
                 .containsOnly(entry(MAX_SIZE, 9), entry(PAUSED, true));
         executor.resume();
         assertThat(orders.snapshot().overrides()).containsOnlyKeys(MAX_SIZE);
@@ -213,7 +244,7 @@ class PoolRegistryTest extends RegistryFixture {
             assertThat(move.source()).isEqualTo(Source.ADAPTIVE);
             assertThat(move.reason()).isNotBlank();
         });
-        assertThat(pool.snapshot().revision()).isZero();
+        assertThat(pool.snapshot().revision()).isEqualTo(firstRevision);
         assertThat(events).isEmpty();
     }
 

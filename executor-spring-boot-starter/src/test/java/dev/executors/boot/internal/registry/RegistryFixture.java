@@ -31,6 +31,7 @@ abstract class RegistryFixture {
     final DefaultPoolRegistry registry = new DefaultPoolRegistry(clock(), change -> listener.accept(change));
     final DefaultRegisteredPool orders = declare("orders", sizes(2, 4));
     final ManagedExecutor executor = orders.executor().orElseThrow();
+    final long firstRevision = orders.snapshot().revision();
 
     private Clock clock() {
         Clock clock = mock();
