@@ -33,6 +33,14 @@ final class Buckets {
                 .merge(config);
     }
 
+    /** The configuration with neither buckets nor percentiles. */
+    static DistributionStatisticConfig none(DistributionStatisticConfig config) {
+        return DistributionStatisticConfig.builder()
+                .percentiles(new double[0])
+                .build()
+                .merge(set(false, config));
+    }
+
     private static double[] nanos() {
         return BOUNDS.stream().mapToDouble(Duration::toNanos).toArray();
     }

@@ -135,6 +135,19 @@ final class Meters<P> implements AutoCloseable {
         };
     }
 
+    /** Registers a timer that has no buckets. Returns null once this is closed. */
+    synchronized @Nullable Timer plainTimer(String name, Tags more, String description) {
+        if (pool.refersTo(null)) {
+            return null;
+        }
+        Timer timer = Timer.builder(name)
+                .tags(tags.and(more))
+                .description(description)
+                .register(registry);
+        names.add(timer.getId().getName());
+        return timer;
+    }
+
     private void register(BiFunction<MeterRegistry, P, Meter> registration) {
         OwnMeter meter = OwnMeter.register(registry, target -> {
             P alive = pool.get();
@@ -156,7 +169,9 @@ final class Meters<P> implements AutoCloseable {
     @Override
     public void close() {
         P alive = pool.get();
-        pool.clear(); // so that no meter is registered again
+        synchronized (this) {
+            pool.clear(); // so that no meter is registered again, or by a task that is ending now
+        }
         if (alive != null) {
             onClose.forEach(action -> action.accept(alive));
         }

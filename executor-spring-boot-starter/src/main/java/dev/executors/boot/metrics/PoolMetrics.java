@@ -32,8 +32,8 @@ public final class PoolMetrics implements MeterBinder {
     /**
      * Lets these meters share Micrometer's standard names with other executors in Prometheus, which wants the same tag keys
      * under one name, and either all histograms or none. Other {@code executor} and {@code executor.idle} timers get the
-     * pools' buckets, unless they have buckets or percentiles of their own. Add it to a registry after its other filters, and
-     * before any meter. The starter installs this filter itself.
+     * pools' buckets, unless they have buckets or percentiles of their own. It also keeps buckets and percentiles off
+     * {@code executor.task}. Add it to a registry after its other filters, and before any meter. The starter installs this filter itself.
      */
     public static MeterFilter sharedBuckets() {
         return new StandardNames(true);
@@ -54,7 +54,8 @@ public final class PoolMetrics implements MeterBinder {
         TaskTimer timers = new Timers(
                 waits,
                 meters.timer("executor.idle", "Time that tasks waited for a thread"),
-                meters.timer("executor", "Time that tasks ran"));
+                meters.timer("executor", "Time that tasks ran"),
+                new TaskTimers(meters));
         executor.addTimer(timers);
         meters.onClose(pool -> pool.removeTimer(timers));
         return meters;
@@ -101,7 +102,8 @@ public final class PoolMetrics implements MeterBinder {
         }
     }
 
-    private record Timers(WaitCounts waits, LongConsumer waiting, LongConsumer running) implements TaskTimer {
+    private record Timers(WaitCounts waits, LongConsumer waiting, LongConsumer running, TaskTimers byName)
+            implements TaskTimer {
         @Override
         public void waited(long nanos) {
             waits.add(nanos);
@@ -111,6 +113,12 @@ public final class PoolMetrics implements MeterBinder {
         @Override
         public void ran(long nanos) {
             running.accept(nanos);
+        }
+
+        @Override
+        public void ran(String task, long nanos, boolean failed) {
+            ran(nanos);
+            byName.add(task, nanos, failed);
         }
     }
 }

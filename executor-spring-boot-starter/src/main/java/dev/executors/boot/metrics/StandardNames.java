@@ -78,6 +78,9 @@ final class StandardNames implements MeterFilter {
 
     @Override
     public DistributionStatisticConfig configure(Meter.Id id, DistributionStatisticConfig config) {
+        if (TaskTimers.isOne(id)) {
+            return Buckets.none(config); // Boot applies a property for "executor" to every name below it.
+        }
         boolean ours = OwnMeter.beingRegistered() != null;
         if (!isStandard(id) || id.getType() != Meter.Type.TIMER || (ours && !isOursInPrometheus())) {
             return config;

@@ -148,7 +148,7 @@ class SpringDocsTest {
         return context.getBean(PoolRegistry.class).find(pool).orElseThrow().settings();
     }
 
-    private static ApplicationContextRunner runnerWith(String yaml) throws IOException {
+    static ApplicationContextRunner runnerWith(String yaml) throws IOException {
         PropertySource<?> source = new YamlPropertySourceLoader()
                 .load("example", new ByteArrayResource(yaml.getBytes(UTF_8)))
                 .get(0);

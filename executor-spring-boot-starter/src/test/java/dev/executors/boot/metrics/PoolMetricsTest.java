@@ -110,6 +110,28 @@ class PoolMetricsTest {
     }
 
     @Test
+    void theTimerOfTasksHasFiftyNamesAndOtherAndGoesWithThePool() {
+        try (ManagedPool tenants = ManagedPool.builder("tenants").sameThread().build()) {
+            Meters<?> meters = new PoolMetrics(tenants).bind(registry);
+            for (int i = 0; i < 60; i++) {
+                tenants.named("tenant-" + i).execute(() -> {});
+            }
+            assertThat(registry.get("executor.task").tag("outcome", "success").timers())
+                    .hasSize(51);
+            assertThat(registry.get("executor.task")
+                            .tags("task", "other", "outcome", "success")
+                            .timer()
+                            .count())
+                    .isEqualTo(10);
+
+            meters.close();
+            new TaskTimers(meters).add("ending-meanwhile", 1, false);
+
+            assertThat(registry.scrape()).contains("orders").doesNotContain("tenants");
+        }
+    }
+
+    @Test
     void metersDoNotKeepAPoolAlive() {
         WeakReference<ManagedPool> forgotten = boundPool();
         await().until(() -> {

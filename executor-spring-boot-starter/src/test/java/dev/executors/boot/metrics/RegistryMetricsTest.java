@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.executors.ManagedPool;
 import dev.executors.PoolSettings;
+import dev.executors.boot.DocPage;
 import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.Problem;
 import dev.executors.boot.RegisteredPool;
@@ -62,6 +63,9 @@ class RegistryMetricsTest {
     void theDocsListEveryMeterAndCountTheSeries() throws Exception {
         String page = Files.readString(Path.of("../docs/meters.md"));
         runner.run(context -> {
+            long beforeAnyTask = seriesOf(context, "orders");
+            context.getBean("orders", ManagedPool.class).execute(() -> {});
+            await().until(() -> seriesOf(context, "orders") == beforeAnyTask + 6);
             List<String> series = scrape(context).keySet().stream()
                     .filter(name -> name.startsWith("executor"))
                     .toList();
@@ -77,14 +81,72 @@ class RegistryMetricsTest {
                     .containsExactlyInAnyOrderElementsOf(documented);
             assertThat(page)
                     .contains("A pool has %d series and a scheduler %d"
-                            .formatted(
-                                    series.stream()
-                                            .filter(name -> name.contains("\"orders\""))
-                                            .count(),
-                                    series.stream()
-                                            .filter(name -> name.contains("\"reports\""))
-                                            .count()));
+                            .formatted(beforeAnyTask, seriesOf(context, "reports")))
+                    .contains("name adds 6");
         });
+    }
+
+    private static long seriesOf(ApplicationContext context, String pool) {
+        return scrape(context).keySet().stream()
+                .filter(name -> name.startsWith("executor") && name.contains('"' + pool + '"'))
+                .count();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "slo.executor=10ms,1s",
+                "percentiles.executor=0.95",
+                "percentiles-histogram.executor=true",
+                "percentiles.all=0.5"
+            })
+    void theTimerOfTasksStaysPlainWhileThePoolsTimerObeys(String property) {
+        runner.withPropertyValues("management.metrics.distribution." + property).run(context -> {
+            context.getBean("orders", ManagedPool.class).named("export").execute(() -> {});
+
+            await().untilAsserted(() -> assertThat(scrape(context))
+                    .containsEntry(
+                            "executor_task_seconds_count{name=\"orders\",outcome=\"success\",task=\"export\"}", 1.0));
+            assertThat(scrape(context).keySet())
+                    .anyMatch(name -> name.matches("executor_seconds.*(quantile=|le=\"0.01).*"))
+                    .filteredOn(name -> name.startsWith("executor_task"))
+                    .hasSize(6)
+                    .allMatch(name -> name.matches("executor_task_seconds_(count|sum|max)\\{.*"));
+        });
+    }
+
+    @Test
+    void anAsyncMethodsFailureIsTimedUnderItsName() {
+        runner.withUserConfiguration(Failing.class).run(context -> {
+            context.getBean(Failing.class).work();
+
+            String series = "executor_task_seconds_count{name=\"orders\",outcome=\"%s\",task=\"Failing.work\"}";
+            await().untilAsserted(() -> assertThat(scrape(context))
+                    .containsEntry(series.formatted("failure"), 1.0)
+                    .containsEntry(series.formatted("success"), 0.0));
+        });
+    }
+
+    @EnableAsync
+    static class Failing {
+        @Async("orders")
+        void work() {
+            throw new IllegalStateException("no stock");
+        }
+    }
+
+    @Test
+    void theManualsPropertyTurnsTheTimerOfTasksOff() {
+        runner.withPropertyValues(
+                        DocPage.named("meters.md").block("properties", "enable").strip())
+                .run(context -> {
+                    ManagedPool orders = context.getBean("orders", ManagedPool.class);
+                    orders.execute(() -> {});
+                    await().until(() -> orders.stats().completedTaskCount() == 1);
+                    assertThat(scrape(context))
+                            .containsEntry("executor_seconds_count{name=\"orders\"}", 1.0)
+                            .allSatisfy((name, value) -> assertThat(name).doesNotStartWith("executor_task"));
+                });
     }
 
     @Test

@@ -62,13 +62,12 @@ final class Drain {
 
     private static void begin(StoppingPool pool) {
         pool.endPeriodicTasks();
-        PoolStats stats = pool.executor.stats();
-        if (pool.isBusy(stats)) {
+        if (pool.isBusy(pool.executor.stats())) {
             log.info("Waiting up to %s for pool '%s' to finish %s"
                     .formatted(
                             Setting.format(pool.executor.settings().shutdownTimeout()),
                             pool.executor.name(),
-                            StoppingPool.work(stats)));
+                            pool.work()));
         }
     }
 

@@ -73,7 +73,7 @@ final class ShutdownWatch {
             if (reports && pool.isBusy(stats)) {
                 hasReported = true;
                 log.info("Stopping, %ds in: pool '%s' has %s left"
-                        .formatted(elapsed.toSeconds(), pool.executor.name(), StoppingPool.work(stats)));
+                        .formatted(elapsed.toSeconds(), pool.executor.name(), pool.work()));
             }
             if (limited && elapsed.compareTo(LIMIT) >= 0 && !hasOwnTimeout(pool.executor)) {
                 endInTime(pool, stats);

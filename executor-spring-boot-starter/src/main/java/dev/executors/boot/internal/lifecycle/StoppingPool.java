@@ -5,10 +5,13 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.executors.ManagedExecutor;
 import dev.executors.ManagedScheduler;
 import dev.executors.PoolStats;
+import dev.executors.TaskStats;
 import dev.executors.boot.internal.DaemonThreads;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.ToIntFunction;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
@@ -39,9 +42,28 @@ final class StoppingPool {
         return forced.get();
     }
 
-    static String work(PoolStats stats) {
-        return "%d running and %d queued tasks"
-                .formatted(stats.activeCount(), stats.queueSize() - stats.delayedCount());
+    /** The counts and the names come from one reading, so they add up. */
+    String work() {
+        List<TaskStats> tasks = executor.taskStats();
+        return "%d running and %d queued tasks%s"
+                .formatted(
+                        total(tasks, TaskStats::running),
+                        total(tasks, TaskStats::waiting),
+                        byName(tasks, task -> task.running() + task.waiting()));
+    }
+
+    private static int total(List<TaskStats> tasks, ToIntFunction<TaskStats> count) {
+        return tasks.stream().mapToInt(count).sum();
+    }
+
+    /** Such as " (5 of OrderService.fulfil, 2 of export)", the most frequent first. Empty if there are none. */
+    private static String byName(List<TaskStats> tasks, ToIntFunction<TaskStats> count) {
+        List<String> parts = tasks.stream()
+                .filter(task -> count.applyAsInt(task) > 0)
+                .sorted(Comparator.comparingInt(count).reversed().thenComparing(TaskStats::name))
+                .map(task -> count.applyAsInt(task) + " of " + task.name())
+                .toList();
+        return parts.isEmpty() ? "" : " (" + String.join(", ", parts) + ")";
     }
 
     void acceptOnlyFrom(List<ManagedExecutor> pools) {
@@ -78,10 +100,16 @@ final class StoppingPool {
 
     private void stopNow(String because) {
         try {
-            int running = executor.stats().activeCount();
+            List<TaskStats> tasks = executor.taskStats();
+            // The pool itself logs the names of those that it cancels, before it runs any callback.
             int cancelled = executor.shutdownNow().size();
-            log.warn("Stopped pool '%s' because %s: cancelled %d queued tasks and interrupted %d running"
-                    .formatted(executor.name(), because, cancelled, running));
+            log.warn("Stopped pool '%s' because %s: cancelled %d queued tasks and interrupted %d running%s"
+                    .formatted(
+                            executor.name(),
+                            because,
+                            cancelled,
+                            total(tasks, TaskStats::running),
+                            byName(tasks, TaskStats::running)));
         } finally {
             forcedStopDone.countDown();
         }
@@ -93,8 +121,9 @@ final class StoppingPool {
             log.warn("Pool '%s' is still running the callbacks of the futures that it cancelled"
                     .formatted(executor.name()));
         } else if (!closesTheContext && !executor.awaitTermination(deadline - System.nanoTime(), NANOSECONDS)) {
-            log.warn("Pool '%s' still has %d running tasks, which have not answered an interrupt"
-                    .formatted(executor.name(), executor.stats().activeCount()));
+            List<TaskStats> tasks = executor.taskStats();
+            log.warn("Pool '%s' still has %d running tasks%s, which have not answered an interrupt"
+                    .formatted(executor.name(), total(tasks, TaskStats::running), byName(tasks, TaskStats::running)));
         }
     }
 }

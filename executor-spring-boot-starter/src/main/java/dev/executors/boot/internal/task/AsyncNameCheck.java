@@ -9,8 +9,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.Executor;
-import org.jspecify.annotations.Nullable;
-import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.annotation.BeanFactoryAnnotationUtils;
@@ -21,8 +19,6 @@ import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.scheduling.annotation.AsyncAnnotationBeanPostProcessor;
 import org.springframework.scheduling.config.TaskManagementConfigUtils;
-import org.springframework.util.ClassUtils;
-import org.springframework.util.ReflectionUtils;
 import org.springframework.util.StringUtils;
 
 /**
@@ -49,29 +45,15 @@ final class AsyncNameCheck implements SmartInitializingSingleton {
             return;
         }
         for (String name : beans.getBeanNamesForType(Object.class, true, false)) {
-            Class<?> type = targetClass(name);
+            Class<?> type = BeanTypes.targetClass(beans, name);
             if (type != null && AnnotationUtils.isCandidateClass(type, Async.class)) {
-                methodsOf(type).forEach(this::check);
+                BeanTypes.methodsOf(type).forEach(this::check);
             }
         }
         if (!faults.isEmpty()) {
             throw new ExecutorWiringException(
                     String.join(System.lineSeparator(), faults),
                     "Name one of the executors " + executorNames() + ", or declare the pool under executors.pools.");
-        }
-    }
-
-    private @Nullable Class<?> targetClass(String name) {
-        Object instance = beans.getSingleton(name);
-        Class<?> type = instance != null ? AopProxyUtils.ultimateTargetClass(instance) : beans.getType(name, false);
-        return type == null ? null : ClassUtils.getUserClass(type);
-    }
-
-    private static List<Method> methodsOf(Class<?> type) {
-        try {
-            return List.of(ReflectionUtils.getUniqueDeclaredMethods(type, ReflectionUtils.USER_DECLARED_METHODS));
-        } catch (IllegalStateException refersToMissingClass) {
-            return List.of(); // Spring cannot advise it either
         }
     }
 

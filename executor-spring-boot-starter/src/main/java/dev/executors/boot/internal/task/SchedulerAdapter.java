@@ -6,12 +6,13 @@ import dev.executors.ManagedScheduler;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.ScheduledFuture;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.scheduling.TaskScheduler;
 import org.springframework.scheduling.Trigger;
 import org.springframework.scheduling.support.DelegatingErrorHandlingRunnable;
-import org.springframework.scheduling.support.TaskUtils;
 import org.springframework.util.ErrorHandler;
+import org.springframework.util.ReflectionUtils;
 
 /**
  * Spring's {@link TaskScheduler} on a {@link ManagedScheduler}. Unlike Spring's own adapter, it lets the scheduler count
@@ -21,7 +22,7 @@ interface SchedulerAdapter extends TaskScheduler {
 
     ManagedScheduler scheduler();
 
-    /** Null for Spring's default, which logs. */
+    /** Null for the default, which logs. */
     default @Nullable ErrorHandler errorHandler() {
         return null;
     }
@@ -67,10 +68,22 @@ interface SchedulerAdapter extends TaskScheduler {
 
     private Runnable handled(Runnable task, boolean repeats) {
         ErrorHandler own = errorHandler();
-        ErrorHandler handler = own != null ? own : TaskUtils.getDefaultErrorHandler(repeats);
+        ErrorHandler handler = own != null ? own : failure -> log(task, failure, repeats);
         return new DelegatingErrorHandlingRunnable(task, failure -> {
             scheduler().reportFailure(failure);
             handler.handleError(failure);
         });
+    }
+
+    /** Does what Spring's default handler does, and in its words, but says which task failed. */
+    private void log(Runnable task, Throwable failure, boolean repeats) {
+        LogFactory.getLog(SchedulerAdapter.class)
+                .error(
+                        "Unexpected error occurred in scheduled task %s on scheduler '%s'"
+                                .formatted(TaskNames.of(task), scheduler().name()),
+                        failure);
+        if (!repeats) {
+            ReflectionUtils.rethrowRuntimeException(failure);
+        }
     }
 }

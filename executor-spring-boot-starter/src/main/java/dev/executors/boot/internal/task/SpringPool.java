@@ -1,6 +1,7 @@
 package dev.executors.boot.internal.task;
 
 import dev.executors.ManagedPool;
+import dev.executors.TaskSubmitter;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -29,6 +30,11 @@ public final class SpringPool extends ManagedPool implements SchedulingTaskExecu
     @Override
     public <T extends @Nullable Object> CompletableFuture<T> submitCompletable(Callable<T> task) {
         return callAsync(task);
+    }
+
+    @Override
+    protected TaskSubmitter submitterFor(Object task) {
+        return TaskNames.submitterFor(task, super.submitterFor(task));
     }
 
     @Override

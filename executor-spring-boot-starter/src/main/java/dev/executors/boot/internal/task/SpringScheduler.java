@@ -1,6 +1,7 @@
 package dev.executors.boot.internal.task;
 
 import dev.executors.ManagedScheduler;
+import dev.executors.TaskSubmitter;
 import java.time.Clock;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -56,6 +57,11 @@ public final class SpringScheduler extends ManagedScheduler implements Schedulin
     @Override
     public <T extends @Nullable Object> CompletableFuture<T> submitCompletable(Callable<T> task) {
         return callAsync(task);
+    }
+
+    @Override
+    protected TaskSubmitter submitterFor(Object task) {
+        return TaskNames.submitterFor(task, super.submitterFor(task));
     }
 
     @Override

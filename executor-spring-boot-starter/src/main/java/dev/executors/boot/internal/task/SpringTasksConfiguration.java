@@ -8,10 +8,12 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplicat
 import org.springframework.boot.autoconfigure.condition.SearchStrategy;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 
 /** Joins the declared pools to {@code @Async}, {@code @Scheduled} and MVC's asynchronous requests. */
 @Configuration(proxyBeanMethods = false)
+@ImportRuntimeHints(TaskHints.class)
 public final class SpringTasksConfiguration {
 
     @Bean
@@ -21,8 +23,14 @@ public final class SpringTasksConfiguration {
     }
 
     @Bean
-    static AsyncFailures executorsAsyncFailures(ConfigurableListableBeanFactory beans) {
-        return new AsyncFailures(beans);
+    static AsyncAdvisors executorsAsyncAdvisors(ConfigurableListableBeanFactory beans) {
+        return new AsyncAdvisors(beans);
+    }
+
+    @Bean
+    @ConditionalOnMissingBean(name = "executorsTaskOrderCheck", search = SearchStrategy.CURRENT)
+    static TaskOrderCheck executorsTaskOrderCheck(ConfigurableListableBeanFactory beans) {
+        return new TaskOrderCheck(beans);
     }
 
     @Bean

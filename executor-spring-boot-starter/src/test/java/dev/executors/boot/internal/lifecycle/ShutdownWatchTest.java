@@ -72,9 +72,9 @@ class ShutdownWatchTest {
                         .filter(line -> line.contains("Stopping, "))
                         .map(line -> line.substring(line.indexOf("Stopping, "))))
                 .containsExactly(
-                        "Stopping, 0s in: pool 'orders' has 0 running and 1 queued tasks left",
-                        "Stopping, 3s in: pool 'orders' has 0 running and 1 queued tasks left",
-                        "Stopping, 6s in: pool 'orders' has 0 running and 1 queued tasks left");
+                        "Stopping, 0s in: pool 'orders' has 0 running and 1 queued tasks (1 of ShutdownWatchTest) left",
+                        "Stopping, 3s in: pool 'orders' has 0 running and 1 queued tasks (1 of ShutdownWatchTest) left",
+                        "Stopping, 6s in: pool 'orders' has 0 running and 1 queued tasks (1 of ShutdownWatchTest) left");
     }
 
     @Test

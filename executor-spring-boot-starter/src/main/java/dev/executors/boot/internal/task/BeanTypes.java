@@ -1,0 +1,30 @@
+package dev.executors.boot.internal.task;
+
+import java.lang.reflect.Method;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.framework.AopProxyUtils;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+
+/** Reads the classes of beans for the checks at the start, and creates no bean. */
+final class BeanTypes {
+
+    private BeanTypes() {}
+
+    /** The class behind any proxy. For a bean that does not exist yet, it is the declared type. */
+    static @Nullable Class<?> targetClass(ConfigurableListableBeanFactory beans, String name) {
+        Object instance = beans.getSingleton(name);
+        Class<?> type = instance != null ? AopProxyUtils.ultimateTargetClass(instance) : beans.getType(name, false);
+        return type == null ? null : ClassUtils.getUserClass(type);
+    }
+
+    static List<Method> methodsOf(Class<?> type) {
+        try {
+            return List.of(ReflectionUtils.getUniqueDeclaredMethods(type, ReflectionUtils.USER_DECLARED_METHODS));
+        } catch (IllegalStateException refersToMissingClass) {
+            return List.of(); // Spring cannot advise it either
+        }
+    }
+}

@@ -1,0 +1,260 @@
+package dev.executors.boot.internal.task;
+
+import dev.executors.ManagedExecutor;
+import dev.executors.ManagedPool;
+import dev.executors.QueueType;
+import dev.executors.Setting;
+import dev.executors.boot.TaskKey;
+import dev.executors.boot.TaskPriority;
+import dev.executors.boot.internal.ExecutorWiringException;
+import java.lang.reflect.Executable;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.framework.AopInfrastructureBean;
+import org.springframework.aop.framework.AopProxyUtils;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.core.NativeDetector;
+import org.springframework.util.ClassUtils;
+
+/**
+ * Stops the start if a {@link TaskKey} or a {@link TaskPriority} would be ignored. A bean that is made later, and whose
+ * class its definition does not tell, is checked when it is made.
+ */
+final class TaskOrderCheck implements SmartInitializingSingleton, BeanPostProcessor {
+    private final ConfigurableListableBeanFactory beans;
+
+    /** The classes whose first bean has passed. */
+    private final Set<Class<?>> passed = ConcurrentHashMap.newKeySet();
+
+    private volatile boolean started;
+
+    TaskOrderCheck(ConfigurableListableBeanFactory beans) {
+        this.beans = beans;
+    }
+
+    @Override
+    public void afterSingletonsInstantiated() {
+        started = true;
+        List<Fault> faults = new ArrayList<>();
+        for (String name : beans.getBeanNamesForType(Object.class, true, false)) {
+            Class<?> type = BeanTypes.targetClass(beans, name);
+            Object bean = beans.getSingleton(name);
+            // The class that will implement an interface may add the @Async.
+            if (type != null && (bean != null || !Modifier.isAbstract(type.getModifiers()))) {
+                faults.addAll(faultsOf(type, bean));
+            }
+        }
+        refuse(faults);
+    }
+
+    @Override
+    public Object postProcessAfterInitialization(Object bean, String name) {
+        if (started && !(bean instanceof AopInfrastructureBean)) {
+            Class<?> type = ClassUtils.getUserClass(AopProxyUtils.ultimateTargetClass(bean));
+            if (!passed.contains(type)) {
+                refuse(faultsOf(type, bean));
+                passed.add(type);
+            }
+        }
+        return bean;
+    }
+
+    private static void refuse(List<Fault> faults) {
+        if (!faults.isEmpty()) {
+            throw new ExecutorWiringException(lines(faults, Fault::description), lines(faults, Fault::fix));
+        }
+    }
+
+    private static String lines(List<Fault> faults, Function<Fault, String> text) {
+        return faults.stream().map(text).distinct().collect(Collectors.joining(System.lineSeparator()));
+    }
+
+    private List<Fault> faultsOf(Class<?> type, @Nullable Object bean) {
+        List<Method> methods = BeanTypes.methodsOf(type);
+        List<Fault> faults = new ArrayList<>();
+        if (hasKeyInConstructor(type)) {
+            faults.add(new Fault(
+                    "@TaskKey is on a parameter of a constructor of " + type.getName() + ".",
+                    "Move it to a parameter of an @Async method."));
+        }
+        if (!usesAnnotations(type)) {
+            return faults;
+        }
+        for (Method method : methods) {
+            AsyncMethod async = AsyncMethod.of(type, method);
+            // This leaves out a method that a subclass or a generic implementation overrides.
+            if (async.asksForOrder()
+                    && AopUtils.getMostSpecificMethod(method, type).equals(method)) {
+                Fault fault = new Use(type, bean, method, async).firstFault();
+                if (fault != null) {
+                    faults.add(fault);
+                }
+            }
+        }
+        return faults;
+    }
+
+    /** A quick look, which spares nearly every class the search for inherited annotations. */
+    private static boolean usesAnnotations(@Nullable Class<?> type) {
+        if (type == null || type.getClassLoader() == null) {
+            return false;
+        }
+        try {
+            return Arrays.stream(type.getDeclaredMethods())
+                            .anyMatch(method -> method.isAnnotationPresent(TaskPriority.class) || hasKey(method))
+                    || usesAnnotations(type.getSuperclass())
+                    || Arrays.stream(type.getInterfaces()).anyMatch(TaskOrderCheck::usesAnnotations);
+        } catch (LinkageError refersToMissingClass) {
+            return false;
+        }
+    }
+
+    private static boolean hasKeyInConstructor(Class<?> type) {
+        try {
+            return Arrays.stream(type.getDeclaredConstructors()).anyMatch(TaskOrderCheck::hasKey);
+        } catch (LinkageError refersToMissingClass) {
+            return false;
+        }
+    }
+
+    private static boolean hasKey(Executable executable) {
+        return Arrays.stream(executable.getParameterAnnotations())
+                .flatMap(Arrays::stream)
+                .anyMatch(TaskKey.class::isInstance);
+    }
+
+    private record Fault(String description, String fix) {}
+
+    /** One method that has a key or a priority. */
+    private final class Use {
+        private final Class<?> type;
+        private final @Nullable Object bean;
+        private final Method method;
+        private final AsyncMethod async;
+
+        Use(Class<?> type, @Nullable Object bean, Method method, AsyncMethod async) {
+            this.type = type;
+            this.bean = bean;
+            this.method = method;
+            this.async = async;
+        }
+
+        @Nullable
+        Fault firstFault() {
+            Fault fault = inSignature();
+            if (fault != null) {
+                return fault;
+            }
+            AsyncRouting routing = AsyncRouting.in(beans).orElse(null);
+            if (routing == null) {
+                return fault("@Async is not enabled, or not through proxies", "Add @EnableAsync, in its default mode.");
+            }
+            if (!routing.isAsync(type, method)) {
+                return fault("the method is not @Async", "Add @Async, or remove " + annotation() + ".");
+            }
+            fault = inExecutor(routing.declaredExecutorOf(method));
+            return fault != null ? fault : inProxy();
+        }
+
+        private @Nullable Fault inSignature() {
+            if (async.keys().isEmpty()) {
+                return null;
+            }
+            if (async.keys().size() > 1) {
+                return fault(
+                        "it marks " + async.keys().size() + " parameters",
+                        "Mark one parameter. For a key of several values, pass a record.");
+            }
+            if (async.priority() != null) {
+                return fault(
+                        "the method also has @TaskPriority, and a key's tasks run in the order of their calls",
+                        "Remove @TaskKey or @TaskPriority.");
+            }
+            Class<?> key = async.keys().get(0).getParameterType();
+            return lacksEquals(key)
+                    ? fault(
+                            "its type " + key.getSimpleName() + " has no equals of its own, so two with the same"
+                                    + " content would be different keys",
+                            "Mark an id or a record. To use an object's identity, declare the parameter as Object.")
+                    : null;
+        }
+
+        private @Nullable Fault inExecutor(@Nullable ManagedExecutor executor) {
+            if (!(executor instanceof ManagedPool)) {
+                return fault(
+                        executor == null
+                                ? "the method's executor is not a declared pool"
+                                : "the method runs on '" + executor.name() + "', which is a scheduler",
+                        "Name one of executors.pools in @Async, with no wrapper around it, or make it executors.primary-pool.");
+            }
+            QueueType queue = executor.settings().queueType();
+            return async.priority() != null && queue != QueueType.PRIORITY
+                    ? fault(
+                            "the queue-type of pool '" + executor.name() + "' is " + Setting.format(queue),
+                            "Set executors.pools." + executor.name() + ".queue-type to priority.")
+                    : null;
+        }
+
+        private @Nullable Fault inProxy() {
+            int modifiers = method.getModifiers();
+            boolean byInterface = bean != null && AopUtils.isJdkDynamicProxy(bean);
+            boolean bySubclass = bean != null ? !byInterface : type.getInterfaces().length == 0;
+            if (Modifier.isPrivate(modifiers)
+                    || Modifier.isStatic(modifiers)
+                    || (bySubclass && Modifier.isFinal(modifiers))) {
+                return fault(
+                        "Spring's proxy cannot intercept a private, static or final method",
+                        "Make it an instance method that can be overridden, and call it from another bean.");
+            }
+            if (bean != null && byInterface && !isInAnInterfaceOf(bean)) {
+                return fault(
+                        "the bean's proxy has only the methods of its interfaces",
+                        "Declare the method in one of them, or set proxyTargetClass in @EnableAsync.");
+            }
+            return bean != null && !AsyncAdvisors.announcesCalls(bean)
+                    ? fault(
+                            "the bean has no proxy that the starter can join",
+                            "Let Spring create the bean after the post-processors, and do not freeze its proxy.")
+                    : null;
+        }
+
+        private boolean isInAnInterfaceOf(Object proxy) {
+            return Arrays.stream(proxy.getClass().getInterfaces())
+                    .flatMap(each -> Arrays.stream(each.getMethods()))
+                    .anyMatch(each -> AopUtils.getMostSpecificMethod(each, type).equals(method));
+        }
+
+        private String annotation() {
+            return async.keys().isEmpty() ? "@TaskPriority" : "@TaskKey";
+        }
+
+        private Fault fault(String reason, String fix) {
+            return new Fault(
+                    "%s on %s.%s cannot work: %s.".formatted(annotation(), type.getName(), method.getName(), reason),
+                    fix);
+        }
+    }
+
+    /** A subclass of an abstract type may have one. A native image cannot tell, since it has dropped the list of methods. */
+    private static boolean lacksEquals(Class<?> key) {
+        if (key.isArray()) {
+            return true;
+        }
+        boolean open = key == Object.class || Modifier.isAbstract(key.getModifiers());
+        return !open
+                && key != Class.class
+                && !NativeDetector.inNativeImage()
+                && ClassUtils.getMethod(key, "equals", Object.class).getDeclaringClass() == Object.class;
+    }
+}
