@@ -1,5 +1,6 @@
 package dev.executors;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.executors.internal.scaling.AdaptivePolicy;
 import dev.executors.internal.scaling.Goal;
 import dev.executors.internal.scaling.Sample;
@@ -10,8 +11,12 @@ final class AdaptiveSizer implements TaskTimer {
     static final long PERIOD_NANOS = Math.round(AdaptivePolicy.SAMPLE_SECONDS * 1e9);
 
     private final Engine engine;
+
+    @GuardedBy("this")
     private AdaptivePolicy policy = AdaptivePolicy.start();
-    private volatile @Nullable LoadMeter meter;
+
+    @GuardedBy("this")
+    private @Nullable PoolRecorder recorder;
 
     /** The engine is still being built, so this must not use it yet. */
     AdaptiveSizer(Engine engine) {
@@ -20,15 +25,14 @@ final class AdaptiveSizer implements TaskTimer {
 
     /** Called each period while the pool has work or a limit above core, and once more after growth has changed. */
     synchronized void tick(long now) {
-        LoadMeter current = meter;
         if (engine.settings().growth != Growth.ADAPTIVE) {
-            stopMeasuring();
-        } else if (current == null) {
-            meter = new LoadMeter(engine, AdaptivePolicy.SAMPLE_SECONDS);
+            stop();
+        } else if (recorder == null) {
+            recorder = PoolRecorder.acquire(engine);
             engine.listeners().add(this);
         } else {
-            Goal goal = current.goal();
-            for (Sample sample : current.read(now)) {
+            Goal goal = recorder.goal();
+            for (Sample sample : recorder.readForGrowth(now, AdaptivePolicy.SAMPLE_SECONDS)) {
                 policy = policy.next(sample, goal);
                 if (policy.size() != sample.limit()) {
                     engine.adapt(policy.size(), policy.reason());
@@ -37,28 +41,23 @@ final class AdaptiveSizer implements TaskTimer {
         }
     }
 
-    /** An idle pool gets no tick when its growth setting changes, so the next task stops the measuring instead. */
+    /** An idle pool gets no tick when its growth setting changes, so the next task stops the sizer instead. */
     @Override
     public void waited(long nanos) {
-        LoadMeter current = meter;
         if (engine.settings().growth != Growth.ADAPTIVE) {
-            stopMeasuring();
-        } else if (current != null) {
-            current.waited(nanos);
+            stop();
         }
     }
 
     @Override
-    public void ran(long nanos) {
-        LoadMeter current = meter;
-        if (current != null) {
-            current.ran(nanos);
-        }
-    }
+    public void ran(long nanos) {}
 
-    private synchronized void stopMeasuring() {
-        engine.listeners().remove(this);
-        meter = null;
-        policy = AdaptivePolicy.start();
+    private synchronized void stop() {
+        if (recorder != null) {
+            engine.listeners().remove(this);
+            engine.recorder().release();
+            recorder = null;
+            policy = AdaptivePolicy.start();
+        }
     }
 }

@@ -100,6 +100,7 @@ final class Engine implements JobOwner {
     private final TaskRunner runner;
     private final Rejections rejections;
     private final AdaptiveSizer sizer;
+    private final PoolRecorder.Shared recorder = new PoolRecorder.Shared();
     private final CountDownLatch termination = new CountDownLatch(1);
 
     private final PoolLock lock;
@@ -1559,6 +1560,25 @@ final class Engine implements JobOwner {
         }
     }
 
+    /** Visits each worker. */
+    RunningTasks runningTasks() {
+        lock.lock();
+        try {
+            return new RunningTasks(workers.toList(), names, ticker.now());
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    boolean hasBlockedCallers() {
+        lock.lock();
+        try {
+            return !blocked.isEmpty();
+        } finally {
+            lock.unlock();
+        }
+    }
+
     PoolActivity activity() {
         ActivitySnapshot snapshot;
         lock.lock();
@@ -1594,6 +1614,10 @@ final class Engine implements JobOwner {
     @Override
     public Ticker ticker() {
         return ticker;
+    }
+
+    PoolRecorder.Shared recorder() {
+        return recorder;
     }
 
     TaskNames names() {

@@ -1,124 +1,231 @@
 package dev.executors;
 
-import dev.executors.internal.scaling.Goal;
-import dev.executors.internal.scaling.Sample;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.time.Duration;
-import java.util.List;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Measures a pool's load as {@link Sample}s, for advice and for adaptive growth. Its owner adds it to the pool as a
- * timer, and reads it once a period while the pool has work. Any worker may call {@link #waited} and {@link #ran}. The
- * other methods are for one thread at a time.
+ * Measures a pool's load, one {@link Interval} at a time. Its owner passes it the pool's times, and reads it once a period
+ * while the pool has work. {@link #read} is for one thread at a time; any thread may call the other methods.
  */
 final class LoadMeter implements TaskTimer {
-    private final Engine engine;
-    private final double period;
-    private final CpuMeter cpu;
-    private final Object timesLock = new Object();
+    /** How old every running task must be for a pool to count as stalled, unless the caller says otherwise. */
+    static final Duration STALLED_AFTER = Duration.ofSeconds(30);
 
-    // Guarded by timesLock.
-    private long timed;
-    private double runSum;
-    private double runSquares;
+    /**
+     * One reading.
+     *
+     * @param gap the idle time before it, if the pool was idle and not read for a while
+     * @param tasks the part of the interval's totals that is by name
+     */
+    record Reading(@Nullable Interval gap, Interval interval, LoadSums tasks) {}
+
+    /** What the timed tasks of one name took since the last reading, in seconds. */
+    private static final class Runs {
+        long count;
+        double sum;
+        double squares;
+        double failedSum;
+        double longestSuccess = -1;
+    }
+
+    private final Engine engine;
+    private final CpuMeter cpu;
+    private final StuckRule stuckRule = new StuckRule();
+    private final Object timesLock = new Object();
+    private volatile long targetWait;
+
+    @GuardedBy("timesLock")
+    private Map<String, Runs> runs = new HashMap<>();
+
+    @GuardedBy("timesLock")
+    private long waits;
+
+    @GuardedBy("timesLock")
+    private double waitSum;
+
+    @GuardedBy("timesLock")
     private long late;
+
+    @GuardedBy("timesLock")
     private long longestWait;
 
-    private volatile long targetWait;
+    // As of the last reading.
     private PoolStats last;
+    private RunningTasks lastTasks;
     private long lastAt;
 
-    LoadMeter(Engine engine, double period) {
+    LoadMeter(Engine engine) {
         this.engine = engine;
-        this.period = period;
         cpu = new CpuMeter(engine);
         cpu.read(0);
         targetWait = Ticker.nanos(engine.settings().all.targetWait());
         last = engine.stats();
+        lastTasks = engine.runningTasks();
         lastAt = engine.ticker().now();
     }
 
     @Override
     public void waited(long nanos) {
-        if (nanos > targetWait || nanos > period * 1e9) {
-            synchronized (timesLock) {
-                late += nanos > targetWait ? 1 : 0;
-                longestWait = Math.max(longestWait, nanos);
-            }
+        synchronized (timesLock) {
+            waits++;
+            waitSum += nanos / 1e9;
+            late += nanos > targetWait ? 1 : 0;
+            longestWait = Math.max(longestWait, nanos);
         }
     }
 
     @Override
-    public void ran(long nanos) {
+    public void ran(long nanos) {}
+
+    @Override
+    public void ran(String task, long nanos, boolean failed) {
         double seconds = nanos / 1e9;
         synchronized (timesLock) {
-            timed++;
-            runSum += seconds;
-            runSquares += seconds * seconds;
+            Runs named = runs.computeIfAbsent(task, absent -> new Runs());
+            named.count++;
+            named.sum += seconds;
+            named.squares += seconds * seconds;
+            if (failed) {
+                named.failedSum += seconds;
+            } else {
+                named.longestSuccess = Math.max(named.longestSuccess, seconds);
+            }
         }
     }
 
     /** Whether the pool had tasks, running or due, at the last reading. */
     boolean sawWork() {
-        return last.activeCount() + waiting(last) > 0;
+        return last.activeCount() + last.waitingCount() > 0;
     }
 
-    /** Whether the samples' CPU time is the pool's own, rather than that of the whole process. */
+    long lastReadAt() {
+        return lastAt;
+    }
+
+    /** Whether the CPU time is the pool's own, rather than that of the whole process. */
     boolean measuresOwnCpu() {
         return cpu.measuredPerThread();
     }
 
-    Goal goal() {
-        EffectiveSettings settings = engine.settings();
-        return new Goal(
-                settings.core,
-                settings.max,
-                seconds(settings.all.targetWait()),
-                settings.keepAlive / 1e9,
-                settings.capacity,
-                CpuQuota.cores());
+    long stuckAfter(String task) {
+        return stuckRule.stuckAfter(task);
+    }
+
+    PoolCondition condition(PoolStats stats, RunningTasks tasks, Duration stalledAfter) {
+        boolean allOld = tasks.youngest >= 0 && tasks.youngest >= Ticker.nanos(stalledAfter);
+        boolean waitsLong = stats.oldestWait().compareTo(engine.settings().all.targetWait()) > 0;
+        return PoolCondition.of(engine.state(), engine.isPaused(), stats, allOld, waitsLong, stuckRule.anyStuck(tasks));
     }
 
     /**
-     * Returns one sample for the time since the last reading. If the pool was idle and not read for a while, an idle
-     * sample for that gap comes first. Returns none if the pool is paused, or if tasks arrived during the gap, because
-     * their arrival rate is then unknown.
+     * Measures the time since the last reading. Returns null if none has passed.
+     *
+     * @param period the seconds between readings; after an idle gap, the work is taken to have come in the last period
      */
-    List<Sample> read(long now) {
+    @Nullable
+    Reading read(long now, double period) {
         double elapsed = (now - lastAt) / 1e9;
         if (elapsed <= 0) {
-            return List.of();
+            return null;
         }
         boolean resumed = !sawWork() && elapsed > 2 * period;
         double seconds = resumed ? period : elapsed;
         PoolStats before = last;
         PoolStats stats = engine.stats();
+        RunningTasks running = engine.runningTasks();
+        Map<String, Runs> ended;
+        long waitCount;
+        double waited;
+        long lateCount;
+        boolean arrivedUnseen;
+        synchronized (timesLock) {
+            ended = runs;
+            runs = new HashMap<>();
+            waitCount = waits;
+            waited = waitSum;
+            lateCount = late;
+            arrivedUnseen = resumed && longestWait > 2 * period * 1e9;
+            waits = late = longestWait = 0;
+            waitSum = 0;
+        }
+        LoadSums tasks = byName(ended, running);
         last = stats;
+        lastTasks = running;
         lastAt = now;
         targetWait = Ticker.nanos(engine.settings().all.targetWait());
-        Sample.Times times;
-        boolean arrivalsMissed;
-        synchronized (timesLock) {
-            times = new Sample.Times(timed, runSum, runSquares, late);
-            arrivalsMissed = resumed && longestWait > 2 * period * 1e9;
-            timed = late = longestWait = 0;
-            runSum = runSquares = 0;
-        }
-        Sample sample = new Sample(
-                seconds,
-                Math.max(0, offered(stats) - offered(before)),
-                refused(stats) - refused(before),
-                stats.completedTaskCount() - before.completedTaskCount(),
-                stats.failedTaskCount() - before.failedTaskCount(),
-                times,
-                cpu.read(seconds / elapsed),
+
+        PoolCondition condition = condition(stats, running, STALLED_AFTER);
+        Interval interval = new Interval(
+                engine.ticker().epochMillis(now),
+                (float) seconds,
+                Interval.count(arrived(stats) - arrived(before)),
+                Interval.count(stats.turnedAwayCount() - before.turnedAwayCount()),
+                Interval.count(stats.completedTaskCount() - before.completedTaskCount()),
+                Interval.count(stats.failedTaskCount() - before.failedTaskCount()),
+                Interval.count(
+                        ended.values().stream().mapToLong(named -> named.count).sum()),
+                (float) ended.values().stream().mapToDouble(named -> named.sum).sum(),
+                (float) ended.values().stream()
+                        .mapToDouble(named -> named.squares)
+                        .sum(),
+                Interval.count(waitCount),
+                (float) waited,
+                Interval.count(lateCount),
+                (float) cpu.read(seconds / elapsed),
+                stats.poolSize(),
+                stats.threadLimit(),
                 threadsBeforeQueueing(stats),
                 stats.activeCount(),
-                waiting(stats),
-                seconds(stats.oldestWait()));
-        if (engine.isPaused() || arrivalsMissed) {
-            return List.of();
+                stats.waitingCount(),
+                Ticker.nanos(stats.oldestWait()) / 1e9f,
+                condition,
+                isTroubled(condition, stats, running),
+                !engine.isPaused() && !arrivedUnseen);
+        long gapEnd = interval.end() - Math.round(seconds * 1000);
+        return new Reading(resumed ? interval.idle(gapEnd, elapsed - seconds) : null, interval, tasks);
+    }
+
+    /** A direct hand-off is full whenever every thread is busy. That is no trouble while nobody is turned away. */
+    private boolean isTroubled(PoolCondition condition, PoolStats stats, RunningTasks running) {
+        return switch (condition) {
+            case OK, PAUSED, SHUT_DOWN -> false;
+            case SATURATED, STUCK -> true;
+            case FULL, STALLED -> stats.waitingCount() > 0 || engine.hasBlockedCallers() || stuckRule.anyStuck(running);
+        };
+    }
+
+    private LoadSums byName(Map<String, Runs> ended, RunningTasks now) {
+        LoadSums sums = new LoadSums();
+        for (TaskNames.Name name : now.names) {
+            int id = name.id;
+            boolean known = id < lastTasks.completed.length;
+            long completed = now.completed[id] - (known ? lastTasks.completed[id] : 0);
+            double aged = (now.ageSum[id] - (known ? lastTasks.ageSum[id] : 0)) / 1e9;
+            Runs timed = ended.get(name.text);
+            if (completed == 0 && aged == 0 && timed == null) {
+                continue;
+            }
+            LoadSums.Task task = sums.task(name.text);
+            task.completed = completed;
+            task.failed = now.failed[id] - (known ? lastTasks.failed[id] : 0);
+            task.threadSeconds = aged;
+            if (timed != null) {
+                task.timed = timed.count;
+                task.runSum = timed.sum;
+                task.failedRunSum = timed.failedSum;
+                // A task is timed a moment before it is counted, so only a large difference means that they are
+                // sampled.
+                task.threadSeconds +=
+                        completed > 2 * timed.count + 10 ? timed.sum * completed / timed.count : timed.sum;
+                if (timed.longestSuccess >= 0) {
+                    stuckRule.add(name.text, Math.round(timed.longestSuccess * 1e9));
+                }
+            }
         }
-        return resumed ? List.of(Sample.idle(elapsed - seconds, sample.limit()), sample) : List.of(sample);
+        return sums;
     }
 
     private int threadsBeforeQueueing(PoolStats stats) {
@@ -132,28 +239,9 @@ final class LoadMeter implements TaskTimer {
      * The tasks that have arrived so far. A scheduler's task arrives when it is due, so delayed tasks are left out. So
      * are its dropped tasks, most of which were cancelled before they were due.
      */
-    private long offered(PoolStats stats) {
+    private long arrived(PoolStats stats) {
         long neverDue = engine.settings().scheduler ? stats.delayedCount() + stats.droppedTaskCount() : 0;
-        return stats.taskCount() - neverDue + rejectedAsFull(stats);
-    }
-
-    private static long refused(PoolStats stats) {
-        return rejectedAsFull(stats)
-                + stats.dropped().getOrDefault(DropReason.EVICTED, 0L)
-                + stats.dropped().getOrDefault(DropReason.EXPIRED, 0L);
-    }
-
-    private static long rejectedAsFull(PoolStats stats) {
-        return stats.rejected().getOrDefault(RejectReason.FULL, 0L)
-                + stats.rejected().getOrDefault(RejectReason.CALLER_RAN, 0L)
-                + stats.rejected().getOrDefault(RejectReason.DISCARDED, 0L);
-    }
-
-    private static int waiting(PoolStats stats) {
-        return stats.queueSize() - stats.delayedCount();
-    }
-
-    private static double seconds(Duration duration) {
-        return Ticker.nanos(duration) / 1e9;
+        long rejected = stats.rejectedTaskCount() - stats.rejected().getOrDefault(RejectReason.SHUTDOWN, 0L);
+        return stats.taskCount() - neverDue + rejected;
     }
 }

@@ -41,6 +41,11 @@ public record PoolStats(
         return new Builder();
     }
 
+    /** Tasks that wait for a thread or for their key: the queue, less a scheduler's tasks that are not due. */
+    public int waitingCount() {
+        return queueSize - delayedCount;
+    }
+
     /** Tasks never accepted. */
     public long rejectedTaskCount() {
         return sum(rejected);

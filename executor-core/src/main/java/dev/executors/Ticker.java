@@ -13,6 +13,11 @@ interface Ticker {
     /** Parks until the deadline or an unpark. It may return early. */
     void parkUntil(long deadline);
 
+    /** A recent time of this clock, on the wall clock. */
+    default long epochMillis(long time) {
+        return System.currentTimeMillis() - (now() - time) / 1_000_000;
+    }
+
     static Ticker system() {
         long origin = System.nanoTime();
         return new Ticker() {

@@ -28,6 +28,11 @@ final class FakeTicker implements Ticker {
         }
     }
 
+    @Override
+    public long epochMillis(long time) {
+        return time / 1_000_000;
+    }
+
     void advance(Duration time) {
         now.addAndGet(time.toNanos());
         sleepers.keySet().forEach(LockSupport::unpark);

@@ -99,14 +99,14 @@ class SizingTest {
     @Test
     void aSampleCountsRejectedTasksAsArrivals() {
         start(settings -> settings.coreSize(1).queueCapacity(2).rejectionPolicy(RejectionPolicy.DISCARD));
-        LoadMeter meter = meter();
+        PoolRecorder recorder = recorder();
         submit(5);
         await(() -> permits.getQueueLength() == 1);
         ticker.advance(ofMillis(250));
         permits.release();
         await(() -> pool.stats().completedTaskCount() == 1 && permits.getQueueLength() == 1);
 
-        Sample sample = meter.read(ticker.now()).get(0);
+        Sample sample = read(recorder).get(0);
 
         assertThat(sample)
                 .isEqualTo(new Sample(
@@ -116,12 +116,12 @@ class SizingTest {
     @Test
     void aBurstAfterAQuietSpellIsNotSpreadOverIt() {
         start(settings -> settings.coreSize(1));
-        LoadMeter meter = meter();
+        PoolRecorder recorder = recorder();
         ticker.advance(ofSeconds(60));
         submit(5);
         ticker.advance(ofMillis(250));
 
-        List<Sample> samples = meter.read(ticker.now());
+        List<Sample> samples = read(recorder);
 
         assertThat(samples).extracting(Sample::seconds).containsExactly(60.0, 0.25);
         assertThat(samples).extracting(Sample::arrivals).containsExactly(0L, 5L);
@@ -130,13 +130,13 @@ class SizingTest {
     @Test
     void whatPiledUpDuringAPauseIsNoBurst() {
         start(settings -> settings.coreSize(1).paused(true));
-        LoadMeter meter = meter();
+        PoolRecorder recorder = recorder();
         submit(5);
         ticker.advance(ofSeconds(60));
         pool.resume();
         await(() -> permits.getQueueLength() == 1);
 
-        assertThat(meter.read(ticker.now())).isEmpty();
+        assertThat(read(recorder)).isEmpty();
     }
 
     @Test
@@ -144,14 +144,14 @@ class SizingTest {
         ManagedScheduler scheduler =
                 ManagedScheduler.builder("sizing").ticker(ticker).build();
         pool = scheduler;
-        LoadMeter meter = meter();
+        PoolRecorder recorder = recorder();
         scheduler.schedule(() -> {}, 1000, SECONDS);
         scheduler.schedule(() -> {}, 1000, SECONDS).cancel(false);
         scheduler.schedule(() -> {}, 1, SECONDS);
         ticker.advance(ofSeconds(1));
         await(() -> pool.stats().completedTaskCount() == 1);
 
-        assertThat(meter.read(ticker.now())).last().matches(sample -> sample.arrivals() == 1 && sample.waiting() == 0);
+        assertThat(read(recorder)).last().matches(sample -> sample.arrivals() == 1 && sample.waiting() == 0);
     }
 
     @Test
@@ -177,7 +177,7 @@ class SizingTest {
     @Test
     void adviceFollowsFromWhatThePoolDidAndCanBeApplied() {
         start(settings -> settings.coreSize(10).queueType(QueueType.UNBOUNDED));
-        SizingAdvisor advisor = SizingAdvisor.watch(pool, dueSamples::add);
+        SizingAdvisor advisor = new SizingAdvisor(pool.engine, recorder());
         assertThat(advisor.advice().verdict()).isEqualTo(Advice.Verdict.TOO_LITTLE_DATA);
 
         for (int round = 1; round <= 60; round++) {
@@ -190,6 +190,7 @@ class SizingTest {
             dueSamples.remove().run();
         }
 
+        assertThat(dueSamples).as("an idle pool is not sampled").isEmpty();
         Advice advice = advisor.advice();
         assertThat(advice.measured().arrivalsPerSecond()).isCloseTo(16, within(1e-9));
         assertThat(advice.measured().runSeconds()).isCloseTo(0.25, within(1e-9));
@@ -198,13 +199,12 @@ class SizingTest {
                                 .maxSize(advice.sizes().maxSize()))
                         .maxSize())
                 .isEqualTo(advice.sizes().coreSize());
-        assertThat(dueSamples).as("an idle pool is not sampled").isEmpty();
     }
 
     @Test
     void aStuckPoolIsSampledUntilTheAdvisorIsClosed() {
         start(settings -> settings.coreSize(1));
-        SizingAdvisor advisor = SizingAdvisor.watch(pool, dueSamples::add);
+        SizingAdvisor advisor = new SizingAdvisor(pool.engine, recorder());
         submit(2);
         await(() -> permits.getQueueLength() == 1);
         for (int round = 0; round < 60; round++) {
@@ -232,10 +232,13 @@ class SizingTest {
                 .build();
     }
 
-    private LoadMeter meter() {
-        LoadMeter meter = new LoadMeter(pool.engine, 0.25);
-        pool.addTimer(meter);
-        return meter;
+    private PoolRecorder recorder() {
+        return pool.engine.recorder().acquire(pool.engine, dueSamples::add);
+    }
+
+    private List<Sample> read(PoolRecorder recorder) {
+        recorder.readForGrowth(ticker.now(), 0.25);
+        return recorder.samplesForAdvice();
     }
 
     private void submit(int tasks) {

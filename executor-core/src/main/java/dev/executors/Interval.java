@@ -1,0 +1,149 @@
+package dev.executors;
+
+import dev.executors.internal.scaling.Sample;
+import java.time.Instant;
+
+/**
+ * What a pool did over a span of time, and its state at the end. A busy pool keeps about 2,000 of these, so the fields are
+ * narrow. Times are in seconds.
+ *
+ * @param end in milliseconds since the epoch
+ * @param timed the tasks whose run was timed; the next two are sums over those
+ * @param waits the tasks whose wait was timed; the next two are sums over those
+ * @param sizingLimit the threads that the pool starts before it lets tasks wait
+ * @param troubled whether tasks were held up, or one was stuck, throughout the span
+ * @param sizable whether it shows the load truly, which it does not during a pause
+ */
+record Interval(
+        long end,
+        float seconds,
+        int arrivals,
+        int turnedAway,
+        int completed,
+        int failed,
+        int timed,
+        float runSum,
+        float runSquares,
+        int waits,
+        float waitSum,
+        int late,
+        float cpu,
+        int threads,
+        int threadLimit,
+        int sizingLimit,
+        int active,
+        int waiting,
+        float oldestWait,
+        PoolCondition condition,
+        boolean troubled,
+        boolean sizable) {
+
+    /** A span with no tasks, in a pool that has the threads that it has at the end of this one. */
+    Interval idle(long idleEnd, double idleSeconds) {
+        PoolCondition resting = (condition == PoolCondition.PAUSED || condition == PoolCondition.SHUT_DOWN)
+                ? condition
+                : PoolCondition.OK;
+        return new Interval(
+                idleEnd,
+                (float) idleSeconds,
+                0,
+                0,
+                0,
+                0,
+                0,
+                0,
+                0,
+                0,
+                0,
+                0,
+                0,
+                threads,
+                threadLimit,
+                sizingLimit,
+                0,
+                0,
+                0,
+                resting,
+                false,
+                true);
+    }
+
+    /**
+     * This span and the next as one.
+     *
+     * @param peaks whether to keep the highest and worst state of the two, for a chart, instead of the later one
+     */
+    Interval plus(Interval next, boolean peaks) {
+        return new Interval(
+                next.end,
+                seconds + next.seconds,
+                sum(arrivals, next.arrivals),
+                sum(turnedAway, next.turnedAway),
+                sum(completed, next.completed),
+                sum(failed, next.failed),
+                sum(timed, next.timed),
+                runSum + next.runSum,
+                runSquares + next.runSquares,
+                sum(waits, next.waits),
+                waitSum + next.waitSum,
+                sum(late, next.late),
+                cpu + next.cpu,
+                Math.max(peaks ? threads : 0, next.threads),
+                next.threadLimit,
+                next.sizingLimit,
+                Math.max(peaks ? active : 0, next.active),
+                Math.max(peaks ? waiting : 0, next.waiting),
+                next.oldestWait,
+                peaks ? worse(condition, next.condition) : next.condition,
+                troubled && next.troubled,
+                sizable && next.sizable);
+    }
+
+    private static int sum(int a, int b) {
+        return count((long) a + b);
+    }
+
+    static int count(long tasks) {
+        return (int) Math.max(0, Math.min(Integer.MAX_VALUE, tasks));
+    }
+
+    private static PoolCondition worse(PoolCondition a, PoolCondition b) {
+        return (a == PoolCondition.OK || (b != PoolCondition.OK && b.compareTo(a) < 0)) ? b : a;
+    }
+
+    boolean isIdle() {
+        return arrivals == 0 && completed == 0 && active == 0 && waiting == 0;
+    }
+
+    Sample toSample() {
+        return new Sample(
+                seconds,
+                arrivals,
+                turnedAway,
+                completed,
+                failed,
+                new Sample.Times(timed, runSum, runSquares, late),
+                cpu,
+                sizingLimit,
+                active,
+                waiting,
+                oldestWait);
+    }
+
+    PoolRecorder.Point toPoint() {
+        return new PoolRecorder.Point(
+                Instant.ofEpochMilli(end),
+                Math.round(seconds * 1000.0) / 1000.0,
+                threads,
+                threadLimit,
+                active,
+                waiting,
+                arrivals,
+                completed,
+                failed,
+                turnedAway,
+                LoadSums.mean(waitSum, waits),
+                LoadSums.mean(runSum, timed),
+                condition);
+    }
+}

@@ -1,0 +1,46 @@
+package dev.executors;
+
+/**
+ * How a pool is at one instant, in one word. It takes no time to find and reads no stack, so a probe can ask for it. If
+ * several are true, the first after {@link #OK} is given.
+ */
+public enum PoolCondition {
+    /** None of the others. */
+    OK,
+    /** The pool accepts no more tasks. */
+    SHUT_DOWN,
+    /** The pool starts no tasks. */
+    PAUSED,
+    /** Tasks wait or the pool is full, and every running task is old. */
+    STALLED,
+    /** The next task will be turned away. */
+    FULL,
+    /** A task has waited for longer than the target. */
+    SATURATED,
+    /** A task has run far longer than is usual for it. */
+    STUCK;
+
+    /** For a pool that shows only its counts. It is saturated if a new task would find no thread. */
+    public static PoolCondition of(PoolState state, PoolSettings settings, PoolStats stats) {
+        boolean lacksThreads = stats.activeCount() >= stats.threadLimit()
+                || (stats.waitingCount() > 0 && stats.activeCount() >= stats.poolSize());
+        return of(state, settings.paused(), stats, false, lacksThreads, false);
+    }
+
+    static PoolCondition of(
+            PoolState state, boolean paused, PoolStats stats, boolean allOld, boolean late, boolean anyStuck) {
+        // A queue that is full below the thread limit makes the pool grow, unless its tasks wait for their key.
+        boolean full = stats.queueRemainingCapacity() == 0
+                && (stats.activeCount() >= stats.threadLimit() || stats.waitingCount() > 0);
+        if (state != PoolState.RUNNING) {
+            return SHUT_DOWN;
+        } else if (paused) {
+            return PAUSED;
+        } else if (allOld && (full || stats.waitingCount() > 0)) {
+            return STALLED;
+        } else if (full) {
+            return FULL;
+        }
+        return late ? SATURATED : anyStuck ? STUCK : OK;
+    }
+}

@@ -1,0 +1,429 @@
+package dev.executors;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.executors.internal.scaling.Advisor;
+import dev.executors.internal.scaling.Goal;
+import dev.executors.internal.scaling.Sample;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A pool's flight recorder: the one measurement behind its timeline, condition, diagnosis, advice and adaptive growth. It
+ * keeps about 200 kB for a busy pool. One thread, shared by all pools, reads a pool four times a second while it has
+ * work, and not at all while it is idle.
+ */
+public final class PoolRecorder {
+    private static final double PERIOD = Advisor.SAMPLE_SECONDS;
+    private static final int SAMPLES_FOR_ADVICE = (int) (300 / PERIOD);
+
+    /** Readings are a little late or early, so a span this much short of its length counts as whole. */
+    private static final double TOLERANCE = 0.05;
+
+    /**
+     * A span of the timeline. Threads, active and waiting are the highest that were seen in it, and the condition the
+     * worst.
+     *
+     * @param arrivals tasks submitted or, in a scheduler, fallen due; those that were turned away included
+     * @param completed tasks that ended, failures included
+     * @param meanWait null if no task was seen to start
+     * @param meanRun null if no task was seen to end
+     */
+    public record Point(
+            Instant end,
+            double seconds,
+            int threads,
+            int threadLimit,
+            int active,
+            int waiting,
+            long arrivals,
+            long completed,
+            long failed,
+            long turnedAway,
+            @Nullable Duration meanWait,
+            @Nullable Duration meanRun,
+            PoolCondition condition) {}
+
+    /**
+     * A pool's load over some time.
+     *
+     * @param seconds how much time it covers; if 0, the rates mean nothing
+     * @param threadLimit as it was at the end
+     * @param tasks by {@linkplain TaskSubmitter#named name}
+     */
+    public record Load(
+            double seconds,
+            double arrivalsPerSecond,
+            double completedPerSecond,
+            double failedPerSecond,
+            double turnedAwayPerSecond,
+            int threadLimit,
+            @Nullable Duration meanRun,
+            Map<String, TaskLoad> tasks) {}
+
+    /**
+     * The load of the tasks with one name.
+     *
+     * @param busyThreads the mean number of threads that they held, counting those that have not ended
+     * @param failingThreads the part of that which went to runs that failed
+     */
+    public record TaskLoad(
+            double completedPerSecond,
+            double failedPerSecond,
+            @Nullable Duration meanRun,
+            double busyThreads,
+            double failingThreads) {}
+
+    /**
+     * A spell in which tasks were turned away, or for whole seconds waited too long or were stuck. Its start identifies it.
+     *
+     * @param ended null until five seconds have passed with no trouble
+     */
+    public record Trouble(Instant began, @Nullable Instant ended, long turnedAway) {}
+
+    /** Makes a pool's recorder for its first user, and stops it when the last has gone. */
+    static final class Shared {
+        private @Nullable PoolRecorder recorder;
+        private int users;
+
+        synchronized PoolRecorder acquire(Engine engine, Executor afterOnePeriod) {
+            if (recorder == null) {
+                recorder = new PoolRecorder(engine, afterOnePeriod);
+                recorder.start();
+            }
+            users = users == Integer.MAX_VALUE ? users : users + 1;
+            return recorder;
+        }
+
+        synchronized void release() {
+            if (--users == 0) {
+                requireNonNull(recorder).stop();
+                recorder = null;
+            }
+        }
+    }
+
+    /** Passes the pool's times to the meter, and starts the readings when something happens. */
+    private final class Probe implements TaskTimer, PoolListener {
+        @Override
+        public void waited(long nanos) {
+            meter.waited(nanos);
+            scheduleReading();
+        }
+
+        @Override
+        public void ran(long nanos) {}
+
+        @Override
+        public void ran(String task, long nanos, boolean failed) {
+            meter.ran(task, nanos, failed);
+        }
+
+        @Override
+        public void taskRejected(ManagedExecutor pool, Object task, RejectReason reason) {
+            scheduleReading();
+        }
+
+        @Override
+        public void settingsChanged(ManagedExecutor pool, PoolSettings before, PoolSettings after) {
+            scheduleReading();
+        }
+    }
+
+    private final Engine engine;
+    private final Executor afterOnePeriod;
+    private final LoadMeter meter;
+    private final Probe probe = new Probe();
+    private final AtomicBoolean scheduled = new AtomicBoolean();
+    private final List<Consumer<Trouble>> listeners = new CopyOnWriteArrayList<>();
+    private volatile boolean stopped;
+
+    /** Also lets one thread at a time read the meter. No listener is called under it. */
+    private final Object lock = new Object();
+
+    @GuardedBy("lock")
+    private final Timeline timeline = new Timeline();
+
+    @GuardedBy("lock")
+    private final LoadHistory history = new LoadHistory();
+
+    /** The last five minutes in which there was work. */
+    @GuardedBy("lock")
+    private final Deque<Interval> forAdvice = new ArrayDeque<>(0);
+
+    /** What adaptive growth has not seen yet. */
+    @GuardedBy("lock")
+    private final Deque<Sample> forGrowth = new ArrayDeque<>(0);
+
+    /** What the listeners have not heard yet. */
+    @GuardedBy("lock")
+    private final List<Trouble> news = new ArrayList<>();
+
+    /** The second that is not whole yet, and its totals by name. */
+    @GuardedBy("lock")
+    private @Nullable Interval second;
+
+    @GuardedBy("lock")
+    private LoadSums secondByName = new LoadSums();
+
+    private PoolRecorder(Engine engine, Executor afterOnePeriod) {
+        this.engine = engine;
+        this.afterOnePeriod = afterOnePeriod;
+        this.meter = new LoadMeter(engine);
+    }
+
+    /** The pool's one recorder. The first call starts it, and it then runs for as long as the pool. */
+    public static PoolRecorder of(ManagedExecutor pool) {
+        return acquire(pool.engine);
+    }
+
+    static PoolRecorder acquire(Engine engine) {
+        return engine.recorder().acquire(engine, RecorderThread.after(Math.round(PERIOD * 1e9)));
+    }
+
+    private void start() {
+        engine.listeners().add((TaskTimer) probe);
+        engine.listeners().add((PoolListener) probe);
+        PoolStats stats = engine.stats();
+        if (stats.activeCount() + stats.waitingCount() > 0 || engine.isPaused()) {
+            scheduleReading();
+        }
+    }
+
+    private void stop() {
+        stopped = true;
+        engine.listeners().remove((TaskTimer) probe);
+        engine.listeners().remove((PoolListener) probe);
+    }
+
+    /** How the pool is now. It is stalled once every running task is 30 seconds old. */
+    public PoolCondition condition() {
+        return condition(LoadMeter.STALLED_AFTER);
+    }
+
+    /** How the pool is now, given how old every running task must be for it to be stalled. */
+    public PoolCondition condition(Duration stalledAfter) {
+        return meter.condition(engine.stats(), engine.runningTasks(), stalledAfter);
+    }
+
+    /** Oldest first: by the second for 10 minutes, and by 5 minutes for 24 hours. An idle span is one long point. */
+    public List<Point> timeline() {
+        synchronized (lock) {
+            catchUp();
+            return timeline.points();
+        }
+    }
+
+    /** The load in the last whole seconds, at most 15. */
+    public Load recent(Duration span) {
+        synchronized (lock) {
+            catchUp();
+            return history.recent(Ticker.nanos(span) / 1e9);
+        }
+    }
+
+    /**
+     * The load in the seconds with no trouble, mostly those of the last 15 minutes. However long trouble lasts, it never
+     * becomes usual. Empty if no task has been seen to end in such a second.
+     */
+    public Optional<Load> usual() {
+        synchronized (lock) {
+            catchUp();
+            return history.usual();
+        }
+    }
+
+    /**
+     * How long a task of this name must run to be stuck: four times as long as its slower successes, and at least five
+     * seconds. If none has succeeded it is a minute, or for ever if no task of any name has.
+     */
+    public Duration stuckAfter(String task) {
+        return Duration.ofNanos(meter.stuckAfter(task));
+    }
+
+    /** The latest 20 spells of trouble, newest first. */
+    public List<Trouble> troubles() {
+        synchronized (lock) {
+            return history.troubles();
+        }
+    }
+
+    /** The listener is called each second while trouble lasts, and once when it has ended. It must not block. */
+    public void addListener(Consumer<Trouble> listener) {
+        listeners.add(requireNonNull(listener, "listener"));
+    }
+
+    /** Removes a listener. */
+    public void removeListener(Consumer<Trouble> listener) {
+        listeners.remove(listener);
+    }
+
+    /** The processors that the JVM can use. Unlike the JVM's own count, it does not round a container's quota up. */
+    public double cores() {
+        return CpuQuota.cores();
+    }
+
+    Goal goal() {
+        EffectiveSettings settings = engine.settings();
+        return new Goal(
+                settings.core,
+                settings.max,
+                Ticker.nanos(settings.all.targetWait()) / 1e9,
+                settings.keepAlive / 1e9,
+                settings.capacity,
+                cores());
+    }
+
+    List<Sample> samplesForAdvice() {
+        synchronized (lock) {
+            return forAdvice.stream().map(Interval::toSample).toList();
+        }
+    }
+
+    boolean measuresOwnCpu() {
+        synchronized (lock) {
+            return meter.measuresOwnCpu();
+        }
+    }
+
+    /** Adaptive growth needs shorter samples, so it has the pool read at its own pace. Returns those since its last call. */
+    List<Sample> readForGrowth(long now, double period) {
+        synchronized (lock) {
+            read(now, period);
+            List<Sample> samples = List.copyOf(forGrowth);
+            forGrowth.clear();
+            scheduleReading(); // That thread tells the listeners.
+            return samples;
+        }
+    }
+
+    private void scheduleReading() {
+        if (!scheduled.get() && !stopped && scheduled.compareAndSet(false, true)) {
+            boolean done = false;
+            try {
+                afterOnePeriod.execute(() -> engine.listeners().guard(this::readOnSchedule));
+                done = true;
+            } finally {
+                if (!done) {
+                    scheduled.set(false);
+                }
+            }
+        }
+    }
+
+    private void readOnSchedule() {
+        // Cleared first, so that a task that starts after the reading schedules the next one itself.
+        scheduled.set(false);
+        List<Trouble> heard;
+        synchronized (lock) {
+            boolean more = true;
+            try {
+                long now = engine.ticker().now();
+                boolean due = now - meter.lastReadAt() >= (PERIOD - TOLERANCE) * 1e9;
+                if (due) {
+                    read(now, PERIOD);
+                }
+                // Nothing else would show the tasks that a paused pool accepts, or the end of trouble.
+                more = (!due && now != meter.lastReadAt())
+                        || meter.sawWork()
+                        || engine.isPaused()
+                        || history.isInTrouble()
+                        || (second != null && second.turnedAway() > 0);
+            } finally {
+                if (more) {
+                    scheduleReading();
+                }
+            }
+            heard = List.copyOf(news);
+            news.clear();
+        }
+        heard.forEach(
+                trouble -> listeners.forEach(listener -> engine.listeners().guard(() -> listener.accept(trouble))));
+    }
+
+    /** Nobody reads an idle pool, so its record ends when it became idle. This adds the time since. */
+    @GuardedBy("lock")
+    private void catchUp() {
+        long now = engine.ticker().now();
+        if (!scheduled.get() && now - meter.lastReadAt() >= 1e9) {
+            read(now, PERIOD);
+        }
+    }
+
+    @GuardedBy("lock")
+    private void read(long now, double period) {
+        LoadMeter.Reading reading = meter.read(now, period);
+        if (reading == null) {
+            return;
+        }
+        Interval gap = reading.gap();
+        if (reading.interval().sizable()) {
+            if (gap != null) {
+                addForSizing(gap);
+            }
+            addForSizing(reading.interval());
+        }
+        if (gap != null) {
+            addGap(gap);
+        }
+        secondByName.add(reading.tasks(), 1);
+        addToSecond(reading.interval());
+    }
+
+    @GuardedBy("lock")
+    private void addForSizing(Interval interval) {
+        Interval last = forAdvice.peekLast();
+        boolean joins = last != null
+                && ((last.seconds() < PERIOD - TOLERANCE / 2 && interval.seconds() < PERIOD)
+                        || (last.isIdle() && interval.isIdle()));
+        forAdvice.addLast(joins ? forAdvice.removeLast().plus(interval, false) : interval);
+        if (forAdvice.size() > SAMPLES_FOR_ADVICE) {
+            forAdvice.removeFirst();
+        }
+        if (engine.settings().growth == Growth.ADAPTIVE) {
+            forGrowth.addLast(interval.toSample());
+        }
+        if (forGrowth.size() > 1 / PERIOD) {
+            forGrowth.removeFirst();
+        }
+    }
+
+    /** The start of a gap completes the second before it, so that a long gap does not dilute that second's rates. */
+    @GuardedBy("lock")
+    private void addGap(Interval gap) {
+        double rest = second == null ? gap.seconds() : gap.seconds() - (1 - second.seconds());
+        if (second != null && rest > 0) {
+            addToSecond(gap.idle(gap.end() - Math.round(rest * 1000), gap.seconds() - rest));
+            addToSecond(gap.idle(gap.end(), rest));
+        } else {
+            addToSecond(gap);
+        }
+    }
+
+    @GuardedBy("lock")
+    private void addToSecond(Interval interval) {
+        Interval joined = second == null ? interval : second.plus(interval, true);
+        second = joined;
+        if (joined.seconds() >= 1 - TOLERANCE) {
+            timeline.add(joined);
+            Trouble trouble = history.add(joined, secondByName);
+            if (trouble != null && !listeners.isEmpty()) {
+                news.add(trouble);
+            }
+            second = null;
+            secondByName = new LoadSums();
+        }
+    }
+}

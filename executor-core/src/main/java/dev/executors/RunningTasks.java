@@ -1,0 +1,44 @@
+package dev.executors;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+
+/** The counts and the ages of a pool's tasks at one instant, by the id of their name. Ages are in nanoseconds. */
+final class RunningTasks {
+    final List<TaskNames.Name> names;
+    final long[] completed;
+    final long[] failed;
+    final double[] ageSum;
+    final long[] oldest;
+
+    /** The age of the youngest running task, or -1 if none runs. */
+    final long youngest;
+
+    /** Needs the pool's lock. */
+    RunningTasks(List<Worker> workers, TaskNames taskNames, long now) {
+        List<Worker> busy = workers.stream()
+                .filter(worker -> worker.started && worker.entry != null)
+                .toList();
+        // A task that has just been taken may have a new name, so these come before the list of names.
+        int[] ids = busy.stream()
+                .mapToInt(worker -> taskNames.of(requireNonNull(worker.entry)).id)
+                .toArray();
+        names = taskNames.all();
+        completed = new long[names.size() + 1];
+        failed = new long[completed.length];
+        ageSum = new double[completed.length];
+        oldest = new long[completed.length];
+        for (TaskNames.Name name : names) {
+            completed[name.id] = name.completed;
+            failed[name.id] = name.failed;
+        }
+        for (int i = 0; i < ids.length; i++) {
+            long age = now - busy.get(i).startedAt;
+            ageSum[ids[i]] += age;
+            oldest[ids[i]] = Math.max(oldest[ids[i]], age);
+        }
+        youngest =
+                busy.stream().mapToLong(worker -> now - worker.startedAt).min().orElse(-1);
+    }
+}

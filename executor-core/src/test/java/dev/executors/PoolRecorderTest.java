@@ -1,0 +1,231 @@
+package dev.executors;
+
+import static dev.executors.Eventually.until;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import dev.executors.PoolRecorder.Load;
+import dev.executors.PoolRecorder.Point;
+import dev.executors.PoolRecorder.Trouble;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.junit.jupiter.api.Test;
+
+/** The test takes the place of the recorder's thread, so each reading happens at an exact time. */
+class PoolRecorderTest extends PoolFixture {
+    private static final Duration PERIOD = Duration.ofMillis(250);
+
+    private final Queue<Runnable> due = new ConcurrentLinkedQueue<>();
+    private final ManagedPool pool = pool(s -> s.coreSize(1).queueCapacity(2));
+    private final PoolRecorder recorder = pool.engine.recorder().acquire(pool.engine, due::add);
+
+    @Test
+    void aPoolThatWasNeverUsedIsNeverReadAndHasOnePoint() {
+        clock.advance(Duration.ofHours(1));
+        assertThat(due).isEmpty();
+        recorder.timeline();
+        clock.advance(Duration.ofHours(1));
+
+        assertThat(recorder.timeline())
+                .singleElement()
+                .returns(0L, Point::arrivals)
+                .returns(null, Point::meanRun)
+                .satisfies(point -> assertThat(point.seconds()).isCloseTo(7200, within(1.0)));
+        assertThat(recorder.usual()).isEmpty();
+        assertThat(due).isEmpty();
+    }
+
+    @Test
+    void eachSecondHasItsCountsAndTimes() {
+        work(2, "order", 10);
+        for (int i = 0; i < 4; i++) {
+            run("export", 200, i == 0);
+            pass(Duration.ofMillis(50));
+        }
+
+        Duration none = Duration.ZERO;
+        assertThat(recorder.timeline())
+                .hasSize(3)
+                .endsWith(new Point(
+                        Instant.ofEpochSecond(3),
+                        1,
+                        1,
+                        1,
+                        0,
+                        0,
+                        4,
+                        4,
+                        1,
+                        0,
+                        none,
+                        Duration.ofMillis(200),
+                        PoolCondition.OK));
+        PoolRecorder.TaskLoad export =
+                recorder.recent(Duration.ofSeconds(1)).tasks().get("export");
+        assertThat(export.busyThreads()).isCloseTo(0.8, within(1e-6));
+        assertThat(export.failingThreads()).isCloseTo(0.2, within(1e-6));
+        assertThat(recorder.recent(Duration.ofSeconds(3)).tasks()).containsOnlyKeys("order", "export");
+        assertThat(due).as("an idle pool is not read").isEmpty();
+    }
+
+    @Test
+    void aBurstBetweenQuietSpellsKeepsItsOwnSecond() {
+        clock.advance(Duration.ofMinutes(2));
+        run("order", 10, false);
+        pass(PERIOD);
+        clock.advance(Duration.ofMinutes(2));
+
+        assertThat(recorder.timeline()).extracting(Point::completed).containsExactly(0L, 1L, 0L);
+        assertThat(recorder.timeline().get(1).seconds()).isOne();
+    }
+
+    @Test
+    void aLongIncidentIsOneTroubleAndNeverBecomesUsual() {
+        List<Trouble> heard = new ArrayList<>();
+        recorder.addListener(heard::add);
+        work(20, "order", 10);
+        work(2, "order", 200); // They slow down before the queue shows it.
+
+        Gate stuck = gate().occupy(pool.named("order"), 1);
+        pool.named("mail").execute(NOTHING);
+        pool.named("mail").execute(NOTHING);
+        assertRejected(() -> pool.execute(NOTHING));
+        passSeconds(29);
+        assertThat(recorder.condition()).isEqualTo(PoolCondition.FULL);
+        passSeconds(3571);
+        assertThat(recorder.condition()).isEqualTo(PoolCondition.STALLED);
+        assertThat(recorder.recent(Duration.ofSeconds(5)).tasks().get("order").busyThreads())
+                .isCloseTo(1, within(1e-6));
+        assertThat(recorder.troubles()).containsExactly(new Trouble(Instant.ofEpochSecond(22), null, 1));
+
+        stuck.open();
+        atRest(pool);
+        passSeconds(10);
+
+        Trouble whole = new Trouble(Instant.ofEpochSecond(22), Instant.ofEpochSecond(3622), 1);
+        assertThat(recorder.troubles()).containsExactly(whole);
+        assertThat(heard).hasSize(3605).endsWith(whole);
+        Load usual = recorder.usual().orElseThrow();
+        assertThat(usual.meanRun()).isEqualTo(Duration.ofMillis(10));
+        assertThat(usual.arrivalsPerSecond()).isCloseTo(4, within(1e-6));
+        assertThat(due).isEmpty();
+    }
+
+    @Test
+    void olderTimeIsKeptMoreCoarselyAndForADay() {
+        gate().occupy(pool, 1);
+        Interval busy = new LoadMeter(pool.engine).read(clock.now() + 1, 1).interval();
+        Timeline timeline = new Timeline();
+        for (int second = 1; second <= 25 * 3600; second++) {
+            timeline.add(busy.plus(busy.idle(second * 1000L, 1), true));
+        }
+
+        List<Point> points = timeline.points();
+        assertThat(points).filteredOn(point -> point.seconds() == 1).hasSize(600);
+        assertThat(points).filteredOn(point -> point.seconds() == 300).hasSize(286);
+        assertThat(points).hasSize(886).isSortedAccordingTo(Comparator.comparing(Point::end));
+    }
+
+    @Test
+    void aTaskIsStuckOnlyAgainstWhatItsNameUsuallyTakes() {
+        work(1, "order", 10);
+        run("nightly", 600_000, false);
+        pass(PERIOD);
+        assertThat(recorder.stuckAfter("nightly")).isEqualTo(Duration.ofMinutes(40));
+        assertThat(recorder.stuckAfter("new")).isEqualTo(Duration.ofMinutes(1));
+
+        gate().occupy(pool.named("order"), 1);
+        passSeconds(4);
+        assertThat(recorder.condition()).isEqualTo(PoolCondition.OK);
+        passSeconds(3);
+        assertThat(recorder.condition()).isEqualTo(PoolCondition.STUCK);
+        assertThat(recorder.troubles()).hasSize(1);
+    }
+
+    /** As with a message consumer on a pool of its own. */
+    @Test
+    void aLoopThatNeverEndsIsNoTrouble() {
+        pool.reconfigure(s -> s.queueCapacity(0));
+        gate().occupy(pool, 1);
+        passSeconds(600);
+        assertThat(recorder.troubles()).isEmpty();
+    }
+
+    @Test
+    void aPausedPoolShowsWhatPilesUp() {
+        pool.pause();
+        passSeconds(5);
+        pool.execute(NOTHING);
+        passSeconds(1);
+        assertThat(recorder.timeline())
+                .last()
+                .returns(1, Point::waiting)
+                .returns(PoolCondition.PAUSED, Point::condition);
+        assertThat(recorder.troubles()).isEmpty();
+    }
+
+    @Test
+    void aListenerThatThrowsStopsNothing() {
+        recorder.addListener(trouble -> throwFailure());
+        gate().occupy(pool, 1);
+        pool.execute(NOTHING);
+        passSeconds(3);
+        assertThat(logged("listener")).hasSize(1);
+        assertThat(recorder.timeline()).hasSize(3);
+    }
+
+    @Test
+    void oneThreadRecordsEveryPool() {
+        List<PoolRecorder> recorders = new ArrayList<>();
+        Gate gate = gate();
+        for (int i = 0; i < 20; i++) {
+            ManagedPool real = checked.track(ManagedPool.builder("real").build());
+            recorders.add(PoolRecorder.of(real));
+            assertThat(PoolRecorder.of(real)).isSameAs(recorders.get(i));
+            gate.occupy(real, 1);
+        }
+        until(() ->
+                recorders.stream().allMatch(each -> each.timeline().stream().anyMatch(point -> point.active() == 1)));
+        assertThat(Thread.getAllStackTraces().keySet())
+                .filteredOn(thread -> thread.getName().equals("executors-flight-record"))
+                .hasSize(1);
+    }
+
+    /** Four tasks a second. */
+    private void work(int seconds, String name, long millis) {
+        for (int i = 0; i < 4 * seconds; i++) {
+            run(name, millis, false);
+            pass(PERIOD.minusMillis(millis));
+        }
+    }
+
+    private void run(String name, long millis, boolean fails) {
+        pool.named(name).submit(() -> {
+            clock.advance(Duration.ofMillis(millis));
+            if (fails) {
+                throw failure;
+            }
+        });
+        atRest(pool);
+    }
+
+    private void passSeconds(int seconds) {
+        until(() -> !due.isEmpty());
+        for (int i = 0; i < 4 * seconds; i++) {
+            pass(PERIOD);
+        }
+    }
+
+    private void pass(Duration time) {
+        clock.advance(time);
+        Runnable reading = due.poll();
+        if (reading != null) {
+            reading.run();
+        }
+    }
+}
