@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param summary the answer in a sentence or two
  * @param arithmetic how the answer follows from the measurements, one sentence for each step
- * @param measured null if there is too little data
+ * @param measured null if there is too little data, or if most tasks fail
  * @param sizes null if there is too little data, or if no size would help
  */
 public record Advice(
@@ -24,9 +24,9 @@ public record Advice(
         RESIZE,
         /** The pool meets its target, without many threads to spare. */
         KEEP,
-        /** Tasks wait for something other than threads. */
+        /** Tasks wait for something other than threads, or most of them fail. */
         MORE_THREADS_WOULD_NOT_HELP,
-        /** Too few tasks have ended, or too little time has passed. */
+        /** Too few tasks have ended, too little time has passed, or tasks wait and none ends. */
         TOO_LITTLE_DATA
     }
 

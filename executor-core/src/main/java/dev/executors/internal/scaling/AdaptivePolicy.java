@@ -2,6 +2,7 @@ package dev.executors.internal.scaling;
 
 import static dev.executors.internal.scaling.Formats.count;
 import static dev.executors.internal.scaling.Formats.number;
+import static dev.executors.internal.scaling.Formats.percent;
 import static dev.executors.internal.scaling.Formats.processors;
 import static dev.executors.internal.scaling.Formats.time;
 
@@ -12,11 +13,13 @@ import dev.executors.internal.scaling.ThroughputCurve.Point;
  *
  * <p>The pool is <em>under pressure</em> when every thread is busy and tasks wait too long, fill the queue or are
  * refused. Pressure decides when to grow. The arrival rate and the run time decide how far, and the measured throughput
- * decides whether to continue; see {@link Phase}. In any phase, if no task ends at all, threads are added one at a
- * time.
+ * of successful tasks decides whether to continue; see {@link Phase}. In any phase, if no task ends at all, a few
+ * threads are added; see {@link Progress}. While failures take most of the threads' time, the pool stays at the size
+ * that last worked.
  *
- * <p>After a period without pressure, the pool shrinks to the size that the {@link QueueModel} gives for the load of
- * that period, and the throughput measurements are discarded.
+ * <p>Threads that were added to clear a backlog are given back a few seconds after it has gone. After a longer period
+ * without pressure, the pool shrinks to the size that the {@link QueueModel} gives for the load of that period, and the
+ * throughput measurements are discarded.
  */
 public final class AdaptivePolicy {
     /** The seconds between samples that the policy is made for. */
@@ -27,7 +30,7 @@ public final class AdaptivePolicy {
 
     private static final double UNMEASURED_GROWTH = 1.1;
     private static final double SEARCH_STEP = 4 / 3.0;
-    private static final double NO_PROGRESS_SECONDS = 0.5;
+    private static final double GIVE_BACK_SECONDS = 4;
     private static final double MIN_PROBE_INTERVAL = 4;
     private static final double MAX_PROBE_INTERVAL = 32;
     private static final double BUSY_CPU = 0.85;
@@ -60,7 +63,18 @@ public final class AdaptivePolicy {
     /** The seconds that SEARCHING stays at the best size before it tries others. Longer for tasks of over a second. */
     private double probeInterval;
 
-    private double noProgressFor;
+    /** The size to return to when tasks fail: the best that was measured, or the last that kept up. */
+    private int workingSize;
+
+    /** The size before threads were added for a backlog; 0 if there are none to give back. */
+    private int sizeBeforeBacklog;
+
+    // The sizes before and after threads were last given back; 0 once the pool has been calm for long.
+    private int gaveBackFrom;
+    private int gaveBackTo;
+
+    private Progress progress = Progress.FRESH;
+    private double failingFor;
     private double idleFor;
     private String reason = "";
 
@@ -76,7 +90,12 @@ public final class AdaptivePolicy {
         maxSize = previous.maxSize;
         growthCap = previous.growthCap;
         probeInterval = previous.probeInterval;
-        noProgressFor = previous.noProgressFor;
+        workingSize = previous.workingSize;
+        sizeBeforeBacklog = previous.sizeBeforeBacklog;
+        gaveBackFrom = previous.gaveBackFrom;
+        gaveBackTo = previous.gaveBackTo;
+        progress = previous.progress;
+        failingFor = previous.failingFor;
         idleFor = previous.idleFor;
     }
 
@@ -107,12 +126,17 @@ public final class AdaptivePolicy {
         if (sample.limit() != size() || goal.maxSize() != maxSize) { // the first sample, or an operator's change
             maxSize = goal.maxSize();
             trial = Trial.at(sample.limit());
-            reset();
+            workingSize = size();
+            settle();
         }
+        if (progress.onlyProbes() && sample.succeeded() > 0 && recent.completed() == 0) {
+            // These are the pool's first tasks to end. They did not hang, they are long.
+            growthCap = size() + progress.threadsWithheld();
+        }
+        progress = progress.plus(sample);
         recent = recent.plusWithDecay(sample, Math.max(0.5, recent.runTime()));
         trial = trial.plus(sample, recent.runTime());
         sincePressure = sincePressure.plus(sample);
-        noProgressFor = sample.completed() == 0 && sample.saturated() ? noProgressFor + sample.seconds() : 0;
         idleFor = sample.isIdle() ? idleFor + sample.seconds() : 0;
     }
 
@@ -124,44 +148,111 @@ public final class AdaptivePolicy {
         if (underPressure) {
             sincePressure = Load.NONE;
             respondToPressure(sample, goal, draining);
-        } else if (idleFor >= Math.min(60, Math.max(1, goal.keepAlive()))) {
+            return;
+        }
+        if (!failing()) {
+            failingFor = 0;
+            workingSize = sample.succeeded() > 0 ? size() : workingSize;
+        }
+        if (idleFor >= Math.min(60, Math.max(1, goal.keepAlive()))) {
             resize(goal.clamp(0), "No task came for " + time(idleFor) + ".");
-            reset();
+            settle();
         } else if (sincePressure.seconds() >= shrinkDelay(goal)
                 && sincePressure.busySeconds() + sincePressure.completed() > 0) {
             shrink(goal);
-            reset();
+            settle();
+        } else if (sizeBeforeBacklog > 0
+                && sincePressure.seconds() >= Math.max(GIVE_BACK_SECONDS, 5 * recent.runTime())) {
+            giveBack(goal);
         }
     }
 
     private void respondToPressure(Sample sample, Goal goal, boolean draining) {
-        if (noProgressFor >= Math.max(NO_PROGRESS_SECONDS, 2 * recent.runTime()) && cpuUse(goal) < BUSY_CPU) {
-            resize(
-                    goal.clamp(size() + 1.0),
-                    "Every thread is busy, and no task ended for " + time(noProgressFor) + ".");
-            noProgressFor = 0;
+        if (progress.wantsThread(recent.runTime()) && cpuUse(goal) < BUSY_CPU) {
+            addThreadToStall(sample, goal);
             return;
         }
+        if (failing()) {
+            holdWhileFailing(sample, goal);
+            return;
+        }
+        failingFor = 0;
         if (phase == Phase.SEARCHING ? trial.isComplete(0.05, 2) : trial.isComplete(0.08, 0.6)) {
             addMeasurement(trial.result(), goal);
         }
-        if (phase == Phase.GROWING) {
+        boolean succeeding = !progress.onlyProbes() && progress.seconds() <= Math.max(0.25, 2 * recent.runTime());
+        if (phase == Phase.GROWING && succeeding) {
             boolean missed = sample.oldestWait() > 2 * goal.targetWait() || sample.waiting() >= goal.queueCapacity();
             double wanted = Math.max(missed ? demand(sample) : 0, draining ? 0 : size() + 1.0);
+            if (missed && sizeBeforeBacklog == 0) {
+                sizeBeforeBacklog = size();
+            }
+            // A burst may have its threads back at once. Tasks that merely take longer may be about to hang.
+            boolean burst = recent.arrivalRate() * recent.runTime() > gaveBackTo;
+            double cap = burst ? Math.max(growthCap, gaveBackFrom) : growthCap;
             resize(
-                    goal.clamp(Math.max(size(), Math.min(wanted, Math.min(growthCap, sizeThatFillsCpu(goal))))),
+                    goal.clamp(Math.max(size(), Math.min(wanted, Math.min(cap, sizeThatFillsCpu(goal))))),
                     describePressure(sample));
+        }
+    }
+
+    private boolean failing() {
+        // The two thresholds keep a pool on the border from changing its mind with every sample.
+        return progress.everyTaskFails() || recent.mostTimeInSuccesses() < (failingFor > 0 ? 0.65 : 0.5);
+    }
+
+    private void addThreadToStall(Sample sample, Goal goal) {
+        boolean probe = progress.onlyProbes();
+        progress = progress.withThreadAdded();
+        String why = "Every thread is busy, and no task %s for %s."
+                .formatted(progress.failures() > 0 ? "succeeded" : "ended", time(progress.seconds()));
+        if (probe) {
+            why += " Growth has stopped; this one thread tries whether calls still hang.";
+        } else if (progress.onlyProbes()) {
+            why +=
+                    " More threads finished nothing, so what the tasks call may hang. Growth stops until a task succeeds.";
+        }
+        // Threads that hang above a lowered limit are still there, and the new one must come on top of them.
+        resize(goal.clamp(Math.max(size(), sample.active()) + 1.0), why);
+        if (progress.onlyProbes()) {
+            settle();
+        }
+    }
+
+    private void holdWhileFailing(Sample sample, Goal goal) {
+        int held = goal.clamp(Math.min(size(), workingSize));
+        if (failingFor == 0 && held < size() && !curve.points().isEmpty()) {
+            // The added threads may be the cause. If so, the search must not go straight back to this size.
+            curve = curve.with(new Point(size(), curve.best().throughput() / 10, 0.1));
+            phase = Phase.SEARCHING;
+        }
+        String failures = progress.everyTaskFails()
+                ? "The last " + count(progress.failures(), "task") + " all failed"
+                : percent(recent.failedShare()) + " of tasks fail";
+        if (failingFor == 0 && held == size()) {
+            // Only a move reaches the pool's history, and a pool that stands still under pressure owes an explanation.
+            resize(goal.clamp(size() + 1.0), failures + "; trying one more thread.");
+        } else if (failingFor == 0 || sample.failed() > 0) {
+            resize(
+                    held,
+                    failures + ", and more threads would only add failing calls. Growth stops until tasks succeed.");
+        }
+        failingFor += sample.seconds();
+        trial = trial.restart();
+        if (failingFor > Math.max(2, 3 * recent.runTime())) {
+            settle(); // fewer threads fail too, so the measurements say nothing about sizes
         }
     }
 
     private void addMeasurement(Point point, Goal goal) {
         if (curve.contradicts(point)) {
-            reset();
+            forgetMeasurements();
         } else if (phase == Phase.SEARCHING && trial.age() >= probeInterval * Math.max(1, recent.runTime())) {
             curve = ThroughputCurve.UNKNOWN.with(curve.best());
             probeInterval = Math.min(MAX_PROBE_INTERVAL, 2 * probeInterval);
         }
         curve = curve.with(point);
+        workingSize = curve.best().size();
         trial = trial.restart();
         Point largest = curve.largest();
         boolean slowsDown = curve.slowsDownAt(largest) || (phase == Phase.CHECKING && curve.gainsLittle());
@@ -217,13 +308,7 @@ public final class AdaptivePolicy {
     }
 
     private void shrink(Goal goal) {
-        double runTime = Math.max(sincePressure.runTime(), sincePressure.threadTimePerTask());
-        int needed = new QueueModel(
-                        sincePressure.arrivalRate(),
-                        runTime,
-                        sincePressure.runVariation(),
-                        Math.max(1, sincePressure.burstiness()))
-                .threadsFor(LATE_SHARE, goal.targetWait(), goal.queueCapacity());
+        int needed = threadsNeeded(1, goal);
         // A small surplus of threads may be measurement noise, so only half of it is removed.
         double smaller = needed > 0.7 * size() ? (needed + (double) size()) / 2 : needed;
         resize(
@@ -233,6 +318,34 @@ public final class AdaptivePolicy {
                 "Waiting stayed short for " + time(sincePressure.seconds()) + "; " + describe(sincePressure));
     }
 
+    private void giveBack(Goal goal) {
+        // A few seconds show the load only roughly, so one standard error is added.
+        double error = Math.sqrt((1 + sincePressure.runVariation()) / Math.max(1, sincePressure.arrivals()));
+        int least = Math.max(sizeBeforeBacklog, sincePressure.last().active());
+        int needed = goal.clamp(Math.max(least, threadsNeeded(1 + error, goal)));
+        sizeBeforeBacklog = 0;
+        // A small surplus may be noise. A second backlog like the last means bursts, and the next needs the threads.
+        if (needed > 0.8 * size() || size() <= 1.5 * gaveBackFrom) {
+            return;
+        }
+        gaveBackFrom = size();
+        gaveBackTo = needed;
+        resize(needed, "The backlog has cleared; " + describe(sincePressure));
+        if (phase != Phase.SEARCHING || !curve.levelsOff()) { // a limit that was found is still there
+            forgetMeasurements();
+        }
+    }
+
+    /** The threads for this multiple of the load since the last pressure. */
+    private int threadsNeeded(double multiple, Goal goal) {
+        return new QueueModel(
+                        multiple * sincePressure.arrivalRate(),
+                        Math.max(sincePressure.runTime(), sincePressure.threadTimePerTask()),
+                        sincePressure.runVariation(),
+                        Math.max(1, sincePressure.burstiness()))
+                .threadsFor(LATE_SHARE, goal.targetWait(), goal.queueCapacity());
+    }
+
     private void resize(int size, String why) {
         if (size != size()) {
             trial = Trial.at(size);
@@ -240,10 +353,18 @@ public final class AdaptivePolicy {
         }
     }
 
-    private void reset() {
+    /** Takes the present size as a new start. */
+    private void settle() {
+        forgetMeasurements();
+        sincePressure = Load.NONE;
+        sizeBeforeBacklog = 0;
+        gaveBackFrom = 0;
+        gaveBackTo = 0;
+    }
+
+    private void forgetMeasurements() {
         phase = Phase.GROWING;
         curve = ThroughputCurve.UNKNOWN;
-        sincePressure = Load.NONE;
         growthCap = size() * UNMEASURED_GROWTH;
         probeInterval = MIN_PROBE_INTERVAL;
         checkedHalfSize = false;

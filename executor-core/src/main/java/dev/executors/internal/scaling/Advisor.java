@@ -21,6 +21,9 @@ public final class Advisor {
 
     private static final int MIN_TASKS = 200;
     private static final int MIN_SECONDS = 10;
+    private static final int LATEST_TASKS = 20;
+    private static final int LATEST_SECONDS = 3;
+    private static final double STALL_SECONDS = 1;
     private static final double LATE_SHARE = 0.01;
     private static final double OVERFLOW_SHARE = 1e-6;
     private static final double FULL_CPU = 0.9;
@@ -54,17 +57,88 @@ public final class Advisor {
      * @param ownCpu false if the samples' CPU time is that of the whole process
      */
     public static Advice advise(List<Sample> history, Goal goal, boolean growsPastCore, boolean ownCpu) {
-        List<Sample> samples = withoutIdleEnds(history);
-        Load all = Load.of(samples);
-        if (all.timed() >= MIN_TASKS && all.seconds() >= MIN_SECONDS) {
-            return new Advisor(samples, goal, growsPastCore, ownCpu).advise();
+        List<Sample> seen = withoutIdleEnds(history);
+        Load all = Load.of(seen);
+        Load latest = latest(seen);
+        if (latest.completed() >= LATEST_TASKS && latest.mostFail()) {
+            return withoutSizes(
+                    Verdict.MORE_THREADS_WOULD_NOT_HELP,
+                    "More threads would not help: %d of the last %d tasks failed. Ask the diagnosis why, and ask again once they succeed."
+                            .formatted((long) latest.failed(), (long) latest.completed()));
         }
-        String next = all.last().saturated() && all.last().oldestWait() > MIN_SECONDS
+        if (!isEnough(all)) {
+            return tooLittle(all, "", all.last());
+        }
+        List<Sample> samples = withoutIdleEnds(Incidents.removeFrom(seen, goal.targetWait()));
+        Load sound = Load.of(samples);
+        double stall = all.last().waiting() > 0 ? secondsWithNoEnd(history) : 0;
+        if (stall >= Math.max(STALL_SECONDS, 2 * sound.runTime())) {
+            return stalled(all.last(), stall);
+        }
+        if (!isEnough(sound)) {
+            return tooLittle(sound, " outside incidents", all.last());
+        }
+        Advisor advisor = new Advisor(samples, goal, growsPastCore, ownCpu);
+        if (samples.size() < seen.size()) {
+            advisor.step(
+                    "%s are left out, in which tasks hung or mostly failed, or waited because of that.",
+                    time(all.seconds() - sound.seconds()));
+        }
+        Advice advice = advisor.advise();
+        // Long tasks may explain the silence, but they do not make the waiting right.
+        return advice.verdict() == Verdict.KEEP && stall >= STALL_SECONDS ? stalled(all.last(), stall) : advice;
+    }
+
+    private static boolean isEnough(Load load) {
+        return load.timed() >= MIN_TASKS && load.seconds() >= MIN_SECONDS;
+    }
+
+    /** The newest samples that are enough to tell whether tasks fail. */
+    private static Load latest(List<Sample> samples) {
+        Load load = Load.NONE;
+        for (int i = samples.size() - 1;
+                i >= 0 && (load.completed() < LATEST_TASKS || load.seconds() < LATEST_SECONDS);
+                i--) {
+            load = load.plus(samples.get(i));
+        }
+        return load;
+    }
+
+    private static double secondsWithNoEnd(List<Sample> samples) {
+        double seconds = 0;
+        for (int i = samples.size() - 1;
+                i >= 0 && samples.get(i).completed() == 0 && !samples.get(i).isIdle();
+                i--) {
+            seconds += samples.get(i).seconds();
+        }
+        return seconds;
+    }
+
+    private static Advice stalled(Sample now, double seconds) {
+        return withoutSizes(
+                Verdict.TOO_LITTLE_DATA,
+                "No size can be advised now: no task has ended for %s, with %d waiting. Ask the diagnosis what holds the threads."
+                        .formatted(time(seconds), now.waiting()));
+    }
+
+    private static Advice tooLittle(Load load, String where, Sample now) {
+        String next = now.saturated() && now.oldestWait() > MIN_SECONDS
                 ? "Every thread is busy and few tasks end, so ask the diagnosis what holds them."
                 : "Ask again under a typical load.";
-        String summary = "Too little was seen: %s ended in %s of work, and advice needs %d tasks and %d s. %s"
-                .formatted(count((long) all.timed(), "task"), time(all.seconds()), MIN_TASKS, MIN_SECONDS, next);
-        return new Advice(Verdict.TOO_LITTLE_DATA, summary, List.of(), null, null);
+        return withoutSizes(
+                Verdict.TOO_LITTLE_DATA,
+                "Too little was seen: %s ended in %s of work%s, and advice needs %d tasks and %d s. %s"
+                        .formatted(
+                                count((long) load.timed(), "task"),
+                                time(load.seconds()),
+                                where,
+                                MIN_TASKS,
+                                MIN_SECONDS,
+                                next));
+    }
+
+    private static Advice withoutSizes(Verdict verdict, String summary) {
+        return new Advice(verdict, summary, List.of(), null, null);
     }
 
     private static List<Sample> withoutIdleEnds(List<Sample> history) {
@@ -196,8 +270,10 @@ public final class Advisor {
     }
 
     private Advice shortOfCpu(double processorsNeeded) {
-        String need = "this load needs %s processors, and there %s %s. Add processors or instances, or cut the work."
-                .formatted(number(processorsNeeded), goal.cores() == 1 ? "is" : "are", number(goal.cores()));
+        String thereAre =
+                goal.cores() % 1 > 0 ? "the container's quota is" : goal.cores() == 1 ? "there is" : "there are";
+        String need = "this load needs %s processors, and %s %s. Add processors or instances, or cut the work."
+                .formatted(number(processorsNeeded), thereAre, number(goal.cores()));
         int useful = threadsThatFillCpu();
         // If the pool already keeps most processors busy, the CPU share may be low only because threads wait for a
         // processor. More threads would not help then.

@@ -17,7 +17,7 @@ final class Formats {
     }
 
     static String time(double seconds) {
-        return seconds >= 1 ? number(seconds) + " s" : number(seconds * 1000) + " ms";
+        return seconds >= 0.9995 ? number(seconds) + " s" : number(seconds * 1000) + " ms";
     }
 
     static String percent(double share) {

@@ -15,6 +15,7 @@ record Load(
         double arrivals,
         double refused,
         double completed,
+        double failed,
         double timed,
         double runSum,
         double runSquares,
@@ -24,7 +25,7 @@ record Load(
         double squaredChanges,
         Sample last) {
 
-    static final Load NONE = new Load(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, Sample.idle(1, 1));
+    static final Load NONE = new Load(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, Sample.idle(1, 1));
 
     static Load of(List<Sample> samples) {
         Load load = NONE;
@@ -51,6 +52,7 @@ record Load(
                 decay * arrivals + sample.arrivals(),
                 decay * refused + sample.refused(),
                 decay * completed + sample.completed(),
+                decay * failed + sample.failed(),
                 decay * timed + sample.times().count(),
                 decay * runSum + sample.times().sum(),
                 decay * runSquares + sample.times().squares(),
@@ -65,8 +67,30 @@ record Load(
         return ratio(arrivals, seconds);
     }
 
+    double succeeded() {
+        return completed - failed;
+    }
+
+    /** Successful tasks a second. */
     double throughput() {
-        return ratio(completed, seconds);
+        return ratio(succeeded(), seconds);
+    }
+
+    double failedShare() {
+        return ratio(failed, completed);
+    }
+
+    boolean mostFail() {
+        return failed > succeeded();
+    }
+
+    /**
+     * The largest share of the threads' time that can have gone to successful tasks. Their number alone does not tell, because
+     * many quick failures may take less time than a few successes. By the Cauchy-Schwarz inequality, a share p of the
+     * tasks takes at most sqrt(p (1 + variation)) of the time. Two imaginary successes keep a few tasks from deciding.
+     */
+    double mostTimeInSuccesses() {
+        return Math.sqrt((succeeded() + 2) / (completed + 2) * (1 + runVariation()));
     }
 
     double busyThreads() {

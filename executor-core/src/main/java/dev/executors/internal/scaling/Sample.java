@@ -43,6 +43,15 @@ public record Sample(
         return new Sample(seconds, 0, 0, 0, 0, new Times(0, 0, 0, 0), 0, limit, 0, 0, 0);
     }
 
+    long succeeded() {
+        return completed - failed;
+    }
+
+    /** Whether tasks run, and none of them ended. */
+    boolean endsNothing() {
+        return completed == 0 && active > 0;
+    }
+
     /** Whether no task arrived, waited, ran or ended. */
     boolean isIdle() {
         return arrivals == 0 && completed == 0 && active == 0 && waiting == 0;

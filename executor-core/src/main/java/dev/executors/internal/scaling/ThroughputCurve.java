@@ -23,7 +23,7 @@ record ThroughputCurve(List<Point> points) {
      */
     private static final double MIN_GAIN_EXPONENT = 0.2;
 
-    /** The throughput at one size, in tasks a second, and its relative standard error. */
+    /** The throughput at one size, in successful tasks a second, and its relative standard error. */
     record Point(int size, double throughput, double error) {
         /** Whether the log of the ratio of the throughputs exceeds the margin plus two standard errors. */
         boolean slowerThan(Point other, double margin) {
@@ -124,6 +124,6 @@ record ThroughputCurve(List<Point> points) {
         int best = points.indexOf(best());
         return points.subList(Math.max(0, best - 2), Math.min(points.size(), best + 3)).stream()
                 .map(point -> Formats.number(point.throughput) + " on " + Formats.count(point.size, "thread"))
-                .collect(joining(", ", "Tasks finished a second: ", "."));
+                .collect(joining(", ", "Tasks that succeeded a second: ", "."));
     }
 }

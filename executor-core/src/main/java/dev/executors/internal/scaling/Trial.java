@@ -1,7 +1,7 @@
 package dev.executors.internal.scaling;
 
 /**
- * A measurement of the throughput at one size. It starts again whenever a thread is idle, because only a saturated pool
+ * A measurement of the successful tasks a second at one size. It starts again whenever a thread is idle, because only a saturated pool
  * shows its capacity.
  *
  * @param age the time since the size was set
@@ -28,19 +28,25 @@ record Trial(int size, double age, Load load) {
      * run time if that is over a second.
      */
     boolean isComplete(double error, double maxSeconds) {
-        return load.completed() >= Math.min(8, 2.0 * size)
+        // When a dependency begins to hang, the last calls that still return must not pass for a measurement.
+        return load.succeeded() >= Math.max(Math.min(8, 2.0 * size), size / 2.0)
                 && load.threadTimePerTask() > 0
                 && load.seconds() >= Math.max(0.35, load.runTime())
                 && (error() <= error || load.seconds() >= maxSeconds * Math.max(1, load.runTime()));
     }
 
     ThroughputCurve.Point result() {
-        return new ThroughputCurve.Point(size, size / load.threadTimePerTask(), error());
+        return new ThroughputCurve.Point(size, successShare() * size / load.threadTimePerTask(), error());
+    }
+
+    /** Never 0, because throughputs are compared by their ratio. */
+    private double successShare() {
+        return (load.succeeded() + 0.5) / (load.completed() + 0.5);
     }
 
     private double error() {
         // A few tasks understate how much run times vary, so ten imaginary tasks with exponential times are added.
         double variation = (load.runVariation() * load.timed() + 10) / (load.timed() + 10);
-        return Math.max(0.02, Math.sqrt(variation / load.completed()));
+        return Math.max(0.02, Math.sqrt((variation + 1 / successShare() - 1) / load.completed()));
     }
 }

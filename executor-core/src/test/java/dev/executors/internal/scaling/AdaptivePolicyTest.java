@@ -2,6 +2,7 @@ package dev.executors.internal.scaling;
 
 import static dev.executors.internal.scaling.Workload.Spread.CONSTANT;
 import static dev.executors.internal.scaling.Workload.Spread.EXPONENTIAL;
+import static dev.executors.internal.scaling.Workload.Spread.NARROW_LOGNORMAL;
 import static dev.executors.internal.scaling.Workload.Spread.WIDE_LOGNORMAL;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,6 +14,7 @@ import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class AdaptivePolicyTest {
     private static final Goal GOAL = new Goal(2, 400, 0.1, 60, 1000, 4);
@@ -84,6 +86,84 @@ class AdaptivePolicyTest {
         Run run = Simulator.run(workload, GOAL, Rule.ADAPTIVE, 240, 1).from(180);
 
         assertThat(run.threads().getMax()).isLessThan(12);
+    }
+
+    @Test
+    void givesBackTheThreadsThatClearedABacklogHoweverRunTimesVary() {
+        for (long seed = 1; seed <= 10; seed++) {
+            Run run = Scenario.coldStart(150, 0.2, EXPONENTIAL).run(Rule.ADAPTIVE, seed);
+
+            assertThat(run.threadsAfterBacklog(0)).as("seed %d", seed).isLessThanOrEqualTo(45);
+            assertThat(run.reasons()).anyMatch(reason -> reason.startsWith("The backlog has cleared"));
+            assertThat(run.from(10).lateShare()).as("seed %d", seed).isLessThan(0.01);
+        }
+    }
+
+    @Test
+    void keepsTheThreadsForBurstsThatComeBack() {
+        Workload workload = Workload.calls(time -> time % 10 < 2 ? 500 : 20, time -> 0.1, EXPONENTIAL);
+
+        Run run = Simulator.run(workload, GOAL, Rule.ADAPTIVE, 40, 1);
+
+        assertThat(run.reasons())
+                .filteredOn(reason -> reason.startsWith("The backlog has cleared"))
+                .hasSize(1);
+        assertThat(run.from(12).limits().getMin()).isGreaterThan(45);
+    }
+
+    @Test
+    void stopsGrowingOnADependencyThatHangsAndSaysWhy() {
+        Run run = withFault(Fault.hangs(60, 1e9), 3600);
+
+        assertThat(run.from(70).threads().getMax() - run.from(70).threads().getMin())
+                .as("probes in an hour")
+                .isLessThanOrEqualTo(8);
+        assertThat(run.reasons()).anyMatch(reason -> reason.contains("may hang. Growth stops"));
+    }
+
+    @Test
+    void recoversThoughTheCallsThatHungNeverReturn() {
+        assertThat(withFault(Fault.losesCalls(60, 90), 200).recoveryAfter(90)).isLessThan(30);
+    }
+
+    @ParameterizedTest
+    @ValueSource(doubles = {0.02, 0.5, 30})
+    void stopsGrowingWhenEveryCallFailsAndSaysWhy(double after) {
+        Run run = withFault(Fault.fails(0, 1e9, after), 600);
+
+        assertThat(run.threads().getMax()).isLessThan(15);
+        assertThat(run.from(100).limits().getMax()).isEqualTo(2);
+        assertThat(run.reasons()).last().asString().contains("fail", "Growth stops until tasks succeed");
+    }
+
+    @Test
+    void growsForTheTasksThatSucceedAmongManyQuickFailures() {
+        Workload workload = Workload.steady(600, 1, EXPONENTIAL)
+                .with(Fault.fails(0, 1e9, 0.001).striking(0.95));
+
+        assertThat(Simulator.run(workload, GOAL, Rule.ADAPTIVE, 120, 1).from(60).lateShare())
+                .isLessThan(0.02);
+    }
+
+    @Test
+    void staysAtTheSizeWithTheMostSuccesses() {
+        // From 15 threads on, every call waits for a connection so long that it misses its deadline.
+        Workload workload = Workload.sharing(Resource.connections(10), 400, 0, 0.05, CONSTANT)
+                .with(Fault.deadline(0.07));
+
+        assertThat(Simulator.run(workload, GOAL, Rule.ADAPTIVE, 240, 1).throughput())
+                .isGreaterThan(170);
+    }
+
+    @Test
+    void longTasksAreMistakenForAHangOnlyUntilTheFirstEnds() {
+        Run run = Simulator.run(Workload.steady(2, 20, NARROW_LOGNORMAL), GOAL, Rule.ADAPTIVE, 400, 1);
+
+        assertThat(run.from(200).lateShare()).isLessThan(0.05);
+    }
+
+    private static Run withFault(Fault fault, double seconds) {
+        return Simulator.run(Workload.steady(150, 0.2, EXPONENTIAL).with(fault), GOAL, Rule.ADAPTIVE, seconds, 1);
     }
 
     @Test
@@ -175,7 +255,7 @@ class AdaptivePolicyTest {
                 arrivals,
                 random.nextBoolean() ? 0 : random.nextInt(arrivals + 1),
                 completed,
-                0,
+                random.nextBoolean() ? completed : random.nextInt(completed + 1),
                 new Sample.Times(timed, timed * runTime, timed * runTime * runTime * 2, random.nextInt(5)),
                 random.nextInt(2) * random.nextDouble(0.5),
                 limit,

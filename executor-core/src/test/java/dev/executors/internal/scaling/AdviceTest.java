@@ -20,6 +20,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class AdviceTest {
     private static final Goal GOAL = new Goal(4, 4, 0.1, 60, 1000, 4);
@@ -123,6 +124,105 @@ class AdviceTest {
         assertThat(advice.verdict()).isEqualTo(Verdict.MORE_THREADS_WOULD_NOT_HELP);
         assertThat(advice.summary()).containsPattern("needs (5\\.9|6).* processors, and there are 4");
         assertThat(advice.sizes()).isNull();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 4})
+    void moreThreadsWouldNotHelpWhenAQuotaOfHalfACoreIsUsedUp(int threads) {
+        // 60 tasks a second need 12.5 ms of CPU each. The quota allows 40, and stretches their run times.
+        double runTime = threads / 40.0;
+        Sample.Times times = new Sample.Times(10, 10 * runTime, 10 * runTime * runTime, 10);
+        Sample throttled = new Sample(0.25, 15, 5, 10, 0, times, 0.125, threads, threads, 1000, 25);
+
+        Advice advice = Advisor.advise(
+                Collections.nCopies(100, throttled), new Goal(threads, threads, 0.1, 60, 1000, 0.5), true, true);
+
+        assertThat(advice.summary())
+                .startsWith("More threads would not help")
+                .contains("needs 0.75 processors", "quota is 0.5");
+        assertThat(advice.sizes()).isNull();
+    }
+
+    @ParameterizedTest
+    @ValueSource(doubles = {118, 100, 30})
+    void givesNoSizeWhileTasksWaitAndNothingEnds(double since) {
+        Advice advice = advise(NEEDS_TWELVE.with(Fault.hangs(since, 1e9)), GOAL, 14);
+
+        assertThat(advice.verdict()).isEqualTo(Verdict.TOO_LITTLE_DATA);
+        assertThat(advice.summary()).contains("no task has ended for", "diagnosis");
+        assertThat(advice.sizes()).isNull();
+    }
+
+    @Test
+    void doesNotSayKeepWhileTasksWaitBehindLongOnes() {
+        List<Sample> samples = new ArrayList<>(Simulator.watch(Workload.steady(5, 2, CONSTANT), GOAL, 20, 120, 1));
+        Goal goal = Simulator.resized(GOAL, 20);
+        assertThat(Advisor.advise(samples, goal, true, true).verdict()).isEqualTo(Verdict.KEEP);
+
+        samples.add(new Sample(1, 5, 0, 0, 0, new Sample.Times(0, 0, 0, 0), 0, 20, 20, 3, 0.5));
+
+        assertThat(Advisor.advise(samples, goal, true, true).summary()).contains("no task has ended", "3 waiting");
+    }
+
+    static List<Fault> failures() {
+        return List.of(
+                Fault.fails(0, 1e9, 0.001),
+                Fault.fails(110, 1e9, 0.001),
+                Fault.fails(110, 1e9, 0.5),
+                Fault.fails(60, 1e9, 10),
+                Fault.fails(0, 1e9, 0.5).striking(0.7));
+    }
+
+    @ParameterizedTest
+    @MethodSource("failures")
+    void givesNoSizeForTasksThatMostlyFail(Fault fault) {
+        Advice advice = advise(NEEDS_TWELVE.with(fault), GOAL, 14);
+
+        assertThat(advice.verdict()).isEqualTo(Verdict.MORE_THREADS_WOULD_NOT_HELP);
+        assertThat(advice.summary()).contains("tasks failed");
+        assertThat(advice.sizes()).isNull();
+    }
+
+    @Test
+    void aFewFailuresAreLoadLikeAnyOther() {
+        Advice advice = advise(NEEDS_TWELVE.with(Fault.fails(0, 1e9, 0.05).striking(0.2)), GOAL, 4);
+
+        assertThat(advice.sizes().coreSize()).isBetween(11, 13);
+    }
+
+    static List<Fault> incidents() {
+        return List.of(
+                Fault.hangs(60, 63),
+                Fault.hangs(60, 90),
+                Fault.hangs(20, 110),
+                Fault.hangs(60, 90).striking(0.001),
+                Fault.hangs(60, 90).striking(0.05),
+                Fault.fails(60, 90, 0.5),
+                Fault.fails(60, 90, 5),
+                Fault.fails(60, 90, 5).striking(0.8));
+    }
+
+    @ParameterizedTest
+    @MethodSource("incidents")
+    void anIncidentThatIsOverIsNoLoad(Fault fault) {
+        Advice advice = advise(NEEDS_TWELVE.with(fault), GOAL, 14);
+
+        assertThat(advice.verdict()).isEqualTo(Verdict.KEEP);
+        assertThat(advice.sizes().coreSize()).isBetween(11, 13);
+        assertThat(advice.arithmetic().get(0)).contains("left out");
+    }
+
+    @Test
+    void longTasksThatKeepComingAreLoad() {
+        Sample quick = new Sample(0.25, 25, 0, 25, 0, new Sample.Times(25, 0.25, 0.0025, 0), 0, 20, 4, 0, 0);
+        Sample withExport = new Sample(0.25, 26, 0, 26, 0, new Sample.Times(26, 30.25, 900, 0), 0, 20, 4, 0, 0);
+        List<Sample> samples = new ArrayList<>();
+        for (int export = 0; export < 20; export++) {
+            samples.addAll(Collections.nCopies(39, quick));
+            samples.add(withExport);
+        }
+
+        assertThat(Advisor.advise(samples, GOAL, true, true).sizes().coreSize()).isGreaterThan(4);
     }
 
     @Test

@@ -9,6 +9,8 @@ final class Hindsight {
     /** The best size is the smallest that achieves this. */
     enum Best {
         ON_TARGET_99_PERCENT_OF_THE_TIME,
+        /** On target 99% of the time if the dependency never had its fault. */
+        AS_WITHOUT_THE_FAULT,
         THROUGHPUT_WITHIN_2_PERCENT_OF_ANY
     }
 
@@ -24,6 +26,13 @@ final class Hindsight {
     int size() {
         if (scenario.best() == Best.ON_TARGET_99_PERCENT_OF_THE_TIME) {
             return Simulator.smallestSize(size -> fixed(size).timeOnTarget() >= 0.99);
+        }
+        if (scenario.best() == Best.AS_WITHOUT_THE_FAULT) {
+            Workload sound = scenario.workload().with(Fault.NONE);
+            return Simulator.smallestSize(
+                    size -> Simulator.fixed(sound, scenario.goal(), size, scenario.seconds(), seed)
+                                    .timeOnTarget()
+                            >= 0.99);
         }
         int fastest = fastest();
         double nearly = 0.98 * fixed(fastest).throughput();

@@ -13,6 +13,28 @@ record Run(Goal goal, List<Tick> ticks) {
         return new Run(goal, ticks.stream().filter(tick -> tick.time() > time).toList());
     }
 
+    Run until(double time) {
+        return new Run(goal, ticks.stream().filter(tick -> tick.time() <= time).toList());
+    }
+
+    List<String> reasons() {
+        return ticks.stream()
+                .map(Tick::reason)
+                .filter(reason -> !reason.isEmpty())
+                .toList();
+    }
+
+    /** The threads five seconds after the backlog that follows a change has cleared. */
+    int threadsAfterBacklog(double change) {
+        return from(change).ticks().stream()
+                .dropWhile(this::onTarget)
+                .dropWhile(tick -> tick.sample().waiting() > 0)
+                .skip(Math.round(5 / AdaptivePolicy.SAMPLE_SECONDS))
+                .findFirst()
+                .orElse(ticks.get(ticks.size() - 1))
+                .threads();
+    }
+
     List<Sample> samples() {
         return ticks.stream().map(Tick::sample).toList();
     }

@@ -1,5 +1,6 @@
 package dev.executors.internal.scaling;
 
+import static dev.executors.internal.scaling.Workload.Spread.CONSTANT;
 import static dev.executors.internal.scaling.Workload.Spread.EXPONENTIAL;
 import static dev.executors.internal.scaling.Workload.Spread.PARETO;
 import static dev.executors.internal.scaling.Workload.Spread.WIDE_LOGNORMAL;
@@ -16,7 +17,7 @@ import java.util.function.ToDoubleBiFunction;
 
 /** A load for the simulator, and the targets that adaptive growth must meet under it. */
 record Scenario(String name, Workload workload, Goal goal, double seconds, Best best, List<Target> targets) {
-    private static final Goal GOAL = new Goal(2, 400, 0.1, 60, 1000, 4);
+    static final Goal GOAL = new Goal(2, 400, 0.1, 60, 1000, 4);
 
     /** A measure of a run, which may be relative to the best fixed size, and the condition that it must meet. */
     record Target(
@@ -36,7 +37,11 @@ record Scenario(String name, Workload workload, Goal goal, double seconds, Best 
                 tenConnections(0, 0.05, 2, EXPONENTIAL),
                 crowdedDependency(20, 0.05, 2.3, EXPONENTIAL),
                 heavyTail(300, 0.1, WIDE_LOGNORMAL),
-                loadEnds(300, 0.1, 60));
+                loadEnds(300, 0.1, 60),
+                coldStart(150, 0.2, CONSTANT),
+                outage("hangs", 150, 0.2, EXPONENTIAL, Fault.hangs(60, 120)),
+                outage("fails slowly", 150, 0.2, EXPONENTIAL, Fault.fails(60, 120, 2)),
+                outage("fails quickly from the start", 1000, 0.05, EXPONENTIAL, Fault.fails(0, 60, 0.02)));
     }
 
     /** The same kinds of load, in the same order, with their figures drawn at random. */
@@ -56,7 +61,21 @@ record Scenario(String name, Workload workload, Goal goal, double seconds, Best 
                 tenConnections(random.nextDouble(0.5) * runTime, runTime, overload, spread),
                 crowdedDependency(random.nextInt(8, 61), runTime, overload, spread),
                 heavyTail(busy / longer, longer, random.nextBoolean() ? WIDE_LOGNORMAL : PARETO),
-                loadEnds(busy / longer, longer, between(random, 5, 120)));
+                loadEnds(busy / longer, longer, between(random, 5, 120)),
+                coldStart(busy / longer, longer, spread),
+                outage("hangs", busy / longer, longer, spread, Fault.hangs(60, 60 + change)),
+                outage(
+                        "fails slowly",
+                        busy / longer,
+                        longer,
+                        spread,
+                        Fault.fails(60, 60 + change, between(random, 0.5, 30))),
+                outage(
+                        "fails quickly from the start",
+                        busy / runTime,
+                        runTime,
+                        spread,
+                        Fault.fails(0, change, random.nextDouble(0.1, 1) * runTime)));
     }
 
     /** A random number in the range, with a log-uniform distribution. */
@@ -85,12 +104,55 @@ record Scenario(String name, Workload workload, Goal goal, double seconds, Best 
                 GOAL,
                 change + 70,
                 Best.ON_TARGET_99_PERCENT_OF_THE_TIME,
-                List.of(new Target(
-                        "time until back on target",
-                        "back on target within 10 s",
-                        (run, best) -> run.recoveryAfter(change),
-                        seconds -> seconds <= 10,
-                        Scenario::seconds)));
+                List.of(backOnTarget(change, 10)));
+    }
+
+    private static Target backOnTarget(double change, double within) {
+        return new Target(
+                "time until back on target",
+                "back on target within " + seconds(within),
+                (run, best) -> run.recoveryAfter(change),
+                seconds -> seconds <= within,
+                Scenario::seconds);
+    }
+
+    static Scenario coldStart(double rate, double runTime, Spread spread) {
+        return new Scenario(
+                "a cold start",
+                Workload.steady(rate, runTime, spread),
+                new Goal(2, 300, 0.1, 60, 1000, 4),
+                60,
+                Best.ON_TARGET_99_PERCENT_OF_THE_TIME,
+                List.of(
+                        new Target(
+                                "threads 5 s after the backlog, over those busy",
+                                "at most 1.5 times the busy threads",
+                                (run, best) -> run.threadsAfterBacklog(0) / (rate * runTime),
+                                ratio -> ratio <= 1.5,
+                                Formats::number),
+                        backOnTarget(0, 10)));
+    }
+
+    /** The time back on target counts from the end of the fault, and includes the calls that are still failing then. */
+    static Scenario outage(String what, double rate, double runTime, Spread spread, Fault fault) {
+        return new Scenario(
+                "a dependency " + what,
+                Workload.steady(rate, runTime, spread).with(fault),
+                GOAL,
+                fault.to() + 90,
+                Best.AS_WITHOUT_THE_FAULT,
+                List.of(
+                        new Target(
+                                "threads added meanwhile",
+                                "at most 20 more threads",
+                                (run, best) -> run.from(fault.from())
+                                                .until(fault.to())
+                                                .threads()
+                                                .getMax()
+                                        - run.from(fault.from()).ticks().get(0).threads(),
+                                added -> added <= 20,
+                                Formats::number),
+                        backOnTarget(fault.to(), 10 + fault.seconds())));
     }
 
     /** A day in an hour, so that the policy has 24 times less time to follow it. */

@@ -25,12 +25,14 @@ final class Simulator {
         double work;
         double started;
         double ends;
+        double failsAfter = NEVER;
     }
 
     private final Workload workload;
     private final Goal goal;
     private final Rule rule;
     private final SplittableRandom random;
+    private final SplittableRandom faults;
 
     private final ArrayDeque<Task> queue = new ArrayDeque<>();
     private final ArrayDeque<Double> idleSince = new ArrayDeque<>();
@@ -51,6 +53,7 @@ final class Simulator {
     private long arrivals;
     private long refused;
     private long completed;
+    private long failed;
     private long late;
     private double runSum;
     private double runSquares;
@@ -61,6 +64,7 @@ final class Simulator {
         this.goal = goal;
         this.rule = rule;
         this.random = new SplittableRandom(seed);
+        this.faults = new SplittableRandom(~seed);
         this.limit = rule == Rule.ADAPTIVE ? goal.clamp(0) : goal.maxSize();
         idleSince.addAll(Collections.nCopies(goal.coreSize(), 0.0));
     }
@@ -162,6 +166,18 @@ final class Simulator {
         late += now - task.arrived > goal.targetWait() ? 1 : 0;
         task.started = now;
         task.ends = now + task.work * workload.delay().applyAsDouble(now);
+        Fault fault = workload.fault();
+        if (now >= fault.from() && now < fault.to() && (fault.share() == 1 || faults.nextDouble() < fault.share())) {
+            switch (fault.kind()) {
+                case HANGS -> task.ends += fault.to() + fault.seconds() - now;
+                case FAILS -> {
+                    task.ends = now + fault.seconds();
+                    task.work = 0;
+                    task.failsAfter = -1;
+                }
+                case DEADLINE -> task.failsAfter = fault.seconds();
+            }
+        }
         delayed.add(task);
     }
 
@@ -187,6 +203,7 @@ final class Simulator {
         double ran = now - task.started;
         active--;
         completed++;
+        failed += ran > task.failsAfter ? 1 : 0;
         runSum += ran;
         runSquares += ran * ran;
         if (active + idleSince.size() < limit) { // or else this thread retires
@@ -208,14 +225,14 @@ final class Simulator {
                 arrivals,
                 refused,
                 completed,
-                0,
+                failed,
                 new Sample.Times(completed, runSum, runSquares, late),
                 cpuSeconds,
                 limit,
                 active,
                 queue.size(),
                 queue.isEmpty() ? 0 : now - queue.peek().arrived);
-        arrivals = refused = completed = late = 0;
+        arrivals = refused = completed = failed = late = 0;
         runSum = runSquares = cpuSeconds = 0;
         int threads = active + idleSince.size();
         if (rule == Rule.ADAPTIVE) {

@@ -2,12 +2,16 @@ package dev.executors.internal.scaling;
 
 import dev.executors.internal.scaling.Scenario.Target;
 import dev.executors.internal.scaling.Simulator.Rule;
+import dev.executors.internal.scaling.Workload.Resource;
+import dev.executors.internal.scaling.Workload.Spread;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.DoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -26,12 +30,14 @@ public final class SizingReport {
                 case "reference" ->
                     Scenario.reference().forEach(scenario -> printReference(scenario, isLong(scenario) ? 3 : 20));
                 case "drawn" -> IntStream.range(0, Scenario.reference().size()).forEach(SizingReport::printDrawn);
+                case "other" -> otherLoads().forEach(SizingReport::printOther);
                 case "advice" -> {
                     printAdvice("independent", false);
                     printAdvice("in batches of 2 to 20", true);
                 }
                 default ->
-                    throw new IllegalArgumentException(part + " is no part. Use plot, reference, drawn or advice.");
+                    throw new IllegalArgumentException(
+                            part + " is no part. Use plot, reference, drawn, other or advice.");
             }
         }
     }
@@ -103,6 +109,48 @@ public final class SizingReport {
             Target target = example.targets().get(i);
             System.out.printf("| %s | %s | %s |%n", example, target.measure(), range(target.format(), figures.get(i)));
         }
+    }
+
+    /** Kinds of load that were written after the policy, and that it has no targets for. */
+    private static Map<String, Workload> otherLoads() {
+        Workload steady = Workload.steady(80, 0.3, Spread.NARROW_LOGNORMAL);
+        Map<String, Workload> loads = new LinkedHashMap<>();
+        loads.put("every call hangs, from 100 s to 102 s", steady.with(Fault.hangs(100, 102)));
+        loads.put("every call hangs, from the start to 100 s", steady.with(Fault.hangs(0, 100)));
+        loads.put(
+                "one call in five hangs, from 100 s to 200 s",
+                steady.with(Fault.hangs(100, 200).striking(0.2)));
+        loads.put(
+                "half the calls fail after 3 s, from 100 s to 200 s",
+                steady.with(Fault.fails(100, 200, 3).striking(0.5)));
+        loads.put(
+                "calls take 8 s, from 100 s to 200 s",
+                Workload.calls(time -> 20, time -> time >= 100 && time < 200 ? 8 : 0.3, Spread.NARROW_LOGNORMAL));
+        loads.put(
+                "arrivals double each minute, from 20 a second",
+                Workload.calls(time -> 20 * Math.pow(2, Math.floor(time / 60)), time -> 0.3, Spread.NARROW_LOGNORMAL));
+        loads.put(
+                "300 a second for 10 s, then 30 for 15 s, in turn",
+                Workload.calls(time -> time % 25 < 10 ? 300 : 30, time -> 0.3, Spread.NARROW_LOGNORMAL));
+        loads.put(
+                "16 connections, and calls of over 600 ms fail",
+                Workload.sharing(Resource.connections(16), 80, 0, 0.3, Spread.NARROW_LOGNORMAL)
+                        .with(Fault.deadline(0.6)));
+        return loads;
+    }
+
+    private static void printOther(String name, Workload workload) {
+        List<Run> runs = seeds(11)
+                .mapToObj(seed -> Simulator.run(workload, Scenario.GOAL, Rule.ADAPTIVE, 300, seed))
+                .toList();
+        System.out.printf(
+                "| %s | %s | %d | %s | %s |%n",
+                name,
+                Formats.number(median(
+                        runs.stream().map(run -> run.threads().getAverage()).toList())),
+                median(runs.stream().map(run -> run.threads().getMax()).toList()),
+                Formats.number(median(runs.stream().map(Run::throughput).toList())),
+                Formats.percent(median(runs.stream().map(Run::lateShare).toList())));
     }
 
     private static void printAdvice(String arrivals, boolean inBatches) {

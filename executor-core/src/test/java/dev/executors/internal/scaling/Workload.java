@@ -19,7 +19,18 @@ record Workload(
         DoubleUnaryOperator delay,
         double shared,
         Resource resource,
-        Spread spread) {
+        Spread spread,
+        Fault fault) {
+
+    Workload(
+            DoubleUnaryOperator rate,
+            double batch,
+            DoubleUnaryOperator delay,
+            double shared,
+            Resource resource,
+            Spread spread) {
+        this(rate, batch, delay, shared, resource, spread, Fault.NONE);
+    }
 
     /** Tasks that call something with no limit. */
     static Workload calls(DoubleUnaryOperator rate, DoubleUnaryOperator runTime, Spread spread) {
@@ -35,7 +46,11 @@ record Workload(
     }
 
     Workload inBatchesOf(double mean) {
-        return new Workload(rate, mean, delay, shared, resource, spread);
+        return new Workload(rate, mean, delay, shared, resource, spread, fault);
+    }
+
+    Workload with(Fault other) {
+        return new Workload(rate, batch, delay, shared, resource, spread, other);
     }
 
     /**
