@@ -15,8 +15,9 @@ import org.jspecify.annotations.Nullable;
  * @param source what made it
  * @param user who made it, if the request was authenticated
  * @param reason why, if that is known
- * @param differences the values that changed; none if only the time of a revert did
+ * @param differences the values that changed; none if only the time of a revert or the state of a trial did
  * @param revertAt when it will be undone, if it is timed
+ * @param trial {@code RUNNING} if it begins a trial, and the outcome if it ends one
  */
 public record PoolChange(
         String pool,
@@ -26,7 +27,8 @@ public record PoolChange(
         @Nullable String user,
         @Nullable String reason,
         List<Difference> differences,
-        @Nullable Instant revertAt) {
+        @Nullable Instant revertAt,
+        Trial.@Nullable Outcome trial) {
 
     /** What made a change. */
     public enum Source {
@@ -36,6 +38,8 @@ public record PoolChange(
         RESET,
         /** The end of a timed change. */
         REVERT,
+        /** The end of a trial, with its summary as the reason. Unless it undoes something, it leaves the revision alone. */
+        TRIAL,
         /** A new configuration. */
         RELOAD,
         /** Java code that called the pool itself. */
@@ -68,6 +72,7 @@ public record PoolChange(
                 + Setting.format(source)
                 + (user == null ? "" : "; user: " + user)
                 + (revertAt == null ? "" : "; reverts at " + revertAt)
+                + (trial == null ? "" : "; trial: " + Setting.format(trial))
                 + (reason == null ? "" : "; reason: " + reason));
     }
 }

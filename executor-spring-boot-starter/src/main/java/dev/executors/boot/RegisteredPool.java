@@ -44,14 +44,17 @@ public interface RegisteredPool {
     /** The revision, with the settings and overrides that belong to it. */
     PoolSnapshot snapshot();
 
+    /** The trial that is running, or else the latest one. */
+    Optional<Trial> trial();
+
     /** The latest changes, newest first. */
     List<PoolChange> history();
 
     /**
      * Changes settings as a request to the endpoint does: all of them, or none. Listeners are called on this thread.
      *
-     * @param fields live settings in any spelling, and any of {@code dryRun}, {@code revision}, {@code revertAfter} and
-     *     {@code reason}
+     * @param fields live settings in any spelling, and any of {@code dryRun}, {@code revision}, {@code revertAfter},
+     *     {@code trial} and {@code reason}
      * @param user who asks, for the history
      * @return the pool after the change or, for a dry run, as it would be, under its present revision
      * @throws RefusedSettingsException with every problem

@@ -1,5 +1,6 @@
 package dev.executors.boot.actuate;
 
+import dev.executors.PoolCondition;
 import dev.executors.PoolState;
 import dev.executors.PoolStats;
 import dev.executors.Setting;
@@ -7,7 +8,9 @@ import dev.executors.boot.PoolChange;
 import dev.executors.boot.PoolSnapshot;
 import dev.executors.boot.Problem;
 import dev.executors.boot.RegisteredPool;
+import dev.executors.boot.Trial;
 import dev.executors.boot.internal.registry.ReloadStatus;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,6 +29,16 @@ final class Descriptors {
 
     private Descriptors() {}
 
+    /** To three decimals, which keeps a long answer short. */
+    static double rounded(double value) {
+        return Math.round(value * 1000) / 1000.0;
+    }
+
+    /** To the nanosecond, so that the time of a very short task is not 0. */
+    static @Nullable Double millis(@Nullable Duration duration) {
+        return duration == null ? null : duration.toNanos() / 1e6;
+    }
+
     record PoolsDescriptor(
             Map<String, PoolDescriptor> pools, ReloadDescriptor reload, String overridesYaml, Instant startedAt) {}
 
@@ -33,28 +46,40 @@ final class Descriptors {
             String name,
             String kind,
             PoolState state,
+            PoolCondition condition,
             long revision,
             Map<Setting, Object> settings,
             Map<Setting, Object> overrides,
             Map<Setting, Instant> revertsAt,
             int sizeLimit,
             List<Setting> changeable,
-            StatsDescriptor stats) {
+            StatsDescriptor stats,
+            @Nullable TroubleDescriptor lastTrouble,
+            @Nullable Trial trial) {
 
-        static PoolDescriptor of(RegisteredPool pool, PoolSnapshot snapshot) {
+        static PoolDescriptor of(RegisteredPool pool, PoolSnapshot snapshot, Duration stalledAfter) {
+            PoolStats stats = pool.stats();
             return new PoolDescriptor(
                     pool.name(),
                     pool.kind(),
                     pool.state(),
+                    Recordings.condition(pool, stats, stalledAfter),
                     snapshot.revision(),
                     snapshot.settings(),
                     snapshot.overrides(),
                     snapshot.revertsAt(),
                     snapshot.sizeLimit(),
                     pool.changeable().stream().sorted().toList(),
-                    StatsDescriptor.of(pool.stats()));
+                    StatsDescriptor.of(stats),
+                    Recordings.of(pool)
+                            .flatMap(recorder -> recorder.troubles().stream().findFirst())
+                            .map(trouble -> new TroubleDescriptor(trouble.began(), trouble.ended()))
+                            .orElse(null),
+                    pool.trial().orElse(null));
         }
     }
+
+    record TroubleDescriptor(Instant began, @Nullable Instant ended) {}
 
     record StatsDescriptor(
             int poolSize,
@@ -123,7 +148,8 @@ final class Descriptors {
             @Nullable String user,
             @Nullable String reason,
             Map<String, DifferenceDescriptor> changes,
-            @Nullable Instant revertAt) {
+            @Nullable Instant revertAt,
+            Trial.@Nullable Outcome trial) {
 
         static ChangeDescriptor of(PoolChange change) {
             Map<String, DifferenceDescriptor> changes = new LinkedHashMap<>();
@@ -136,7 +162,8 @@ final class Descriptors {
                     change.user(),
                     change.reason(),
                     changes,
-                    change.revertAt());
+                    change.revertAt(),
+                    change.trial());
         }
     }
 
@@ -162,6 +189,8 @@ final class Descriptors {
                             PoolsDescriptor.class,
                             ErrorsDescriptor.class,
                             HistoryView.HistoryDescriptor.class,
+                            TimelineView.TimelineDescriptor.class,
+                            TasksView.TasksDescriptor.class,
                             DiagnosisView.DiagnosisDescriptor.class,
                             AdviceView.AdviceDescriptor.class);
         }

@@ -1,5 +1,6 @@
 package dev.executors.boot.actuate;
 
+import dev.executors.PoolCondition;
 import dev.executors.PoolState;
 import dev.executors.PoolStats;
 import dev.executors.Setting;
@@ -8,6 +9,7 @@ import dev.executors.diagnosis.Diagnoser;
 import dev.executors.diagnosis.Diagnosis;
 import dev.executors.diagnosis.Verdict;
 import java.time.Instant;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 
@@ -76,14 +78,15 @@ final class DiagnosisView implements PoolView {
         if (pool.state() != PoolState.RUNNING) {
             verdict = Setting.format(Verdict.SHUT_DOWN);
             summary = "The pool has been shut down, and accepts no task.";
-        } else if (PoolCondition.lacksThreads(stats)) {
+        } else if (EnumSet.of(PoolCondition.FULL, PoolCondition.SATURATED)
+                .contains(PoolCondition.of(pool.state(), pool.settings(), stats))) {
             verdict = "saturated";
             summary = "Every thread is busy. Whether the pool is overloaded or blocked cannot be seen.";
             actions = List.of("Take a thread dump to see where the threads are.");
         }
         List<String> evidence = List.of(
                 "Busy threads: %d, of at most %d. Waiting tasks: %d."
-                        .formatted(stats.activeCount(), stats.threadLimit(), PoolCondition.waiting(stats)),
+                        .formatted(stats.activeCount(), stats.threadLimit(), stats.waitingCount()),
                 "A " + pool.kind()
                         + " pool shows its counts alone; pools under executors.pools show their workers too.");
         return new DiagnosisDescriptor(

@@ -17,6 +17,7 @@ import org.springframework.boot.actuate.endpoint.web.WebOperation;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -35,15 +36,18 @@ final class EndpointConfiguration {
     @ConditionalOnAvailableEndpoint
     ExecutorsEndpoint executorsEndpoint(
             DefaultPoolRegistry registry,
+            Environment environment,
             PoolDiagnosers diagnosers,
             PoolAdvisors advisors,
             ObjectProvider<PathMappedEndpoints> paths,
             ObjectProvider<PoolView> applicationViews) {
         List<PoolView> views = new ArrayList<>(applicationViews.orderedStream().toList());
         views.add(new HistoryView());
+        views.add(new TimelineView());
+        views.add(new TasksView());
         views.add(new DiagnosisView(diagnosers));
         views.add(new AdviceView(advisors, () -> pathIn(paths)));
-        return new ExecutorsEndpoint(registry, views);
+        return new ExecutorsEndpoint(registry, views, PoolsHealth.stalledAfter(Binder.get(environment)));
     }
 
     private static String pathIn(ObjectProvider<PathMappedEndpoints> paths) {

@@ -10,6 +10,7 @@ import dev.executors.boot.actuate.Descriptors.ReloadDescriptor;
 import dev.executors.boot.internal.Spelling;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -33,10 +34,12 @@ final class ExecutorsEndpoint {
     private static final String JMX_USER = "jmx";
 
     private final DefaultPoolRegistry registry;
+    private final Duration stalledAfter;
     private final Map<String, PoolView> views = new TreeMap<>();
 
     /** Of several views with one name, it serves the first. */
-    ExecutorsEndpoint(DefaultPoolRegistry registry, List<PoolView> views) {
+    ExecutorsEndpoint(DefaultPoolRegistry registry, List<PoolView> views, Duration stalledAfter) {
+        this.stalledAfter = stalledAfter;
         this.registry = registry;
         views.forEach(view -> this.views.putIfAbsent(view.name(), view));
     }
@@ -47,7 +50,7 @@ final class ExecutorsEndpoint {
         Map<RegisteredPool, PoolSnapshot> snapshots = new LinkedHashMap<>();
         registry.pools().forEach(pool -> snapshots.put(pool, pool.snapshot()));
         Map<String, PoolDescriptor> pools = new LinkedHashMap<>();
-        snapshots.forEach((pool, snapshot) -> pools.put(pool.name(), PoolDescriptor.of(pool, snapshot)));
+        snapshots.forEach((pool, snapshot) -> pools.put(pool.name(), describe(pool, snapshot)));
         return body(new PoolsDescriptor(
                 pools,
                 ReloadDescriptor.of(registry.reloadStatus()),
@@ -59,7 +62,7 @@ final class ExecutorsEndpoint {
     @ReadOperation
     public Map<String, Object> pool(@Selector String name) {
         RegisteredPool pool = find(name);
-        return body(PoolDescriptor.of(pool, pool.snapshot()));
+        return body(describe(pool, pool.snapshot()));
     }
 
     /** A view of one pool, such as its {@code history}. */
@@ -92,7 +95,7 @@ final class ExecutorsEndpoint {
 
     Map<String, Object> change(String name, Map<String, Object> fields, @Nullable String user) {
         RegisteredPool pool = find(name);
-        return body(PoolDescriptor.of(pool, pool.change(fields, user)));
+        return body(describe(pool, pool.change(fields, user)));
     }
 
     /** Drops a pool's overrides. */
@@ -103,7 +106,11 @@ final class ExecutorsEndpoint {
 
     Map<String, Object> reset(String name, Map<String, Object> fields, @Nullable String user) {
         RegisteredPool pool = find(name);
-        return body(PoolDescriptor.of(pool, pool.reset(fields, user)));
+        return body(describe(pool, pool.reset(fields, user)));
+    }
+
+    private PoolDescriptor describe(RegisteredPool pool, PoolSnapshot snapshot) {
+        return PoolDescriptor.of(pool, snapshot, stalledAfter);
     }
 
     private RegisteredPool find(String name) {
@@ -129,7 +136,7 @@ final class ExecutorsEndpoint {
             this(problem(what, StringUtils.truncate(name, 100), known));
         }
 
-        private NotFound(Problem problem) {
+        NotFound(Problem problem) {
             super(problem.message());
             this.problem = problem;
         }

@@ -1,5 +1,8 @@
 package dev.executors.boot.actuate;
 
+import dev.executors.PoolCondition;
+import dev.executors.PoolSettings;
+import dev.executors.PoolState;
 import dev.executors.PoolStats;
 import dev.executors.Setting;
 import dev.executors.boot.PoolRegistry;
@@ -39,14 +42,20 @@ final class PoolsHealth implements ApplicationListener<ApplicationStartedEvent> 
 
     PoolsHealth(PoolRegistry registry, Binder binder) {
         this.registry = registry;
-        this.stalledAfter = binder.bind(STALLED_AFTER, Duration.class).orElse(Duration.ofSeconds(30));
+        this.stalledAfter = stalledAfter(binder);
         this.whenStalled =
                 binder.bind(WHEN_STALLED, Bindable.setOf(String.class)).orElse(Set.of());
         this.whenFull = binder.bind(WHEN_FULL, Bindable.setOf(String.class)).orElse(Set.of());
+    }
+
+    /** The endpoint uses it too, so that a pool has one condition. */
+    static Duration stalledAfter(Binder binder) {
+        Duration stalledAfter = binder.bind(STALLED_AFTER, Duration.class).orElse(Duration.ofSeconds(30));
         if (stalledAfter.compareTo(Duration.ofSeconds(1)) < 0) {
             throw new InvalidConfigurationPropertyValueException(
                     STALLED_AFTER, Setting.format(stalledAfter), "Use 1s or more, with a unit, such as 30s.");
         }
+        return stalledAfter;
     }
 
     /** Names are checked this late because the web server's pool is adopted only once it runs. */
@@ -77,17 +86,13 @@ final class PoolsHealth implements ApplicationListener<ApplicationStartedEvent> 
         boolean inService = true;
         for (RegisteredPool pool : registry.pools()) {
             PoolStats stats = pool.stats();
-            PoolCondition condition = PoolCondition.of(pool, stats, stalledAfter);
+            PoolCondition condition = Recordings.condition(pool, stats, stalledAfter);
             inService &= !takesOutOfService(pool.name(), condition, stats);
             Long oldestWait = pool.executor().isPresent() ? stats.oldestWait().toMillis() : null;
             details.put(
                     pool.name(),
                     PlainValues.of(new HealthDescriptor(
-                            condition,
-                            stats.activeCount(),
-                            stats.threadLimit(),
-                            PoolCondition.waiting(stats),
-                            oldestWait)));
+                            condition, stats.activeCount(), stats.threadLimit(), stats.waitingCount(), oldestWait)));
         }
         return new Report(inService ? "UP" : "OUT_OF_SERVICE", details);
     }
@@ -96,6 +101,11 @@ final class PoolsHealth implements ApplicationListener<ApplicationStartedEvent> 
     private boolean takesOutOfService(String pool, PoolCondition condition, PoolStats stats) {
         boolean shutDown = condition == PoolCondition.SHUT_DOWN;
         return (whenStalled.contains(pool) && (shutDown || condition == PoolCondition.STALLED))
-                || (whenFull.contains(pool) && (shutDown || PoolCondition.isFull(stats)));
+                || (whenFull.contains(pool) && (shutDown || isFull(stats)));
+    }
+
+    /** A pool that is paused or stalled may be full as well, which its own condition does not say. */
+    private static boolean isFull(PoolStats stats) {
+        return PoolCondition.of(PoolState.RUNNING, PoolSettings.builder().build(), stats) == PoolCondition.FULL;
     }
 }

@@ -14,7 +14,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Every key of the responses, in order, over HTTP and JMX, whatever the application has told Jackson. */
 class ResponseShapeTest {
     private static final String POOL = """
-            {"name": "reports", "kind": "scheduler", "state": "running", "revision": "REVISION",
+            {"name": "reports", "kind": "scheduler", "state": "running", "condition": "ok", "revision": "REVISION",
              "settings": {"coreSize": 2, "maxSize": 2, "targetWait": "100ms", "keepAlive": "1m",
                "allowCoreThreadTimeout": false, "prestart": false, "runTimeout": "0s", "paused": false,
                "continueOnFailure": true, "shutdownTimeout": "20s", "threads": "platform", "daemon": false,

@@ -27,13 +27,14 @@ final class ChangeRequest {
     private static final int MAX_REASON_LENGTH = 500;
     private static final Duration MAX_REVERT_AFTER = Duration.ofDays(7);
 
-    private static final List<String> OPTIONS = List.of("dryRun", "revision", "revertAfter", "reason");
+    private static final List<String> OPTIONS = List.of("dryRun", "revision", "revertAfter", "trial", "reason");
     private static final List<String> FIXED_AT_START =
             List.of("sizelimit", "threadfactory", "rejectionhandler", "taskdecorator");
 
     final Map<Setting, Object> values = new EnumMap<>(Setting.class);
     private final List<Problem> problems = new ArrayList<>();
     boolean dryRun;
+    boolean trial;
     boolean sizeUnread;
 
     private @Nullable Long revision;
@@ -114,6 +115,7 @@ final class ChangeRequest {
         SettingParser parser = new SettingParser(key, whole, problems::add);
         switch (Spelling.uniform(key)) {
             case "dryrun" -> dryRun = parser.as(Boolean.class).orElse(true);
+            case "trial" -> trial = parser.as(Boolean.class).orElse(false);
             case "revision" -> revision = parser.as(Long.class).orElse(null);
             case "reason" -> reason = value == null || value.toString().isBlank() ? null : value.toString();
             case "revertafter" -> parser.as(Duration.class).ifPresent(delay -> readRevertAfter(key, delay));
@@ -164,6 +166,10 @@ final class ChangeRequest {
      * is the one in use, so that a client can send back all the settings that it has read.
      */
     void checkAgainst(PoolAdapter pool, Map<Setting, Object> inUse, int sizeLimit) {
+        if (trial && !(pool instanceof ManagedAdapter)) {
+            String cause = "cannot be judged in this " + pool.kind() + " pool, whose tasks are not recorded";
+            refuse("trial", true, cause, "Use revertAfter instead.");
+        }
         Set<Setting> changeable = pool.changeable();
         values.forEach((setting, value) -> {
             if (!changeable.contains(setting)) {

@@ -2,6 +2,8 @@ package dev.executors.boot.internal.registry;
 
 import dev.executors.ManagedExecutor;
 import dev.executors.ManagedExecutor.Update;
+import dev.executors.PoolRecorder;
+import dev.executors.PoolRecorder.Point;
 import dev.executors.PoolSettings;
 import dev.executors.boot.PoolAdapter;
 import dev.executors.boot.PoolChange;
@@ -22,6 +24,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +48,7 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
     private final ReentrantLock lock = new ReentrantLock();
     private final Notifier notifier;
     private final Instant startedAt;
+    private final Function<ManagedExecutor, Supplier<List<Point>>> recording;
 
     // Guarded by the lock, as is the adding of a pool. So each attachment is made once for each pool.
     private final List<Attachments<?>> attachments = new ArrayList<>();
@@ -54,6 +58,13 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
 
     /** Makes an empty registry, which hands each change to {@code publisher} once it is in force. */
     public DefaultPoolRegistry(Clock clock, Consumer<PoolChange> publisher) {
+        this(clock, publisher, executor -> PoolRecorder.of(executor)::timeline);
+    }
+
+    /** Takes a function that starts to record a pool, and gives the way to read its timeline. */
+    DefaultPoolRegistry(
+            Clock clock, Consumer<PoolChange> publisher, Function<ManagedExecutor, Supplier<List<Point>>> recording) {
+        this.recording = recording;
         notifier = new Notifier(clock, publisher);
         startedAt = clock.instant();
     }
@@ -79,17 +90,18 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
      * @throws IllegalArgumentException if the name is taken
      */
     public DefaultRegisteredPool register(String name, PoolAdapter adapter) {
-        return add(new DefaultRegisteredPool(name, adapter, null, new ReentrantLock(), notifier));
+        return add(new DefaultRegisteredPool(name, adapter, null, new ReentrantLock(), notifier, List::of));
     }
 
     /**
-     * Adds one of our own pools or schedulers, under its name. Its present settings count as its configuration.
+     * Adds one of our own pools or schedulers, under its name, and starts to record it. Its present settings count as its configuration.
      *
      * @param sizeLimit the largest size that a request may set, or null for the default
      * @throws IllegalArgumentException if the name is taken
      */
     public DefaultRegisteredPool register(ManagedExecutor executor, @Nullable Integer sizeLimit) {
-        return add(new DefaultRegisteredPool(executor.name(), new ManagedAdapter(executor), sizeLimit, lock, notifier));
+        return add(new DefaultRegisteredPool(
+                executor.name(), new ManagedAdapter(executor), sizeLimit, lock, notifier, recording.apply(executor)));
     }
 
     private DefaultRegisteredPool add(DefaultRegisteredPool pool) {
@@ -122,8 +134,8 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
     }
 
     /**
-     * Removes a pool, if it is here, with its attachments and its timed revert. The pool goes on running with the
-     * settings that it has.
+     * Removes a pool, if it is here, with its attachments and its timed revert. A running trial is undone. The pool
+     * goes on running with the settings that it then has.
      */
     public void unregister(String name) {
         DefaultRegisteredPool pool = pools.get(name);
@@ -199,7 +211,7 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
         return reloadStatus;
     }
 
-    /** Stops the timer of reverts. The pools stay as they are, and keep their meters for a last export. */
+    /** Stops the timer of reverts and trials. The pools stay as they are, and keep their meters for a last export. */
     @Override
     public void close() {
         notifier.close();

@@ -3,6 +3,7 @@ package dev.executors.boot.internal.registry;
 import dev.executors.ManagedExecutor;
 import dev.executors.ManagedExecutor.Update;
 import dev.executors.PoolListener;
+import dev.executors.PoolRecorder.Point;
 import dev.executors.PoolSettings;
 import dev.executors.PoolState;
 import dev.executors.PoolStats;
@@ -16,6 +17,7 @@ import dev.executors.boot.PoolSnapshot;
 import dev.executors.boot.Problem;
 import dev.executors.boot.RefusedSettingsException;
 import dev.executors.boot.RegisteredPool;
+import dev.executors.boot.Trial;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -25,6 +27,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -46,6 +49,7 @@ public final class DefaultRegisteredPool implements RegisteredPool {
     private final Notifier notifier;
     private final History history = new History();
     private final PoolListener listener = new Listener();
+    private final PoolTrials trials;
 
     // Written under the lock.
     private volatile Version version;
@@ -53,6 +57,7 @@ public final class DefaultRegisteredPool implements RegisteredPool {
 
     // Guarded by the lock.
     private @Nullable Future<?> scheduledRevert;
+    private Instant valuesSince = Instant.MIN;
 
     private record Version(long revision, PoolLayers layers) {}
 
@@ -61,19 +66,26 @@ public final class DefaultRegisteredPool implements RegisteredPool {
             Source source,
             @Nullable String user,
             @Nullable String reason,
-            @Nullable Instant revertAt) {
+            @Nullable Instant revertAt,
+            Trial.@Nullable Outcome trial) {
         static Cause of(Source source, @Nullable String reason) {
-            return new Cause(source, null, reason, null);
+            return new Cause(source, null, reason, null, null);
         }
     }
 
     DefaultRegisteredPool(
-            String name, PoolAdapter adapter, @Nullable Integer sizeLimit, ReentrantLock lock, Notifier notifier) {
+            String name,
+            PoolAdapter adapter,
+            @Nullable Integer sizeLimit,
+            ReentrantLock lock,
+            Notifier notifier,
+            Supplier<List<Point>> timeline) {
         this.name = name;
         this.adapter = adapter;
         this.sizeLimit = sizeLimit;
         this.lock = lock;
         this.notifier = notifier;
+        this.trials = new PoolTrials(this, timeline, notifier);
         PoolSettings settings = adapter.settings();
         // No pool changes once a microsecond, so no earlier pool of this name has reached this revision. It is below
         // 2^53, which JavaScript holds exactly.
@@ -136,6 +148,15 @@ public final class DefaultRegisteredPool implements RegisteredPool {
         return history.list();
     }
 
+    @Override
+    public Optional<Trial> trial() {
+        return trials.latest();
+    }
+
+    PoolTrials trials() {
+        return trials;
+    }
+
     /** Whether a value in force is not the configured one. */
     public boolean differsFromConfiguration() {
         refresh();
@@ -180,18 +201,19 @@ public final class DefaultRegisteredPool implements RegisteredPool {
     public PoolSnapshot change(Map<String, ? extends @Nullable Object> fields, @Nullable String user) {
         ChangeRequest request = new ChangeRequest(fields);
         Instant until = request.revertAfter == null ? null : notifier.now().plus(request.revertAfter);
-        Cause cause = new Cause(Source.OPERATOR, user, request.reason, until);
+        Cause cause =
+                new Cause(Source.OPERATOR, user, request.reason, until, request.trial ? Trial.Outcome.RUNNING : null);
         return execute(request, overrides -> overrides.with(request.values, until), cause);
     }
 
     @Override
     public PoolSnapshot reset(Map<String, ? extends @Nullable Object> fields, @Nullable String user) {
         ChangeRequest request = new ChangeRequest(fields);
-        if (!request.values.isEmpty() || request.revertAfter != null) {
+        if (!request.values.isEmpty() || request.revertAfter != null || request.trial) {
             request.refuse("request", null, "resets every setting, for good", "Send only dryRun, revision and reason.");
             throw request.refusal();
         }
-        return execute(request, overrides -> Overrides.NONE, new Cause(Source.RESET, user, request.reason, null));
+        return execute(request, overrides -> Overrides.NONE, new Cause(Source.RESET, user, request.reason, null, null));
     }
 
     private PoolSnapshot execute(ChangeRequest request, UnaryOperator<Overrides> change, Cause cause) {
@@ -200,6 +222,7 @@ public final class DefaultRegisteredPool implements RegisteredPool {
             return from.withOverrides(adapter, change.apply(from.overrides()), request.values);
         };
         refresh(); // on its own, so that this caller does not wait for the listeners of other changes
+        List<Point> timeline = trials.readTimeline(request.trial);
         try (Transaction transaction = begin()) {
             if (retired) {
                 throw new RefusedSettingsException(List.of(Problem.of("pool", name, "is no longer registered", "")));
@@ -212,11 +235,14 @@ public final class DefaultRegisteredPool implements RegisteredPool {
             }
             try {
                 PoolLayers next = plan.apply(now);
+                if (request.isValid() && request.trial && !trials.isRunning() && next.hasValuesOf(now)) {
+                    request.refuse("trial", true, "has nothing to try, as no value would change", "Send a new value.");
+                }
                 if (request.isValid() && request.dryRun) {
                     return snapshotOf(new Version(version.revision, next));
                 }
                 if (request.isValid()) {
-                    commit(transaction, plan, cause);
+                    commitRequest(transaction, request, plan, cause, timeline);
                     transaction.finishOnThisThread();
                 }
             } catch (RefusedSettingsException.Conflict e) {
@@ -231,25 +257,65 @@ public final class DefaultRegisteredPool implements RegisteredPool {
         return snapshotOf(version);
     }
 
+    private void commitRequest(
+            Transaction transaction,
+            ChangeRequest request,
+            UnaryOperator<PoolLayers> plan,
+            Cause cause,
+            List<Point> timeline) {
+        PoolLayers next = putInForce(transaction, plan);
+        // A request that repeats the values on trial changes none, and yet it decides what becomes of them.
+        boolean endsTrial =
+                trials.isRunning() && (request.trial || !request.values.isEmpty() || cause.source == Source.RESET);
+        if (request.trial) {
+            trials.begin(transaction, timeline, valuesSince, version.layers, next);
+        } else if (endsTrial) {
+            trials.giveWay(transaction, timeline);
+        }
+        if (endsTrial) {
+            addRevision(transaction, next, cause);
+        } else {
+            recordCommitted(transaction, next, cause);
+        }
+    }
+
     // Changing the layers
 
-    private Transaction begin() {
+    Transaction begin() {
         return Transaction.begin(lock, notifier);
     }
 
-    private void catchUp(Transaction transaction) {
+    /** Records a direct change, makes a revert that is due, and returns the layers. */
+    PoolLayers catchUp(Transaction transaction) {
         if (!retired) {
             noteDirectChange(transaction);
             revertIfDue(transaction);
         }
+        return version.layers;
+    }
+
+    /** Returns to earlier overrides, without those whose time is up by now. Returns false if that changed nothing. */
+    boolean undo(Transaction transaction, UnaryOperator<Overrides> earlier, Cause cause) {
+        Instant now = notifier.now();
+        PoolLayers next = putInForce(
+                transaction,
+                from -> from.withOverrides(
+                        adapter, earlier.apply(from.overrides()).expiredAt(now), Map.of()));
+        long revision = version.revision;
+        recordCommitted(transaction, next, cause);
+        return version.revision != revision;
     }
 
     /** Puts in force what a plan makes of the layers. If a direct change comes between, it plans again. */
-    private void commit(Transaction transaction, UnaryOperator<PoolLayers> plan, Cause cause) {
+    private PoolLayers putInForce(Transaction transaction, UnaryOperator<PoolLayers> plan) {
         PoolLayers next = plan.apply(version.layers);
         while (!apply(transaction, version.layers.merged(), next.merged())) {
             next = plan.apply(noteDirectChange(transaction));
         }
+        return next;
+    }
+
+    private void recordCommitted(Transaction transaction, PoolLayers next, Cause cause) {
         record(transaction, next, cause);
         if (!isManaged()) {
             noteDirectChange(transaction); // the adapter may have taken other values than it was given
@@ -279,19 +345,42 @@ public final class DefaultRegisteredPool implements RegisteredPool {
     /** Stores layers that are in force. If anything differs, that is a new revision. */
     void record(Transaction transaction, PoolLayers next, Cause cause) {
         assert lock.isHeldByCurrentThread();
-        Version before = version;
-        List<Difference> differences = PoolLayers.differences(before.layers.merged(), next.merged());
-        if (differences.isEmpty() && next.overrides().equals(before.layers.overrides())) {
-            version = new Version(before.revision, next);
-            return;
+        if (next.hasValuesOf(version.layers) && next.overrides().equals(version.layers.overrides())) {
+            version = new Version(version.revision, next);
+        } else {
+            addRevision(transaction, next, cause);
         }
-        long revision = before.revision + 1;
-        PoolChange change = new PoolChange(
-                name, notifier.now(), revision, cause.source, cause.user, cause.reason, differences, cause.revertAt);
-        history.add(change);
+    }
+
+    private void addRevision(Transaction transaction, PoolLayers next, Cause cause) {
+        List<Difference> differences = PoolLayers.differences(version.layers.merged(), next.merged());
+        if (!differences.isEmpty()) {
+            valuesSince = notifier.now();
+        }
+        long revision = version.revision + 1;
+        addToHistory(transaction, revision, differences, cause);
         version = new Version(revision, next);
-        transaction.announce(change);
         scheduleRevert(Instant.MIN);
+    }
+
+    /** Records an event that changes nothing. */
+    void note(Transaction transaction, Cause cause) {
+        addToHistory(transaction, version.revision, List.of(), cause);
+    }
+
+    private void addToHistory(Transaction transaction, long revision, List<Difference> differences, Cause cause) {
+        PoolChange change = new PoolChange(
+                name,
+                notifier.now(),
+                revision,
+                cause.source,
+                cause.user,
+                cause.reason,
+                differences,
+                cause.revertAt,
+                cause.trial);
+        history.add(change);
+        transaction.announce(change);
     }
 
     // Timed reverts
@@ -323,7 +412,8 @@ public final class DefaultRegisteredPool implements RegisteredPool {
             return;
         }
         try {
-            commit(transaction, from -> from.expiredAt(adapter, now), Cause.of(Source.REVERT, null));
+            PoolLayers next = putInForce(transaction, from -> from.expiredAt(adapter, now));
+            recordCommitted(transaction, next, Cause.of(Source.REVERT, null));
         } catch (RuntimeException e) {
             // A later timed change may depend on this one. Then both end at the later time.
             if (version.layers.overrides().firstDeadlineAfter(now).isEmpty()) {
@@ -344,10 +434,12 @@ public final class DefaultRegisteredPool implements RegisteredPool {
 
     /** Stops following the pool. Returns false if it had stopped already. */
     boolean retire() {
+        List<Point> timeline = trials.readTimeline(false);
         try (Transaction transaction = begin()) {
             if (retired) {
                 return false;
             }
+            trials.abandon(transaction, timeline);
             retired = true;
             scheduleRevert(Instant.MAX);
             transaction.finishOnThisThread();
@@ -366,7 +458,8 @@ public final class DefaultRegisteredPool implements RegisteredPool {
 
     void noteAdaptiveMove(int from, int to, String reason) {
         List<Difference> move = List.of(new Difference("threadLimit", from, to));
-        history.add(new PoolChange(name, notifier.now(), version.revision, Source.ADAPTIVE, null, reason, move, null));
+        history.add(new PoolChange(
+                name, notifier.now(), version.revision, Source.ADAPTIVE, null, reason, move, null, null));
     }
 
     private final class Listener implements PoolListener {

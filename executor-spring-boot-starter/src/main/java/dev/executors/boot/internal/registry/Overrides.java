@@ -6,6 +6,7 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -58,6 +59,19 @@ record Overrides(Map<Setting, Object> lasting, Map<Setting, Timed> timed) {
         Overrides next = new Overrides(copy(lasting), copy(timed));
         next.lasting.keySet().removeAll(settings);
         next.timed.keySet().removeAll(settings);
+        return next;
+    }
+
+    /** Takes back the step from {@code before} to {@code after}, for each setting that has not been set again since. */
+    Overrides undoing(Overrides before, Overrides after) {
+        Overrides next = new Overrides(copy(lasting), copy(timed));
+        for (Setting setting : Setting.values()) {
+            if (Objects.equals(lasting.get(setting), after.lasting.get(setting))
+                    && Objects.equals(timed.get(setting), after.timed.get(setting))) {
+                next.lasting.compute(setting, (key, tried) -> before.lasting.get(key));
+                next.timed.compute(setting, (key, tried) -> before.timed.get(key));
+            }
+        }
         return next;
     }
 

@@ -96,6 +96,10 @@ record PoolLayers(PoolSettings configured, Overrides overrides, PoolSettings mer
         return values;
     }
 
+    boolean hasValuesOf(PoolLayers other) {
+        return differences(merged, other.merged).isEmpty();
+    }
+
     static List<Difference> differences(PoolSettings before, PoolSettings after) {
         List<Difference> differences = new ArrayList<>();
         for (Setting setting : Setting.values()) {

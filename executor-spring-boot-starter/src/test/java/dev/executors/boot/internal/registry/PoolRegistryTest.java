@@ -54,6 +54,7 @@ class PoolRegistryTest extends RegistryFixture {
                 "ops",
                 "sale\nINFO forged",
                 List.of(new Difference("maxSize", 4, 9)),
+                null,
                 null);
         assertThat(orders.history()).containsExactly(expected);
         assertThat(events).containsExactly(expected);

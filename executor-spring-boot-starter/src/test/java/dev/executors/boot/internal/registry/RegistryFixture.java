@@ -7,6 +7,7 @@ import static org.mockito.Mockito.when;
 
 import dev.executors.ManagedExecutor;
 import dev.executors.ManagedPool;
+import dev.executors.PoolRecorder.Point;
 import dev.executors.PoolSettings;
 import dev.executors.PoolState;
 import dev.executors.PoolStats;
@@ -23,12 +24,14 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
 
-/** A registry with the pool {@code orders}, and a clock that moves only when a test sets it. */
+/** A registry with the pool {@code orders}, and a clock and a timeline that move only when a test sets them. */
 abstract class RegistryFixture {
     volatile Instant now = Instant.parse("2030-01-01T00:00:00Z");
     final List<PoolChange> events = new CopyOnWriteArrayList<>();
     volatile Consumer<PoolChange> listener = events::add;
-    final DefaultPoolRegistry registry = new DefaultPoolRegistry(clock(), change -> listener.accept(change));
+    final List<Point> timeline = new CopyOnWriteArrayList<>();
+    final DefaultPoolRegistry registry =
+            new DefaultPoolRegistry(clock(), change -> listener.accept(change), pool -> () -> List.copyOf(timeline));
     final DefaultRegisteredPool orders = declare("orders", sizes(2, 4));
     final ManagedExecutor executor = orders.executor().orElseThrow();
     final long firstRevision = orders.snapshot().revision();

@@ -1,0 +1,75 @@
+package dev.executors.boot.internal.registry;
+
+import dev.executors.PoolRecorder.Point;
+import dev.executors.PoolSettings;
+import dev.executors.boot.Trial;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+
+/**
+ * A change on trial. It is immutable.
+ *
+ * @param replaced the settings that it is compared with
+ * @param earlier the overrides that it returns to
+ * @param tried the layers that it put in force
+ * @param began when, by the registry's clock
+ * @param lastPointBefore where the timeline ended then, by the recorder's clock
+ */
+record RunningTrial(
+        TrialJudge judge,
+        PoolSettings replaced,
+        Overrides earlier,
+        PoolLayers tried,
+        Instant began,
+        Instant lastPointBefore) {
+
+    /** Takes the time since which the earlier settings have been in force. Older points say nothing about them. */
+    static RunningTrial begin(List<Point> timeline, Instant since, PoolLayers before, PoolLayers tried, Instant now) {
+        return new RunningTrial(
+                new TrialJudge(after(since, timeline)),
+                before.merged(),
+                before.overrides(),
+                tried,
+                now,
+                endOf(timeline));
+    }
+
+    /** A trial that follows straight on this one is compared with, and returns to, what was there before both. */
+    RunningTrial followedBy(List<Point> timeline, PoolLayers from, PoolLayers next, Instant now) {
+        return new RunningTrial(judge, replaced, undo(from.overrides()), next, now, endOf(timeline));
+    }
+
+    Trial judge(List<Point> timeline, Instant now) {
+        return judge.judge(after(lastPointBefore, timeline), Duration.between(began, now), onlyAddsThreads());
+    }
+
+    Trial cutShort(List<Point> timeline, String why) {
+        return new Trial(Trial.Outcome.INCONCLUSIVE, judge.rates(after(lastPointBefore, timeline)) + " " + why);
+    }
+
+    /** Whether a reload, a revert or Java code has changed a value, so that two changes would be measured as one. */
+    boolean isDisturbed(PoolLayers now) {
+        return !now.hasValuesOf(tried);
+    }
+
+    Overrides undo(Overrides now) {
+        return now.undoing(earlier, tried.overrides());
+    }
+
+    private boolean onlyAddsThreads() {
+        return PoolLayers.differences(replaced, tried.merged()).stream()
+                .allMatch(change -> List.of("coreSize", "maxSize").contains(change.key())
+                        && (int) change.to() > (int) change.from());
+    }
+
+    private static List<Point> after(Instant time, List<Point> timeline) {
+        return timeline.stream().filter(point -> point.end().isAfter(time)).toList();
+    }
+
+    private static Instant endOf(List<Point> timeline) {
+        return timeline.isEmpty()
+                ? Instant.MIN
+                : timeline.get(timeline.size() - 1).end();
+    }
+}

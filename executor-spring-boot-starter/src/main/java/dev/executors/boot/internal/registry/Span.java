@@ -1,0 +1,94 @@
+package dev.executors.boot.internal.registry;
+
+import dev.executors.PoolRecorder.Point;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Points of a timeline, added up.
+ *
+ * @param runSeconds the running time of the completed tasks
+ * @param activeSeconds the most threads that were busy, summed over the time
+ * @param threadSeconds all threads, summed over the time
+ * @param congested whether tasks waited or were turned away in its last point
+ */
+record Span(
+        double seconds,
+        long arrivals,
+        long completed,
+        long successes,
+        double runSeconds,
+        double activeSeconds,
+        double threadSeconds,
+        boolean congested) {
+    private static final Span EMPTY = new Span(0, 0, 0, 0, 0, 0, 0, false);
+
+    static Span of(Point point) {
+        return new Span(
+                point.seconds(),
+                point.arrivals(),
+                point.completed(),
+                point.completed() - point.failed(),
+                point.meanRun() == null ? 0 : point.meanRun().toNanos() / 1e9 * point.completed(),
+                point.active() * point.seconds(),
+                point.threads() * point.seconds(),
+                point.waiting() > 0 || point.turnedAway() > 0);
+    }
+
+    static Span sum(List<Span> spans) {
+        return spans.stream().reduce(EMPTY, Span::then);
+    }
+
+    /** Joins the points into steps of about this length. What is left over at the end is left out. */
+    static List<Span> steps(List<Point> points, int seconds) {
+        List<Span> steps = new ArrayList<>();
+        Span step = EMPTY;
+        for (Point point : points) {
+            step = step.then(of(point));
+            if (step.seconds > seconds - 0.5) {
+                steps.add(step);
+                step = EMPTY;
+            }
+        }
+        return steps;
+    }
+
+    private Span then(Span next) {
+        return new Span(
+                seconds + next.seconds,
+                arrivals + next.arrivals,
+                completed + next.completed,
+                successes + next.successes,
+                runSeconds + next.runSeconds,
+                activeSeconds + next.activeSeconds,
+                threadSeconds + next.threadSeconds,
+                next.congested);
+    }
+
+    /** Successful tasks a second. */
+    double rate() {
+        return perSecond(successes);
+    }
+
+    double arrivalRate() {
+        return perSecond(arrivals);
+    }
+
+    double active() {
+        return perSecond(activeSeconds);
+    }
+
+    /** The mean number of threads that the completed tasks took up. */
+    double busy() {
+        return perSecond(runSeconds);
+    }
+
+    /** In seconds. It is NaN, for which no comparison holds, if no task completed. */
+    double meanRun() {
+        return completed == 0 ? Double.NaN : runSeconds / completed;
+    }
+
+    private double perSecond(double total) {
+        return seconds == 0 ? 0 : total / seconds;
+    }
+}

@@ -1,0 +1,224 @@
+package dev.executors.boot.internal.registry;
+
+import dev.executors.PoolRecorder.Point;
+import dev.executors.boot.Trial;
+import dev.executors.boot.Trial.Outcome;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Decides a trial from the timeline before and after the change. It is immutable, and reads no clock.
+ *
+ * <p>A rate shows what a pool can do only while tasks wait; at other times the pool could do more. So the baseline is
+ * taken from congested time alone, and any rate after the change that clearly beats it proves a gain. Time is counted in
+ * steps of about one task's length, and of at least a second, so that the same rules serve long tasks.
+ */
+final class TrialJudge {
+    private static final int STEPS_BEFORE = 16;
+    private static final int STEPS_AFTER = 13;
+
+    /** These hold the change itself, and the lag or the burst that follows it. */
+    private static final int SETTLING_STEPS = 2;
+
+    private static final int RECENT_STEPS = 4;
+
+    /** Keeps a whole trial within the ten minutes that the timeline has by the second. */
+    private static final int LONGEST_STEP_SECONDS = 40;
+
+    private static final double LEAST_GAIN = 1.1;
+    private static final double STANDARD_ERRORS = 3;
+
+    /** How far a real rate wanders by itself, however many tasks are counted. */
+    private static final double DRIFT = 0.03;
+
+    private final int stepSeconds;
+    private final List<Span> before;
+    private final List<Span> congestedBefore;
+    private final Span baseline;
+
+    /** Takes the points up to the change, oldest first, since the settings that it replaces came into force. */
+    TrialJudge(List<Point> points) {
+        stepSeconds = (int) Math.max(1, Math.min(LONGEST_STEP_SECONDS, runSeconds(points)));
+        int wholeSteps = Math.min(STEPS_BEFORE, points.size() / stepSeconds);
+        before = Span.steps(last(wholeSteps * stepSeconds, points), stepSeconds);
+        boolean congestedLately = last(RECENT_STEPS, before).stream().anyMatch(Span::congested);
+        congestedBefore = congestedLately ? congestedThroughout(before) : List.of();
+        baseline = Span.sum(congestedBefore.isEmpty() ? last(RECENT_STEPS, before) : congestedBefore);
+    }
+
+    /** How long tasks have taken lately. Calm seconds count only if there are no others, since tasks may have slowed. */
+    private static double runSeconds(List<Point> points) {
+        List<Span> timed = last(
+                STEPS_BEFORE,
+                points.stream()
+                        .map(Span::of)
+                        .filter(span -> span.completed() > 0)
+                        .toList());
+        boolean congested = timed.stream().anyMatch(Span::congested);
+        return timed.stream()
+                .filter(span -> span.congested() == congested)
+                .mapToDouble(Span::meanRun)
+                .average()
+                .orElse(0);
+    }
+
+    /** The time after which {@link #judge} always decides. */
+    Duration limit() {
+        return Duration.ofSeconds((long) STEPS_AFTER * stepSeconds);
+    }
+
+    /**
+     * How the trial stands.
+     *
+     * @param points those that have ended since the change; the first began before it
+     * @param onlyAddsThreads whether the change raised sizes, and did nothing else
+     */
+    Trial judge(List<Point> points, Duration elapsed, boolean onlyAddsThreads) {
+        List<Span> after = Span.steps(points, stepSeconds);
+        List<Span> settled = last(after.size() - SETTLING_STEPS, after);
+        Span steady = Span.sum(settled.isEmpty() ? after : settled);
+        boolean congested = 2 * settled.stream().filter(Span::congested).count() > settled.size();
+        Noise noise = noise(congestedThroughout(last(after.size() - SETTLING_STEPS + 1, after)));
+
+        if (elapsed.compareTo(limit()) < 0) {
+            boolean halved = settled.size() >= RECENT_STEPS && steady.rate() < baseline.rate() / 2;
+            return halved && congested && baseline.rate() - steady.rate() > margin(steady, steady.active(), noise)
+                    ? trial(Outcome.UNDONE, steady, "The change did harm.")
+                    : trial(
+                            Outcome.RUNNING,
+                            steady,
+                            "It is decided within " + (limit().toSeconds() + 2) + " s of the change.");
+        }
+        if (congestedBefore.isEmpty()) {
+            return trial(
+                    Outcome.INCONCLUSIVE,
+                    steady,
+                    "Tasks had not been waiting, or too briefly to measure what the pool could do.");
+        }
+        boolean steadyGain =
+                !settled.isEmpty() && gains(steady, congested ? steady.active() : baseline.active(), noise);
+        // A pool that has caught up completes only what arrives. Then its gain shows in how fast the backlog went.
+        boolean caughtUp = last(RECENT_STEPS, after).stream().anyMatch(step -> !step.congested());
+        Optional<Span> gainfulDrain = drains(after)
+                .filter(drain -> caughtUp && gains(drain, baseline.active(), noise))
+                .max(Comparator.comparingDouble(Span::rate));
+        if (steadyGain || gainfulDrain.isPresent()) {
+            if (onlyAddsThreads && gotFaster(Span.sum(last(RECENT_STEPS, after)))) {
+                return trial(
+                        Outcome.INCONCLUSIVE,
+                        steady,
+                        "Tasks got faster meanwhile, and the added threads are not needed.");
+            }
+            return steadyGain
+                    ? trial(Outcome.KEPT, steady, "The change helped.")
+                    : trial(Outcome.KEPT, gainfulDrain.orElseThrow(), "The change helped, until the backlog was gone.");
+        }
+        if (!congested && steady.arrivalRate() <= LEAST_GAIN * baseline.rate()) {
+            return trial(Outcome.INCONCLUSIVE, steady, "Too few tasks came to show what the pool can do.");
+        }
+        double leastHint = Math.max((LEAST_GAIN - 1) * baseline.rate(), margin(steady, steady.active(), noise) / 2);
+        return steady.rate() - baseline.rate() > leastHint
+                ? trial(Outcome.INCONCLUSIVE, steady, "Chance or a change of the load could explain the difference.")
+                : trial(Outcome.UNDONE, steady, "The change brought no measurable gain.");
+    }
+
+    /** Both rates so far, for a trial that ends before it is decided. */
+    String rates(List<Point> points) {
+        return rates(Span.sum(points.stream().map(Span::of).toList()));
+    }
+
+    private boolean gains(Span after, double inFlight, Noise noise) {
+        // More arrivals would have kept the earlier threads busier too, if they had any time to spare.
+        double spare = baseline.threadSeconds() / baseline.runSeconds();
+        double load = after.arrivalRate() / baseline.arrivalRate();
+        double expected = baseline.rate() * (spare > 1 && load > 1 && baseline.rate() > 0 ? Math.min(spare, load) : 1);
+        // The pool may have been on the mend already.
+        double lately = Span.sum(last(RECENT_STEPS, congestedBefore)).rate();
+        return after.rate() > LEAST_GAIN * Math.max(expected, lately)
+                && after.rate() - expected > margin(after, inFlight, noise);
+    }
+
+    /** More threads never make a task faster, so something else did. */
+    private boolean gotFaster(Span now) {
+        return now.meanRun() < baseline.meanRun() / 2 && now.busy() <= baseline.active();
+    }
+
+    /** The spans from the change until about when the backlog was gone, which a step does not show exactly. */
+    private static Stream<Span> drains(List<Span> after) {
+        int congested = (int) after.stream().takeWhile(Span::congested).count();
+        return IntStream.rangeClosed(Math.max(1, congested - 1), Math.min(congested + 1, after.size()))
+                .mapToObj(steps -> Span.sum(after.subList(0, steps)));
+    }
+
+    /**
+     * How much the count of a step varies.
+     *
+     * @param dispersion its variance over its mean: 1 for Poisson counts, less for regular ones, more for mixed tasks
+     * @param degrees the degrees of freedom of that estimate
+     */
+    private record Noise(double dispersion, int degrees) {}
+
+    private Noise noise(List<Span> congestedAfter) {
+        // One step's worth of Poisson noise, so that a few equal counts do not pass for certainty.
+        double squares = 1;
+        int degrees = 1;
+        for (List<Span> steps : List.of(congestedBefore, congestedAfter)) {
+            double rate = Span.sum(steps).rate();
+            if (rate > 0) {
+                for (Span step : steps) {
+                    squares += Math.pow(step.rate() - rate, 2) * step.seconds() / rate;
+                }
+                degrees += steps.size() - 1;
+            }
+        }
+        return new Noise(squares / degrees, degrees);
+    }
+
+    /** The largest difference from the baseline's rate that chance explains. */
+    private double margin(Span after, double inFlight, Noise noise) {
+        double rate = Span.sum(List.of(baseline, after)).rate();
+        double counting = noise.dispersion * rate * (1 / baseline.seconds() + 1 / after.seconds());
+        // Tasks that finish in waves fall on one side of a span's edge or the other.
+        double edges =
+                (Math.pow(baseline.active() / baseline.seconds(), 2) + Math.pow(inFlight / after.seconds(), 2)) / 12;
+        // The second factor is close to Student's correction for a variance that was itself estimated.
+        return STANDARD_ERRORS * (1 + 2.5 / noise.degrees) * Math.sqrt(counting + edges + Math.pow(DRIFT * rate, 2));
+    }
+
+    private Trial trial(Outcome outcome, Span after, String why) {
+        return new Trial(outcome, rates(after) + " " + why);
+    }
+
+    private String rates(Span after) {
+        return "Successful tasks a second: " + rate(baseline) + " before, " + rate(after) + " after.";
+    }
+
+    private static String rate(Span span) {
+        if (span.seconds() == 0) {
+            return "unknown";
+        }
+        int decimals = span.successes() == 0 || span.rate() >= 10 ? 0 : span.rate() >= 1 ? 1 : 3;
+        return String.format(Locale.ROOT, "%." + decimals + "f", span.rate());
+    }
+
+    /** A congested step may have been calm in part, unless its neighbours are congested too. */
+    private static List<Span> congestedThroughout(List<Span> steps) {
+        List<Span> congested = new ArrayList<>();
+        for (int i = 1; i < steps.size(); i++) {
+            if (steps.subList(i - 1, Math.min(i + 2, steps.size())).stream().allMatch(Span::congested)) {
+                congested.add(steps.get(i));
+            }
+        }
+        return congested;
+    }
+
+    private static <T> List<T> last(int count, List<T> list) {
+        return list.subList(list.size() - Math.max(0, Math.min(count, list.size())), list.size());
+    }
+}
