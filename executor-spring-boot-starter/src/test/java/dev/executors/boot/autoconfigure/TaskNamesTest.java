@@ -258,13 +258,17 @@ class TaskNamesTest {
                     @Override
                     public void run() {}
                 };
-                for (Runnable task : new Runnable[] {new Audit(), () -> {}, anonymous}) {
+                class Local extends Audit {}
+                for (Runnable task : new Runnable[] {new Audit(), new Local(), () -> {}, anonymous}) {
                     reports.execute(task);
                     new DelegatingSecurityContextExecutor(reports).execute(task);
                     scheduler.schedule(task, Instant.EPOCH);
                     scheduler.scheduleAtFixedRate(task, Duration.ofDays(1));
                 }
-                assertCompleted(context, "reports", Map.of(AUDIT, 4L, "TaskNamesTest.OtherTasks", 8L));
+                assertCompleted(
+                        context,
+                        "reports",
+                        Map.of(AUDIT, 4L, "TaskNamesTest.OtherTasks.Local", 4L, "TaskNamesTest.OtherTasks", 8L));
             });
         }
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
+import static org.mockito.Mockito.mock;
 
 import dev.executors.ManagedPool;
 import dev.executors.boot.DocPage;
@@ -24,6 +25,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.beans.factory.SmartFactoryBean;
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.boot.diagnostics.FailureAnalysis;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
@@ -214,6 +216,37 @@ class TaskOrderTest {
                     context.getBean(OrderService.class).apply(1, () -> ran.complete(true));
                     assertThat(ran.get(30, SECONDS)).isTrue();
                 });
+    }
+
+    @Test
+    void aMockInThePlaceOfABeanPasses() {
+        runner.withInitializer(context -> {
+                    context.getBeanFactory().registerSingleton("service", mock(OrderService.class));
+                    context.getBeanFactory().registerSingleton("handler", mock(Handler.class));
+                })
+                .run(context -> assertThat(context).hasNotFailed());
+    }
+
+    @Test
+    void theProductOfAFactoryBeanIsChecked() {
+        assertRefused(runner.withUserConfiguration(Factory.class), "NotAsync.work", "is not @Async", "Add @Async");
+    }
+
+    static class Factory implements SmartFactoryBean<NotAsync> {
+        @Override
+        public NotAsync getObject() {
+            return new NotAsync();
+        }
+
+        @Override
+        public Class<?> getObjectType() {
+            return NotAsync.class;
+        }
+
+        @Override
+        public boolean isEagerInit() {
+            return true;
+        }
     }
 
     private static void assertRefused(ApplicationContextRunner runner, String place, String reason, String fix) {

@@ -16,6 +16,7 @@ import org.springframework.aop.Advisor;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.support.DefaultPointcutAdvisor;
+import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.scheduling.annotation.AsyncAnnotationAdvisor;
@@ -69,7 +70,8 @@ final class AsyncAdvisors implements BeanPostProcessor {
     }
 
     private boolean hasPools() {
-        return beans.getBeanNamesForType(ManagedExecutor.class, true, false).length > 0;
+        return BeanFactoryUtils.beanNamesForTypeIncludingAncestors(beans, ManagedExecutor.class, true, false).length
+                > 0;
     }
 
     private static final class Announcer implements MethodInterceptor {

@@ -27,6 +27,7 @@ public final class SpringTasksConfiguration {
         return new AsyncAdvisors(beans);
     }
 
+    /** Declared after the advisors, since it checks what they did to a bean. */
     @Bean
     @ConditionalOnMissingBean(name = "executorsTaskOrderCheck", search = SearchStrategy.CURRENT)
     static TaskOrderCheck executorsTaskOrderCheck(ConfigurableListableBeanFactory beans) {

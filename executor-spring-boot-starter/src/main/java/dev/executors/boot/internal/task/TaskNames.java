@@ -10,7 +10,6 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.scheduling.support.ScheduledMethodRunnable;
 import org.springframework.scheduling.support.ScheduledTaskObservationContext;
-import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /** Names a task after the application's code, where the pool alone would see a class of Spring's or of ours. */
@@ -26,8 +25,9 @@ final class TaskNames {
     private static final ClassValue<String> CLASS_NAMES = new ClassValue<>() {
         @Override
         protected String computeValue(Class<?> type) {
-            return ClassUtils.getShortName(
-                    type.getName().replaceAll("\\$\\d+", "").replaceFirst("/.*", ""));
+            String written = type.getName().replaceFirst("(\\$\\$|/).*", "");
+            return String.join(
+                    ".", written.substring(written.lastIndexOf('.') + 1).split("(\\$\\d*)+"));
         }
     };
 
@@ -65,7 +65,7 @@ final class TaskNames {
         boolean standsIn =
                 Proxy.isProxyClass(beanClass) || beanClass.isHidden() || TaskLayers.isOfAFramework(beanClass);
         String owner = CLASS_NAMES.get(standsIn ? method.getDeclaringClass() : beanClass);
-        return fit(ClassUtils.getShortName(owner) + "." + method.getName());
+        return fit(owner.substring(owner.lastIndexOf('.') + 1) + "." + method.getName());
     }
 
     private static String fit(String name) {

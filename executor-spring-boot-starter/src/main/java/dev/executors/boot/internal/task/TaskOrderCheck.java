@@ -12,7 +12,9 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -34,6 +36,9 @@ import org.springframework.util.ClassUtils;
 final class TaskOrderCheck implements SmartInitializingSingleton, BeanPostProcessor {
     private final ConfigurableListableBeanFactory beans;
 
+    /** The first bean of each class that was made during the start. It is checked at the end, when all executors exist. */
+    private final Map<Class<?>, Object> madeEarly = new ConcurrentHashMap<>();
+
     /** The classes whose first bean has passed. */
     private final Set<Class<?>> passed = ConcurrentHashMap.newKeySet();
 
@@ -44,30 +49,43 @@ final class TaskOrderCheck implements SmartInitializingSingleton, BeanPostProces
     }
 
     @Override
+    public Object postProcessAfterInitialization(Object bean, String name) {
+        if (bean instanceof AopInfrastructureBean) {
+            return bean; // such as a scoped proxy, whose target has a proxy of its own
+        }
+        Class<?> type = ClassUtils.getUserClass(AopProxyUtils.ultimateTargetClass(bean));
+        if (!started) {
+            madeEarly.putIfAbsent(type, bean);
+        } else if (!passed.contains(type)) {
+            refuse(faultsOf(type, bean));
+            passed.add(type);
+        }
+        return bean;
+    }
+
+    /** It passes over a ready-made object that was registered as a bean, such as a test's mock. */
+    @Override
     public void afterSingletonsInstantiated() {
         started = true;
         List<Fault> faults = new ArrayList<>();
         for (String name : beans.getBeanNamesForType(Object.class, true, false)) {
             Class<?> type = BeanTypes.targetClass(beans, name);
             Object bean = beans.getSingleton(name);
-            // The class that will implement an interface may add the @Async.
-            if (type != null && (bean != null || !Modifier.isAbstract(type.getModifiers()))) {
-                faults.addAll(faultsOf(type, bean));
+            if (type != null && bean != null && AopUtils.isAopProxy(bean)) {
+                madeEarly.putIfAbsent(type, bean); // it may be older than this post-processor
+            } else if (type != null && bean == null && isConcrete(type)) {
+                faults.addAll(faultsOf(type, null));
             }
         }
+        madeEarly.forEach((type, bean) -> faults.addAll(faultsOf(type, bean)));
+        madeEarly.clear();
+        faults.sort(Comparator.comparing(Fault::description));
         refuse(faults);
     }
 
-    @Override
-    public Object postProcessAfterInitialization(Object bean, String name) {
-        if (started && !(bean instanceof AopInfrastructureBean)) {
-            Class<?> type = ClassUtils.getUserClass(AopProxyUtils.ultimateTargetClass(bean));
-            if (!passed.contains(type)) {
-                refuse(faultsOf(type, bean));
-                passed.add(type);
-            }
-        }
-        return bean;
+    /** Behind any other declared type, the bean's class may add the {@code @Async}. */
+    private static boolean isConcrete(Class<?> type) {
+        return !Modifier.isAbstract(type.getModifiers());
     }
 
     private static void refuse(List<Fault> faults) {
@@ -81,7 +99,6 @@ final class TaskOrderCheck implements SmartInitializingSingleton, BeanPostProces
     }
 
     private List<Fault> faultsOf(Class<?> type, @Nullable Object bean) {
-        List<Method> methods = BeanTypes.methodsOf(type);
         List<Fault> faults = new ArrayList<>();
         if (hasKeyInConstructor(type)) {
             faults.add(new Fault(
@@ -91,7 +108,7 @@ final class TaskOrderCheck implements SmartInitializingSingleton, BeanPostProces
         if (!usesAnnotations(type)) {
             return faults;
         }
-        for (Method method : methods) {
+        for (Method method : BeanTypes.methodsOf(type)) {
             AsyncMethod async = AsyncMethod.of(type, method);
             // This leaves out a method that a subclass or a generic implementation overrides.
             if (async.asksForOrder()
