@@ -1539,7 +1539,9 @@ final class Engine implements JobOwner {
         int[] running = new int[waiting.length];
         lock.lock();
         try {
-            queue.forEachDue(entry -> waiting[names.of(entry).id]++);
+            List<TaskQueue.Item> seen = queue.items(PoolActivity.MAX_WAITING);
+            seen.forEach(item -> waiting[names.of(item.entry()).id]++);
+            double scale = (double) (queue.ready() + queue.behindKeys()) / Math.max(1, seen.size());
             for (Worker worker : workers.toList()) {
                 if (worker.started && worker.entry != null) {
                     running[names.of(worker.entry).id]++;
@@ -1548,7 +1550,7 @@ final class Engine implements JobOwner {
             return names.all().stream()
                     .map(each -> new TaskStats(
                             each.text,
-                            waiting[each.id],
+                            (int) Math.round(waiting[each.id] * scale),
                             running[each.id],
                             each.completed,
                             each.failed,

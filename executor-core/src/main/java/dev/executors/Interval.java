@@ -38,14 +38,12 @@ record Interval(
         boolean troubled,
         boolean sizable) {
 
-    /** A span with no tasks, in a pool that has the threads that it has at the end of this one. */
-    Interval idle(long idleEnd, double idleSeconds) {
-        PoolCondition resting = (condition == PoolCondition.PAUSED || condition == PoolCondition.SHUT_DOWN)
-                ? condition
-                : PoolCondition.OK;
+    /** A span with no tasks. */
+    static Interval idle(
+            long end, double seconds, int threads, int threadLimit, int sizingLimit, PoolCondition condition) {
         return new Interval(
-                idleEnd,
-                (float) idleSeconds,
+                end,
+                (float) seconds,
                 0,
                 0,
                 0,
@@ -63,9 +61,14 @@ record Interval(
                 0,
                 0,
                 0,
-                resting,
+                condition,
                 false,
                 true);
+    }
+
+    /** A span with no tasks, in the state in which this one ends. */
+    Interval idle(long idleEnd, double idleSeconds) {
+        return idle(idleEnd, idleSeconds, threads, threadLimit, sizingLimit, condition);
     }
 
     /**

@@ -23,7 +23,7 @@ final class LoadHistory {
     /** Each such span of calm leaves 37% of the weight to what was usual before. */
     private static final double USUAL_SECONDS = 900;
 
-    /** A night with no tasks must not make the usual rate nothing. */
+    /** Only this much of an idle spell counts, so that a night with no tasks does not make the usual rate nothing. */
     private static final double MAX_IDLE_SECONDS = 60;
 
     private final Deque<LoadSums> recent = new ArrayDeque<>();
@@ -35,6 +35,7 @@ final class LoadHistory {
 
     private long lastTroubledAt;
     private double calmSeconds;
+    private double idleSeconds;
 
     /**
      * Takes the next second, or a longer idle span.
@@ -43,14 +44,10 @@ final class LoadHistory {
      */
     @Nullable
     Trouble add(Interval second, LoadSums tasks) {
-        tasks.add(
-                (second.seconds() > MAX_IDLE_SECONDS && second.isIdle())
-                        ? second.idle(second.end(), MAX_IDLE_SECONDS)
-                        : second);
-        recent.addLast(tasks);
-        while (secondsIn(recent) - recent.getFirst().seconds() >= RECENT_SECONDS) {
-            recent.removeFirst();
-        }
+        tasks.add(second);
+        addRecent(second, tasks);
+        double idleBefore = idleSeconds;
+        idleSeconds = second.isIdle() ? idleSeconds + second.seconds() : 0;
         if (second.troubled() || second.turnedAway() > 0) {
             onProbation.clear();
             return continueTrouble(second);
@@ -59,14 +56,36 @@ final class LoadHistory {
             calmSeconds += second.seconds();
             return calmSeconds >= CALM_SECONDS ? endTrouble() : troubles.getFirst();
         }
-        if (second.sizable() && (second.completed() > 0 || !onProbation.isEmpty())) {
-            onProbation.addLast(tasks);
+        if (second.sizable()
+                && (idleBefore < MAX_IDLE_SECONDS || !second.isIdle())
+                && (second.completed() > 0 || !onProbation.isEmpty())) {
+            onProbation.addLast(idleSeconds > MAX_IDLE_SECONDS ? idle(second, MAX_IDLE_SECONDS - idleBefore) : tasks);
             while (secondsIn(onProbation) - onProbation.getFirst().seconds() >= PROBATION_SECONDS) {
                 LoadSums passed = onProbation.removeFirst();
                 usual.add(passed, Math.exp(-passed.seconds() / USUAL_SECONDS));
             }
         }
         return null;
+    }
+
+    /** An idle span is cut into seconds, so that {@link #recent} can take just a part of it. */
+    private void addRecent(Interval second, LoadSums tasks) {
+        if (second.isIdle() && second.seconds() >= 2) {
+            for (int i = 0; i < Math.min(RECENT_SECONDS, Math.round(second.seconds())); i++) {
+                recent.addLast(idle(second, 1));
+            }
+        } else {
+            recent.addLast(tasks);
+        }
+        while (secondsIn(recent) - recent.getFirst().seconds() >= RECENT_SECONDS) {
+            recent.removeFirst();
+        }
+    }
+
+    private static LoadSums idle(Interval like, double seconds) {
+        LoadSums sums = new LoadSums();
+        sums.add(like.idle(like.end(), seconds));
+        return sums;
     }
 
     private static double secondsIn(Deque<LoadSums> spans) {

@@ -14,6 +14,8 @@ final class LoadMeter implements TaskTimer {
     /** How old every running task must be for a pool to count as stalled, unless the caller says otherwise. */
     static final Duration STALLED_AFTER = Duration.ofSeconds(30);
 
+    private static final long SHORT_NANOS = 1_000_000;
+
     /**
      * One reading.
      *
@@ -28,6 +30,8 @@ final class LoadMeter implements TaskTimer {
         double sum;
         double squares;
         double failedSum;
+        long shortCount;
+        double shortSum;
         double longestSuccess = -1;
     }
 
@@ -56,6 +60,8 @@ final class LoadMeter implements TaskTimer {
     private PoolStats last;
     private RunningTasks lastTasks;
     private long lastAt;
+    private boolean wasPaused;
+    private boolean sawUntimed;
 
     LoadMeter(Engine engine) {
         this.engine = engine;
@@ -64,6 +70,7 @@ final class LoadMeter implements TaskTimer {
         targetWait = Ticker.nanos(engine.settings().all.targetWait());
         last = engine.stats();
         lastTasks = engine.runningTasks();
+        wasPaused = engine.isPaused();
         lastAt = engine.ticker().now();
     }
 
@@ -88,6 +95,10 @@ final class LoadMeter implements TaskTimer {
             named.count++;
             named.sum += seconds;
             named.squares += seconds * seconds;
+            if (nanos < SHORT_NANOS) {
+                named.shortCount++;
+                named.shortSum += seconds;
+            }
             if (failed) {
                 named.failedSum += seconds;
             } else {
@@ -99,6 +110,11 @@ final class LoadMeter implements TaskTimer {
     /** Whether the pool had tasks, running or due, at the last reading. */
     boolean sawWork() {
         return last.activeCount() + last.waitingCount() > 0;
+    }
+
+    /** Whether the last reading had tasks that were not timed. The next to start may then be one that tells no timer. */
+    boolean sawUntimed() {
+        return sawUntimed;
     }
 
     long lastReadAt() {
@@ -116,8 +132,8 @@ final class LoadMeter implements TaskTimer {
 
     PoolCondition condition(PoolStats stats, RunningTasks tasks, Duration stalledAfter) {
         boolean allOld = tasks.youngest >= 0 && tasks.youngest >= Ticker.nanos(stalledAfter);
-        boolean waitsLong = stats.oldestWait().compareTo(engine.settings().all.targetWait()) > 0;
-        return PoolCondition.of(engine.state(), engine.isPaused(), stats, allOld, waitsLong, stuckRule.anyStuck(tasks));
+        return PoolCondition.of(
+                engine.state(), engine.isPaused(), stats, allOld, waitsTooLong(stats), stuckRule.anyStuck(tasks));
     }
 
     /**
@@ -185,16 +201,27 @@ final class LoadMeter implements TaskTimer {
                 isTroubled(condition, stats, running),
                 !engine.isPaused() && !arrivedUnseen);
         long gapEnd = interval.end() - Math.round(seconds * 1000);
-        return new Reading(resumed ? interval.idle(gapEnd, elapsed - seconds) : null, interval, tasks);
+        PoolCondition resting = wasPaused ? PoolCondition.PAUSED : PoolCondition.OK;
+        int threads = Math.min(before.poolSize(), stats.poolSize());
+        Interval gap = resumed
+                ? Interval.idle(
+                        gapEnd, elapsed - seconds, threads, before.threadLimit(), interval.sizingLimit(), resting)
+                : null;
+        wasPaused = engine.isPaused();
+        sawUntimed = interval.completed() > interval.timed();
+        return new Reading(gap, interval, tasks);
     }
 
-    /** A direct hand-off is full whenever every thread is busy. That is no trouble while nobody is turned away. */
+    /** A pool that is full, or whose tasks are all old, is in no trouble while nobody waits too long. */
     private boolean isTroubled(PoolCondition condition, PoolStats stats, RunningTasks running) {
         return switch (condition) {
             case OK, PAUSED, SHUT_DOWN -> false;
-            case SATURATED, STUCK -> true;
-            case FULL, STALLED -> stats.waitingCount() > 0 || engine.hasBlockedCallers() || stuckRule.anyStuck(running);
+            default -> waitsTooLong(stats) || engine.hasBlockedCallers() || stuckRule.anyNewlyStuck(running);
         };
+    }
+
+    private boolean waitsTooLong(PoolStats stats) {
+        return stats.oldestWait().compareTo(engine.settings().all.targetWait()) > 0;
     }
 
     private LoadSums byName(Map<String, Runs> ended, RunningTasks now) {
@@ -216,12 +243,11 @@ final class LoadMeter implements TaskTimer {
                 task.timed = timed.count;
                 task.runSum = timed.sum;
                 task.failedRunSum = timed.failedSum;
-                // A task is timed a moment before it is counted, so only a large difference means that they are
-                // sampled.
-                task.threadSeconds +=
-                        completed > 2 * timed.count + 10 ? timed.sum * completed / timed.count : timed.sum;
+                // Only short tasks go untimed, so the short ones that were timed stand for them.
+                long untimed = Math.max(0, completed - timed.count);
+                task.threadSeconds += timed.sum + untimed * timed.shortSum / Math.max(1, timed.shortCount);
                 if (timed.longestSuccess >= 0) {
-                    stuckRule.add(name.text, Math.round(timed.longestSuccess * 1e9));
+                    stuckRule.addSuccess(name.text, Math.round(timed.longestSuccess * 1e9), lastAt);
                 }
             }
         }

@@ -71,7 +71,7 @@ public abstract sealed class ManagedExecutor extends AbstractExecutorService imp
         return engine.stats();
     }
 
-    /** The counts for each name that has had a task, all from one instant. The cost grows with the queue. */
+    /** The counts for each name that has had a task, all from one instant. It costs as much as {@link #activity}. */
     public final List<TaskStats> taskStats() {
         return engine.taskStats();
     }

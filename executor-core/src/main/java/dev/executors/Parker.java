@@ -13,7 +13,10 @@ class Parker {
     /** When the sleep ends; 0 means at once. Written under the pool's lock. */
     volatile long wakeAt;
 
-    /** Written under the pool's lock, before the first sleep. */
+    /**
+     * Written under the pool's lock, before the first sleep, and read just after an unlock. If a new thread has taken over
+     * meanwhile, either may be unparked: the new one looks at the pool before it sleeps.
+     */
     @Nullable
     Thread thread;
 

@@ -6,6 +6,7 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.executors.internal.scaling.Advisor;
 import dev.executors.internal.scaling.Goal;
 import dev.executors.internal.scaling.Sample;
+import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -87,7 +88,7 @@ public final class PoolRecorder {
             double failingThreads) {}
 
     /**
-     * A spell in which tasks were turned away, or for whole seconds waited too long or were stuck. Its start identifies it.
+     * A spell in which tasks were turned away, or for whole seconds waited too long or were newly stuck. Its start identifies it.
      *
      * @param ended null until five seconds have passed with no trouble
      */
@@ -148,6 +149,7 @@ public final class PoolRecorder {
     private final Probe probe = new Probe();
     private final AtomicBoolean scheduled = new AtomicBoolean();
     private final List<Consumer<Trouble>> listeners = new CopyOnWriteArrayList<>();
+    private final Runnable reading = readingOf(new WeakReference<>(this));
     private volatile boolean stopped;
 
     /** Also lets one thread at a time read the meter. No listener is called under it. */
@@ -309,11 +311,21 @@ public final class PoolRecorder {
         }
     }
 
+    /** A pending reading must not keep a pool that was paused and then forgotten. */
+    private static Runnable readingOf(WeakReference<PoolRecorder> reference) {
+        return () -> {
+            PoolRecorder recorder = reference.get();
+            if (recorder != null) {
+                recorder.engine.listeners().guard(recorder::readOnSchedule);
+            }
+        };
+    }
+
     private void scheduleReading() {
         if (!scheduled.get() && !stopped && scheduled.compareAndSet(false, true)) {
             boolean done = false;
             try {
-                afterOnePeriod.execute(() -> engine.listeners().guard(this::readOnSchedule));
+                afterOnePeriod.execute(reading);
                 done = true;
             } finally {
                 if (!done) {
@@ -338,6 +350,7 @@ public final class PoolRecorder {
                 // Nothing else would show the tasks that a paused pool accepts, or the end of trouble.
                 more = (!due && now != meter.lastReadAt())
                         || meter.sawWork()
+                        || meter.sawUntimed()
                         || engine.isPaused()
                         || history.isInTrouble()
                         || (second != null && second.turnedAway() > 0);
@@ -359,6 +372,9 @@ public final class PoolRecorder {
         long now = engine.ticker().now();
         if (!scheduled.get() && now - meter.lastReadAt() >= 1e9) {
             read(now, PERIOD);
+            if (meter.sawWork() || history.isInTrouble()) {
+                scheduleReading();
+            }
         }
     }
 

@@ -1,10 +1,10 @@
 package dev.executors;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.LongStream;
 
 /**
  * The one definition of a stuck task: it has run far longer than tasks of its name do when they succeed. It learns from
@@ -20,31 +20,54 @@ final class StuckRule {
     /** For a pool in which no task has succeeded. Its tasks may be loops that never end, as message consumers are. */
     private static final long NEVER_NANOS = TimeUnit.DAYS.toNanos(36_500);
 
-    /** The median of this many ignores one spell in which tasks hung and then succeeded. */
-    private static final int KEPT = 5;
+    /** A stuck task is trouble for this long. One that never ends must not make all later trouble part of one spell. */
+    private static final long TROUBLE_NANOS = TimeUnit.MINUTES.toNanos(5);
 
-    private final Map<String, Deque<Long>> longestRuns = new HashMap<>();
+    private static final long MINUTE = TimeUnit.MINUTES.toNanos(1);
+    private static final int MINUTES_KEPT = 30;
 
-    /** Takes the longest successful run of a name since the last reading. */
-    synchronized void add(String name, long nanos) {
-        Deque<Long> runs = longestRuns.computeIfAbsent(name, absent -> new ArrayDeque<>(KEPT));
-        if (runs.size() == KEPT) {
-            runs.removeFirst();
-        }
-        runs.addLast(nanos);
+    /** The longest success of a name, in each of the latest minutes that had one. */
+    private static final class LongestRuns {
+        final long[] nanos = new long[MINUTES_KEPT];
+        long minutes;
+        long latestMinute = -1;
     }
 
-    synchronized long stuckAfter(String name) {
-        Deque<Long> runs = longestRuns.get(name);
-        if (runs == null) {
-            return longestRuns.isEmpty() ? NEVER_NANOS : UNKNOWN_NAME_NANOS;
+    private final Map<String, LongestRuns> byName = new HashMap<>();
+
+    synchronized void addSuccess(String name, long nanos, long now) {
+        LongestRuns runs = byName.computeIfAbsent(name, absent -> new LongestRuns());
+        if (runs.latestMinute != now / MINUTE) {
+            runs.latestMinute = now / MINUTE;
+            runs.nanos[(int) (runs.minutes++ % MINUTES_KEPT)] = 0;
         }
-        long median = runs.stream().sorted().toList().get(runs.size() / 2);
-        return Math.max(MIN_NANOS, FACTOR * median);
+        int latest = (int) ((runs.minutes - 1) % MINUTES_KEPT);
+        runs.nanos[latest] = Math.max(runs.nanos[latest], nanos);
+    }
+
+    /** Once there are a few minutes, the worst is left out. It may be that of tasks that hung and then succeeded. */
+    synchronized long stuckAfter(String name) {
+        LongestRuns runs = byName.get(name);
+        if (runs == null) {
+            return byName.isEmpty() ? NEVER_NANOS : UNKNOWN_NAME_NANOS;
+        }
+        long[] sorted = Arrays.stream(runs.nanos).sorted().toArray();
+        return Math.max(MIN_NANOS, FACTOR * sorted[MINUTES_KEPT - (runs.minutes > 2 ? 2 : 1)]);
     }
 
     boolean anyStuck(RunningTasks tasks) {
+        return timesStuck(tasks).findAny().isPresent();
+    }
+
+    boolean anyNewlyStuck(RunningTasks tasks) {
+        return timesStuck(tasks).anyMatch(nanos -> nanos < TROUBLE_NANOS);
+    }
+
+    /** For each name whose oldest task is stuck, for how long it has been. */
+    private LongStream timesStuck(RunningTasks tasks) {
         return tasks.names.stream()
-                .anyMatch(name -> tasks.oldest[name.id] >= MIN_NANOS && tasks.oldest[name.id] >= stuckAfter(name.text));
+                .filter(name -> tasks.oldest[name.id] >= MIN_NANOS)
+                .mapToLong(name -> tasks.oldest[name.id] - stuckAfter(name.text))
+                .filter(nanos -> nanos >= 0);
     }
 }

@@ -43,13 +43,13 @@ final class TaskQueue {
 
     private final IntrusiveList<TaskNode> mustRunArrivals = new IntrusiveList<>();
 
-    // Written under the pool's lock.
+    /** Written under the pool's lock. */
     private int behindKeys;
 
-    /** Scheduled tasks that are due by this time are ready, and later ones are delayed. So they start in order of time. */
+    /** Scheduled tasks that are due by this time are ready, and later ones are delayed. So they start in order of time. Written under the pool's lock. */
     private long releasedUpTo;
 
-    /** The head's position at the last call of {@link #trimIfUnused}. */
+    /** The head's position at the last call of {@link #trimIfUnused}. Guarded by the pool's lock. */
     private long positionAtLastTrim;
 
     /** A waiting task, for those who look at the queue. */
@@ -390,17 +390,6 @@ final class TaskQueue {
                 .limit(limit - items.size())
                 .forEach(node -> items.add(new Item(node.job, node.stamp, node.submitter, isBehindKey(node))));
         return items;
-    }
-
-    /** Visits the entries that are not delayed, in no particular order. */
-    void forEachDue(Consumer<Object> action) {
-        for (long at = head.position; at < tail.position; at++) {
-            Object entry = ring.entryAt(at);
-            if (entry != null) {
-                action.accept(entry);
-            }
-        }
-        arrivals().filter(node -> !ring.contains(node.job)).forEach(node -> action.accept(node.job));
     }
 
     /** Every entry: the ready ones in the order that they would start, then those that wait for a key or a time. */

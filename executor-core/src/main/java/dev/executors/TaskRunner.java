@@ -180,8 +180,8 @@ final class TaskRunner {
             failure = worker.reported;
             remember(worker, task, failure);
         }
-        tellTimers(worker, failure != null);
         listeners.afterTask(task, failure);
+        tellTimers(worker, failure != null); // Last, because until the task is counted it also seems to be running.
         listeners.forgetKey(entry);
         return failure == null ? Outcome.SUCCEEDED : Outcome.FAILED;
     }

@@ -114,6 +114,7 @@ final class Worker extends Parker {
         timeoutStart = lastReading;
     }
 
+    /** Exact for a task that the sampler chose. Any other has the time of a slightly earlier arrival. */
     long waited() {
         return startedAt - Sampler.time(stamp);
     }

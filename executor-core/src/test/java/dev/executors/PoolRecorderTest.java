@@ -1,12 +1,14 @@
 package dev.executors;
 
 import static dev.executors.Eventually.until;
+import static dev.executors.Eventually.untilCollected;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.executors.PoolRecorder.Load;
 import dev.executors.PoolRecorder.Point;
 import dev.executors.PoolRecorder.Trouble;
+import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -14,6 +16,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** The test takes the place of the recorder's thread, so each reading happens at an exact time. */
@@ -145,6 +148,90 @@ class PoolRecorderTest extends PoolFixture {
         passSeconds(3);
         assertThat(recorder.condition()).isEqualTo(PoolCondition.STUCK);
         assertThat(recorder.troubles()).hasSize(1);
+    }
+
+    @Test
+    void slowTasksThatRecurAndSucceedAreNoTroubleAfterTheFirst() {
+        for (int round = 0; round < 12; round++) {
+            work(10, "order", 10);
+            Gate slow = gate().occupy(pool.named("order"), 1);
+            passSeconds(8);
+            slow.open();
+            atRest(pool);
+        }
+        assertThat(recorder.troubles()).hasSize(1);
+    }
+
+    @Test
+    void aTaskThatNeverEndsDoesNotHideLaterTrouble() {
+        work(1, "order", 10);
+        gate().occupy(pool.named("order"), 1);
+        passSeconds(400);
+        assertThat(recorder.condition()).isEqualTo(PoolCondition.STUCK);
+
+        pool.execute(NOTHING);
+        passSeconds(2);
+
+        assertThat(recorder.troubles()).hasSize(2);
+    }
+
+    @Test
+    void longTasksThatWaitWithinTheirTargetAreNoTrouble() {
+        pool.reconfigure(s -> s.targetWait(Duration.ofHours(1)));
+        gate().occupy(pool, 1);
+        pool.execute(NOTHING);
+        passSeconds(120);
+        assertThat(recorder.troubles()).isEmpty();
+    }
+
+    @Test
+    void anIdleNightChangesNeitherWhatIsUsualNorWhatIsRecentHoweverOftenItIsRead() {
+        work(120, "order", 10);
+        for (int i = 0; i < 1000; i++) {
+            clock.advance(Duration.ofSeconds(30));
+            recorder.timeline();
+        }
+        work(4, "order", 10);
+
+        assertThat(recorder.usual().orElseThrow().arrivalsPerSecond()).isBetween(2.5, 4.0);
+        assertThat(recorder.recent(Duration.ofSeconds(5)).arrivalsPerSecond()).isCloseTo(3.2, within(0.3));
+    }
+
+    @Test
+    void anIdleSpanHasTheStateFromBeforeAChange() {
+        clock.advance(Duration.ofHours(1));
+        pool.reconfigure(s -> s.coreSize(64).paused(true));
+        passSeconds(1);
+        assertThat(recorder.timeline().get(0))
+                .returns(1, Point::threadLimit)
+                .returns(PoolCondition.OK, Point::condition);
+    }
+
+    /** Such a task tells no timer that it has started. */
+    @Test
+    void anUntimedTaskThatHangsStraightAfterAHighRateIsRecorded() {
+        pool.reconfigure(s -> s.queueCapacity(1_000_000));
+        for (int i = 0; i < 300; i++) {
+            IntStream.range(0, 1000).forEach(task -> pool.execute(NOTHING));
+            atRest(pool);
+            pass(Duration.ofMillis(5));
+        }
+        Gate hung = gate().occupy(pool.named("PoolFixture"), 1);
+        passSeconds(10);
+        assertThat(recorder.troubles()).hasSize(1);
+        hung.open();
+    }
+
+    @Test
+    @SuppressWarnings("UnusedVariable")
+    void aPausedPoolThatIsForgottenIsCollected() {
+        ManagedPool forgotten = ManagedPool.builder("forgotten")
+                .settings(settings(s -> s.paused(true)))
+                .build();
+        PoolRecorder.of(forgotten);
+        List<WeakReference<ManagedPool>> references = List.of(new WeakReference<>(forgotten));
+        forgotten = null;
+        untilCollected(references);
     }
 
     /** As with a message consumer on a pool of its own. */
