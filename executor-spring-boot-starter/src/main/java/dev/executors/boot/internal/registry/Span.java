@@ -67,11 +67,11 @@ record Span(
 
     /** Successful tasks a second. */
     double rate() {
-        return perSecond(successes);
+        return perSecond((double) successes);
     }
 
     double arrivalRate() {
-        return perSecond(arrivals);
+        return perSecond((double) arrivals);
     }
 
     double active() {
