@@ -5,37 +5,37 @@ import static dev.executors.diagnosis.Formats.duration;
 import static dev.executors.diagnosis.Formats.percent;
 
 import dev.executors.PoolActivity;
+import dev.executors.TaskStats;
 import dev.executors.diagnosis.Diagnosis.LockOwner;
+import dev.executors.diagnosis.Diagnosis.MoreThreads;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
- * The rules for {@link Verdict#BLOCKED} and {@link Verdict#STUCK_TASK}. A task is overdue only when it has run several
- * times as long as the 90th percentile, so tasks are not reported if all of them are slow. In a congested pool, a
- * waiting worker counts as blocked sooner.
+ * The rules for {@link Verdict#BLOCKED} and {@link Verdict#STUCK_TASK}. The recorder says when a task is stuck. In a
+ * congested pool a waiting worker counts as blocked sooner, unless other runs of its task take about as long and do end.
  */
 final class BlockedWorkerRules {
     private static final int OVERDUE_FACTOR = 4;
+    private static final long MIN_RUN_TIMEOUT_SECONDS = 30;
 
     /** Just under one half, because two workers that compete for one lock each wait at most half of the time. */
     private static final double MIN_CONTENTION_SHARE = 0.45;
 
     private final Observation observation;
-    private final Optional<Duration> p90RunTime;
+    private final TaskFlow flow;
+    private final Trend trend;
+    private final Thresholds thresholds;
     private final boolean congested;
-    private final Duration blockedAfter;
-    private final Duration stuckAfter;
 
-    BlockedWorkerRules(
-            Observation observation, Optional<Duration> p90RunTime, Thresholds thresholds, boolean congested) {
+    BlockedWorkerRules(Observation observation, TaskFlow flow, Trend trend, Thresholds thresholds) {
         this.observation = observation;
-        this.p90RunTime = p90RunTime;
-        this.congested = congested;
-        Duration unusuallyLong = p90RunTime.orElse(Duration.ZERO).multipliedBy(OVERDUE_FACTOR);
-        this.stuckAfter = Collections.max(List.of(unusuallyLong, thresholds.stuckAfter()));
-        this.blockedAfter = congested ? Collections.max(List.of(unusuallyLong, thresholds.minWaitAge())) : stuckAfter;
+        this.flow = flow;
+        this.trend = trend;
+        this.thresholds = thresholds;
+        this.congested = flow.isCongested();
     }
 
     /** Finds workers that are blocked at one location or, in a congested pool, compete for a lock or a permit. */
@@ -52,7 +52,7 @@ final class BlockedWorkerRules {
     }
 
     /**
-     * Reports the oldest task, if it is stuck or if every worker is blocked.
+     * Reports the oldest stuck task.
      *
      * @param alwaysMatters if false, stuck tasks must occupy a quarter of the busy workers, and several stuck tasks
      *     must not all be computing
@@ -60,51 +60,84 @@ final class BlockedWorkerRules {
     Optional<Finding> stuck(boolean alwaysMatters) {
         List<ThreadSample> stuck =
                 observation.latest().stream().filter(this::isStuck).toList();
-        boolean allBlocked = observation.latest().stream().allMatch(this::isBlocked);
         boolean allComputing =
                 stuck.size() > 1 && stuck.stream().allMatch(task -> task.activity() == ThreadActivity.COMPUTING);
         boolean matters =
                 alwaysMatters || (stuck.size() * 4 >= observation.latest().size() && !allComputing);
-        Optional<ThreadSample> oldest = allBlocked
-                ? observation.longest().stream().findFirst()
-                : oldestStuck().filter(task -> matters);
-        return oldest.map(task ->
-                stuckTask(task, Math.max(0, observation.workers(allBlocked ? observation.latest() : stuck) - 1)));
+        return oldestStuck()
+                .filter(task -> matters)
+                .map(task -> stuckTask(task, Math.max(0, observation.workers(stuck) - 1)));
+    }
+
+    /** Finds that every busy worker is blocked, although there is only one, or they are at several places. */
+    Optional<Finding> allBlocked() {
+        if (observation.latest().isEmpty() || !observation.latest().stream().allMatch(this::isBlocked)) {
+            return Optional.empty();
+        }
+        ThreadSample oldest = observation.latest().get(0);
+        String summary = observation.busy() == 1
+                ? "The only busy worker is blocked: %s has run for %s, %s."
+                : "Every busy worker is blocked, at several places. The oldest task, %s, has run for %s, %s.";
+        Finding finding = new Finding(
+                        Verdict.BLOCKED,
+                        MoreThreads.UNKNOWN,
+                        summary.formatted(oldest.taskName(), duration(oldest.age()), oldest.describe()))
+                .addEvidence(describeRunTime(oldest));
+        addCauseAndActions(finding, List.of(oldest));
+        if (congested && !observation.mostWaitForKey()) {
+            finding.addAction("Meanwhile, a trial of more threads shows whether other tasks can get past.")
+                    .addChange(Remedies.tryThreads(observation, 2 * observation.busy()));
+        }
+        return Optional.of(finding);
     }
 
     Optional<ThreadSample> oldestStuck() {
-        return observation.longest().stream().findFirst().filter(this::isStuck);
+        return Stream.concat(observation.longest().stream(), observation.latest().stream())
+                .filter(this::isStuck)
+                .findFirst();
     }
 
     private boolean isStuck(ThreadSample worker) {
-        return worker.age().compareTo(stuckAfter) >= 0;
+        return worker.age().compareTo(thresholds.stuckAfter().apply(worker.taskName())) >= 0;
     }
 
     private boolean isBlocked(ThreadSample worker) {
         return worker.activity() != ThreadActivity.COMPUTING
-                && worker.age().compareTo(blockedAfter) >= 0
+                && (isStuck(worker) || (congested && isOverdue(worker)))
                 && observation.stayedAtLocation(worker);
+    }
+
+    private boolean isOverdue(ThreadSample worker) {
+        Duration known = trend.knownRun(worker.taskName()).orElse(Duration.ZERO);
+        return worker.age().compareTo(thresholds.minWaitAge()) >= 0
+                && worker.age().compareTo(known.multipliedBy(OVERDUE_FACTOR)) >= 0
+                && !trend.getsThrough(worker.taskName());
     }
 
     private Finding blockedAtOneLocation(ThreadSample oldest) {
         List<ThreadSample> group = observation.latest().stream()
                 .filter(worker -> worker.location().equals(oldest.location()))
                 .toList();
+        // A call that is not stuck yet may only be slow.
+        boolean certain = oldest.activity().isContention() || isStuck(oldest);
         Finding finding = new Finding(
                         Verdict.BLOCKED,
+                        certain ? MoreThreads.WOULD_NOT_HELP : MoreThreads.UNKNOWN,
                         "%s of %s busy workers are blocked at one place, %s."
                                 .formatted(observation.workers(group), observation.busy(), oldest.describe()))
                 .addEvidence("Their tasks have run for %s to %s. %s"
                         .formatted(
                                 duration(group.get(group.size() - 1).age()),
                                 duration(oldest.age()),
-                                describeRunTimes()));
+                                describeRunTime(oldest)));
         if (oldest.activity() == ThreadActivity.RESULT
                 && observation.activity().waiting().size() == PoolActivity.MAX_WAITING) {
             finding.addEvidence(
                     "The queue is too long to be searched whole. If they wait for tasks in it, this is a deadlock.");
         }
-        return addCauseAndActions(finding, group).addAction("More threads would only block at the same place.");
+        return addCauseAndActions(finding, group)
+                .addAction((certain ? "More" : "Unless these calls begin to end, more")
+                        + " threads would only block at the same place.");
     }
 
     private Optional<Finding> contention() {
@@ -118,8 +151,11 @@ final class BlockedWorkerRules {
                 .get(0);
         Finding finding = new Finding(
                         Verdict.BLOCKED,
+                        MoreThreads.WOULD_NOT_HELP,
                         "The workers queue at one place, " + group.get(0).describe() + ".")
                 .addEvidence("They spend " + percent(share) + " of their time waiting for their turn.");
+        trend.arrivals().ifPresent(finding::addEvidence);
+        trend.runTimes().ifPresent(finding::addEvidence);
         return Optional.of(
                 addCauseAndActions(finding, group).addAction("More threads would only lengthen that queue."));
     }
@@ -127,6 +163,7 @@ final class BlockedWorkerRules {
     private Finding stuckTask(ThreadSample task, int others) {
         Finding finding = new Finding(
                         Verdict.STUCK_TASK,
+                        congested || flow.finished() == 0 ? MoreThreads.UNKNOWN : MoreThreads.NOT_NEEDED,
                         "A task seems stuck: %s has run for %s on %s."
                                 .formatted(
                                         task.taskName(),
@@ -134,20 +171,26 @@ final class BlockedWorkerRules {
                                         task.thread().getName()))
                 .addEvidence("It is " + task.describe()
                         + (observation.stayedAtLocation(task) ? "." : ", but moves between places."))
-                .addEvidence(describeRunTimes());
+                .addEvidence(describeRunTime(task));
         if (others > 0) {
             finding.addEvidence(count(others, "other task is", "other tasks are") + " overdue too.");
         }
         addCauseAndActions(finding, List.of(task));
-        return congested && !observation.mostWaitForKey()
-                ? finding.addAction("Meanwhile, one more thread for each stuck task restores the pool's capacity.")
-                : finding;
+        if (congested && !observation.mostWaitForKey()) {
+            finding.addAction("Meanwhile, try one more thread for each stuck task, to restore the pool's capacity.")
+                    .addChange(Remedies.tryThreads(
+                            observation,
+                            Math.max(observation.busy(), observation.last().poolSize()) + others + 1));
+        }
+        return finding;
     }
 
-    private String describeRunTimes() {
-        return p90RunTime
-                .map(time -> "Nine in ten of the latest tasks took " + duration(time) + " or less.")
-                .orElse("No task has been seen to finish, so they may all be this slow.");
+    private String describeRunTime(ThreadSample worker) {
+        String task = worker.taskName();
+        return trend.usualRun(task)
+                .map(time -> task + " usually takes " + duration(time) + ".")
+                .or(() -> trend.knownRun(task).map(time -> task + " has lately taken " + duration(time) + "."))
+                .orElse("The usual run time of " + task + " is not known, so it may always be this slow.");
     }
 
     private Finding addCauseAndActions(Finding finding, List<ThreadSample> group) {
@@ -170,8 +213,19 @@ final class BlockedWorkerRules {
         boolean interruptible = activity == ThreadActivity.RESULT
                 || activity == ThreadActivity.SLEEPING
                 || activity == ThreadActivity.WAITING;
-        return interruptible && observation.settings().runTimeout().isZero()
-                ? finding.addAction("Setting run-timeout would interrupt such tasks.")
-                : finding;
+        if (interruptible && observation.settings().runTimeout().isZero()) {
+            finding.addAction("Setting run-timeout would interrupt such tasks.");
+            safeRunTimeout().map(Remedies::runTimeout).ifPresent(finding::addChange);
+        }
+        return finding;
+    }
+
+    /** The timeout is the whole pool's, so it must spare the slowest kind of task. Empty if no run time is known. */
+    private Optional<Duration> safeRunTimeout() {
+        Duration limit = Duration.ofSeconds(observation.tasks().stream()
+                .map(TaskStats::name)
+                .mapToLong(task -> thresholds.stuckAfter().apply(task).toSeconds() + 1)
+                .reduce(MIN_RUN_TIMEOUT_SECONDS, Math::max));
+        return limit.toDays() == 0 ? Optional.of(limit) : Optional.empty();
     }
 }

@@ -1,38 +1,67 @@
 package dev.executors.diagnosis;
 
-import static dev.executors.diagnosis.Formats.count;
 import static dev.executors.diagnosis.Formats.duration;
+import static dev.executors.diagnosis.Formats.number;
 import static dev.executors.diagnosis.Formats.percent;
 
 import dev.executors.Growth;
 import dev.executors.PoolSettings;
+import dev.executors.diagnosis.Diagnosis.MoreThreads;
+import dev.executors.diagnosis.Trend.Newcomer;
+import dev.executors.diagnosis.Trend.Slowdown;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 
 /**
  * The rules for a congested pool whose workers are not blocked. They decide whether the limit is the ordering by key,
- * the CPU or the number of threads.
+ * the CPU or the number of threads, and in the last case why the threads no longer suffice.
  */
 final class CongestionRules {
+    /** A trial must be large enough to show a gain, and small enough not to swamp what the tasks call. */
+    private static final double MIN_TRIAL_FACTOR = 1.5;
+
+    private static final double MAX_TRIAL_FACTOR = 4;
+
+    /** Room to work off the backlog. */
+    private static final double HEADROOM = 1.25;
+
     private final Observation observation;
     private final TaskFlow flow;
-    private final int cores;
+    private final Trend trend;
+    private final double cores;
     private final double computingShare;
+    private final int threads;
 
-    CongestionRules(Observation observation, TaskFlow flow, int cores) {
+    CongestionRules(Observation observation, TaskFlow flow, Trend trend, double cores) {
         this.observation = observation;
         this.flow = flow;
+        this.trend = trend;
         this.cores = cores;
         this.computingShare = observation.share(worker -> worker.activity() == ThreadActivity.COMPUTING);
+        this.threads = observation.queuesFirst()
+                ? Math.max(observation.last().poolSize(), observation.settings().coreSize())
+                : observation.last().threadLimit();
     }
 
     Finding decide() {
         if (flow.failedToStartThread()) {
-            return new Finding(Verdict.OVERLOADED, "The pool has no thread, and cannot start one.")
+            return new Finding(
+                            Verdict.OVERLOADED,
+                            MoreThreads.WOULD_NOT_HELP,
+                            "The pool has no thread, and cannot start one.")
                     .addAction("See the logged cause: the thread factory, or the limit on the process's threads.");
         }
         if (observation.mostWaitForKey()) {
-            return waitingForKey();
+            return addTrend(waitingForKey());
         }
-        return lacksCpu() ? shortOfCpu() : overloaded();
+        if (lacksCpu()) {
+            return addTrend(shortOfCpu());
+        }
+        return trend.slowdown(threads)
+                .filter(slowdown -> !hasSpedUp())
+                .map(this::slowed)
+                .orElseGet(this::overloaded);
     }
 
     /** Whether the workers use nearly every core, or mostly compute and get less CPU than they could use. */
@@ -45,17 +74,28 @@ final class CongestionRules {
         return fillCores || (computingShare >= 0.5 && needMoreCpu);
     }
 
+    /** Whether the slow runs are over, although the recent figures still have them. */
+    private boolean hasSpedUp() {
+        double threadSeconds = threads * Trend.seconds(observation.elapsed());
+        return flow.isDraining()
+                && flow.finished() * Trend.seconds(trend.recent().meanRun()) > 2 * threadSeconds;
+    }
+
     private Finding waitingForKey() {
         return addHotSpot(new Finding(
                         Verdict.WAITING_FOR_KEY,
+                        MoreThreads.WOULD_NOT_HELP,
                         "Tasks wait for earlier tasks with the same key, so more threads would not help."))
                 .addAction("Spread the work over more keys, or make the tasks of the busy keys faster.");
     }
 
     private Finding shortOfCpu() {
-        Finding finding = new Finding(Verdict.SHORT_OF_CPU, "The pool is short of CPU, so more threads would not help.")
-                .addEvidence("The workers run, or are ready to, %s of the time, on %s."
-                        .formatted(percent(computingShare), count(cores, "core", "cores")));
+        Finding finding = new Finding(
+                        Verdict.SHORT_OF_CPU,
+                        MoreThreads.WOULD_NOT_HELP,
+                        "The pool is short of CPU, so more threads would not help.")
+                .addEvidence("The workers run, or are ready to, %s of the time, on %s %s."
+                        .formatted(percent(computingShare), number(cores), cores == 1 ? "core" : "cores"));
         observation
                 .cpuPerWorker()
                 .ifPresent(share -> finding.addEvidence("Each gets " + percent(share) + " of a core."));
@@ -64,42 +104,144 @@ final class CongestionRules {
                 .addAction("Check for a CPU limit on the container, other busy threads, and garbage collection.");
     }
 
+    private Finding slowed(Slowdown slowdown) {
+        List<String> summary = new ArrayList<>();
+        summary.add("%s takes %s, against %s before%s."
+                .formatted(
+                        slowdown.task(),
+                        duration(slowdown.now()),
+                        duration(slowdown.before()),
+                        placeOf(slowdown.task())));
+        trend.arrivals().ifPresent(summary::add);
+        shrinkage().ifPresent(summary::add);
+        Finding finding = new Finding(Verdict.SLOWED, MoreThreads.UNKNOWN, String.join(" ", summary));
+        trend.newcomer().ifPresent(task -> finding.addEvidence(task.describe() + "."));
+        addDemand(finding).addAction("Find out why this code, or what it calls, got slower.");
+        if (!adaptsAlready(finding)) {
+            finding.addAction("More threads help if what it calls is only slow, and harm if that is at its limit. The"
+                            + " pool cannot see which, so raise " + sizes() + " as a trial, which undoes itself unless"
+                            + " it helps.")
+                    .addChange(Remedies.tryThreads(observation, trialSize()));
+        }
+        return finding;
+    }
+
     private Finding overloaded() {
-        long drained = flow.finished() - flow.arrived();
-        Finding finding;
-        if (flow.refused() == 0 && drained * 4 > flow.finished()) {
-            finding = new Finding(
-                    Verdict.OVERLOADED,
-                    "More tasks arrived than the threads could serve; at this rate the backlog clears in "
-                            + duration(observation
-                                    .elapsed()
-                                    .multipliedBy(flow.waiting())
-                                    .dividedBy(drained)) + ".");
-        } else {
-            finding = new Finding(
-                    Verdict.OVERLOADED,
-                    "More tasks " + (observation.scheduler() ? "fall due" : "arrive") + " than the threads can serve.");
+        Optional<Newcomer> newcomer = trend.newcomer();
+        List<String> summary = new ArrayList<>();
+        shrinkage().ifPresent(summary::add);
+        newcomer.ifPresent(task -> summary.add(task.describe() + placeOf(task.task()) + "."));
+        boolean knowsWhy = !summary.isEmpty() || trend.moreArrive();
+        if (knowsWhy) {
+            trend.arrivals().ifPresent(summary::add);
         }
-        addHotSpot(finding);
+        if (!knowsWhy || flow.isDraining()) {
+            summary.add(describeBacklog());
+        }
+        boolean anyEnded = flow.finished() > 0 || trend.latest().completedPerSecond() > 0;
+        Finding finding = new Finding(
+                Verdict.OVERLOADED,
+                anyEnded ? MoreThreads.PROBABLY_HELP : MoreThreads.UNKNOWN,
+                String.join(" ", summary));
+        if (trend.usual() == null) {
+            finding.addEvidence("The pool has not been seen to keep up, so it is not known what changed.");
+        } else if (!knowsWhy) {
+            trend.arrivals().ifPresent(finding::addEvidence);
+        }
+        trend.runTimes().ifPresent(finding::addEvidence);
+        addMoreThreads(addDemand(addHotSpot(finding)));
+        newcomer.filter(task -> observation.othersWaitThan(task.task()))
+                .ifPresent(task -> finding.addAction(
+                        "Give " + task.task() + " a pool of its own, so that other tasks do not wait behind it."));
+        return finding;
+    }
+
+    private String describeBacklog() {
+        if (flow.isDraining()) {
+            return "The pool is working off a backlog; at this rate it clears in " + duration(flow.timeToDrain()) + ".";
+        }
+        if (flow.waiting() == 0 && flow.refused() == 0) {
+            return "Every thread is in use, and the pool has no room for another task.";
+        }
+        return flow.arrived() > flow.finished()
+                ? "More tasks " + (observation.scheduler() ? "fall due" : "arrive") + " than the threads can serve."
+                : "The threads are all in use, and do not catch up with the backlog.";
+    }
+
+    private void addMoreThreads(Finding finding) {
+        if (adaptsAlready(finding)) {
+            return;
+        }
         PoolSettings settings = observation.settings();
-        boolean queuesFirst = !observation.scheduler() && settings.growth() == Growth.QUEUE_FIRST;
-        if (queuesFirst && observation.last().poolSize() < settings.maxSize()) {
-            return finding.addEvidence(
-                            "With growth queue-first, threads above core-size start only when the queue is full.")
+        if (observation.queuesFirst() && observation.last().poolSize() < settings.maxSize()) {
+            finding.addEvidence("With growth queue-first, threads above core-size start only when the queue is full.")
                     .addAction("Raise core-size from " + settings.coreSize() + ", or set growth to threads-first.");
+        } else if (computingShare >= 0.5) {
+            finding.addAction("Raise " + sizes() + " to at most " + threadsThatFillCpu() + ", which fills the CPU.");
+        } else {
+            finding.addAction("Raise " + sizes() + " as a trial, since what the tasks call may not take more load.");
         }
-        if (settings.growth() == Growth.ADAPTIVE && observation.last().threadLimit() < settings.maxSize()) {
-            return finding.addEvidence("Adaptive growth holds the pool below its max-size of " + settings.maxSize()
-                            + ": it is still growing, or it found that more threads gain nothing.")
-                    .addAction(
-                            "Read the reasons for its latest moves in the history. To overrule it, raise core-size.");
+        finding.addChange(Remedies.tryThreads(observation, trialSize()));
+    }
+
+    /** An adaptive pool below its max size makes its own trials. If this is one, says so. */
+    private boolean adaptsAlready(Finding finding) {
+        PoolSettings settings = observation.settings();
+        if (settings.growth() != Growth.ADAPTIVE || observation.last().threadLimit() >= settings.maxSize()) {
+            return false;
         }
-        String sizes = queuesFirst ? "core-size and max-size" : "max-size";
-        return finding.addAction(
-                computingShare >= 0.5
-                        ? "Raise " + sizes + " to at most " + Math.round(cores / computingShare)
-                                + ", which fills the CPU."
-                        : "Raise " + sizes + ", if what the tasks call can take more load.");
+        finding.addEvidence("Adaptive growth holds the pool below its max-size of " + settings.maxSize()
+                        + ": it is still growing, or it found that more threads gain nothing.")
+                .addAction("Read the reasons for its latest moves in the history. To overrule it, raise core-size.");
+        finding.moreThreads = MoreThreads.UNKNOWN;
+        return true;
+    }
+
+    private String sizes() {
+        return observation.queuesFirst() ? "core-size and max-size" : "max-size";
+    }
+
+    private int trialSize() {
+        double wanted = Math.max(HEADROOM * trend.threadsNeeded(), MIN_TRIAL_FACTOR * threads);
+        double size = Math.ceil(Math.min(wanted, MAX_TRIAL_FACTOR * threads));
+        return (int) Math.max(threads + 1, computingShare >= 0.5 ? Math.min(size, threadsThatFillCpu()) : size);
+    }
+
+    private int threadsThatFillCpu() {
+        return Math.max(threads + 1, (int) Math.round(cores / computingShare));
+    }
+
+    private Optional<String> shrinkage() {
+        return trend.shrinkage(observation.settings().maxSize());
+    }
+
+    private Finding addTrend(Finding finding) {
+        trend.arrivals().ifPresent(finding::addEvidence);
+        trend.runTimes().ifPresent(finding::addEvidence);
+        trend.newcomer().ifPresent(task -> finding.addEvidence(task.describe() + "."));
+        return finding;
+    }
+
+    private Finding addDemand(Finding finding) {
+        return trend.threadsNeeded() <= threads
+                ? finding
+                : finding.addEvidence("At this run time, %s tasks a second would keep %s threads busy."
+                        .formatted(number(trend.recent().arrivalsPerSecond()), number(trend.threadsNeeded())));
+    }
+
+    /** Where a task was seen most, as the end of a sentence. */
+    private String placeOf(String task) {
+        List<ThreadSample> samples = observation.samples().stream()
+                .filter(worker -> worker.taskName().equals(task))
+                .toList();
+        return ThreadSample.groupByLocation(samples).stream()
+                .findFirst()
+                .map(group -> ", "
+                        + (group.size() * 2 > samples.size()
+                                ? ""
+                                : "for " + percent((double) group.size() / samples.size()) + " of that time ")
+                        + group.get(0).describe())
+                .orElse("");
     }
 
     private Finding addHotSpot(Finding finding) {

@@ -1,8 +1,10 @@
 package dev.executors.diagnosis;
 
+import dev.executors.Setting;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,9 +14,11 @@ import org.jspecify.annotations.Nullable;
  * @param pool the pool's name
  * @param time when the observation ended
  * @param verdict the main finding
- * @param summary the verdict in a sentence
+ * @param moreThreads what more threads would do; sizing advice must yield to it
+ * @param summary the verdict in a sentence or two
  * @param evidence the facts behind it, one sentence each
  * @param actions what to do, the most useful first
+ * @param changes those of the actions that are changes of this pool's settings
  * @param stacks the busy workers, grouped by where they are, the largest group first
  * @param longestRunning the oldest running tasks, oldest first
  * @param recentFailures the last few failures, newest first
@@ -23,12 +27,34 @@ public record Diagnosis(
         String pool,
         Instant time,
         Verdict verdict,
+        MoreThreads moreThreads,
         String summary,
         List<String> evidence,
         List<String> actions,
+        List<Change> changes,
         List<StackGroup> stacks,
         List<RunningTask> longestRunning,
         List<Failure> recentFailures) {
+
+    /** What more threads would do for the pool. */
+    public enum MoreThreads {
+        /** Tasks start in time. */
+        NOT_NEEDED,
+        /** The threads are the only limit that was seen. */
+        PROBABLY_HELP,
+        /** They may help or harm, or help only for a while. */
+        UNKNOWN,
+        /** Tasks wait for something other than threads. */
+        WOULD_NOT_HELP
+    }
+
+    /**
+     * A change of settings that is worth making.
+     *
+     * @param label such as "Try 32 threads"
+     * @param trial whether it should be undone unless more tasks succeed afterwards
+     */
+    public record Change(String label, Map<Setting, Object> settings, boolean trial) {}
 
     /**
      * Workers that do the same thing at the same place.
@@ -60,7 +86,7 @@ public record Diagnosis(
     /**
      * A task on a worker.
      *
-     * @param task its class or, for a lambda or a wrapper, the application's method that it runs
+     * @param task its name
      */
     public record RunningTask(String task, String thread, Duration runningFor, String doing, String frame) {}
 
@@ -68,7 +94,7 @@ public record Diagnosis(
      * A task that failed.
      *
      * @param exception the class of what it threw
-     * @param frame the application's frame nearest to the throw, if the exception has a stack
+     * @param frame the application's frame nearest to the throw or, for a run timeout, to where the task stood
      */
     public record Failure(
             Instant time,

@@ -22,9 +22,11 @@ final class DiagnosisAssembler {
                 observation.name(),
                 Instant.now(),
                 finding.verdict,
+                finding.moreThreads,
                 finding.summary,
                 List.copyOf(finding.evidence),
                 List.copyOf(finding.actions),
+                List.copyOf(finding.changes),
                 ThreadSample.groupByLocation(observation.latest()).stream()
                         .limit(MAX_GROUPS)
                         .map(group -> stackGroup(group, observation.workers(group)))
@@ -63,7 +65,7 @@ final class DiagnosisAssembler {
     private static Failure failure(PoolActivity.Failure failure) {
         return new Failure(
                 failure.at(),
-                Frames.taskName(failure.taskType(), failure.stack()),
+                failure.name(),
                 failure.exceptionType().getName(),
                 Frames.mostRelevant(failure.stack()).map(Frames::format).orElse(null));
     }

@@ -1,17 +1,22 @@
 package dev.executors.diagnosis;
 
+import dev.executors.diagnosis.Diagnosis.Change;
+import dev.executors.diagnosis.Diagnosis.MoreThreads;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A verdict, with the evidence and the actions that the rules add to it. */
+/** A verdict, with the evidence, actions and changes that the rules add to it. */
 final class Finding {
     final Verdict verdict;
     final String summary;
     final List<String> evidence = new ArrayList<>();
     final List<String> actions = new ArrayList<>();
+    final List<Change> changes = new ArrayList<>();
+    MoreThreads moreThreads;
 
-    Finding(Verdict verdict, String summary) {
+    Finding(Verdict verdict, MoreThreads moreThreads, String summary) {
         this.verdict = verdict;
+        this.moreThreads = moreThreads;
         this.summary = summary;
     }
 
@@ -22,6 +27,11 @@ final class Finding {
 
     Finding addAction(String action) {
         actions.add(action);
+        return this;
+    }
+
+    Finding addChange(Change change) {
+        changes.add(change);
         return this;
     }
 }

@@ -1,5 +1,7 @@
 package dev.executors.diagnosis;
 
+import java.math.BigDecimal;
+import java.math.MathContext;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Locale;
@@ -13,10 +15,20 @@ final class Formats {
         return number + " " + (number == 1 ? one : many);
     }
 
+    /** A rate or another figure that need not be whole, with two or more digits that matter. */
+    static String number(double value) {
+        return value >= 10
+                ? Long.toString(Math.round(value))
+                : BigDecimal.valueOf(value)
+                        .round(new MathContext(2))
+                        .stripTrailingZeros()
+                        .toPlainString();
+    }
+
     static String duration(Duration duration) {
         long millis = duration.toMillis();
         if (millis < 1000) {
-            return Math.max(1, millis) + "ms";
+            return millis == 0 ? "under 1ms" : millis + "ms";
         }
         return millis < 120_000 ? String.format(Locale.ROOT, "%.1fs", millis / 1000.0) : duration.toMinutes() + "m";
     }

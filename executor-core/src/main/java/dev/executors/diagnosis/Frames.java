@@ -71,27 +71,6 @@ final class Frames {
         return !isJdkOrPool(frame.getClassName());
     }
 
-    /**
-     * A name for a task. The class name of a lambda or a wrapper is not useful, so such a task is named after the first
-     * application method that it calls. The search starts at the task's own frame, to skip decorators.
-     */
-    static String taskName(Class<?> type, List<StackTraceElement> stack) {
-        if (!type.isHidden() && isApplication(type.getName())) {
-            return type.getName();
-        }
-        String host = type.getNestHost().getName();
-        int start = stack.size() - 1;
-        while (start >= 0 && !isIn(stack.get(start), host)) {
-            start--;
-        }
-        for (int i = start < 0 ? stack.size() - 1 : start; i >= 0; i--) {
-            if (isApplication(stack.get(i).getClassName())) {
-                return method(stack.get(i));
-            }
-        }
-        return type.isHidden() ? "a lambda in " + host : type.getName();
-    }
-
     static String method(StackTraceElement frame) {
         return frame.getClassName() + "." + frame.getMethodName();
     }
@@ -117,10 +96,6 @@ final class Frames {
 
     static boolean startsWithAny(String className, List<String> prefixes) {
         return prefixes.stream().anyMatch(className::startsWith);
-    }
-
-    private static boolean isIn(StackTraceElement frame, String host) {
-        return frame.getClassName().equals(host) || frame.getClassName().startsWith(host + "$");
     }
 
     /** A name with {@code $$} belongs to a generated class, such as a proxy. */

@@ -1,11 +1,15 @@
 package dev.executors.diagnosis;
 
+import dev.executors.Growth;
 import dev.executors.ManagedExecutor;
 import dev.executors.ManagedScheduler;
 import dev.executors.PoolActivity;
+import dev.executors.PoolCondition;
+import dev.executors.PoolRecorder;
 import dev.executors.PoolSettings;
 import dev.executors.PoolState;
 import dev.executors.PoolStats;
+import dev.executors.TaskStats;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -20,10 +24,13 @@ import java.util.stream.IntStream;
  * #MAX_STACKS} workers.
  *
  * @param counts the pool's counts in each round
+ * @param conditions the recorder's word for it in each round
+ * @param inTrouble whether the recorder sees a spell of trouble
  * @param samples the sampled workers of all rounds, the last round first
  * @param latest the part of {@code samples} from the last round
  * @param longest the workers with the oldest tasks in the last round, oldest first
  * @param activity the pool's tasks in the last round
+ * @param tasks the counts for each name in the last round
  * @param cpuPerWorker the mean fraction of one core that a worker used, if the JVM reports it
  */
 record Observation(
@@ -33,10 +40,13 @@ record Observation(
         PoolSettings settings,
         Duration elapsed,
         List<PoolStats> counts,
+        List<PoolCondition> conditions,
+        boolean inTrouble,
         List<ThreadSample> samples,
         List<ThreadSample> latest,
         List<ThreadSample> longest,
         PoolActivity activity,
+        List<TaskStats> tasks,
         OptionalDouble cpuPerWorker) {
 
     static final int MAX_STACKS = 128;
@@ -44,12 +54,15 @@ record Observation(
     private static final int MAX_LONGEST = 5;
 
     static Observation of(ManagedExecutor pool, Duration window) throws InterruptedException {
+        PoolRecorder recorder = PoolRecorder.of(pool);
         ThreadProbe probe = new ThreadProbe();
         List<PoolStats> counts = new ArrayList<>();
+        List<PoolCondition> conditions = new ArrayList<>();
         List<ThreadSample> samples = new ArrayList<>();
         long began = System.nanoTime();
         for (int round = 1; ; round++) {
             counts.add(pool.stats());
+            conditions.add(recorder.condition());
             long elapsed = System.nanoTime() - began;
             PoolActivity activity = pool.activity();
             List<PoolActivity.Running> byAge = activity.running().stream()
@@ -68,10 +81,13 @@ record Observation(
                         pool.settings(),
                         Duration.ofNanos(elapsed),
                         counts,
+                        conditions,
+                        recorder.troubles().stream().anyMatch(trouble -> trouble.ended() == null),
                         samples,
                         latest,
                         oldest.stream().limit(MAX_LONGEST).toList(),
                         activity,
+                        pool.taskStats(),
                         probe.cpuPerWorker());
             }
             TimeUnit.NANOSECONDS.sleep(began + window.toNanos() * round / (ROUNDS - 1) - System.nanoTime());
@@ -95,6 +111,16 @@ record Observation(
 
     int busy() {
         return activity.running().size();
+    }
+
+    /** Whether threads above the core size start only when the queue is full. */
+    boolean queuesFirst() {
+        return !scheduler && settings.growth() == Growth.QUEUE_FIRST;
+    }
+
+    /** Whether tasks of another name than this one wait. */
+    boolean othersWaitThan(String name) {
+        return activity.waiting().stream().anyMatch(task -> !task.name().equals(name));
     }
 
     /** Whether tasks wait for their key, and too few other tasks wait for more threads to be useful. */

@@ -3,12 +3,19 @@ package dev.executors.diagnosis;
 import static dev.executors.diagnosis.Formats.count;
 import static dev.executors.diagnosis.Formats.duration;
 
-import dev.executors.DropReason;
+import dev.executors.PoolCondition;
 import dev.executors.PoolStats;
 import dev.executors.RejectReason;
 import dev.executors.Setting;
+import dev.executors.TaskStats;
+import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.ToIntFunction;
 import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** How many tasks arrived, waited, finished and were refused during an observation. */
 final class TaskFlow {
@@ -20,20 +27,37 @@ final class TaskFlow {
 
     /** Whether tasks were refused, or a backlog lasted for the whole second half. A brief backlog is normal. */
     boolean isCongested() {
-        List<PoolStats> secondHalf = observation
-                .counts()
-                .subList(observation.counts().size() / 2, observation.counts().size());
-        return refused() > 0 || secondHalf.stream().allMatch(this::hasBacklog);
+        int rounds = observation.counts().size();
+        return refused() > 0 || IntStream.range(rounds / 2, rounds).allMatch(this::hasBacklog);
     }
 
-    private boolean hasBacklog(PoolStats stats) {
-        return waiting(stats) > 0
-                && (stats.queueRemainingCapacity() == 0
-                        || stats.oldestWait().compareTo(observation.settings().targetWait()) > 0);
+    PoolCondition condition() {
+        return observation.conditions().get(observation.conditions().size() - 1);
+    }
+
+    private boolean hasBacklog(int round) {
+        boolean anyWait = observation.counts().get(round).waitingCount() > 0;
+        return switch (observation.conditions().get(round)) {
+            case SATURATED -> true;
+            // A direct hand-off is full whenever its threads are busy. The recorder knows whether callers wait.
+            case FULL, STALLED -> anyWait || observation.inTrouble();
+            case SHUT_DOWN -> anyWait;
+            case OK, PAUSED, STUCK -> false;
+        };
+    }
+
+    /** Whether the backlog shrinks fast. */
+    boolean isDraining() {
+        return refused() == 0 && (finished() - arrived()) * 4 > finished();
+    }
+
+    /** Needs {@link #isDraining}. */
+    Duration timeToDrain() {
+        return observation.elapsed().multipliedBy(waiting()).dividedBy(finished() - arrived());
     }
 
     int waiting() {
-        return waiting(observation.last());
+        return observation.last().waitingCount();
     }
 
     long finished() {
@@ -46,10 +70,7 @@ final class TaskFlow {
 
     /** The tasks that were rejected, evicted or expired. Rejections after a shutdown do not count. */
     long refused() {
-        return change(stats -> stats.rejectedTaskCount()
-                - stats.rejected().getOrDefault(RejectReason.SHUTDOWN, 0L)
-                + stats.dropped().getOrDefault(DropReason.EVICTED, 0L)
-                + stats.dropped().getOrDefault(DropReason.EXPIRED, 0L));
+        return change(PoolStats::turnedAwayCount);
     }
 
     boolean failedToStartThread() {
@@ -58,7 +79,7 @@ final class TaskFlow {
 
     /** The tasks that arrived. A scheduler's task arrives when it is due. */
     long arrived() {
-        return Math.max(0, finished() + refused() + change(stats -> stats.activeCount() + (long) waiting(stats)));
+        return Math.max(0, finished() + refused() + change(stats -> stats.activeCount() + (long) stats.waitingCount()));
     }
 
     /** The counts as sentences. They are the first evidence of every diagnosis. */
@@ -81,11 +102,30 @@ final class TaskFlow {
                                 count(refused(), "was", "were")));
     }
 
-    private long change(ToLongFunction<PoolStats> count) {
-        return count.applyAsLong(observation.last()) - count.applyAsLong(observation.first());
+    /** Which tasks wait, and which hold the threads. */
+    List<String> describeNames() {
+        return Stream.concat(
+                        mostOf(TaskStats::waiting, "waiting").stream(), mostOf(TaskStats::running, "running").stream())
+                .toList();
     }
 
-    private static int waiting(PoolStats stats) {
-        return stats.queueSize() - stats.delayedCount();
+    private Optional<String> mostOf(ToIntFunction<TaskStats> count, String state) {
+        int all = observation.tasks().stream().mapToInt(count).sum();
+        return observation.tasks().stream()
+                .max(Comparator.comparingInt(count))
+                .filter(task -> all > 0)
+                .map(task -> all == 1
+                        ? "The %s task is %s.".formatted(state, task.name())
+                        : "%s of %s %s tasks %s %s."
+                                .formatted(
+                                        count.applyAsInt(task),
+                                        all,
+                                        state,
+                                        count.applyAsInt(task) == 1 ? "is" : "are",
+                                        task.name()));
+    }
+
+    private long change(ToLongFunction<PoolStats> count) {
+        return count.applyAsLong(observation.last()) - count.applyAsLong(observation.first());
     }
 }

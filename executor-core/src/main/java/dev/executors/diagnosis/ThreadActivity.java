@@ -26,6 +26,10 @@ enum ThreadActivity {
     WAITING("waiting");
 
     private static final List<String> IO_CODE = List.of("sun.nio.ch.", "sun.nio.fs.", "java.net.", "java.io.");
+
+    /** The JDK's client does its I/O on other threads, while the caller waits for a future. */
+    private static final List<String> HTTP_CLIENT = List.of("jdk.internal.net.http.");
+
     private static final List<String> CONNECTION_POOLS = List.of(
             "com.zaxxer.hikari.util.ConcurrentBag",
             "org.apache.commons.pool2.",
@@ -68,6 +72,9 @@ enum ThreadActivity {
         }
         if (LOCKS.contains(blockerType(blocker))) {
             return LOCK;
+        }
+        if (hasFrame(stack, TOP_FRAMES, HTTP_CLIENT)) {
+            return IO;
         }
         if (isResult(blocker) || inBulkWait(stack)) {
             return RESULT;

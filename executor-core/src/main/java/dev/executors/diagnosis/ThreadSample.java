@@ -60,7 +60,7 @@ record ThreadSample(
     }
 
     String taskName() {
-        return Frames.taskName(task.taskType(), stack);
+        return task.name();
     }
 
     /** Such as "waiting for I/O at com.shop.Supplier.call(Supplier.java:12)". */

@@ -1,21 +1,21 @@
 package dev.executors.diagnosis;
 
+import dev.executors.PoolRecorder;
 import java.time.Duration;
+import java.util.function.DoubleSupplier;
+import java.util.function.Function;
 
 /**
  * The limits that the rules compare an observation with. Tests use shorter times.
  *
  * @param window how long a pool is observed
- * @param stuckAfter how long a task must run before it can be called stuck in a pool that is not congested
- * @param cores the processors that the JVM may use
+ * @param stuckAfter how long a task of a given name must run to be stuck
+ * @param cores the CPU that the process may use
  */
-record Thresholds(Duration window, Duration stuckAfter, int cores) {
+record Thresholds(Duration window, Function<String, Duration> stuckAfter, DoubleSupplier cores) {
 
-    static Thresholds standard() {
-        return new Thresholds(
-                Duration.ofSeconds(1),
-                Duration.ofSeconds(5),
-                Runtime.getRuntime().availableProcessors());
+    static Thresholds of(PoolRecorder recorder) {
+        return new Thresholds(Duration.ofSeconds(1), recorder::stuckAfter, recorder::cores);
     }
 
     /** How old a task must be before its wait can count as blocking or as a deadlock: most of the window. */

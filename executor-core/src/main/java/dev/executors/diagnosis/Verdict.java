@@ -8,8 +8,12 @@ public enum Verdict {
     PAUSED,
     /** The pool has been shut down, and accepts no task. */
     SHUT_DOWN,
-    /** More tasks arrive than the threads can serve. */
+    /** More work comes than before, the pool got smaller, or it never kept up. */
     OVERLOADED,
+    /** Tasks take much longer than they did. More threads may help or harm. */
+    SLOWED,
+    /** Most of the threads' time goes to tasks that fail. */
+    FAILING,
     /** The workers need more CPU than there is, so more threads would not help. */
     SHORT_OF_CPU,
     /** Tasks wait for earlier tasks with the same key, so more threads would not help. */

@@ -5,8 +5,8 @@ import static dev.executors.diagnosis.Formats.duration;
 import static dev.executors.diagnosis.Formats.quoted;
 
 import dev.executors.PoolState;
+import dev.executors.diagnosis.Diagnosis.MoreThreads;
 import dev.executors.diagnosis.WaitGraph.Waits;
-import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
 
@@ -15,33 +15,47 @@ import java.util.Set;
  * that more threads would not fix are checked first.
  */
 final class VerdictRules {
+    private static final Set<Verdict> MAY_HIDE_A_STUCK_TASK =
+            Set.of(Verdict.OVERLOADED, Verdict.SLOWED, Verdict.FAILING, Verdict.SHORT_OF_CPU);
+
     private final Observation observation;
     private final WaitGraph graph;
     private final TaskFlow flow;
     private final boolean congested;
     private final BlockedWorkerRules blockedWorkers;
+    private final FailureRules failures;
     private final CongestionRules congestion;
 
-    VerdictRules(Observation observation, WaitGraph graph, Optional<Duration> p90RunTime, Thresholds thresholds) {
+    VerdictRules(Observation observation, WaitGraph graph, Trend trend, Thresholds thresholds) {
         this.observation = observation;
         this.graph = graph;
         this.flow = new TaskFlow(observation);
         this.congested = flow.isCongested();
-        this.blockedWorkers = new BlockedWorkerRules(observation, p90RunTime, thresholds, congested);
-        this.congestion = new CongestionRules(observation, flow, thresholds.cores());
+        this.blockedWorkers = new BlockedWorkerRules(observation, flow, trend, thresholds);
+        this.failures = new FailureRules(observation, flow, trend);
+        this.congestion =
+                new CongestionRules(observation, flow, trend, thresholds.cores().getAsDouble());
     }
 
     Finding decide() {
         Finding finding = paused().or(this::deadlocked)
+                .or(() -> congested ? failures.failing() : Optional.empty())
                 .or(blockedWorkers::blocked)
                 .or(() -> blockedWorkers.stuck(!congested || observation.mostWaitForKey()))
+                .or(blockedWorkers::allBlocked)
                 .or(this::shutDown)
                 .orElseGet(() -> congested ? congestion.decide() : healthy());
+        if (finding.verdict != Verdict.HEALTHY) {
+            finding.evidence.addAll(0, flow.describeNames());
+        }
         finding.evidence.addAll(0, flow.describe());
+        if (finding.verdict != Verdict.FAILING) {
+            failures.describe().ifPresent(finding::addEvidence);
+        }
         if (finding.verdict != Verdict.DEADLOCKED && finding.verdict != Verdict.HEALTHY) {
             addWaits(finding, graph.waiting());
         }
-        if (finding.verdict == Verdict.OVERLOADED || finding.verdict == Verdict.SHORT_OF_CPU) {
+        if (MAY_HIDE_A_STUCK_TASK.contains(finding.verdict)) {
             blockedWorkers
                     .oldestStuck()
                     .ifPresent(task -> finding.addEvidence("Besides, %s has run for %s on %s, and may be stuck."
@@ -57,14 +71,21 @@ final class VerdictRules {
         if (!observation.settings().paused() || observation.state() != PoolState.RUNNING) {
             return Optional.empty();
         }
-        return Optional.of(new Finding(Verdict.PAUSED, "The pool is paused: it accepts tasks and starts none.")
-                .addAction("Find out why it was paused, then set paused to false."));
+        return Optional.of(new Finding(
+                        Verdict.PAUSED,
+                        MoreThreads.WOULD_NOT_HELP,
+                        "The pool is paused: it accepts tasks and starts none.")
+                .addAction("Find out why it was paused, then set paused to false.")
+                .addChange(Remedies.resume()));
     }
 
     private Optional<Finding> shutDown() {
         return observation.state() == PoolState.RUNNING
                 ? Optional.empty()
-                : Optional.of(new Finding(Verdict.SHUT_DOWN, "The pool has been shut down, and rejects every task.")
+                : Optional.of(new Finding(
+                                Verdict.SHUT_DOWN,
+                                MoreThreads.WOULD_NOT_HELP,
+                                "The pool has been shut down, and rejects every task.")
                         .addAction("If the application is not stopping, find the code that shuts down or closes it."));
     }
 
@@ -77,6 +98,7 @@ final class VerdictRules {
         String workers = count(waits.workers(), "worker waits", "workers wait");
         Finding finding = new Finding(
                 Verdict.DEADLOCKED,
+                waits.behindKey() ? MoreThreads.WOULD_NOT_HELP : MoreThreads.UNKNOWN,
                 onePool
                         ? "Deadlock: " + workers + " for tasks that are queued behind them in this pool."
                         : "Deadlock through %s: %s, in the end, for tasks queued in %s, where every worker waits too."
@@ -97,9 +119,12 @@ final class VerdictRules {
                             "More threads would not help. A task must never wait for a later task with its own key."));
         }
         // With a smaller increase, the new threads would take earlier tasks from the queue, which then wait too.
-        String size = waits.queues().equals(Set.of(observation.name()))
-                ? 2L * (observation.busy() + flow.waiting()) + ": "
-                : "";
+        String size = "";
+        if (waits.queues().equals(Set.of(observation.name()))) {
+            int threads = 2 * (observation.busy() + flow.waiting());
+            size = threads + ": ";
+            finding.addChange(Remedies.resize(observation.settings(), threads));
+        }
         return Optional.of(
                 finding.addAction("To get going now, raise core-size and max-size of " + quoted(waits.queues())
                                 + " to " + size + "two threads for each running or queued task, since each may wait for"
@@ -128,9 +153,12 @@ final class VerdictRules {
 
     private Finding healthy() {
         boolean idle = observation.busy() == 0 && flow.arrived() == 0;
-        Finding finding = new Finding(
-                Verdict.HEALTHY,
-                idle ? "The pool is idle." : "The pool keeps up: tasks do not wait long for a thread.");
+        String summary = switch (flow.condition()) {
+            case FULL, STALLED -> "The pool is full at this moment, but has turned no task away.";
+            case SATURATED -> "The pool has a backlog, but so far a brief one.";
+            default -> idle ? "The pool is idle." : "The pool keeps up: tasks do not wait long for a thread.";
+        };
+        Finding finding = new Finding(Verdict.HEALTHY, MoreThreads.NOT_NEEDED, summary);
         return flow.failed() == 0 ? finding : finding.addAction("Tasks are failing, though: see the recent failures.");
     }
 }

@@ -8,7 +8,10 @@ import static dev.executors.diagnosis.DiagnosisFixture.warmUp;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.executors.ManagedPool;
+import dev.executors.PoolCondition;
+import dev.executors.PoolRecorder;
 import dev.executors.PoolSettings;
+import dev.executors.Setting;
 import dev.executors.ThreadType;
 import dev.executors.diagnosis.Diagnosis.LockOwner;
 import dev.executors.diagnosis.Diagnosis.RunningTask;
@@ -18,6 +21,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
@@ -30,6 +34,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** The verdicts on pools whose workers are blocked or stuck. */
 class BlockedVerdictsTest {
     private static final String HERE = BlockedVerdictsTest.class.getName();
+    private static final String EXPORT = "BlockedVerdictsTest.Export";
 
     @RegisterExtension
     final DiagnosisFixture fixture = new DiagnosisFixture();
@@ -154,11 +159,41 @@ class BlockedVerdictsTest {
 
         Diagnosis diagnosis = fixture.expect(Verdict.STUCK_TASK, pool);
 
-        assertThat(diagnosis.summary()).startsWith("A task seems stuck: " + Export.class.getName() + " has run for ");
+        assertThat(diagnosis.summary()).startsWith("A task seems stuck: " + EXPORT + " has run for ");
         assertThat(diagnosis.longestRunning()).singleElement().satisfies(task -> {
             assertThat(task.runningFor()).isGreaterThan(STUCK_AFTER);
             assertThat(task.frame()).startsWith(HERE + ".hang(");
         });
+        assertThat(diagnosis.changes()).singleElement().satisfies(change -> {
+            assertThat(change.settings()).isEqualTo(Map.of(Setting.RUN_TIMEOUT, Duration.ofSeconds(30)));
+            assertThat(change.trial()).isFalse();
+        });
+    }
+
+    @Test
+    void aTaskThatPassedItsRunTimeoutIsShownWhereItStood() throws Exception {
+        ManagedPool pool =
+                fixture.pool("orders", settings -> settings.coreSize(1).runTimeout(Duration.ofMillis(500)));
+        pool.named("export").execute(this::hang);
+        DiagnosisFixture.await(() -> pool.stats().failedTaskCount() == 1);
+
+        assertThat(fixture.diagnoser(pool).diagnose().recentFailures())
+                .singleElement()
+                .satisfies(failure -> {
+                    assertThat(failure.task()).isEqualTo("export");
+                    assertThat(failure.frame()).startsWith(HERE + ".hang(");
+                });
+    }
+
+    @Test
+    void theTasksThatWaitAndThoseThatHoldTheThreadsAreNamed() throws Exception {
+        ManagedPool pool = fixture.pool("orders", 2);
+        submit(pool.named("export"), 42, this::hang);
+        submit(pool.named("fulfil"), 240, () -> {});
+        awaitBlocked(pool, 2);
+
+        assertThat(fixture.expect(Verdict.BLOCKED, pool).evidence())
+                .contains("240 of 280 waiting tasks are fulfil.", "2 of 2 running tasks are export.");
     }
 
     @Test
@@ -183,7 +218,7 @@ class BlockedVerdictsTest {
         submit(pool, 10_000, () -> Thread.sleep(20));
 
         assertThat(fixture.expect(Verdict.OVERLOADED, pool).evidence())
-                .anyMatch(fact -> fact.startsWith("Besides, " + Export.class.getName()));
+                .anyMatch(fact -> fact.startsWith("Besides, " + EXPORT));
     }
 
     @Test
@@ -191,29 +226,54 @@ class BlockedVerdictsTest {
         ManagedPool pool = fixture.pool("orders", 4);
         warmUp(pool);
         submit(pool.forKey(1), 10, this::hang);
-        awaitBlocked(pool, 1);
+        awaitRunning(pool, 1, STUCK_AFTER);
 
         fixture.expect(Verdict.STUCK_TASK, pool);
     }
 
     @Test
-    void aWrappedTaskIsNamedByItsMethodAndNotByItsDecorator() throws Exception {
+    void aTaskIsStuckWhenTheConditionSaysSoAndNotBefore() throws Exception {
+        ManagedPool pool = fixture.pool("orders", 1);
+        PoolRecorder recorder = PoolRecorder.of(pool);
+        try (Diagnoser diagnoser = Diagnoser.watch(pool)) {
+            submit(pool.named("export"), 2, this::hang);
+            awaitRunning(pool, 1, Duration.ofSeconds(5));
+
+            Diagnosis diagnosis = diagnoser.diagnose();
+
+            assertThat(recorder.stuckAfter("export")).isGreaterThan(Duration.ofDays(1));
+            assertThat(diagnosis.summary()).startsWith("The only busy worker is blocked: export has run for ");
+            assertThat(diagnosis.changes()).extracting(Diagnosis.Change::label).containsExactly("Try 2 threads");
+        }
+
+        ManagedPool other = fixture.pool("stock", 2);
+        try (Diagnoser diagnoser = Diagnoser.watch(other)) {
+            other.named("export").submit(() -> {}).get();
+            other.named("export").execute(this::hang);
+            DiagnosisFixture.await(() -> PoolRecorder.of(other).condition() == PoolCondition.STUCK);
+
+            assertThat(diagnoser.diagnose().verdict()).isEqualTo(Verdict.STUCK_TASK);
+        }
+    }
+
+    @Test
+    void aWrappedTaskKeepsItsName() throws Exception {
         ManagedPool pool = fixture.watch(ManagedPool.builder("orders")
                 .settings(PoolSettings.fixed(1))
                 .taskDecorator(task -> () -> task.run())
                 .build());
-        CompletableFuture.runAsync(this::hang, pool);
+        CompletableFuture.runAsync(this::hang, pool.named("export"));
         awaitRunning(pool, 1, STUCK_AFTER);
 
         assertThat(fixture.expect(Verdict.STUCK_TASK, pool).longestRunning())
                 .extracting(RunningTask::task)
-                .containsExactly(HERE + ".hang");
+                .containsExactly("export");
     }
 
     @Test
     void neitherATasksTextNorAnExceptionsMessageIsShown() throws Exception {
         ManagedPool pool = fixture.pool("orders", 1);
-        pool.submit(BlockedVerdictsTest::fail);
+        pool.named("charge").submit(BlockedVerdictsTest::fail);
         pool.execute(new Export());
         pool.execute(new Export());
         awaitRunning(pool, 1, STUCK_AFTER);
@@ -222,7 +282,7 @@ class BlockedVerdictsTest {
 
         assertThat(diagnosis.recentFailures()).singleElement().satisfies(failure -> {
             assertThat(failure.exception()).isEqualTo("java.lang.IllegalStateException");
-            assertThat(failure.task()).isEqualTo(HERE + ".fail");
+            assertThat(failure.task()).isEqualTo("charge");
             assertThat(failure.frame()).startsWith(HERE + ".fail(");
         });
         assertThat("" + diagnosis + diagnosis.stacks() + diagnosis.longestRunning() + diagnosis.recentFailures())

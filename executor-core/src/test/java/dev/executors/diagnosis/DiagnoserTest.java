@@ -5,18 +5,16 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
-import dev.executors.DropReason;
 import dev.executors.ManagedPool;
 import dev.executors.PoolSettings;
-import dev.executors.RejectReason;
 import dev.executors.Setting;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.logging.Logger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -50,7 +48,7 @@ class DiagnoserTest {
         assertThatExceptionOfType(RejectedExecutionException.class).isThrownBy(() -> pool.execute(() -> {}));
 
         assertThat(lines.poll(60, SECONDS))
-                .startsWith("diagnosis-of-orders: Pool 'orders' has begun to turn tasks away: it was full. ")
+                .startsWith("pool-diagnosis: Pool 'orders' has begun to turn tasks away: it was full. ")
                 .contains("2 of 2 busy workers are blocked", "What to do: ");
     }
 
@@ -63,70 +61,58 @@ class DiagnoserTest {
         assertThatExceptionOfType(RejectedExecutionException.class).isThrownBy(() -> pool.execute(() -> {}));
         fixture.end.countDown();
 
-        assertThat(lines.poll(60, SECONDS)).contains("it was full. It recovered within a second. If short bursts");
+        assertThat(lines.poll(60, SECONDS))
+                .contains("it was full. It recovered before a diagnosis could be made. If short bursts");
     }
 
     @Test
-    void aStopRightAfterARejectionIsNotGivenAsItsCause() throws Exception {
-        ManagedPool pool = fixture.pool("orders", 1);
+    void anIncidentKeepsItsDiagnosisWhenThePoolIsHealthyAgain() throws Exception {
+        ManagedPool pool =
+                fixture.pool("orders", settings -> settings.coreSize(2).queueCapacity(1));
+        Diagnoser diagnoser = fixture.diagnoser(pool);
+        submit(pool, 3, fixture.end::await);
+        DiagnosisFixture.awaitBlocked(pool, 2);
+        assertThatExceptionOfType(RejectedExecutionException.class).isThrownBy(() -> pool.execute(() -> {}));
+        DiagnosisFixture.await(() -> diagnoser.incidents().stream().anyMatch(spell -> spell.diagnosis() != null));
 
-        logAfter(pool, pool::shutdownNow).taskRejected(pool, this, RejectReason.FULL);
+        fixture.end.countDown();
+        DiagnosisFixture.await(() -> diagnoser.incidents().get(0).ended() != null);
+
+        fixture.expect(Verdict.HEALTHY, pool);
+        assertThat(diagnoser.incidents()).singleElement().satisfies(incident -> {
+            assertThat(incident.turnedAway()).isOne();
+            assertThat(incident.diagnosis().verdict()).isEqualTo(Verdict.BLOCKED);
+        });
+        assertThat(lines).hasSize(1);
+    }
+
+    @Test
+    void aRejectionRightBeforeAStopIsStillLogged() throws Exception {
+        ManagedPool pool =
+                fixture.pool("orders", settings -> settings.paused(true).queueCapacity(0));
+
+        assertThatExceptionOfType(RejectedExecutionException.class).isThrownBy(() -> pool.execute(() -> {}));
+        pool.shutdownNow();
 
         assertThat(lines.poll(60, SECONDS))
-                .endsWith("it was full. It was then shut down, before a diagnosis could be made.");
+                .endsWith("it was paused and full. It was then shut down, before a diagnosis could be made.");
     }
 
     @Test
-    void aCauseThatHasPassedIsNotTakenForABurst() throws Exception {
-        ManagedPool pool = fixture.pool("orders", settings -> settings.paused(true));
-
-        logAfter(pool, pool::resume).taskRejected(pool, this, RejectReason.FULL);
-        assertThat(lines.poll(60, SECONDS)).endsWith("it was paused and full. It recovered within a second.");
-
-        logAfter(pool, () -> {}).taskRejected(pool, this, RejectReason.NO_THREAD);
-        assertThat(lines.poll(60, SECONDS)).endsWith("could not start one. It recovered within a second.");
-
-        logAfter(pool, () -> {}).taskDropped(pool, this, DropReason.EXPIRED);
-        assertThat(lines.poll(60, SECONDS))
-                .contains("longer than queue-timeout")
-                .doesNotContain("queue-capacity");
-    }
-
-    private RejectionLog logAfter(ManagedPool pool, Runnable change) {
-        return new RejectionLog(
-                () -> {
-                    change.run();
-                    return fixture.diagnoser(pool).diagnose();
-                },
-                System::nanoTime);
-    }
-
-    @Test
-    void anEpisodeEndsAfterAQuietMinute() throws Exception {
-        ManagedPool pool = fixture.pool("orders", 1);
-        AtomicLong clock = new AtomicLong();
-        AtomicLong looks = new AtomicLong();
-        RejectionLog log = new RejectionLog(
-                () -> {
-                    looks.incrementAndGet();
-                    return fixture.diagnoser(pool).diagnose();
-                },
-                clock::get);
-
-        log.taskRejected(pool, this, RejectReason.FULL);
-        for (int i = 0; i < 5; i++) {
-            clock.addAndGet(SECONDS.toNanos(59));
-            log.taskRejected(pool, this, RejectReason.FULL);
+    void manyPoolsInTroubleShareAFewThreads() throws Exception {
+        int pools = 5 * IncidentKeeper.MAX_THREADS;
+        for (int i = 0; i < pools; i++) {
+            ManagedPool pool =
+                    fixture.pool("pool" + i, settings -> settings.paused(true).queueCapacity(0));
+            assertThatExceptionOfType(RejectedExecutionException.class).isThrownBy(() -> pool.execute(() -> {}));
         }
-        clock.addAndGet(SECONDS.toNanos(60));
-        log.taskRejected(pool, this, RejectReason.SHUTDOWN);
-        log.taskDropped(pool, this, DropReason.CANCELLED);
-        assertThat(lines.poll(60, SECONDS)).isNotNull();
-        assertThat(looks).hasValue(1);
 
-        log.taskDropped(pool, this, DropReason.EVICTED);
-        assertThat(lines.poll(60, SECONDS)).isNotNull();
-        assertThat(looks).hasValue(2);
+        for (int i = 0; i < pools; i++) {
+            assertThat(lines.poll(60, SECONDS)).contains("has begun to turn tasks away");
+            assertThat(Thread.getAllStackTraces().keySet())
+                    .filteredOn(thread -> thread.getName().equals("pool-diagnosis"))
+                    .hasSizeLessThanOrEqualTo(IncidentKeeper.MAX_THREADS);
+        }
     }
 
     @Test
@@ -136,7 +122,9 @@ class DiagnoserTest {
 
         Diagnoser diagnoser = Diagnoser.watch(orders, notifications);
         Diagnosis diagnosis = diagnoser.diagnose();
+        List<Diagnoser.Incident> incidents = diagnoser.incidents();
 
+        assertThat(incidents).isEmpty();
         assertThat(diagnosis.verdict()).isEqualTo(Verdict.PAUSED);
         String manual = Files.readString(Path.of("../docs/diagnosis.md"));
         assertThat(Files.readString(Path.of("src/test/java/dev/executors/diagnosis/DiagnoserTest.java")))

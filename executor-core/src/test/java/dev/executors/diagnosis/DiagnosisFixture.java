@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.executors.ManagedExecutor;
 import dev.executors.ManagedPool;
+import dev.executors.PoolRecorder;
 import dev.executors.PoolSettings;
 import java.time.Duration;
 import java.util.HashMap;
@@ -27,7 +28,7 @@ final class DiagnosisFixture implements AfterEachCallback {
     }
 
     final CountDownLatch end = new CountDownLatch(1);
-    int cores = Runtime.getRuntime().availableProcessors();
+    double cores = Runtime.getRuntime().availableProcessors();
 
     private final List<ManagedExecutor> pools = new CopyOnWriteArrayList<>();
     private final Map<ManagedExecutor, Diagnoser> diagnosers = new HashMap<>();
@@ -44,9 +45,15 @@ final class DiagnosisFixture implements AfterEachCallback {
 
     <E extends ManagedExecutor> E watch(E pool) {
         pools.add(pool);
-        Thresholds thresholds = new Thresholds(Duration.ofMillis(500), STUCK_AFTER, cores);
+        Thresholds thresholds = new Thresholds(Duration.ofMillis(500), task -> stuckAfter(pool, task), () -> cores);
         diagnosers.put(pool, Diagnoser.watch(pool, () -> pools, thresholds));
         return pool;
+    }
+
+    /** The recorder's limit where a task's own long runs set it, and otherwise a short one. */
+    private static Duration stuckAfter(ManagedExecutor pool, String task) {
+        Duration limit = PoolRecorder.of(pool).stuckAfter(task);
+        return limit.toSeconds() > 5 && limit.toMinutes() == 0 ? limit : STUCK_AFTER;
     }
 
     Diagnoser diagnoser(ManagedExecutor pool) {
@@ -106,6 +113,7 @@ final class DiagnosisFixture implements AfterEachCallback {
 
     @Override
     public void afterEach(ExtensionContext context) throws InterruptedException {
+        diagnosers.values().forEach(Diagnoser::close);
         pools.forEach(ManagedExecutor::shutdownNow);
         end.countDown();
         for (ManagedExecutor pool : pools) {

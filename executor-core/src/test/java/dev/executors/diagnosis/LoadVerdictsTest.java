@@ -128,6 +128,16 @@ class LoadVerdictsTest {
     }
 
     @Test
+    void oneWorkerCanUseUpAQuota() throws Exception {
+        fixture.cores = 0.5;
+        ManagedPool pool = fixture.pool("orders", 1);
+        submit(pool, 10_000, this::compute);
+
+        assertThat(fixture.expect(Verdict.SHORT_OF_CPU, pool).evidence())
+                .anyMatch(fact -> fact.endsWith("on 0.5 cores."));
+    }
+
+    @Test
     void aPoolThatWaitsIsNotShortOfCpuBecauseAnotherIs() throws Exception {
         ManagedPool waiting = fixture.pool("orders", 4);
         submit(fixture.pool("images", 4), 10_000, this::compute);

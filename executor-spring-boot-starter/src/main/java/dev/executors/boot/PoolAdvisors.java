@@ -6,6 +6,9 @@ import java.util.Optional;
 /** Sizing advice, by the name of a pool. The starter provides one as a bean, unless the application has its own. */
 public interface PoolAdvisors {
 
-    /** The advice for a pool; nothing if there is no such pool, or if it was adopted and so its tasks are not timed. */
+    /**
+     * The advice for a pool; nothing if there is no such pool, or if it was adopted and so its tasks are not timed. The
+     * starter's advice defers to the diagnosis, so for a pool in trouble it takes about a second.
+     */
     Optional<Advice> advice(String name);
 }

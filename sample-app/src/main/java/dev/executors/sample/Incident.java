@@ -1,6 +1,6 @@
 package dev.executors.sample;
 
-import dev.executors.ManagedPool;
+import dev.executors.TaskSubmitter;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -27,16 +27,16 @@ final class Incident {
         return resource;
     }
 
-    Future<?> submit(ManagedPool pool, Callable<?> task) {
+    Future<?> submit(TaskSubmitter pool, Callable<?> task) {
         return cancelAtEnd(pool.submit(task));
     }
 
     /** Submits a task again and again, as customers do, whether or not the pool takes it. */
-    void repeat(ManagedPool pool, Duration period, Callable<?> task) {
+    void repeat(TaskSubmitter pool, Duration period, Callable<?> task) {
         var unused = cancelAtEnd(scheduler.scheduleAtFixedRate(() -> offer(pool, task), period));
     }
 
-    void offer(ManagedPool pool, Callable<?> task) {
+    void offer(TaskSubmitter pool, Callable<?> task) {
         try {
             var unused = submit(pool, task);
         } catch (RejectedExecutionException turnedAway) {

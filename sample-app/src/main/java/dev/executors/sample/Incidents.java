@@ -1,6 +1,7 @@
 package dev.executors.sample;
 
 import dev.executors.ManagedPool;
+import dev.executors.TaskSubmitter;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.net.InetAddress;
@@ -22,7 +23,6 @@ class Incidents {
             List.of("overload", "cpu", "socket", "lock", "stuck", "deadlock", "cross-deadlock");
 
     private static final Duration OFTEN = Duration.ofMillis(25);
-    private static final int ORDINARY_TASKS = 80;
     private static final int BURST = 500;
 
     private final ManagedPool orders;
@@ -37,41 +37,44 @@ class Incidents {
     }
 
     void stage(String name, Incident incident) throws IOException {
-        // A task is called stuck beside the pool's others, and the last incident's must not pass for those.
-        for (int i = 0; i < ORDINARY_TASKS; i++) {
-            incident.offer(orders, this::lookUpPrice);
-        }
         switch (name) {
-            case "overload" -> incident.repeat(orders, OFTEN, this::reserveStock);
+            case "overload" -> incident.repeat(orders.named("reserve stock"), OFTEN, this::reserveStock);
             case "cpu" -> {
                 keepCoresBusy(incident);
-                incident.repeat(orders, OFTEN, Incidents::signInvoice);
+                incident.repeat(orders.named("sign invoice"), OFTEN, Incidents::signInvoice);
             }
             case "socket" -> {
                 ServerSocket silent = incident.own(new ServerSocket(0, 1024, InetAddress.getLoopbackAddress()));
-                incident.repeat(orders, OFTEN, () -> askCarrier(silent));
+                incident.repeat(usuallyQuick("ask carrier"), OFTEN, () -> askCarrier(silent));
             }
             case "lock" -> {
-                incident.offer(notifications, this::reloadPrices);
-                incident.repeat(orders, OFTEN, this::lookUpPrice);
+                incident.offer(notifications.named("reload prices"), this::reloadPrices);
+                incident.repeat(usuallyQuick("look up price"), OFTEN, this::lookUpPrice);
             }
-            case "stuck" -> incident.offer(orders, Incidents::awaitApproval);
+            case "stuck" -> incident.offer(usuallyQuick("await approval"), Incidents::awaitApproval);
             case "deadlock" -> repeatOnAllThreads(incident, () -> splitOrder(incident));
             case "cross-deadlock" -> repeatOnAllThreads(incident, () -> confirmOrder(incident));
             default -> throw new AssertionError(name);
         }
     }
 
+    /** A task is called stuck beside earlier runs of its name, so this makes one. */
+    private TaskSubmitter usuallyQuick(String name) {
+        TaskSubmitter submitter = orders.named(name);
+        submitter.execute(() -> {});
+        return submitter;
+    }
+
     /** A thread that started only once the queue was full would have its subtask rejected, and so never wait. */
     private void repeatOnAllThreads(Incident incident, Callable<?> order) {
         int most = orders.settings().maxSize();
         for (int i = 0; i < BURST && orders.stats().poolSize() < most; i++) {
-            incident.offer(orders, () -> {
+            incident.offer(orders.named("warm up"), () -> {
                 Thread.sleep(5);
                 return true;
             });
         }
-        incident.repeat(orders, OFTEN, order);
+        incident.repeat(orders.named("split order"), OFTEN, order);
     }
 
     private boolean reserveStock() throws InterruptedException {
@@ -142,6 +145,6 @@ class Incidents {
 
     private static Object await(Incident incident, ManagedPool pool, Callable<?> task)
             throws InterruptedException, ExecutionException {
-        return incident.submit(pool, task).get();
+        return incident.submit(pool.named("part of order"), task).get();
     }
 }

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -55,6 +56,14 @@ class IncidentsIT {
             assertThat(diagnosis.get("verdict").asString()).as("%s", diagnosis).isEqualTo(verdict);
             assertThat(diagnosis.at("/stacks/0/frame").asString()).contains("." + method + "(");
         });
+
+        if (Set.of("cpu", "socket", "lock").contains(incident)) {
+            await().atMost(60, SECONDS).untilAsserted(() -> {
+                JsonNode advice = sample.get("/actuator/executors/orders/advice");
+                assertThat(advice.get("verdict").asString()).as("%s", advice).isEqualTo("more-threads-would-not-help");
+                assertThat(advice.get("settings")).isEmpty();
+            });
+        }
 
         RestClient.create()
                 .delete()

@@ -192,6 +192,7 @@ final class Descriptors {
                             TimelineView.TimelineDescriptor.class,
                             TasksView.TasksDescriptor.class,
                             DiagnosisView.DiagnosisDescriptor.class,
+                            IncidentsView.IncidentsDescriptor.class,
                             AdviceView.AdviceDescriptor.class);
         }
     }

@@ -1,17 +1,22 @@
 package dev.executors.boot.actuate;
 
 import dev.executors.PoolCondition;
+import dev.executors.PoolSettings;
 import dev.executors.PoolState;
 import dev.executors.PoolStats;
 import dev.executors.Setting;
 import dev.executors.boot.RegisteredPool;
-import dev.executors.diagnosis.Diagnoser;
+import dev.executors.boot.internal.Spelling;
 import dev.executors.diagnosis.Diagnosis;
 import dev.executors.diagnosis.Verdict;
 import java.time.Instant;
+import java.util.EnumMap;
 import java.util.EnumSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 
 /** The {@code diagnosis} view: why a pool is full, and what to do. */
 final class DiagnosisView implements PoolView {
@@ -24,11 +29,13 @@ final class DiagnosisView implements PoolView {
             String summary,
             List<String> evidence,
             List<String> actions,
+            List<ChangeDescriptor> changes,
             List<Diagnosis.StackGroup> stacks,
             List<TaskDescriptor> longestRunning,
             List<Diagnosis.Failure> recentFailures) {
 
-        static DiagnosisDescriptor of(Diagnosis diagnosis) {
+        static DiagnosisDescriptor of(Diagnosis diagnosis, RegisteredPool pool) {
+            int sizeLimit = pool.snapshot().sizeLimit();
             return new DiagnosisDescriptor(
                     diagnosis.pool(),
                     diagnosis.time(),
@@ -36,9 +43,37 @@ final class DiagnosisView implements PoolView {
                     diagnosis.summary(),
                     diagnosis.evidence(),
                     diagnosis.actions(),
+                    diagnosis.changes().stream()
+                            .flatMap(change -> ChangeDescriptor.of(change, sizeLimit, pool.settings()).stream())
+                            .toList(),
                     diagnosis.stacks(),
                     diagnosis.longestRunning().stream().map(TaskDescriptor::of).toList(),
                     diagnosis.recentFailures());
+        }
+    }
+
+    /** A recommended change, with the body of the POST that makes it. */
+    record ChangeDescriptor(String label, Map<String, Object> request) {
+        private static final Set<Setting> SIZES = Set.of(Setting.CORE_SIZE, Setting.MAX_SIZE);
+
+        /** Holds the sizes to the pool's size limit. Empty if nothing is then left to change. */
+        static Optional<ChangeDescriptor> of(Diagnosis.Change change, int sizeLimit, PoolSettings now) {
+            Map<String, Object> request = new LinkedHashMap<>();
+            boolean limited = false;
+            for (var entry : new EnumMap<>(change.settings()).entrySet()) {
+                boolean over = SIZES.contains(entry.getKey()) && (Integer) entry.getValue() > sizeLimit;
+                request.put(Spelling.camelCase(entry.getKey()), over ? sizeLimit : entry.getValue());
+                limited |= over;
+            }
+            if (change.trial()) {
+                request.put("trial", true);
+            }
+            if (!limited) {
+                return Optional.of(new ChangeDescriptor(change.label(), request));
+            }
+            int present = change.settings().containsKey(Setting.CORE_SIZE) ? now.coreSize() : now.maxSize();
+            String label = (change.trial() ? "Try " : "Resize to ") + sizeLimit + " threads, the pool's size-limit";
+            return present < sizeLimit ? Optional.of(new ChangeDescriptor(label, request)) : Optional.empty();
         }
     }
 
@@ -60,13 +95,10 @@ final class DiagnosisView implements PoolView {
 
     @Override
     public Map<String, Object> read(RegisteredPool pool, Map<String, Object> parameters) {
-        Diagnoser diagnoser = diagnosers.of(pool).orElse(null);
-        try {
-            return PlainValues.of(diagnoser == null ? fromCounts(pool) : DiagnosisDescriptor.of(diagnoser.diagnose()));
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new IllegalStateException("The diagnosis of pool '" + pool.name() + "' was interrupted.", e);
-        }
+        return PlainValues.of(diagnosers
+                .diagnose(pool)
+                .map(diagnosis -> DiagnosisDescriptor.of(diagnosis, pool))
+                .orElseGet(() -> fromCounts(pool)));
     }
 
     /** An adopted pool shows neither its threads nor its tasks, so this says whether tasks wait, and not why. */
@@ -90,6 +122,15 @@ final class DiagnosisView implements PoolView {
                 "A " + pool.kind()
                         + " pool shows its counts alone; pools under executors.pools show their workers too.");
         return new DiagnosisDescriptor(
-                pool.name(), Instant.now(), verdict, summary, evidence, actions, List.of(), List.of(), List.of());
+                pool.name(),
+                Instant.now(),
+                verdict,
+                summary,
+                evidence,
+                actions,
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of());
     }
 }

@@ -46,6 +46,7 @@ final class EndpointConfiguration {
         views.add(new TimelineView());
         views.add(new TasksView());
         views.add(new DiagnosisView(diagnosers));
+        views.add(new IncidentsView(diagnosers));
         views.add(new AdviceView(advisors, () -> pathIn(paths)));
         return new ExecutorsEndpoint(registry, views, PoolsHealth.stalledAfter(Binder.get(environment)));
     }

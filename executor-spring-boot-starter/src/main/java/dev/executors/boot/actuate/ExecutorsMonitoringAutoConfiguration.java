@@ -2,7 +2,6 @@ package dev.executors.boot.actuate;
 
 import dev.executors.boot.PoolAdvisors;
 import dev.executors.boot.autoconfigure.ExecutorsAutoConfiguration;
-import dev.executors.boot.internal.registry.DefaultPoolAdvisors;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
@@ -31,7 +30,7 @@ public final class ExecutorsMonitoringAutoConfiguration {
     @Bean
     @Lazy(false) // it must be measuring before anyone asks for advice
     @ConditionalOnMissingBean(PoolAdvisors.class)
-    DefaultPoolAdvisors executorsPoolAdvisors(DefaultPoolRegistry registry) {
-        return new DefaultPoolAdvisors(registry);
+    DefaultPoolAdvisors executorsPoolAdvisors(DefaultPoolRegistry registry, PoolDiagnosers diagnosers) {
+        return new DefaultPoolAdvisors(registry, diagnosers);
     }
 }

@@ -5,11 +5,12 @@ import dev.executors.boot.RegisteredPool;
 import dev.executors.boot.internal.registry.Attachments;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import dev.executors.diagnosis.Diagnoser;
+import dev.executors.diagnosis.Diagnosis;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** Keeps a {@link Diagnoser} on each of our own pools and schedulers. It also logs a pool's first rejections. */
+/** Keeps a {@link Diagnoser} on each of our own pools and schedulers. It also keeps and logs their incidents. */
 final class PoolDiagnosers implements AutoCloseable {
     private final Attachments<Diagnoser> diagnosers;
 
@@ -22,6 +23,17 @@ final class PoolDiagnosers implements AutoCloseable {
 
     Optional<Diagnoser> of(RegisteredPool pool) {
         return diagnosers.of(pool);
+    }
+
+    /** Takes about a second. Empty for an adopted pool. */
+    Optional<Diagnosis> diagnose(RegisteredPool pool) {
+        Diagnoser diagnoser = of(pool).orElse(null);
+        try {
+            return diagnoser == null ? Optional.empty() : Optional.of(diagnoser.diagnose());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IllegalStateException("The diagnosis of pool '" + pool.name() + "' was interrupted.", e);
+        }
     }
 
     @Override

@@ -9,6 +9,7 @@ import dev.executors.ManagedPool;
 import dev.executors.boot.DocPage;
 import dev.executors.boot.autoconfigure.StarterContexts;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -71,6 +72,7 @@ class DiagnosisViewTest {
                 Beans.class,
                 RunningApp.WRITABLE,
                 "executors.pools.orders.core-size=1",
+                "executors.pools.orders.size-limit=3",
                 "executors.pools.stock.core-size=1",
                 "executors.pools.mail.core-size=1");
     }
@@ -97,7 +99,13 @@ class DiagnosisViewTest {
         assertThat(JsonPath.<Map<String, Object>>read(answer.body(), "$").keySet())
                 .containsAll(example.keySet());
 
-        app.post("orders", "{'coreSize': 2}");
+        await().atMost(Duration.ofSeconds(60))
+                .untilAsserted(() -> assertThat(app.get("/orders/incidents").at("incidents[*].diagnosis.verdict"))
+                        .isEqualTo(List.of("deadlocked")));
+        assertThat(app.get("/orders/advice").at("summary")).asString().contains("The diagnosis is deadlocked");
+
+        assertThat(answer.at("changes[0].label")).isEqualTo("Resize to 3 threads, the pool's size-limit");
+        app.post("orders", JsonPath.parse(answer.at("changes[0].request")).jsonString());
         assertThat(order).succeedsWithin(Duration.ofSeconds(30)).isEqualTo("42");
     }
 
@@ -110,6 +118,7 @@ class DiagnosisViewTest {
 
         assertThat(answer.at("verdict")).isEqualTo("healthy");
         assertThat(answer.at("recentFailures[0].exception")).isEqualTo("java.lang.IllegalStateException");
+        assertThat(answer.at("recentFailures[0].task")).asString().endsWith("Shop.bounce");
         assertThat(answer.body()).doesNotContain("card 4111");
     }
 
@@ -129,6 +138,7 @@ class DiagnosisViewTest {
 
         assertThat(answer.at("verdict")).isEqualTo("saturated");
         assertThat(answer.at("summary")).asString().contains("cannot be seen");
+        assertThat(app.get("/legacy/incidents").status()).isEqualTo(404);
     }
 
     @Test

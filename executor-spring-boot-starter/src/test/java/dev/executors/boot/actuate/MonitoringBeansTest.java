@@ -130,7 +130,12 @@ class MonitoringBeansTest {
         new Descriptors.Hints().registerHints(hints, getClass().getClassLoader());
 
         assertThat(Stream.concat(
-                                Stream.of(Descriptors.class, HistoryView.class, DiagnosisView.class, AdviceView.class)
+                                Stream.of(
+                                                Descriptors.class,
+                                                HistoryView.class,
+                                                DiagnosisView.class,
+                                                IncidentsView.class,
+                                                AdviceView.class)
                                         .flatMap(owner -> Stream.of(owner.getDeclaredClasses())),
                                 Stream.of(
                                         Diagnosis.StackGroup.class,

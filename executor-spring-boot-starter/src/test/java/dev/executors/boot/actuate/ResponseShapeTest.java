@@ -74,6 +74,7 @@ class ResponseShapeTest {
                             "summary",
                             "evidence",
                             "actions",
+                            "changes",
                             "stacks",
                             "longestRunning",
                             "recentFailures"),

@@ -1,0 +1,75 @@
+package dev.executors.diagnosis;
+
+import static dev.executors.diagnosis.Formats.duration;
+import static dev.executors.diagnosis.Formats.number;
+import static dev.executors.diagnosis.Formats.percent;
+
+import dev.executors.PoolActivity;
+import dev.executors.PoolRecorder.TaskLoad;
+import dev.executors.diagnosis.Diagnosis.MoreThreads;
+import java.time.Duration;
+import java.util.Optional;
+
+/** The rule for {@link Verdict#FAILING}, and what other verdicts say of tasks that fail. */
+final class FailureRules {
+    private final Observation observation;
+    private final TaskFlow flow;
+    private final Trend trend;
+
+    FailureRules(Observation observation, TaskFlow flow, Trend trend) {
+        this.observation = observation;
+        this.flow = flow;
+        this.trend = trend;
+    }
+
+    Optional<Finding> failing() {
+        boolean recovered = flow.finished() > 0 && flow.failed() == 0;
+        if (trend.failingShare() <= 0.5 || recovered) {
+            return Optional.empty();
+        }
+        return trend.mostFailing().map(task -> failing(task.getKey(), task.getValue()));
+    }
+
+    private Finding failing(String task, TaskLoad load) {
+        double failedThreads = Trend.finishedThreads(load) * load.failingThreads() / load.busyThreads();
+        Duration failsAfter = Duration.ofNanos(Math.round(1e9 * failedThreads / load.failedPerSecond()));
+        Finding finding = new Finding(
+                        Verdict.FAILING,
+                        MoreThreads.WOULD_NOT_HELP,
+                        "%s fails after %s%s. Runs that fail take %s of the threads' time."
+                                .formatted(task, duration(failsAfter), how(task), percent(trend.failingShare())))
+                .addEvidence("Of its %s runs a second, %s fail."
+                        .formatted(number(load.completedPerSecond()), number(load.failedPerSecond())));
+        trend.usualRun(task).ifPresent(run -> finding.addEvidence("It took " + duration(run) + " before."));
+        trend.arrivals().ifPresent(finding::addEvidence);
+        return finding.addAction("Mend what makes it fail; start with what this code calls.")
+                .addAction("More threads would only make more calls fail. A circuit breaker would free the threads.");
+    }
+
+    /** A sentence on the task that fails most, if any failed during the observation. */
+    Optional<String> describe() {
+        return trend.mostFailing()
+                .filter(task -> flow.failed() > 0)
+                .map(task -> "%s of the runs of %s fail%s."
+                        .formatted(
+                                percent(task.getValue().failedPerSecond()
+                                        / task.getValue().completedPerSecond()),
+                                task.getKey(),
+                                how(task.getKey())));
+    }
+
+    private String how(String task) {
+        return observation.activity().recentFailures().stream()
+                .filter(failure -> failure.name().equals(task))
+                .findFirst()
+                .map(FailureRules::how)
+                .orElse("");
+    }
+
+    private static String how(PoolActivity.Failure failure) {
+        return ", lately with " + failure.exceptionType().getName()
+                + Frames.mostRelevant(failure.stack())
+                        .map(frame -> " at " + Frames.format(frame))
+                        .orElse("");
+    }
+}

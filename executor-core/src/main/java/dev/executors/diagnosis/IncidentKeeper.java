@@ -1,0 +1,184 @@
+package dev.executors.diagnosis;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.executors.PoolRecorder.Trouble;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Diagnoses each of a pool's spells of trouble while it lasts, and keeps the most telling result. It looks at once, then
+ * after 3, 6, 12 seconds and so on, and in the end once a minute. A pool has at most one look waiting or under way, so the
+ * work is bounded however many pools are in trouble.
+ */
+final class IncidentKeeper {
+    static final int MAX_THREADS = 4;
+    static final Executor SHARED_THREADS = sharedThreads();
+
+    /** As many as the recorder keeps. */
+    private static final int KEPT = 20;
+
+    private static final long MIN_INTERVAL = SECONDS.toNanos(3);
+    private static final long MAX_INTERVAL = SECONDS.toNanos(60);
+    private static final long YOUNG = SECONDS.toNanos(20);
+
+    /** Shorter trouble is logged only if it turns tasks away. */
+    private static final long LOG_AFTER = SECONDS.toNanos(5);
+
+    interface Observer {
+        Look look() throws InterruptedException;
+    }
+
+    /** Guarded by its keeper. */
+    private static final class Spell {
+        final Instant began;
+        final long seenAt;
+        long nextLookAt;
+        boolean ended;
+        boolean logged;
+
+        @Nullable
+        Look kept;
+
+        Spell(Instant began, long now) {
+            this.began = began;
+            this.seenAt = now;
+            this.nextLookAt = now;
+        }
+    }
+
+    private final Observer observer;
+    private final TroubleLog log;
+    private final Executor threads;
+    private final LongSupplier clock;
+
+    /** Newest first. */
+    @GuardedBy("this")
+    private final Deque<Spell> spells = new ArrayDeque<>(0);
+
+    @GuardedBy("this")
+    private boolean looking;
+
+    private volatile boolean closed;
+
+    IncidentKeeper(Observer observer, TroubleLog log, Executor threads, LongSupplier clock) {
+        this.observer = observer;
+        this.log = log;
+        this.threads = threads;
+        this.clock = clock;
+    }
+
+    private static Executor sharedThreads() {
+        ThreadPoolExecutor threads =
+                new ThreadPoolExecutor(MAX_THREADS, MAX_THREADS, 5, SECONDS, new LinkedBlockingQueue<>(), work -> {
+                    Thread thread = new Thread(null, work, "pool-diagnosis", 0, false);
+                    thread.setDaemon(true);
+                    return thread;
+                });
+        threads.allowCoreThreadTimeOut(true);
+        return threads;
+    }
+
+    /** Called by the recorder each second of a spell, and at its end. */
+    void troubleSeen(Trouble trouble) {
+        if (!claimLook(trouble)) {
+            return;
+        }
+        try {
+            threads.execute(this::look);
+        } catch (RuntimeException | OutOfMemoryError noThread) {
+            lookEnded();
+            log.diagnosisFailed(noThread);
+        }
+    }
+
+    synchronized @Nullable Diagnosis diagnosisOf(Trouble trouble) {
+        for (Spell spell : spells) {
+            if (spell.began.equals(trouble.began()) && spell.kept != null) {
+                return spell.kept.diagnosis();
+            }
+        }
+        return null;
+    }
+
+    /** Drops a look that has not begun. */
+    void close() {
+        closed = true;
+    }
+
+    private synchronized boolean claimLook(Trouble trouble) {
+        long now = clock.getAsLong();
+        Spell spell = spells.peekFirst();
+        if (spell == null || !spell.began.equals(trouble.began())) {
+            spell = new Spell(trouble.began(), now);
+            spells.addFirst(spell);
+            if (spells.size() > KEPT) {
+                spells.removeLast();
+            }
+        }
+        spell.ended = trouble.ended() != null;
+        boolean due = !spell.ended && now - spell.nextLookAt >= 0;
+        if (looking || !(due || log.awaitsDiagnosis())) {
+            return false;
+        }
+        looking = true;
+        spell.nextLookAt = now + Math.max(MIN_INTERVAL, Math.min(MAX_INTERVAL, now - spell.seenAt));
+        return true;
+    }
+
+    private void look() {
+        try {
+            Spell spell = ongoingSpell();
+            boolean refusal = log.awaitsDiagnosis();
+            if (closed || (spell == null && !refusal)) {
+                return;
+            }
+            if (spell == null) {
+                log.refusalPassed();
+                return;
+            }
+            Look look = observer.look();
+            boolean lasting = keep(spell, look, refusal);
+            if (refusal) {
+                log.refusal(look.diagnosis());
+            } else if (lasting) {
+                log.lastingTrouble(look.diagnosis());
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } catch (Throwable thrown) {
+            log.diagnosisFailed(thrown);
+        } finally {
+            lookEnded();
+        }
+    }
+
+    private synchronized @Nullable Spell ongoingSpell() {
+        Spell spell = spells.getFirst();
+        return spell.ended ? null : spell;
+    }
+
+    /** Returns whether this look is the one to log for the spell. */
+    private synchronized boolean keep(Spell spell, Look look, boolean refusal) {
+        long age = clock.getAsLong() - spell.seenAt;
+        if (look.replaces(spell.kept, age < YOUNG)) {
+            spell.kept = look;
+        }
+        if (spell.logged || !look.showsTrouble() || (age < LOG_AFTER && !refusal)) {
+            return false;
+        }
+        spell.logged = true;
+        return true;
+    }
+
+    private synchronized void lookEnded() {
+        looking = false;
+    }
+}

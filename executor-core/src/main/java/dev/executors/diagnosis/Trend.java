@@ -1,0 +1,223 @@
+package dev.executors.diagnosis;
+
+import static dev.executors.diagnosis.Formats.count;
+import static dev.executors.diagnosis.Formats.duration;
+import static dev.executors.diagnosis.Formats.number;
+import static dev.executors.diagnosis.Formats.percent;
+import static java.util.Comparator.comparingDouble;
+
+import dev.executors.PoolRecorder;
+import dev.executors.PoolRecorder.Load;
+import dev.executors.PoolRecorder.TaskLoad;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What changed: a pool's recent load beside its usual one. Run times are compared name by name, so that more tasks of a
+ * slow kind do not pass for tasks that got slower.
+ *
+ * @param recent the last few seconds of the present trouble
+ * @param latest the very last of those
+ * @param usual null if the pool was never seen to keep up
+ * @param troubleBegan null if the recorder has seen no trouble yet
+ */
+record Trend(
+        Load recent,
+        Load latest,
+        @Nullable Load usual,
+        @Nullable Instant troubleBegan) {
+    private static final Duration SECOND = Duration.ofSeconds(1);
+    private static final Duration LATEST = Duration.ofSeconds(3);
+    private static final Duration RECENT = Duration.ofSeconds(10);
+
+    /** A figure that moved by a smaller factor counts as unchanged. */
+    private static final double CHANGED = 1.3;
+
+    private static final double MUCH_CHANGED = 2;
+
+    /** Smaller differences in run time come from the scheduling of threads. */
+    private static final double MIN_SLOWDOWN_SECONDS = 0.001;
+
+    record Slowdown(String task, Duration now, Duration before) {}
+
+    /** A task whose share of the threads' time has grown. */
+    record Newcomer(String task, double share, double shareBefore, Duration meanRun) {
+        String describe() {
+            return "%s takes %s of the threads' time, against %s before, and runs for %s"
+                    .formatted(task, percent(share), percent(shareBefore), duration(meanRun));
+        }
+    }
+
+    static Trend of(PoolRecorder recorder) {
+        Instant began = recorder.troubles().stream()
+                .filter(trouble -> trouble.ended() == null)
+                .map(PoolRecorder.Trouble::began)
+                .findFirst()
+                .orElse(null);
+        // The calm seconds before the trouble would dilute its figures.
+        Duration lasted = began == null ? SECOND : Duration.between(began, Instant.now());
+        return new Trend(
+                recorder.recent(clamp(lasted, RECENT)),
+                recorder.recent(clamp(lasted, LATEST)),
+                recorder.usual().filter(load -> load.meanRun() != null).orElse(null),
+                began);
+    }
+
+    private static Duration clamp(Duration span, Duration most) {
+        return span.compareTo(SECOND) < 0 ? SECOND : span.compareTo(most) > 0 ? most : span;
+    }
+
+    /** The threads that the recent arrivals would keep busy, or 0 if no task has ended. */
+    double threadsNeeded() {
+        return recent.arrivalsPerSecond() * seconds(recent.meanRun());
+    }
+
+    /** The task that added the most time, if tasks got much slower, or just enough to be too slow for these threads. */
+    Optional<Slowdown> slowdown(int threads) {
+        double factor = slowdownFactor();
+        boolean tipped = factor >= CHANGED && threadsNeeded() >= threads && threadsNeeded() / factor < threads;
+        if (factor < MUCH_CHANGED && !tipped) {
+            return Optional.empty();
+        }
+        return recent.tasks().keySet().stream()
+                .max(comparingDouble(this::addedThreads))
+                .flatMap(task -> usualRun(task)
+                        .flatMap(before -> meanRun(recent, task).map(now -> new Slowdown(task, now, before))));
+    }
+
+    /** How many times as long the recent tasks took as the same tasks usually do. */
+    private double slowdownFactor() {
+        double spent = total(recent, Trend::finishedThreads);
+        double added =
+                recent.tasks().keySet().stream().mapToDouble(this::addedThreads).sum();
+        return added > 0 ? spent / Math.max(0, spent - added) : 1;
+    }
+
+    private double addedThreads(String task) {
+        TaskLoad now = recent.tasks().get(task);
+        Optional<Duration> before = usualRun(task);
+        if (now == null || before.isEmpty()) {
+            return 0;
+        }
+        double longer = seconds(now.meanRun()) - seconds(before.get());
+        return longer < MIN_SLOWDOWN_SECONDS ? 0 : longer * now.completedPerSecond();
+    }
+
+    /** The task that has gained the most, if the mix of tasks has become heavier. */
+    Optional<Newcomer> newcomer() {
+        Load before = usual;
+        if (before == null || seconds(recent.meanRun()) < CHANGED * slowdownFactor() * seconds(before.meanRun())) {
+            return Optional.empty();
+        }
+        return recent.tasks().keySet().stream()
+                .flatMap(task -> meanRun(recent, task).stream()
+                        .map(run -> new Newcomer(task, share(recent, task), share(before, task), run)))
+                .filter(task -> task.share() >= 0.25 && task.share() >= CHANGED * task.shareBefore())
+                .max(comparingDouble(task -> task.share() - task.shareBefore()));
+    }
+
+    boolean moreArrive() {
+        return usual != null && exceeds(recent.arrivalsPerSecond(), usual.arrivalsPerSecond());
+    }
+
+    /** Whether one rate is clearly higher: by a factor, and by more than chance gives in so few seconds. */
+    private boolean exceeds(double rate, double other) {
+        return rate >= CHANGED * other && (rate - other) * recent.seconds() > 2 * Math.sqrt(other * recent.seconds());
+    }
+
+    /** A sentence that compares the arrivals, if both rates are known. */
+    Optional<String> arrivals() {
+        if (usual == null || recent.seconds() == 0) {
+            return Optional.empty();
+        }
+        double now = recent.arrivalsPerSecond();
+        double before = usual.arrivalsPerSecond();
+        String rates = "%s a second, against %s before.".formatted(number(now), number(before));
+        if (moreArrive() || exceeds(before, now)) {
+            return Optional.of((moreArrive() ? "More" : "Fewer") + " tasks arrive: " + rates);
+        }
+        boolean alike = now < CHANGED * before && before < CHANGED * now;
+        return Optional.of(alike ? "Arrivals are unchanged." : "Too few tasks arrive to show a change: " + rates);
+    }
+
+    /** A sentence that compares the mean run times, if both are known. */
+    Optional<String> runTimes() {
+        Duration now = recent.meanRun();
+        Duration before = usual == null ? null : usual.meanRun();
+        return now == null || before == null
+                ? Optional.empty()
+                : Optional.of(
+                        "Tasks take %s on average, against %s before.".formatted(duration(now), duration(before)));
+    }
+
+    /** A sentence, if the pool may now have fewer threads than it usually might. */
+    Optional<String> shrinkage(int maxSize) {
+        return usual == null || maxSize >= usual.threadLimit()
+                ? Optional.empty()
+                : Optional.of("The pool got smaller: it may have %s, against %s before."
+                        .formatted(count(maxSize, "thread", "threads"), usual.threadLimit()));
+    }
+
+    /** The share of the threads' time that went to runs that failed. */
+    double failingShare() {
+        double busy = total(recent, TaskLoad::busyThreads);
+        return busy == 0 ? 0 : total(recent, Trend::failingThreads) / busy;
+    }
+
+    /** The recorder takes runs that have not ended to fare like those that have. That holds only if many have. */
+    private static double failingThreads(TaskLoad task) {
+        return task.failingThreads() == 0
+                ? 0
+                : task.failingThreads() * Math.min(1, 2 * finishedThreads(task) / task.busyThreads());
+    }
+
+    Optional<Map.Entry<String, TaskLoad>> mostFailing() {
+        return recent.tasks().entrySet().stream()
+                .filter(task -> task.getValue().failedPerSecond() > 0)
+                .max(comparingDouble(task -> failingThreads(task.getValue())));
+    }
+
+    /** Whether most of the time that a task holds threads in this trouble goes to runs that do end. */
+    boolean getsThrough(String task) {
+        TaskLoad load = latest.tasks().get(task);
+        return troubleBegan != null && load != null && finishedThreads(load) > load.busyThreads() / 2;
+    }
+
+    Optional<Duration> usualRun(String task) {
+        return usual == null ? Optional.empty() : meanRun(usual, task);
+    }
+
+    /** The longer of a task's usual and recent mean run times. */
+    Optional<Duration> knownRun(String task) {
+        return Stream.concat(usualRun(task).stream(), meanRun(recent, task).stream())
+                .max(Comparator.naturalOrder());
+    }
+
+    private static Optional<Duration> meanRun(Load load, String task) {
+        return Optional.ofNullable(load.tasks().get(task)).map(TaskLoad::meanRun);
+    }
+
+    private static double share(Load load, String task) {
+        TaskLoad part = load.tasks().get(task);
+        return part == null || part.busyThreads() == 0 ? 0 : part.busyThreads() / total(load, TaskLoad::busyThreads);
+    }
+
+    /** The threads that the runs that ended kept busy, by Little's law. */
+    static double finishedThreads(TaskLoad task) {
+        return task.completedPerSecond() * seconds(task.meanRun());
+    }
+
+    private static double total(Load load, ToDoubleFunction<TaskLoad> figure) {
+        return load.tasks().values().stream().mapToDouble(figure).sum();
+    }
+
+    static double seconds(@Nullable Duration duration) {
+        return duration == null ? 0 : duration.toNanos() / 1e9;
+    }
+}

@@ -1,0 +1,70 @@
+package dev.executors.boot.actuate;
+
+import dev.executors.PoolCondition;
+import dev.executors.PoolRecorder;
+import dev.executors.SizingAdvisor;
+import dev.executors.boot.PoolAdvisors;
+import dev.executors.boot.PoolRegistry;
+import dev.executors.boot.RegisteredPool;
+import dev.executors.boot.internal.registry.Attachments;
+import dev.executors.boot.internal.registry.DefaultPoolRegistry;
+import dev.executors.diagnosis.Diagnoser;
+import dev.executors.diagnosis.Diagnoser.Incident;
+import dev.executors.scaling.Advice;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps a {@link SizingAdvisor} on each of our own pools and schedulers, and has its advice defer to the diagnosis. */
+final class DefaultPoolAdvisors implements PoolAdvisors, AutoCloseable {
+    /** How much work a {@link SizingAdvisor} remembers. */
+    private static final double MEMORY_SECONDS = 300;
+
+    private final PoolRegistry registry;
+    private final PoolDiagnosers diagnosers;
+    private final Attachments<SizingAdvisor> advisors;
+
+    DefaultPoolAdvisors(DefaultPoolRegistry registry, PoolDiagnosers diagnosers) {
+        this.registry = registry;
+        this.diagnosers = diagnosers;
+        this.advisors = registry.attach(pool -> pool.executor().map(SizingAdvisor::watch));
+    }
+
+    @Override
+    public Optional<Advice> advice(String name) {
+        return registry.find(name).flatMap(pool -> advisors.of(pool).map(advisor -> reviewed(advisor.advice(), pool)));
+    }
+
+    private Advice reviewed(Advice advice, RegisteredPool pool) {
+        PoolRecorder recorder = PoolRecorder.of(pool.executor().orElseThrow());
+        List<Incident> incidents = diagnosers.of(pool).map(Diagnoser::incidents).orElse(List.of());
+        boolean inTrouble = recorder.condition() != PoolCondition.OK
+                || incidents.stream().anyMatch(incident -> incident.ended() == null);
+        Optional<Advice> deferred = inTrouble
+                ? diagnosers
+                        .diagnose(pool)
+                        .flatMap(diagnosis -> AdviceReview.beside(diagnosis, advice, pool.settings()))
+                : Optional.empty();
+        return deferred.or(() -> incidents.stream()
+                        .takeWhile(incident -> isRemembered(incident.ended(), recorder))
+                        .flatMap(incident -> AdviceReview.after(incident, advice).stream())
+                        .findFirst())
+                .orElse(advice);
+    }
+
+    private static boolean isRemembered(@Nullable Instant ended, PoolRecorder recorder) {
+        return ended == null
+                || recorder.timeline().stream()
+                                .filter(point -> point.end().isAfter(ended))
+                                .filter(point -> point.completed() > 0 || point.active() > 0)
+                                .mapToDouble(PoolRecorder.Point::seconds)
+                                .sum()
+                        < MEMORY_SECONDS;
+    }
+
+    @Override
+    public void close() {
+        advisors.close();
+    }
+}

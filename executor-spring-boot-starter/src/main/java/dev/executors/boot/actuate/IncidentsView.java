@@ -1,0 +1,52 @@
+package dev.executors.boot.actuate;
+
+import dev.executors.boot.RegisteredPool;
+import dev.executors.boot.actuate.DiagnosisView.DiagnosisDescriptor;
+import dev.executors.diagnosis.Diagnoser;
+import dev.executors.diagnosis.Diagnoser.Incident;
+import dev.executors.diagnosis.Diagnosis;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The {@code incidents} view: a pool's latest spells of trouble, each with the diagnosis made while it lasted. */
+final class IncidentsView implements PoolView {
+    private final PoolDiagnosers diagnosers;
+
+    record IncidentsDescriptor(List<IncidentDescriptor> incidents) {}
+
+    record IncidentDescriptor(
+            Instant began,
+            @Nullable Instant ended,
+            long turnedAway,
+            @Nullable DiagnosisDescriptor diagnosis) {
+
+        static IncidentDescriptor of(Incident incident, RegisteredPool pool) {
+            Diagnosis diagnosis = incident.diagnosis();
+            return new IncidentDescriptor(
+                    incident.began(),
+                    incident.ended(),
+                    incident.turnedAway(),
+                    diagnosis == null ? null : DiagnosisDescriptor.of(diagnosis, pool));
+        }
+    }
+
+    IncidentsView(PoolDiagnosers diagnosers) {
+        this.diagnosers = diagnosers;
+    }
+
+    @Override
+    public String name() {
+        return "incidents";
+    }
+
+    @Override
+    public Map<String, Object> read(RegisteredPool pool, Map<String, Object> parameters) {
+        Recordings.require(pool, name());
+        List<Incident> incidents = diagnosers.of(pool).map(Diagnoser::incidents).orElse(List.of());
+        return PlainValues.of(new IncidentsDescriptor(incidents.stream()
+                .map(incident -> IncidentDescriptor.of(incident, pool))
+                .toList()));
+    }
+}
