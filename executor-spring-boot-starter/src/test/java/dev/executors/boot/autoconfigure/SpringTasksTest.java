@@ -19,13 +19,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.annotation.Qualifier;
-import org.springframework.boot.autoconfigure.AutoConfigurations;
-import org.springframework.boot.autoconfigure.task.TaskExecutionAutoConfiguration;
 import org.springframework.boot.diagnostics.FailureAnalysis;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
-import org.springframework.boot.test.context.runner.WebApplicationContextRunner;
-import org.springframework.boot.webmvc.autoconfigure.DispatcherServletAutoConfiguration;
-import org.springframework.boot.webmvc.autoconfigure.WebMvcAutoConfiguration;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.task.SyncTaskExecutor;
 import org.springframework.scheduling.annotation.Async;
@@ -120,12 +115,7 @@ class SpringTasksTest {
 
         @Test
         void thePrimaryPoolServesMvc() {
-            new WebApplicationContextRunner()
-                    .withConfiguration(StarterContexts.starter())
-                    .withConfiguration(AutoConfigurations.of(
-                            TaskExecutionAutoConfiguration.class,
-                            DispatcherServletAutoConfiguration.class,
-                            WebMvcAutoConfiguration.class))
+            StarterContexts.mvcRunner()
                     .withPropertyValues(POOLS)
                     .withPropertyValues("executors.primary-pool=orders")
                     .withUserConfiguration(Controller.class)

@@ -6,6 +6,9 @@ import org.springframework.boot.autoconfigure.task.TaskExecutionAutoConfiguratio
 import org.springframework.boot.autoconfigure.task.TaskSchedulingAutoConfiguration;
 import org.springframework.boot.context.annotation.ImportCandidates;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.boot.test.context.runner.WebApplicationContextRunner;
+import org.springframework.boot.webmvc.autoconfigure.DispatcherServletAutoConfiguration;
+import org.springframework.boot.webmvc.autoconfigure.WebMvcAutoConfiguration;
 import org.springframework.util.ClassUtils;
 
 /** Contexts with all that the starter registers, beside Boot's own executor and scheduler. */
@@ -25,5 +28,14 @@ public final class StarterContexts {
                 .withConfiguration(starter())
                 .withConfiguration(AutoConfigurations.of(
                         TaskExecutionAutoConfiguration.class, TaskSchedulingAutoConfiguration.class));
+    }
+
+    static WebApplicationContextRunner mvcRunner() {
+        return new WebApplicationContextRunner()
+                .withConfiguration(starter())
+                .withConfiguration(AutoConfigurations.of(
+                        TaskExecutionAutoConfiguration.class,
+                        DispatcherServletAutoConfiguration.class,
+                        WebMvcAutoConfiguration.class));
     }
 }

@@ -11,6 +11,10 @@ import static org.springframework.test.web.servlet.request.MockMvcRequestBuilder
 import dev.executors.ManagedExecutor;
 import dev.executors.ManagedPool;
 import dev.executors.TaskStats;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.internal.TimedExecutorService;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.opentelemetry.context.Context;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
@@ -35,14 +39,9 @@ import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.aop.framework.autoproxy.BeanNameAutoProxyCreator;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.config.BeanPostProcessor;
-import org.springframework.boot.autoconfigure.AutoConfigurations;
-import org.springframework.boot.autoconfigure.task.TaskExecutionAutoConfiguration;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
-import org.springframework.boot.test.context.runner.WebApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
-import org.springframework.boot.webmvc.autoconfigure.DispatcherServletAutoConfiguration;
-import org.springframework.boot.webmvc.autoconfigure.WebMvcAutoConfiguration;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.support.GenericApplicationContext;
@@ -132,6 +131,8 @@ class TaskNamesTest {
             return Stream.of(
                     DelegatingSecurityContextExecutor::new,
                     DelegatingSecurityContextExecutorService::new,
+                    pool -> new TimedExecutorService(new SimpleMeterRegistry(), pool, "orders", "", Tags.empty()),
+                    pool -> Context.taskWrapping(pool),
                     pool -> new DelegatingSecurityContextAsyncTaskExecutor((AsyncTaskExecutor) pool),
                     pool -> task -> pool.execute(() -> task.run()));
         }
@@ -274,12 +275,7 @@ class TaskNamesTest {
 
         @Test
         void aControllersTaskHasTheControllersName() {
-            new WebApplicationContextRunner()
-                    .withConfiguration(StarterContexts.starter())
-                    .withConfiguration(AutoConfigurations.of(
-                            TaskExecutionAutoConfiguration.class,
-                            DispatcherServletAutoConfiguration.class,
-                            WebMvcAutoConfiguration.class))
+            StarterContexts.mvcRunner()
                     .withPropertyValues("executors.pools.orders.core-size=1", "executors.primary-pool=orders")
                     .withUserConfiguration(Pages.class)
                     .run(context -> {
