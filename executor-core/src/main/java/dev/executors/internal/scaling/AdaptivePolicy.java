@@ -129,9 +129,11 @@ public final class AdaptivePolicy {
             workingSize = size();
             settle();
         }
-        if (progress.onlyProbes() && sample.succeeded() > 0 && recent.completed() == 0) {
-            // These are the pool's first tasks to end. They did not hang, they are long.
-            growthCap = size() + progress.threadsWithheld();
+        if (progress.onlyProbes() && sample.succeeded() > 0) {
+            sizeBeforeBacklog = workingSize; // the threads that were added meanwhile are given back too
+            if (recent.completed() == 0) { // the pool's first tasks may not have hung, but be long
+                growthCap = size() + progress.threadsWithheld();
+            }
         }
         progress = progress.plus(sample);
         recent = recent.plusWithDecay(sample, Math.max(0.5, recent.runTime()));

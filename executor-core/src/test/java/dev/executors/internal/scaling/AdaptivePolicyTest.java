@@ -122,6 +122,11 @@ class AdaptivePolicyTest {
     }
 
     @Test
+    void givesBackTheThreadsThatAHangAdded() {
+        assertThat(withFault(Fault.hangs(60, 90), 120).threadsAfterBacklog(90)).isLessThanOrEqualTo(45);
+    }
+
+    @Test
     void recoversThoughTheCallsThatHungNeverReturn() {
         assertThat(withFault(Fault.losesCalls(60, 90), 200).recoveryAfter(90)).isLessThan(30);
     }
