@@ -66,6 +66,10 @@ final class TaskNames {
     /** Spares most tasks two hash look-ups. No lock guards it: a thread that sees an old entry only misses. */
     private final @Nullable CachedClass[] cache = new CachedClass[CACHE_LENGTH];
 
+    static String textOf(Class<?> type) {
+        return CLASS_NAMES.get(type);
+    }
+
     /** Checks a name that the application has chosen. */
     Name given(String text) {
         Name known = byText.get(requireNonNull(text, "name"));

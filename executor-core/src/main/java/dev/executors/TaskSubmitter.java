@@ -33,6 +33,11 @@ public interface TaskSubmitter extends Executor {
      */
     TaskSubmitter named(String name);
 
+    /** The name that a task of this class has if it is given none. A wrapper can use it for the task that it wraps. */
+    static String nameOf(Class<?> type) {
+        return TaskNames.textOf(type);
+    }
+
     /**
      * Submits tasks that run in order, and one at a time, with all others whose key is equal. Tasks that wait for their
      * key count against the queue's capacity. The pool keeps nothing for a key that has no unfinished task.

@@ -21,16 +21,6 @@ final class TaskNames {
     /** The longest name that a pool takes. */
     private static final int MAX_LENGTH = 100;
 
-    /** As the pool names a class, so that a task has one name with and without a wrapper. */
-    private static final ClassValue<String> CLASS_NAMES = new ClassValue<>() {
-        @Override
-        protected String computeValue(Class<?> type) {
-            String written = type.getName().replaceFirst("(\\$\\$|/).*", "");
-            return String.join(
-                    ".", written.substring(written.lastIndexOf('.') + 1).split("(\\$\\d*)+"));
-        }
-    };
-
     private TaskNames() {}
 
     /** The pool's submitter, with what Spring's annotations and wrappers say of the task. */
@@ -57,19 +47,16 @@ final class TaskNames {
         if (contextOfReactiveJob(code) instanceof ScheduledTaskObservationContext job) {
             return ofMethod(job.getTargetClass(), job.getMethod());
         }
-        return fit(CLASS_NAMES.get(code.getClass()));
+        return TaskSubmitter.nameOf(code.getClass());
     }
 
     /** Behind an interface such as a repository's there is no class of the application's, so the interface gives the name. */
     static String ofMethod(Class<?> beanClass, Method method) {
         boolean standsIn =
                 Proxy.isProxyClass(beanClass) || beanClass.isHidden() || TaskLayers.isOfAFramework(beanClass);
-        String owner = CLASS_NAMES.get(standsIn ? method.getDeclaringClass() : beanClass);
-        return fit(owner.substring(owner.lastIndexOf('.') + 1) + "." + method.getName());
-    }
-
-    private static String fit(String name) {
-        return name.isBlank() ? "other" : name.substring(0, Math.min(name.length(), MAX_LENGTH));
+        String owner = TaskSubmitter.nameOf(standsIn ? method.getDeclaringClass() : beanClass);
+        String name = owner.substring(owner.lastIndexOf('.') + 1) + "." + method.getName();
+        return name.substring(0, Math.min(name.length(), MAX_LENGTH));
     }
 
     private static @Nullable Object contextOfReactiveJob(Object task) {
