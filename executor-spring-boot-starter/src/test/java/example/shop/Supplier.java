@@ -3,6 +3,7 @@ package example.shop;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -14,7 +15,8 @@ import java.util.concurrent.Executors;
 
 /** A real HTTP server on loopback with a fixed number of threads, and a client of it. */
 public final class Supplier implements AutoCloseable {
-    private final HttpServer server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 256);
+    private final HttpServer server =
+            HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 256);
     private final HttpClient client =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     private final ExecutorService threads;

@@ -36,12 +36,13 @@ final class TaskFlow {
     }
 
     private boolean hasBacklog(int round) {
-        boolean anyWait = observation.counts().get(round).waitingCount() > 0;
+        Duration oldestWait = observation.counts().get(round).oldestWait();
+        boolean late = oldestWait.compareTo(observation.settings().targetWait()) > 0;
         return switch (observation.conditions().get(round)) {
             case SATURATED -> true;
-            // A direct hand-off is full whenever its threads are busy. The recorder knows whether callers wait.
-            case FULL, STALLED -> anyWait || observation.inTrouble();
-            case SHUT_DOWN -> anyWait;
+            // A full pool is congested only if somebody waits. The recorder also sees callers that are blocked.
+            case FULL, STALLED -> late || observation.inTrouble();
+            case SHUT_DOWN -> late;
             case OK, PAUSED, STUCK -> false;
         };
     }

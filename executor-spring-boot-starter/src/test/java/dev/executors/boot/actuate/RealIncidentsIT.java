@@ -91,6 +91,8 @@ class RealIncidentsIT {
         assertThat(diagnosis.at("verdict")).as(diagnosis.body()).isEqualTo("overloaded");
         assertThat(diagnosis.at("summary")).asString().contains("OrderService.export", "StockRepository.exportAll(");
         assertThat(diagnosis.at("actions")).asString().contains("Give OrderService.export a pool of its own");
+        // Tasks end in waves two seconds apart, so a trial needs more of them to know the rate before it.
+        stage.lasts(16);
         assertThat(stage.follow(diagnosis)).isEqualTo("kept");
     }
 

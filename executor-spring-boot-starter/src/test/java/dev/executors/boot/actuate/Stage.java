@@ -24,6 +24,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import org.apache.commons.logging.LogFactory;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
@@ -54,16 +55,21 @@ final class Stage implements BeforeEachCallback, AfterEachCallback {
 
     @EnableAsync
     @Import(OrderService.class)
-    static class Shop implements AsyncConfigurer {
+    static class Shop {
         @Bean
         SecurityFilterChain open(HttpSecurity http) throws Exception {
             return http.csrf(csrf -> csrf.disable()).build();
         }
 
         /** Hundreds of stack traces would bury the diagnosis in the log. */
-        @Override
-        public AsyncUncaughtExceptionHandler getAsyncUncaughtExceptionHandler() {
-            return (failure, method, arguments) -> {};
+        @Bean
+        AsyncConfigurer quietFailures() {
+            return new AsyncConfigurer() {
+                @Override
+                public AsyncUncaughtExceptionHandler getAsyncUncaughtExceptionHandler() {
+                    return (failure, method, arguments) -> {};
+                }
+            };
         }
     }
 
@@ -110,12 +116,17 @@ final class Stage implements BeforeEachCallback, AfterEachCallback {
     /** Changes the traffic, and returns the diagnosis that an engineer gets five seconds into the trouble. */
     Answer incident(int perSecond, Traffic traffic) {
         send(perSecond, traffic);
-        await().atMost(60, SECONDS)
-                .pollInterval(Duration.ofMillis(500))
-                .untilAsserted(
-                        () -> assertThat(list(app.get("/orders/timeline"), "timeline[-5:][?(@.condition != 'ok')]"))
-                                .hasSize(5));
+        lasts(5);
         return shown(app.get("/orders/diagnosis"));
+    }
+
+    /** Waits until the pool has been in trouble for so many seconds in a row. */
+    void lasts(int seconds) {
+        String troubled = "timeline[-" + seconds + ":][?(@.condition != 'ok')]";
+        await().atMost(90, SECONDS)
+                .pollInterval(Duration.ofMillis(500))
+                .untilAsserted(() ->
+                        assertThat(list(app.get("/orders/timeline"), troubled)).hasSize(seconds));
     }
 
     /** Sends the first change that a diagnosis recommends, as the console would, and returns the trial's outcome. */
@@ -165,7 +176,7 @@ final class Stage implements BeforeEachCallback, AfterEachCallback {
                     } catch (RejectedExecutionException turnedAway) {
                         // The pool counts it, and the next customer tries all the same.
                     } catch (Exception e) {
-                        e.printStackTrace();
+                        LogFactory.getLog(Stage.class).error("The staged traffic failed", e);
                     }
                 },
                 0,
