@@ -33,11 +33,16 @@ final class ConsolePage {
             "console.js",
             "api.js",
             "charts.js",
+            "detail.js",
             "dom.js",
+            "form.js",
+            "format.js",
+            "outcome.js",
             "overview.js",
+            "pools.js",
             "reports.js",
-            "resize.js",
-            "samples.js",
+            "timeline.js",
+            "views.js",
             "uPlot.iife.min.js",
             "uPlot.min.css");
 

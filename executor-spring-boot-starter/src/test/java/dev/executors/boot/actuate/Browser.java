@@ -24,6 +24,8 @@ import org.openqa.selenium.logging.LogType;
 
 /** Headless Chromium, as found on the PATH. Naming the driver keeps Selenium from downloading one. */
 final class Browser implements AutoCloseable {
+    private static final long PHONE_WIDTH = 360;
+
     final ChromeDriver driver;
 
     Browser() {
@@ -74,10 +76,38 @@ final class Browser implements AutoCloseable {
         eventually(() -> assertThat(find(selector).getText()).contains(parts));
     }
 
+    List<WebElement> findAll(String selector) {
+        return driver.findElements(By.cssSelector(selector));
+    }
+
+    String valueOf(String field) {
+        return find("[name=" + field + "]").getDomProperty("value");
+    }
+
     void type(String field, String text) {
-        WebElement input = find("[name=" + field + "]");
-        eventually(input::clear);
-        input.sendKeys(text, Keys.TAB);
+        eventually(() -> find("[name=" + field + "]").clear());
+        find("[name=" + field + "]").sendKeys(text, Keys.TAB);
+    }
+
+    /** Picks an option by keyboard. The driver's click on an option fires no input event, as a user's does. */
+    void choose(String field, String startOfLabel) {
+        eventually(() -> find("[name=" + field + "]:not(:disabled)").sendKeys(startOfLabel));
+    }
+
+    /** Shows pages as a small phone does, until {@link #useDesktop}. */
+    void usePhone() {
+        driver.executeCdpCommand(
+                "Emulation.setDeviceMetricsOverride",
+                Map.of("width", PHONE_WIDTH, "height", 700, "deviceScaleFactor", 1, "mobile", true));
+    }
+
+    void useDesktop() {
+        driver.executeCdpCommand("Emulation.clearDeviceMetricsOverride", Map.of());
+    }
+
+    void awaitNoSidewaysScrolling() {
+        eventually(() -> assertThat(driver.executeScript("return document.documentElement.scrollWidth"))
+                .isEqualTo(PHONE_WIDTH));
     }
 
     /** Clicks as soon as the element is there and enabled. */

@@ -5,14 +5,35 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.executors.ManagedPool;
 import dev.executors.ManagedScheduler;
+import dev.executors.PoolCondition;
+import dev.executors.PoolRecorder;
+import dev.executors.PoolSettings;
+import dev.executors.RejectionPolicy;
+import dev.executors.Setting;
 import dev.executors.boot.BootLine;
 import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.RegisteredPool;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
+import example.shop.Warehouse;
+import jakarta.servlet.Filter;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.ServletResponse;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -20,6 +41,9 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIf;
 import org.openqa.selenium.By;
+import org.openqa.selenium.Keys;
+import org.openqa.selenium.WebElement;
+import org.openqa.selenium.interactions.Actions;
 import org.springframework.context.annotation.Bean;
 import org.springframework.http.HttpMethod;
 import org.springframework.security.config.Customizer;
@@ -36,10 +60,14 @@ import org.springframework.security.web.server.SecurityWebFilterChain;
         value = "dev.executors.boot.actuate.Browser#isInstalled",
         disabledReason = "chromium and chromedriver are not on the PATH")
 class ConsoleIT {
+    private static final String CONSOLE = "/actuator/executorconsole";
     private static final String MARKUP = "<img src=x onerror=alert(1)>";
 
     private static Browser browser;
     private static RunningApp shop;
+
+    private final CountDownLatch warehouseAnswers = new CountDownLatch(1);
+    private final List<ManagedPool> added = new ArrayList<>();
 
     static class Roles {
         @Bean
@@ -82,17 +110,36 @@ class ConsoleIT {
         }
     }
 
+    /** Makes the application hang, from the console's next request for the list of pools. */
+    static class Hang implements Filter {
+        final CountDownLatch begun = new CountDownLatch(1);
+        final CountDownLatch over = new CountDownLatch(1);
+        volatile boolean armed;
+
+        @Override
+        public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
+                throws IOException, ServletException {
+            if (armed && ((HttpServletRequest) request).getRequestURI().endsWith("/executors")) {
+                begun.countDown();
+            }
+            if (begun.getCount() == 0) {
+                Warehouse.reserve(over);
+            }
+            chain.doFilter(request, response);
+        }
+    }
+
+    static class Hanging extends CookieToken {
+        @Bean
+        Hang hang() {
+            return new Hang();
+        }
+    }
+
     @BeforeAll
     static void start() {
         browser = new Browser();
-        shop = app(
-                Roles.class,
-                RunningApp.WRITABLE,
-                "server.servlet.context-path=/shop",
-                "executors.pools.busy.core-size=1",
-                "executors.pools.busy.queue-capacity=5",
-                "executors.pools.busy.rejection-policy=discard",
-                "executors.pools.steady.core-size=1");
+        shop = app(Roles.class, RunningApp.WRITABLE, "server.servlet.context-path=/shop");
     }
 
     @AfterAll
@@ -103,7 +150,61 @@ class ConsoleIT {
 
     @AfterEach
     void nothingWentWrongInThePage() {
+        browser.driver.get("about:blank");
+        browser.useDesktop();
+        warehouseAnswers.countDown();
+        for (ManagedPool pool : added) {
+            pool.shutdownNow();
+            shop.context.getBean(DefaultPoolRegistry.class).unregister(pool.name());
+        }
         assertThat(browser.errors()).isEmpty();
+    }
+
+    @Test
+    void afterAnIncidentItTellsWhenItWasWhichTaskAtWhichLineAndWhy() {
+        ManagedPool pool = add("recovered", 1);
+        block(pool, 6);
+        eventually(() -> assertThat(PoolRecorder.of(pool).troubles()).hasSize(1));
+        block(pool, 698);
+        openShop("WRITER", "");
+        browser.awaitText("#incidents", "not over", "698 tasks turned away");
+        eventually(
+                () -> assertThat(browser.findAll("#incidents summary .badge")).hasSize(1));
+        browser.driver.get("about:blank");
+        pool(shop, "recovered").change(Map.of("queueCapacity", 6), "colleague");
+        warehouseAnswers.countDown();
+        eventually(() ->
+                assertThat(PoolRecorder.of(pool).troubles().get(0).ended()).isNotNull());
+
+        openShop("WRITER", "");
+
+        browser.awaitText("#name", "recovered");
+        browser.awaitText("#pools [aria-current]", "ok", "incident");
+        String began = LocalTime.ofInstant(
+                        PoolRecorder.of(pool).troubles().get(0).began(), ZoneId.systemDefault())
+                .format(DateTimeFormatter.ofPattern("HH:mm:ss"));
+        browser.awaitText(
+                "#incidents", began + " to ", "698 tasks turned away", "fulfil", "Warehouse.reserve(Warehouse.java:");
+        assertThat(browser.findAll("#incidents button"))
+                .as("offers of past changes")
+                .isEmpty();
+        browser.awaitText("#tasks", "fulfil", "698");
+        browser.awaitText("#marks", "1 incident", "1 change");
+        assertThat(browser.findAll("#charts canvas")).hasSize(5);
+        // The queue's chart has the five tasks that waited before this page was opened.
+        eventually(() -> {
+            WebElement plot = browser.find("#charts figure:nth-child(4) .u-over");
+            Actions sweep = new Actions(browser.driver, Duration.ZERO);
+            List<String> legends = new ArrayList<>();
+            for (int x = plot.getSize().width / 2 - 1; x > -plot.getSize().width / 2; x -= 4) {
+                sweep.moveToElement(plot, x, 0).perform();
+                legends.add(
+                        browser.find("#charts figure:nth-child(4) .u-legend").getText());
+            }
+            assertThat(legends).anyMatch(legend -> legend.endsWith("5"));
+        });
+        browser.click("#range [value=day]");
+        browser.awaitText("#marks", "1 incident", "1 change");
     }
 
     @Test
@@ -117,7 +218,7 @@ class ConsoleIT {
 
         browser.type("maxSize", "16");
         browser.type("reason", "sale");
-        browser.find("[name=revertAfter]").sendKeys("15");
+        browser.choose("revertAfter", "15");
         browser.awaitText("#preview", "core-size 2 → 8", "max-size 4 → 16", "reverts after 15 minutes");
         assertThat(orders.settings().coreSize()).isEqualTo(2);
 
@@ -126,107 +227,316 @@ class ConsoleIT {
         assertThat(orders.settings().maxSize()).isEqualTo(16);
         assertThat(orders.snapshot().revertsAt()).hasSize(2);
 
-        browser.type("coreSize", "3");
-        browser.awaitText("#preview", "core-size 8 → 3", "reverts after 15 minutes");
-        orders.change(Map.of("coreSize", 4, "reason", "a long story ".repeat(30)), "colleague");
-        browser.awaitText("#preview", "changed meanwhile", "core-size 4 → 3");
-        browser.awaitText("#history", "colleague");
-        eventually(() -> assertThat(browser.find("#history td:last-child span").getSize().height)
-                .as("the user's name, on one line beside a long reason")
-                .isLessThan(25));
-
         browser.click("#drop");
-        browser.awaitText("#preview", "core-size 4 → 2");
-        assertThat(orders.settings().coreSize()).isEqualTo(4);
+        browser.awaitText("#preview", "core-size 8 → 2");
+        assertThat(orders.settings().coreSize()).isEqualTo(8);
         browser.click("#apply");
         eventually(() -> assertThat(orders.snapshot().overrides()).isEmpty());
     }
 
     @Test
-    void aReaderSeesAPoolInTroubleAndCannotChangeIt() {
-        ManagedPool busy = shop.context.getBean("busy", ManagedPool.class);
-        CountDownLatch end = new CountDownLatch(1);
-        openShop("READER", "orders");
-        try {
-            browser.awaitText("#closed", "You may read the pools, but not change them.");
-            assertThat(browser.find("#resize").isDisplayed()).isFalse();
-            browser.click("#pools a[href='#busy']");
-            eventually(() -> {
-                busy.submit(() -> {
-                    end.await();
-                    return null;
-                });
-                assertThat(browser.find("#pools [aria-current]").getText()).contains("rejecting", "1 / 1", "5 / 5");
-            });
-            eventually(() -> assertThat(browser.find("#charts").getText()).containsPattern("waiting\\W*5"));
-            browser.click("#diagnose");
-            browser.awaitText("#diagnosis", "A task seems stuck", "busy-1");
-            assertThat(browser.driver.findElements(By.cssSelector("#charts canvas")))
-                    .hasSize(4);
+    void aTimedChangeCanBeExtendedAndKept() {
+        add("timed", 1);
+        RegisteredPool timed = pool(shop, "timed");
+        timed.change(Map.of("maxSize", 4, "runTimeout", "30s", "revertAfter", "10m"), "colleague");
+        Instant first = timed.snapshot().revertsAt().get(Setting.MAX_SIZE);
+        openShop("WRITER", "timed");
 
-            browser.driver.executeCdpCommand(
-                    "Emulation.setDeviceMetricsOverride",
-                    Map.of("width", 360, "height", 700, "deviceScaleFactor", 1, "mobile", true));
-            eventually(() -> assertThat(browser.driver.executeScript("return document.documentElement.scrollWidth"))
-                    .isEqualTo(360L));
-        } finally {
-            end.countDown();
-            browser.driver.executeCdpCommand("Emulation.clearDeviceMetricsOverride", Map.of());
+        browser.click("#extend");
+        browser.awaitText("#preview", "max-size stays 4", "run-timeout stays 30s", "reverts after 1 hour");
+        browser.click("#apply");
+        browser.awaitText("#outcome", "Applied");
+        assertThat(timed.snapshot().revertsAt().values()).hasSize(2).allMatch(time -> time.isAfter(first));
+
+        browser.click("#keep");
+        browser.awaitText("#preview", "max-size stays 4", "lasts until a restart");
+        browser.click("#apply");
+        eventually(() -> assertThat(timed.snapshot().revertsAt()).isEmpty());
+        assertThat(timed.settings().maxSize()).isEqualTo(4);
+    }
+
+    @Test
+    void eachChangeStartsClean() {
+        add("resumed", 1).pause();
+        RegisteredPool resumed = pool(shop, "resumed");
+        openShop("WRITER", "resumed");
+        browser.type("maxSize", "4");
+        browser.type("reason", "sale");
+        browser.choose("revertAfter", "15");
+        browser.click("#apply");
+        browser.awaitText("#outcome", "Applied to resumed");
+
+        browser.choose("paused", "no");
+        browser.awaitText("#preview", "paused true → false", "lasts until a restart");
+        browser.click("#apply");
+
+        eventually(() -> assertThat(resumed.settings().paused()).isFalse());
+        assertThat(resumed.snapshot().revertsAt()).containsOnlyKeys(Setting.MAX_SIZE);
+        assertThat(resumed.history().get(0).reason()).isNull();
+    }
+
+    @Test
+    void theWarningOfAColleaguesChangeStaysUntilItIsAcknowledged() {
+        add("shared", 1);
+        RegisteredPool shared = pool(shop, "shared");
+        openShop("WRITER", "shared");
+        browser.type("maxSize", "3");
+        browser.awaitText("#preview", "max-size 1 → 3");
+
+        shared.change(Map.of("maxSize", 8), "colleague");
+        browser.awaitText("#meanwhile", "max-size 1 → 8");
+        browser.type("reason", "sale");
+        browser.choose("revertAfter", "15");
+        browser.awaitText("#preview", "max-size 8 → 3", "reverts after 15 minutes");
+        browser.find("[name=reason]").sendKeys(Keys.ENTER);
+
+        assertThat(browser.find("#meanwhile").getText()).contains("changed meanwhile", "max-size 1 → 8");
+        assertThat(browser.find("#apply").isEnabled()).isFalse();
+        assertThat(shared.settings().maxSize()).isEqualTo(8);
+        browser.click("#seen");
+        browser.click("#apply");
+        eventually(() -> assertThat(shared.settings().maxSize()).isEqualTo(3));
+    }
+
+    @Test
+    void aStuckTaskIsFlaggedAndTheAdvisedTimeoutIsOneClick() {
+        ManagedPool pool = add("stuck", 4);
+        for (int task = 0; task < 200; task++) {
+            pool.named("fulfil").supplyAsync(() -> 1).join();
+        }
+        block(pool, 1);
+        openShop("WRITER", "stuck");
+
+        eventually(() -> assertThat(browser.find("#pools [aria-current] .badge").getText())
+                .isEqualTo("stuck"));
+        browser.click("#diagnosis .offers button");
+        browser.awaitText("#preview", "run-timeout 0s → ");
+        assertThat(pool.settings().runTimeout()).isZero();
+        browser.click("#apply");
+
+        eventually(() -> assertThat(pool.settings().runTimeout()).isPositive());
+    }
+
+    @Test
+    void advisedSizesGoThroughThePreview() {
+        ManagedPool steady = add("steady", 1);
+        try (var load = overload(steady)) {
+            openShop("WRITER", "steady");
+
+            browser.awaitText("#advice", "Resize");
+            browser.click("#advice button");
+
+            browser.awaitText("#preview", "core-size 1 → ");
+            assertThat(steady.settings().coreSize()).isEqualTo(1);
+            load.shutdownNow();
+        }
+    }
+
+    @Test
+    void aTrialShowsItsProgressAndItsOutcome() {
+        ManagedPool tried = add("tried", 1);
+        try (var load = overload(tried)) {
+            openShop("WRITER", "tried");
+            browser.awaitText("#incidents", "not over");
+            browser.awaitText("#diagnosis", "Overloaded");
+
+            browser.type("coreSize", "8");
+            browser.type("maxSize", "8");
+            browser.click("[name=trial]");
+            browser.awaitText("#preview", "core-size 1 → 8", "undone unless more tasks succeed");
+            browser.click("#apply");
+
+            browser.awaitText("#trial", "A trial is running");
+            assertThat(browser.findAll(".offers button")).isEmpty();
+            browser.awaitText("#trial", "The last trial was kept");
+            browser.awaitText("#history", "trial begun: core-size 1 → 8", "trial kept");
+            assertThat(tried.settings().coreSize()).isEqualTo(8);
+            load.shutdownNow();
+        }
+    }
+
+    @Test
+    void aDiagnosisThatIsBeingReadDoesNotStayHealthyWhenThePoolBlocks() {
+        ManagedPool pool = add("read", 1);
+        openShop("READER", "read");
+        browser.awaitText("#diagnosis", "Healthy");
+        browser.click("#diagnosis summary");
+        browser.driver.executeScript("getSelection().selectAllChildren(document.querySelector('#diagnosis strong'))");
+
+        block(pool, 6);
+
+        browser.awaitText("#condition", "full");
+        assertThat(browser.findAll(".card:not(.stale) > #diagnosis .verdict.good"))
+                .as("a healthy verdict that passes for live")
+                .isEmpty();
+        browser.click("#diagnosis .stack summary");
+        String stack = browser.find("#diagnosis .stack pre").getText();
+        assertThat(stack).contains("Warehouse.reserve");
+        String first = browser.find("#diagnosis").getText();
+        eventually(() -> assertThat(browser.find("#diagnosis").getText()).isNotEqualTo(first));
+        assertThat(browser.find("#diagnosis .stack pre").getText()).isEqualTo(stack);
+    }
+
+    @Test
+    void aHangIsMarkedWithinSecondsAndALateChangeIsAnnounced() throws InterruptedException {
+        try (var app = app(Hanging.class, RunningApp.WRITABLE)) {
+            Hang hang = app.context.getBean(Hang.class);
+            open(app, CONSOLE + "#orders");
+            browser.type("coreSize", "3");
+            browser.awaitText("#preview", "core-size 2 → 3");
+            try {
+                hang.armed = true;
+                hang.begun.await();
+                browser.click("#apply");
+
+                browser.awaitText("#live", "not live");
+                // It says so before any request has timed out.
+                browser.awaitText("#notice", "Waiting for the application", "What you see is from");
+                browser.awaitText("#outcome", "It is unknown whether orders was changed", "no answer yet");
+                browser.awaitText("#outcome", "It is unknown whether orders was changed", "does not answer");
+            } finally {
+                hang.over.countDown();
+            }
+
+            browser.awaitText("#outcome", "Applied late to orders", "core-size 2 → 3");
+            eventually(() -> assertThat(browser.find("#live").getText()).isEqualTo("live"));
+        }
+    }
+
+    @Test
+    void itNoticesARestartWithOtherSizes() {
+        String port;
+        try (var app = app(CookieToken.class, RunningApp.WRITABLE)) {
+            port = app.port();
+            open(app, CONSOLE + "#orders");
+            browser.type("maxSize", "16");
+            browser.awaitText("#preview", "max-size 4 → 16");
+        }
+        try (var app = new RunningApp(
+                CookieToken.class, RunningApp.WRITABLE, "server.port=" + port, "executors.pools.orders.max-size=22")) {
+            browser.awaitText("#notice", "The application restarted");
+            browser.awaitText("#settings", "max-size 22");
+            browser.awaitText("#meanwhile", "max-size 4 → 22");
+
+            assertThat(browser.valueOf("coreSize")).isEqualTo("22");
+            assertThat(browser.find("#apply").isEnabled()).isFalse();
+            assertThat(pool(app, "orders").settings().maxSize()).isEqualTo(22);
+        }
+    }
+
+    @Test
+    void theFormFollowsARestartAsWritableAndAsReadOnly() {
+        String port;
+        try (var app = app(CookieToken.class)) {
+            port = "server.port=" + app.port();
+            open(app, CONSOLE + "#orders");
+            browser.awaitText("#closed", "Writes are closed");
+            browser.awaitText("#diagnosis", "Healthy");
+            assertThat(browser.find("#change").isDisplayed()).isFalse();
+        }
+        browser.awaitText("#notice", "The application does not answer.");
+        try (var app = app(CookieToken.class, RunningApp.WRITABLE, port)) {
+            resize(app);
+        }
+        try (var app = app(CookieToken.class, port)) {
+            browser.awaitText("#closed", "Writes are closed");
+            assertThat(browser.find("#change").isDisplayed()).isFalse();
+            assertThat(browser.find("#host").getText()).contains(app.port());
+        }
+    }
+
+    @Test
+    void amongSixtyPoolsOnAPhoneTroubleComesFirst() {
+        String prefix = "customer-notification-delivery-for-region-";
+        List<ManagedPool> pools =
+                IntStream.range(10, 70).mapToObj(n -> add(prefix + n, 1)).toList();
+        pools.get(2).pause();
+        block(pools.get(55), 10);
+        eventually(() -> assertThat(PoolRecorder.of(pools.get(55)).condition()).isNotEqualTo(PoolCondition.OK));
+        browser.usePhone();
+
+        openShop("WRITER", "");
+
+        browser.awaitText("#name", prefix + 65);
+        browser.awaitText("#pools tr:nth-child(1)", prefix + 65, "1 / 1", "5 / 5");
+        browser.awaitText("#pools tr:nth-child(2)", prefix + 12, "paused");
+        assertThat(
+                        browser.driver.executeScript(
+                                "return [...document.querySelectorAll('#pools td')].some(td => td.scrollWidth > td.clientWidth)"))
+                .as("whether a name is cut")
+                .isEqualTo(false);
+        browser.awaitText("#diagnosis", "Warehouse.reserve");
+        browser.awaitNoSidewaysScrolling();
+
+        browser.find("#filter").sendKeys("region-33");
+        browser.awaitText("#tally", "1 of ");
+        browser.find("#filter").sendKeys(Keys.TAB);
+        browser.find("#pools a").sendKeys(Keys.ENTER);
+        browser.awaitText("#change-title", prefix + 33);
+        browser.awaitText("#apply", prefix + 33);
+    }
+
+    @Test
+    void aLinkToAnUnknownPoolSaysThatThereIsNone() {
+        openShop("WRITER", "odrers");
+
+        browser.awaitText("#missing", "There is no pool named “odrers”.");
+        assertThat(browser.find("#change").isDisplayed()).isFalse();
+
+        browser.click("#pools a[href='#orders']");
+        browser.awaitText("#change-title", "orders");
+        assertThat(browser.find("#missing").isDisplayed()).isFalse();
+    }
+
+    @Test
+    void anAdoptedPoolSaysWhatItLacksAndCanBeResized() {
+        openShop("WRITER", "tomcat");
+
+        for (String view : List.of("#timeline", "#tasks", "#incidents")) {
+            browser.awaitText(view, "of an adopted pool", "not recorded yet");
+        }
+        browser.awaitText("#diagnosis", "thread to spare");
+        browser.type("maxSize", "150");
+        assertThat(browser.find("[name=trial]").isDisplayed()).isFalse();
+        browser.click("#apply");
+        browser.awaitText("#history", "max-size 200 → 150");
+    }
+
+    @Test
+    void aReaderIsOfferedNoChange() {
+        try (var load = overload(add("watched", 1))) {
+            openShop("READER", "watched");
+
+            browser.awaitText("#closed", "You may read the pools, but not change them.");
+            browser.awaitText("#diagnosis", "Overloaded");
+            assertThat(browser.findAll("#detail button")).noneMatch(WebElement::isDisplayed);
+            load.shutdownNow();
         }
     }
 
     @Test
     void namesReasonsThreadsAndFramesStayText() {
-        try (ManagedPool pool = ManagedPool.builder(MARKUP + " #?&\"'é").build()) {
-            RegisteredPool registered =
-                    shop.context.getBean(DefaultPoolRegistry.class).register(pool, null);
-            registered.change(Map.of("coreSize", 3, "reason", "reason" + MARKUP), "user" + MARKUP);
-            pool.submit(() -> {
-                var failure = new IllegalStateException();
-                failure.setStackTrace(
-                        new StackTraceElement[] {new StackTraceElement("Frame" + MARKUP, "run", "F.java", 1)});
-                throw failure;
-            });
-            pool.submit(() -> new CountDownLatch(1).await(1, TimeUnit.HOURS));
-            try {
-                openShop("WRITER", "orders");
-                eventually(() ->
-                        browser.driver.findElement(By.partialLinkText(MARKUP)).click());
+        ManagedPool pool = add(MARKUP + " #?&\"'é", 2);
+        pool(shop, pool.name()).change(Map.of("maxSize", 3, "reason", "reason" + MARKUP), "user" + MARKUP);
+        pool.named("task" + MARKUP).submit(() -> {
+            var failure = new IllegalStateException();
+            failure.setStackTrace(
+                    new StackTraceElement[] {new StackTraceElement("Frame" + MARKUP, "run", "F.java", 1)});
+            throw failure;
+        });
+        block(pool, 1);
+        openShop("WRITER", MARKUP);
+        browser.awaitText("#missing", MARKUP);
+        eventually(() -> browser.driver.findElement(By.partialLinkText(MARKUP)).click());
 
-                browser.awaitText("#name", pool.name());
-                browser.awaitText("#history", "reason" + MARKUP, "user" + MARKUP);
-                browser.awaitText("#diagnosis", "Frame" + MARKUP, pool.name() + "-");
-                browser.type("coreSize", MARKUP);
-                browser.awaitText("#preview", MARKUP);
-                assertThat(browser.driver.findElements(By.tagName("img"))).isEmpty();
-            } finally {
-                pool.shutdownNow();
-                shop.context.getBean(DefaultPoolRegistry.class).unregister(pool.name());
-            }
-        }
-    }
-
-    @Test
-    void advisedSizesGoThroughTheFormsPreview() {
-        ManagedPool steady = shop.context.getBean("steady", ManagedPool.class);
-        try (var load = ManagedScheduler.builder("load").build()) {
-            load.scheduleAtFixedRate(
-                    () -> steady.submit(() -> {
-                        Thread.sleep(30);
-                        return null;
-                    }),
-                    0,
-                    20,
-                    TimeUnit.MILLISECONDS);
-            openShop("WRITER", "steady");
-
-            browser.click("#advice button");
-
-            browser.awaitText("#preview", "core-size 1 → ");
-            assertThat(steady.settings().coreSize()).isEqualTo(1);
-        } finally {
-            steady.shutdownNow();
-        }
+        browser.awaitText("#name", pool.name());
+        browser.awaitText("#history", "reason" + MARKUP, "user" + MARKUP);
+        browser.awaitText("#tasks", "task" + MARKUP);
+        eventually(() -> assertThat(browser.find("#diagnosis").getDomProperty("textContent"))
+                .contains("Frame" + MARKUP, pool.name() + "-"));
+        browser.type("coreSize", MARKUP);
+        browser.awaitText("#preview", MARKUP);
+        assertThat(browser.findAll("img")).isEmpty();
     }
 
     @Test
@@ -240,7 +550,8 @@ class ConsoleIT {
                 "management.endpoints.web.base-path=/",
                 "management.endpoints.web.path-mapping.executors=pools",
                 "management.endpoints.web.path-mapping.executorconsole=ui/pools")) {
-            resize(app, "/admin/ui/pools");
+            open(app, "/admin/ui/pools#orders");
+            resize(app);
 
             open(app, "/admin/ui/pools/dom.js");
             browser.driver.executeScript(
@@ -255,31 +566,52 @@ class ConsoleIT {
     void itWorksUnderWebFlux() {
         try (var app = app(ReactiveToken.class, RunningApp.WRITABLE, "spring.main.web-application-type=reactive")) {
             assertThat(app.post("orders", "{'coreSize': 3}").status()).isEqualTo(403);
-            resize(app, "/actuator/executorconsole");
+            open(app, CONSOLE + "#orders");
+            resize(app);
         }
-    }
-
-    @Test
-    void itIsReadOnlyWhenWritesAreClosedAndSaysWhenItLosesTheApplication() {
-        try (var app = app(CookieToken.class)) {
-            open(app, "/actuator/executorconsole#orders");
-            browser.awaitText("#closed", "Writes are closed");
-            browser.awaitText("#diagnosis", "The pool is idle.");
-            assertThat(browser.find("#resize").isDisplayed()).isFalse();
-        }
-        browser.awaitText("#notice", "The application does not answer.");
     }
 
     @Test
     void itSaysWhatIsMissingIfTheEndpointIsNotExposed() {
         try (var app = app(CookieToken.class, "management.endpoints.web.exposure.include=executorconsole")) {
-            open(app, "/actuator/executorconsole");
+            open(app, CONSOLE);
             browser.awaitText("#notice", "Add executors to management.endpoints.web.exposure.include");
         }
     }
 
-    private static void resize(RunningApp app, String path) {
-        open(app, path + "#orders");
+    /** Gives the shop a pool for this test alone. It has room for five tasks to wait, and discards more. */
+    private ManagedPool add(String name, int threads) {
+        ManagedPool pool = ManagedPool.builder(name)
+                .settings(PoolSettings.builder()
+                        .coreSize(threads)
+                        .maxSize(threads)
+                        .queueCapacity(5)
+                        .rejectionPolicy(RejectionPolicy.DISCARD)
+                        .build())
+                .build();
+        added.add(pool);
+        shop.context.getBean(DefaultPoolRegistry.class).register(pool, null);
+        return pool;
+    }
+
+    private void block(ManagedPool pool, int tasks) {
+        for (int task = 0; task < tasks; task++) {
+            pool.named("fulfil").execute(() -> Warehouse.reserve(warehouseAnswers));
+        }
+    }
+
+    /** Sends half as much again as one thread can do. */
+    private static ManagedScheduler overload(ManagedPool pool) {
+        ManagedScheduler load = ManagedScheduler.builder("load").build();
+        Callable<?> task = () -> {
+            Thread.sleep(30);
+            return null;
+        };
+        load.scheduleAtFixedRate(() -> pool.submit(task), 0, 20, TimeUnit.MILLISECONDS);
+        return load;
+    }
+
+    private static void resize(RunningApp app) {
         browser.awaitText("#name", "orders");
         browser.type("coreSize", "3");
         browser.click("#apply");
@@ -295,8 +627,8 @@ class ConsoleIT {
         browser.type("password", "test");
         browser.click("button");
         eventually(() -> assertThat(browser.driver.getCurrentUrl()).doesNotContain("login"));
-        open(shop, "/shop/actuator/executorconsole#" + pool);
-        browser.awaitText("#name", pool);
+        open(shop, "/shop" + CONSOLE + "#" + pool);
+        browser.awaitText("#pools", "orders");
     }
 
     private static void open(RunningApp app, String path) {

@@ -1,17 +1,27 @@
 // The executors endpoint.
 
-const page = document.body.dataset;
 const TIMEOUT_MILLIS = 15000;
+const SILENCE = 'The application does not answer.';
 
-/** A request that failed, with the server's sentences if it sent any. */
+/** A request that failed, with the server's sentences if it sent any. The status is 0 if nothing came back. */
 class Refusal extends Error {
   constructor(status, message) {
     super(message);
     this.status = status;
   }
+
+  /** Whether the request is known to have had no effect. A proxy's 504 says nothing of that. */
+  get isFinal() {
+    return this.status >= 400 && this.status < 500;
+  }
 }
 
+let page = document.body.dataset;
 let csrfToken = page.csrfToken;
+let skew = 0;
+
+/** The time by the application's clock, which stamps everything that it records. */
+export const serverTime = () => Date.now() + skew;
 
 export async function call(method, path, body) {
   // With X-Requested-With, Spring Security answers a plain 401, and the browser shows no password prompt.
@@ -19,13 +29,19 @@ export async function call(method, path, body) {
   if (body) headers['Content-Type'] = 'application/json';
   if (method !== 'GET' && page.csrfHeader) headers[page.csrfHeader] = csrfToken;
   const address = new URL(page.endpoint + path, location.origin + location.pathname);
+  const silence = () => {
+    throw new Refusal(0, SILENCE);
+  };
   const response = await fetch(address, {
     method, headers, body: body && JSON.stringify(body), cache: 'no-store', redirect: 'manual',
     signal: AbortSignal.timeout(TIMEOUT_MILLIS),
-  }).catch(() => {
-    throw new Refusal(0, 'The application does not answer.');
-  });
-  if (response.ok) return response.json();
+  }).catch(silence);
+  if (response.ok) {
+    // The header has whole seconds and is late by the journey, so only a clear difference counts.
+    const ahead = Date.parse(response.headers.get('Date')) - Date.now();
+    skew = Math.abs(ahead) > 5000 ? ahead : 0;
+    return response.json().catch(silence);
+  }
   const status = response.type === 'opaqueredirect' ? 401 : response.status;
   const errors = (await response.json().catch(() => null))?.errors;
   const fallback = status === 401 || status === 403
@@ -36,6 +52,29 @@ export async function call(method, path, body) {
 
 export const pathOf = name => '/' + encodeURIComponent(name);
 
+/** Sends a change of a pool, or with `reset` drops its overrides. */
+export function send({name, reset, fields}, more) {
+  const all = {...fields, ...more};
+  return reset ? call('DELETE', `${pathOf(name)}?${new URLSearchParams(all)}`) : call('POST', pathOf(name), all);
+}
+
+/** Reads again what the server wrote into this page. A restart may have changed the access and the CSRF token. */
+export function rereadPage() {
+  // Unlike DOMParser, XMLHttpRequest may parse a document under the page's policy.
+  return new Promise((resolve, reject) => {
+    const request = Object.assign(new XMLHttpRequest(), {responseType: 'document', timeout: TIMEOUT_MILLIS});
+    request.onloadend = () => {
+      const fresh = request.response?.body.dataset;
+      if (!fresh?.endpoint) return reject(new Refusal(request.status, SILENCE));
+      page = fresh;
+      resolve();
+    };
+    request.open('GET', location.origin + location.pathname);
+    request.setRequestHeader('Cache-Control', 'no-cache');
+    request.send();
+  });
+}
+
 /** Why this page may not write, or null if it may. Only the server knows the user's roles, so a dry run asks it. */
 export async function whyReadOnly(name) {
   if (page.writable !== 'true') return 'Writes are closed. management.endpoint.executors.access=unrestricted opens them.';
@@ -44,8 +83,9 @@ export async function whyReadOnly(name) {
   // Set up for single-page applications, Spring Security wants the token as its cookie has it.
   const cookie = document.cookie.match(/(?:^|; )XSRF-TOKEN=([^;]*)/)?.[1];
   for (csrfToken of [page.csrfToken, ...cookie ? [cookie] : []]) {
-    const status = await call('POST', pathOf(name), {dryRun: true}).then(() => 200, refusal => refusal.status);
-    if (![401, 403, 405].includes(status)) return null;
+    const refusal = await call('POST', pathOf(name), {dryRun: true}).then(() => null, refusal => refusal);
+    if (refusal && !refusal.isFinal) throw refusal;
+    if (![401, 403, 405].includes(refusal?.status)) return null;
   }
   return 'You may read the pools, but not change them.';
 }

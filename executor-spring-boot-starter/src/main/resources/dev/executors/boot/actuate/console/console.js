@@ -1,115 +1,117 @@
-// Asks for the pools each second, and keeps the page in step with them.
+// Asks for the pools each second, keeps the page in step with them, and says when it cannot.
 
-import {call, pathOf, whyReadOnly} from './api.js';
-import {showCharts} from './charts.js';
-import {byId, el, fill, key, say} from './dom.js';
+import {call, rereadPage, whyReadOnly} from './api.js';
+import {forgetViews, markStaleViews, showDetail} from './detail.js';
+import {button, byId, el, fill} from './dom.js';
+import {openForm} from './form.js';
+import {clock, moment, timeZone} from './format.js';
+import {followUp} from './outcome.js';
 import {showPools} from './overview.js';
-import {adviceReport, diagnosisReport, historyReport} from './reports.js';
-import {openForm, propose, showForm} from './resize.js';
-import {isAdopted, record, samplesOf, stateOf} from './samples.js';
+import {troubleFirst} from './pools.js';
 
 const POLL_MILLIS = 1000;
-const REPORT_MILLIS = 10000;
-const SUMMARISED = ['coreSize', 'maxSize', 'queueType', 'queueCapacity', 'growth', 'rejectionPolicy'];
+const LIVE_MILLIS = 4000;
 
-const REPORTS = {
-  diagnosis: diagnosisReport,
-  advice: advice => adviceReport(advice, writable ? propose : null),
-  history: historyReport,
-};
+/** The last list of pools, when it was asked for, and why the request after it failed. */
+let list;
+let askedAt = Date.now();
+let failure;
 
 let pools = [];
-let shown;
+let openedOn;
 let writable;
-let reportedAt = 0;
+let restarted = false;
 let changesApplied = 0;
-const latestRequest = {};
 
-async function report(view) {
-  const request = latestRequest[view] = {};
-  const content = await call('GET', `${pathOf(shown.name)}/${view}`)
-    .then(REPORTS[view], refusal => el('p.error', refusal.message));
-  if (request === latestRequest[view]) fill(byId(view), content);
-}
-
-/** A report does not change under someone who has opened a part of it, or selected its text. */
-function isBeingRead(view) {
-  const selection = getSelection();
-  return byId(view).querySelector('details[open]') || (!selection.isCollapsed && byId(view).contains(selection.anchorNode));
-}
-
-function choose() {
-  const named = name => pools.find(pool => `#${encodeURIComponent(pool.name)}` === name);
-  const inTone = tone => pools.find(pool => stateOf(pool)[1] === tone);
-  return named(location.hash) ?? pools.find(pool => pool.name === shown?.name)
-    ?? inTone('bad') ?? inTone('warn') ?? pools[0];
+function linkedName() {
+  const name = location.hash.slice(1);
+  try {
+    return decodeURIComponent(name);
+  } catch {
+    return name;
+  }
 }
 
 function show() {
-  const before = shown;
-  shown = choose();
-  showPools(pools, shown?.name);
-  byId('detail').hidden = !shown;
-  if (!shown) return;
-  document.title = `${shown.name} · Executors`;
-  say(byId('name'), shown.name);
-  say(byId('settings'), [isAdopted(shown) ? `adopted ${shown.kind}` : shown.kind,
-    ...SUMMARISED.filter(name => name in shown.settings).map(name => `${key(name)} ${shown.settings[name]}`)].join(' · '));
-  showCharts(samplesOf(shown.name));
-  showForm(shown);
-  const switched = shown.name !== before?.name;
-  if (switched || shown.revision !== before.revision || Date.now() - reportedAt > REPORT_MILLIS) {
-    reportedAt = Date.now();
-    for (const view of Object.keys(REPORTS)) {
-      if (switched) fill(byId(view), el('p.quiet', 'Looking…'));
-      if (!isBeingRead(view)) report(view);
-    }
-  }
+  // The page picks a pool only once, so the form never turns to another by itself.
+  openedOn ??= pools[0]?.name;
+  const name = linkedName() || openedOn;
+  const pool = pools.find(pool => pool.name === name);
+  document.title = pool ? `${pool.name} · Executors` : 'Executors';
+  fill(byId('missing'), !pool && (name ? `There is no pool named “${name}”.` : 'There are no pools. Declare one under executors.pools.'));
+  showPools(pools, name);
+  showDetail(pool, writable);
 }
 
-function notify(lines, live) {
-  say(byId('notice'), lines.join('\n'));
-  byId('notice').hidden = lines.length === 0;
-  say(byId('live'), live ? 'live' : 'not live');
-  byId('live').className = `badge ${live ? 'good' : 'bad'}`;
-  document.body.classList.toggle('stale', !live);
+function dismissRestart() {
+  restarted = false;
+  showStatus();
+}
+
+function showStatus() {
+  const live = !failure && Date.now() - askedAt < LIVE_MILLIS;
+  const {failed, errors, pendingRestart = []} = list?.reload ?? {};
+  if (list || !live) fill(byId('live'), live ? el('span.badge.good', 'live') : el('span.badge.bad', 'not live'));
+  fill(byId('notice'),
+    !live && el('p.notice.bad', failure ?? 'Waiting for the application to answer.', list && ` What you see is from ${clock(askedAt)}.`),
+    restarted && el('p.notice.warn', `The application restarted at ${moment(list.startedAt)}, or another instance answers. `,
+      'Earlier overrides and incidents are not in this one. ', button('Dismiss', dismissRestart)),
+    failed && el('p.notice.bad', `The last reload changed nothing: ${errors.map(error => error.message).join(' ')}`),
+    pendingRestart.length > 0 && el('p.notice.warn', `Waiting for a restart: ${pendingRestart.join(', ')}`));
+  document.body.classList.toggle('offline', !live);
+  markStaleViews();
+}
+
+function applied(changed) {
+  changesApplied++;
+  pools = pools.map(pool => pool.name === changed.name ? changed : pool);
+  show();
 }
 
 async function refresh() {
-  const applied = changesApplied;
+  const [time, changes] = [Date.now(), changesApplied];
   const answer = await call('GET', '');
   // An answer that was on its way during a change may be from before it.
-  if (applied !== changesApplied) return;
-  pools = Object.values(answer.pools).sort((one, other) => isAdopted(one) - isAdopted(other));
-  pools.forEach(record);
-  if (writable === undefined && pools.length > 0) {
-    const whyNot = await whyReadOnly(choose().name);
+  if (changes !== changesApplied) return;
+  const isRestart = list != null && answer.startedAt !== list.startedAt;
+  if (isRestart) await rereadPage();
+  const first = Object.keys(answer.pools)[0];
+  if (first != null && (isRestart || writable == null)) {
+    const whyNot = await whyReadOnly(first);
     writable = whyNot == null;
-    openForm(whyNot, () => changesApplied++);
+    openForm(whyNot, applied);
   }
-  const {failed, errors, pendingRestart} = answer.reload;
-  notify([
-    pools.length === 0 && 'There are no pools. Declare one under executors.pools.',
-    failed && `The last reload changed nothing: ${errors.map(error => error.message).join(' ')}`,
-    pendingRestart.length > 0 && `Waiting for a restart: ${pendingRestart.join(', ')}`,
-  ].filter(Boolean), true);
+  if (isRestart) {
+    restarted = true;
+    forgetViews();
+  }
+  [list, askedAt, failure] = [answer, time, null];
+  pools = Object.values(answer.pools).sort(troubleFirst);
+  followUp(pools);
   show();
 }
 
 async function poll() {
-  if (!document.hidden) await refresh().catch(error => notify([error.message], false));
+  if (!document.hidden) await refresh().catch(error => failure = error.message);
+  showStatus();
   setTimeout(poll, POLL_MILLIS);
 }
 
-say(byId('host'), location.host);
-addEventListener('hashchange', show);
-byId('diagnose').addEventListener('click', async () => {
-  byId('diagnose').disabled = true;
-  await report('diagnosis');
-  byId('diagnose').disabled = false;
+fill(byId('host'), location.host);
+fill(byId('zone'), `times in ${timeZone()}`);
+addEventListener('hashchange', () => {
+  if (!list) return;
+  show();
+  byId('name').focus();
 });
+byId('filter').addEventListener('input', show);
+byId('skip').addEventListener('click', () => byId('name').focus());
 if (document.body.dataset.endpoint) {
+  // A request that hangs reports nothing, so the age of the figures is watched apart from it.
+  setInterval(showStatus, POLL_MILLIS / 2);
+  document.addEventListener('visibilitychange', showStatus);
   poll();
 } else {
-  notify(['The console reads the executors endpoint. Add executors to management.endpoints.web.exposure.include.'], false);
+  failure = 'The console reads the executors endpoint. Add executors to management.endpoints.web.exposure.include.';
+  showStatus();
 }

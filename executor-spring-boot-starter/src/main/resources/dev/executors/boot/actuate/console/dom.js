@@ -2,40 +2,56 @@
 
 export const byId = id => document.getElementById(id);
 
+const present = children => children.flat(Infinity).filter(child => child != null && child !== false);
+
 /** An element, from "tag.class.class" and its children. Strings become text; null, false and undefined are left out. */
 export function el(description, ...children) {
   const [tag, ...classes] = description.split('.');
   const element = document.createElement(tag);
-  element.classList.add(...classes.filter(Boolean));
-  return fill(element, ...children);
-}
-
-export function fill(element, ...children) {
-  element.replaceChildren(...children.flat(Infinity).filter(child => child != null && child !== false));
+  if (classes.some(Boolean)) element.classList.add(...classes.filter(Boolean));
+  element.append(...present(children));
   return element;
 }
 
-export function say(element, text) {
-  if (element.textContent !== text) element.textContent = text;
+/** Sets properties. Among its siblings, an element's `key` tells `fill` which element it was last time. */
+export const set = Object.assign;
+
+export const button = (label, onclick) => set(el('button', label), {type: 'button', onclick});
+
+export const bar = share => set(el('progress'), {value: Math.min(1, share), ariaHidden: 'true'});
+
+/** Gives an element these children. It changes only what differs, so focus, selection and unfolded parts survive. */
+export function fill(element, ...children) {
+  const focused = document.activeElement;
+  merge(element, present(children).map(child => child instanceof Node ? child : new Text(child)));
+  // Moving an element takes its focus away.
+  if (document.activeElement !== focused) focused?.focus({preventScroll: true});
 }
 
-export const clock = time => new Date(time).toLocaleTimeString([], {hourCycle: 'h23'});
-
-/** A time of day, with its date unless that is today. */
-export function moment(time) {
-  const date = new Date(time);
-  const today = date.toDateString() === new Date().toDateString();
-  return today ? clock(time) : `${date.toLocaleDateString([], {month: 'short', day: 'numeric'})} ${clock(time)}`;
+function merge(parent, wanted) {
+  const spare = [...parent.childNodes];
+  const children = wanted.map(node => {
+    const at = spare.findIndex(old => old.nodeName === node.nodeName && old.key === node.key);
+    return at < 0 ? node : update(spare.splice(at, 1)[0], node);
+  });
+  spare.forEach(old => old.remove());
+  children.forEach((child, at) => {
+    if (parent.childNodes[at] !== child) parent.insertBefore(child, parent.childNodes[at] ?? null);
+  });
 }
 
-const compact = new Intl.NumberFormat('en', {notation: 'compact', maximumFractionDigits: 1});
-
-export const amount = number => number < 10000 ? String(+number.toFixed(number < 10 ? 1 : 0)) : compact.format(number);
-
-export function span(millis) {
-  if (millis < 1000) return `${Math.round(millis)}ms`;
-  return millis < 120000 ? `${+(millis / 1000).toFixed(1)}s` : `${+(millis / 60000).toFixed(1)}m`;
+function update(old, node) {
+  if (old instanceof Text) {
+    if (old.data !== node.data) old.data = node.data;
+    return old;
+  }
+  for (const name of new Set([...old.getAttributeNames(), ...node.getAttributeNames()])) {
+    const value = node.getAttribute(name);
+    if (name === 'open' || value === old.getAttribute(name)) continue;
+    if (value == null) old.removeAttribute(name);
+    else old.setAttribute(name, value);
+  }
+  old.onclick = node.onclick;
+  merge(old, [...node.childNodes]);
+  return old;
 }
-
-/** A setting's name as the configuration has it. */
-export const key = name => name.replace(/[A-Z]/g, letter => '-' + letter.toLowerCase());

@@ -1,52 +1,42 @@
-// The table of all pools. Rows are kept and updated, so that focus and clicks survive each refresh.
+// The table of all pools, and its filter.
 
-import {amount, byId, el, fill, span} from './dom.js';
-import {isAdopted, samplesOf, stateOf} from './samples.js';
+import {bar, byId, el, fill, set} from './dom.js';
+import {ago, amount, count, span} from './format.js';
+import {calmFor, conditionOf, isAdopted, isInTrouble, toneOf} from './pools.js';
 
-const rows = new Map();
-
-function newRow(pool) {
-  const link = el('a', pool.name);
-  link.title = pool.name;
-  link.href = '#' + encodeURIComponent(pool.name);
-  const row = el('tr', el('td', link, pool.kind !== 'pool' && el('span.quiet.kind', isAdopted(pool) ? 'adopted' : pool.kind)),
-    el('td'), el('td'), el('td'), [1, 2, 3, 4].map(() => el('td.number.wide')));
-  row.addEventListener('mousedown', () => location.hash = link.hash);
-  return row;
-}
+const FILTER_FROM = 7;
+const UNBOUNDED = 2 ** 31 - 1;
 
 function gauge(used, most, tone) {
-  const bounded = most != null && most < 2 ** 31 - 1;
-  const level = el('div');
-  level.style.width = `${bounded && used > 0 ? Math.min(100, 100 * used / most) : 0}%`;
+  const bounded = most != null && most < UNBOUNDED;
   return el(`div.gauge.${tone}`, el('span', amount(used), bounded && el('span.quiet', ` / ${amount(most)}`)),
-    bounded && el('div.bar', level));
+    bounded && bar(most > 0 ? used / most : 0));
 }
 
-function figure(cell, value, format, tone = '') {
-  cell.className = `number wide ${value > 0 ? tone : ''}`;
-  fill(cell, value ? format(value) : el('span.quiet', value == null ? '–' : '0'));
+const figure = (value, format) => el('td.number.wide', value ? format(value) : el('span.quiet', value == null ? '–' : '0'));
+
+function row(pool, selected) {
+  const {stats, lastTrouble} = pool;
+  const href = '#' + encodeURIComponent(pool.name);
+  const alarm = pool.condition === 'ok' ? '' : toneOf(pool);
+  // An adopted pool times no task, and counts neither failures nor rejections.
+  const known = value => isAdopted(pool) ? null : value;
+  return set(el('tr',
+    el('td', set(el('a', pool.name), {href}), pool.kind !== 'pool' && el('span.quiet.kind', isAdopted(pool) ? 'adopted' : pool.kind)),
+    el('td', conditionOf(pool), ' ', lastTrouble?.ended && el('span.past', `incident ${ago(calmFor(pool))}`)),
+    el('td', gauge(stats.activeCount, stats.threadLimit, alarm)),
+    el('td', gauge(stats.queueSize - (stats.delayedCount ?? 0), pool.settings.queueCapacity, alarm)),
+    figure(known(stats.oldestWaitMillis), span),
+    figure(known(stats.failedTaskCount), amount),
+    figure(known(stats.rejectedTaskCount + stats.droppedTaskCount - (stats.dropped?.cancelled ?? 0)), amount),
+  ), {key: pool.name, ariaCurrent: pool.name === selected ? 'true' : null, onclick: () => location.hash = href});
 }
 
 export function showPools(pools, selected) {
-  if (pools.length !== rows.size || pools.some(pool => !rows.has(pool.name))) {
-    rows.clear();
-    pools.forEach(pool => rows.set(pool.name, newRow(pool)));
-    fill(byId('pools'), [...rows.values()]);
-  }
-  for (const pool of pools) {
-    const row = rows.get(pool.name);
-    const [, state, threads, queue, oldest, finished, failed, turnedAway] = row.cells;
-    const now = samplesOf(pool.name).at(-1);
-    const [word, tone] = stateOf(pool);
-    const alarm = tone === 'good' ? '' : tone;
-    row.ariaCurrent = pool.name === selected ? 'true' : null;
-    fill(state, el(`span.badge.${tone}`, word));
-    fill(threads, gauge(now.busy, now.limit, alarm));
-    fill(queue, gauge(now.waiting, now.capacity, alarm));
-    figure(oldest, now.oldest, span, now.oldest > now.target ? 'warn' : '');
-    figure(finished, now.finished, amount);
-    figure(failed, now.failed, amount, 'warn');
-    figure(turnedAway, now.rejected == null ? null : now.rejected + now.dropped, amount, 'bad');
-  }
+  const wanted = byId('filter').value.trim().toLowerCase();
+  const matching = pools.filter(pool => `${pool.name} ${pool.condition}`.toLowerCase().includes(wanted));
+  const troubled = pools.filter(isInTrouble).length;
+  byId('search').hidden = pools.length < FILTER_FROM && wanted === '';
+  fill(byId('tally'), wanted ? `${matching.length} of ` : '', count(pools.length, 'pool'), troubled > 0 && `, ${troubled} in trouble`);
+  fill(byId('pools'), matching.map(pool => row(pool, selected)));
 }

@@ -1,79 +1,147 @@
-// A pool's diagnosis, advice and history, as elements.
+// A pool's diagnosis, incidents, tasks, advice and history, as elements.
+// `propose` puts a recommended change into the form; it is null if none is to be offered.
 
-import {clock, el, key, moment, span} from './dom.js';
+import {serverTime} from './api.js';
+import {bar, button, el, set} from './dom.js';
+import {ago, amount, clock, count, difference, moment, percent, span} from './format.js';
 
 const TONES = {
   'healthy': 'good', 'not-saturated': 'good', 'keep': 'good', 'too-little-data': '',
-  'blocked': 'bad', 'deadlocked': 'bad', 'stuck-task': 'bad',
+  'blocked': 'bad', 'deadlocked': 'bad', 'stuck-task': 'bad', 'failing': 'bad',
 };
 
-function verdict({verdict, summary}) {
-  return el(`p.verdict.${TONES[verdict] ?? 'warn'}`,
-    el('strong', verdict.replaceAll('-', ' ').replace('cpu', 'CPU')), ' ', withFrames(summary));
+const toneOf = verdict => TONES[verdict] ?? 'warn';
+const nameOf = verdict => verdict.replaceAll('-', ' ').replace('cpu', 'CPU').replace(/^./, letter => letter.toUpperCase());
+
+function finding({verdict, summary}) {
+  return set(el(`p.verdict.${toneOf(verdict)}`, el('strong', nameOf(verdict)), ' ', withFrames(summary)), {key: 'verdict'});
 }
 
-/** Sets the frames in a sentence as code, without their packages, which the tooltip keeps. */
+/** Sets the frames in a sentence as code, without their packages, which the tooltip keeps. Instants become local times. */
 function withFrames(sentence) {
-  return sentence.split(/((?:[\w$]+\.)+[\w$<>]+\([^()]*\))/).map((part, index) => index % 2 ? code(part) : part);
+  return sentence.replace(/\d{4}-\d\d-\d\dT[\d:.]+Z/g, instant => moment(instant))
+    .split(/((?:[\w$]+\.)+[\w$<>]+\([^()]*\))/).map((part, index) => index % 2 ? code(part) : part);
 }
 
 function code(name) {
-  const element = el('code', name.replace(/^(?:[a-z_][a-z0-9_]*\.)+(?=[A-Z])/, ''));
-  element.title = name;
-  return element;
+  // A narrow screen breaks a frame before its file, and so keeps the line's number whole.
+  const [method, ...file] = name.replace(/^(?:[a-z_][a-z0-9_]*\.)+(?=[A-Z])/, '').split(/(?=\()/);
+  return set(el('code', method, file.map(part => [el('wbr'), part])), {title: name});
 }
 
 const list = (tag, sentences) => el(tag, sentences.map(sentence => el('li', withFrames(sentence))));
 const rows = (items, cells) => el('table.rows', el('tbody', items.map(item => el('tr', cells(item).map(cell => el('td', cell))))));
-const part = (title, items, content) => items.length > 0 && [el('h4', title), content];
+const part = (title, items, content) => items.length > 0 && set(el('div', el('h4', title), content), {key: title});
+const folded = (title, ...content) => set(el('details', el('summary', title), content), {key: title});
+const offer = (label, request, propose) => button(`${label}…`, () => propose(request, label));
 
 function stackGroup({workers, threads, doing, frame, stack, lockOwner}) {
-  return el('details',
+  return set(el('details.stack',
     el('summary', el('strong', `${workers} `), `${doing} at `, code(frame)),
     el('p.quiet', threads.join(', ') + (workers > threads.length ? ', …' : '')),
     el('pre', stack.join('\n')),
     lockOwner && [
       el('p', code(lockOwner.lock), ` is held by ${lockOwner.thread}`),
       lockOwner.stack.length > 0 && el('pre', lockOwner.stack.join('\n')),
-    ]);
+    ]), {key: `${doing} ${frame}`});
 }
 
-export function diagnosisReport(diagnosis) {
-  const {actions, evidence, stacks, longestRunning, recentFailures} = diagnosis;
+function grounds({evidence, stacks, longestRunning, recentFailures}) {
   return [
-    verdict(diagnosis),
-    part('What to do', actions, list('ul', actions)),
-    part(`Evidence at ${clock(diagnosis.time)}`, evidence, list('ul', evidence)),
-    part('Where the workers are', stacks, stacks.map(stackGroup)),
-    part('Longest running', longestRunning,
+    part('Evidence', evidence, list('ul', evidence)),
+    part('Threads', stacks, stacks.map(stackGroup)),
+    longestRunning.length > 0 && folded('Longest running',
       rows(longestRunning, task => [span(task.runningMillis), code(task.task), task.thread, task.doing])),
-    part('Recent failures', recentFailures,
-      rows(recentFailures, failure => [moment(failure.time), code(failure.exception), code(failure.frame ?? failure.task)])),
+    recentFailures.length > 0 && folded('Recent failures', rows(recentFailures,
+      failure => [moment(failure.time), code(failure.task), code(failure.exception), failure.frame && code(failure.frame)])),
   ];
 }
 
-/** `use` takes the advised settings; it is null if the page may not write. */
-export function adviceReport(advice, use) {
-  const button = use && Object.keys(advice.settings).length > 0 && el('button', 'Put these sizes in the form');
-  if (button) button.addEventListener('click', () => use(advice.settings));
+function diagnosisReport(diagnosis, propose) {
+  const {verdict, actions, changes = []} = diagnosis;
   return [
-    verdict(advice),
-    advice.arithmetic.length > 0 && el('details', el('summary', 'The arithmetic'), list('ol', advice.arithmetic)),
-    advice.yaml !== '' && el('details', el('summary', 'As YAML, and as a request'), el('pre', advice.yaml), el('pre', advice.request)),
-    button && el('p', button),
+    finding(diagnosis),
+    part('What to do', actions, list('ul', actions)),
+    propose && changes.length > 0
+      && set(el('div.buttons.offers', changes.map(({label, request}) => offer(label, request, propose))), {key: 'changes'}),
+    // A healthy pool takes little room, so that its last incident is in sight.
+    toneOf(verdict) === 'good' ? folded('Details', grounds(diagnosis)) : grounds(diagnosis),
   ];
 }
 
-export const difference = (name, from, to) => `${key(name)} ${from ?? 'none'} → ${to ?? 'none'}`;
-
-export function historyReport({history}) {
-  if (history.length === 0) return el('p.quiet', 'Nothing has been changed since the start.');
-  return rows(history, change => [
-    moment(change.time),
-    [
-      Object.entries(change.changes).map(([name, {from, to}]) => difference(name, from, to)).join(', ') || 'no value changed',
-      change.reason && el('div.quiet', change.reason),
-    ],
-    el('span.quiet', [change.user ?? change.source, change.revertAt && `until ${moment(change.revertAt)}`].filter(Boolean).join(', ')),
-  ]);
+/** An incident's recommendations were for the pool as it was then, so they are told and not offered. */
+function incident({began, ended, turnedAway, diagnosis}, index) {
+  const end = ended ? Date.parse(ended) : serverTime();
+  const facts = [
+    ended && ago(serverTime() - end),
+    `${ended ? 'lasted' : 'for'} ${span(Math.max(1, Math.round((end - Date.parse(began)) / 1000)) * 1000)}`,
+    turnedAway > 0 ? `${count(turnedAway, 'task')} turned away` : 'no task turned away',
+  ];
+  return set(el('details.incident',
+    el('summary',
+      el('strong', ended ? `${moment(began)} to ${moment(ended)}` : `Since ${moment(began)}, not over`), ' ',
+      diagnosis && el(`span.badge.${toneOf(diagnosis.verdict)}`, nameOf(diagnosis.verdict)), ' ',
+      el('span.quiet', facts.filter(Boolean).join(' · '))),
+    diagnosis ? [
+      el(`p.verdict.${toneOf(diagnosis.verdict)}`, el('span.when', `As diagnosed at ${clock(diagnosis.time)}`), ' ', withFrames(diagnosis.summary)),
+      grounds(diagnosis),
+      diagnosis.actions.length > 0 && folded('What was recommended then', list('ul', diagnosis.actions)),
+    ] : el('p.quiet', ended ? 'It ended before a diagnosis was made.' : 'It has not been diagnosed yet.'),
+  ), {key: `${began} ${ended}`, open: index === 0 && ended != null});
 }
+
+function incidentsReport({incidents}) {
+  return incidents.length > 0 ? incidents.map(incident) : el('p.quiet', 'There has been none since the start.');
+}
+
+const TASK_COUNTS = {Running: 'running', Waiting: 'waiting', Completed: 'completed', Failed: 'failed', 'Turned away': 'turnedAway'};
+
+function taskRow(task) {
+  // A narrow screen has no row of headings, and shows each cell's own label.
+  const cell = (label, ...content) => el('td.number', el('span.label', `${label} `), content);
+  const unknown = () => el('span.quiet', '–');
+  return set(el('tr',
+    set(el('th', el('code', task.name)), {scope: 'row'}),
+    cell('Thread time', task.share == null ? unknown() : [bar(task.share), percent(task.share)]),
+    cell('Run time', task.runMillis == null ? unknown() : span(task.runMillis)),
+    cell('Usually', task.usualRunMillis == null ? unknown() : span(task.usualRunMillis)),
+    Object.entries(TASK_COUNTS).map(([label, field]) => cell(label, task[field] ? amount(task[field]) : el('span.quiet', '0'))),
+  ), {key: task.name});
+}
+
+function tasksReport({tasks}) {
+  if (tasks.length === 0) return el('p.quiet', 'The pool has had no task yet.');
+  const headings = ['Thread time', 'Run time', 'Usually', ...Object.keys(TASK_COUNTS)];
+  return el('table.tasks',
+    el('thead', el('tr', el('th', 'Name'), headings.map(heading => el('th.number', heading)))),
+    el('tbody', tasks.map(taskRow)));
+}
+
+function adviceReport(advice, propose) {
+  return [
+    finding(advice),
+    propose && advice.verdict !== 'keep' && Object.keys(advice.settings).length > 0
+      && el('div.buttons.offers', offer('Use the advised sizes', advice.settings, propose)),
+    advice.arithmetic.length > 0 && folded('The arithmetic', list('ol', advice.arithmetic)),
+    Boolean(advice.yaml) && folded('As YAML, and as a request', el('pre', advice.yaml), el('pre', advice.request)),
+  ];
+}
+
+function effectOf({trial, changes}) {
+  const values = Object.entries(changes).map(([name, {from, to}]) => difference(name, from, to)).join(', ');
+  return [trial && `trial ${trial === 'running' ? 'begun' : trial}`, values].filter(Boolean).join(': ') || 'no value changed';
+}
+
+function historyReport({history}) {
+  if (history.length === 0) return el('p.quiet', 'Nothing has been changed since the start.');
+  return el('ol.history', history.map(change => set(el('li',
+    el('div.quiet', [moment(change.time), change.user ?? change.source, change.revertAt && `until ${moment(change.revertAt)}`]
+      .filter(Boolean).join(', ')),
+    el('div', effectOf(change)),
+    change.reason && el('div.quiet', change.reason),
+  ), {key: `${change.time} ${change.revision}`})));
+}
+
+export const REPORTS = {
+  diagnosis: diagnosisReport, incidents: incidentsReport, tasks: tasksReport, advice: adviceReport, history: historyReport,
+};

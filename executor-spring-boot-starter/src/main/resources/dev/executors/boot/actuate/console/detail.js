@@ -1,0 +1,72 @@
+// The chosen pool: its heading and its views.
+
+import {chooseRange, showCharts} from './charts.js';
+import {byId, el, fill} from './dom.js';
+import {propose, showForm} from './form.js';
+import {clock, key} from './format.js';
+import {conditionOf, isAdopted, isOnTrial} from './pools.js';
+import {REPORTS} from './reports.js';
+import {newViews} from './views.js';
+
+const SUMMARISED = ['coreSize', 'maxSize', 'queueType', 'queueCapacity', 'growth', 'rejectionPolicy'];
+const CHARTED = ['timeline', 'incidents', 'history'];
+
+let pool;
+let views;
+let offering;
+
+function content({name, data, refusal, isAbsent}) {
+  if (data) return REPORTS[name]?.(data, offering ? propose : null);
+  if (isAbsent && isAdopted(pool)) return el('p.quiet', `The ${name} of an adopted pool ${name === 'timeline' ? 'is' : 'are'} not recorded yet.`);
+  return refusal ? el('p.error', refusal.message) : el('p.quiet', 'Looking…');
+}
+
+function showView(view) {
+  fill(byId(view.name), content(view));
+  if (CHARTED.includes(view.name)) showCharts(views);
+}
+
+async function read(view) {
+  await view.read(pool);
+  if (views?.[view.name] !== view) return;
+  showView(view);
+  markStaleViews();
+}
+
+/** Greys each view that no longer tells the present, says so, and disables what it recommends. */
+export function markStaleViews() {
+  for (const view of Object.values(views ?? {})) {
+    const card = byId(view.name).closest('.card');
+    const stale = view.isStale(pool);
+    card.classList.toggle('stale', stale);
+    byId(view.name).disabled = stale;
+    fill(card.querySelector('.age'), stale && `out of date, from ${clock(view.time)}. ${view.refusal?.message ?? 'Looking again…'}`);
+  }
+}
+
+/** Forgets the views, which after a restart tell of another run of the application. */
+export function forgetViews() {
+  views = null;
+}
+
+export function showDetail(next, mayWrite) {
+  byId('detail').hidden = !next;
+  if (!next) return forgetViews();
+  const isNew = !views || next.name !== pool.name;
+  // Another change would end a trial before it has decided.
+  const mayOffer = mayWrite && !isOnTrial(next);
+  const redraw = isNew || mayOffer !== offering;
+  [pool, offering] = [next, mayOffer];
+  if (isNew) {
+    views = newViews();
+    chooseRange(pool);
+  }
+  if (redraw) Object.values(views).forEach(showView);
+  fill(byId('name'), pool.name);
+  fill(byId('condition'), conditionOf(pool), ' ', isOnTrial(pool) && el('span.badge', 'trial running'));
+  fill(byId('settings'), [isAdopted(pool) ? `adopted ${pool.kind}` : pool.kind,
+    ...SUMMARISED.filter(name => name in pool.settings).map(name => `${key(name)} ${pool.settings[name]}`)].join(' · '));
+  showForm(pool);
+  Object.values(views).filter(view => view.isDue(pool)).forEach(read);
+  markStaleViews();
+}

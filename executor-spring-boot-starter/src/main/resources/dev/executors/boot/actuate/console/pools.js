@@ -1,0 +1,39 @@
+// How to present what the server says of a pool. The condition is the server's word; the page only colours and sorts.
+
+import {serverTime} from './api.js';
+import {el} from './dom.js';
+
+const RECENT_MILLIS = 36e5;
+const TONES = {ok: 'good', stalled: 'bad', full: 'bad', stuck: 'bad'};
+
+export const isAdopted = pool => pool.kind !== 'pool' && pool.kind !== 'scheduler';
+
+export const toneOf = pool => TONES[pool.condition] ?? 'warn';
+
+export const conditionOf = pool => el(`span.badge.${toneOf(pool)}`, pool.condition.replace('-', ' '));
+
+export const isOnTrial = pool => pool.trial?.outcome === 'running';
+
+const isHalted = pool => pool.condition === 'paused' || pool.condition === 'shut-down';
+
+/** A spell of trouble outlasts the calm seconds in it, so this does not flicker as the condition does. */
+export const isInTrouble = pool =>
+  !isHalted(pool) && (pool.condition !== 'ok' || (pool.lastTrouble != null && !pool.lastTrouble.ended));
+
+/** How long ago the pool's last trouble ended: 0 while it lasts, and Infinity if there has been none. */
+export function calmFor({lastTrouble}) {
+  if (!lastTrouble) return Infinity;
+  return lastTrouble.ended ? Math.max(0, serverTime() - Date.parse(lastTrouble.ended)) : 0;
+}
+
+function rank(pool) {
+  if (isInTrouble(pool)) return toneOf(pool) === 'bad' ? 0 : 1;
+  if (pool.lastTrouble?.ended && calmFor(pool) < RECENT_MILLIS) return 2;
+  if (isHalted(pool)) return 3;
+  if (pool.lastTrouble) return 4;
+  return isAdopted(pool) ? 6 : 5;
+}
+
+const endOfTrouble = pool => Date.parse(pool.lastTrouble?.ended) || 0;
+
+export const troubleFirst = (one, other) => rank(one) - rank(other) || endOfTrouble(other) - endOfTrouble(one);

@@ -1,0 +1,74 @@
+// Keeps the views of one pool up to date, and knows when one is not.
+
+import {call, pathOf} from './api.js';
+import {isInTrouble} from './pools.js';
+import {readTimeline} from './timeline.js';
+
+const GRACE_MILLIS = 5000;
+
+const spell = pool => [pool.lastTrouble?.began, pool.lastTrouble?.ended];
+const situation = pool => [pool.revision, isInTrouble(pool) || pool.condition, ...spell(pool)];
+
+// A view is read again after its period, and at once when its basis changes.
+const VIEWS = {
+  diagnosis: {period: pool => isInTrouble(pool) ? 5000 : 10000, basis: situation},
+  incidents: {period: pool => isInTrouble(pool) ? 3000 : 15000, basis: spell},
+  timeline: {period: () => 1500, read: readTimeline},
+  tasks: {period: () => 1500},
+  history: {period: () => 10000, basis: pool => pool.revision},
+  advice: {period: () => 10000, basis: situation},
+};
+
+class View {
+  /** The last answer, and when it was asked for. */
+  data;
+  time;
+  /** Why the last request failed, if it did. */
+  refusal;
+
+  #kind;
+  #basis;
+  #tried = 0;
+  #pending = false;
+
+  constructor(name) {
+    this.name = name;
+    this.#kind = VIEWS[name];
+  }
+
+  /** Whether the pool has no such view, as an adopted pool has no timeline. */
+  get isAbsent() {
+    return !this.data && [400, 404].includes(this.refusal?.status);
+  }
+
+  isStale(pool) {
+    return this.data != null && (this.refusal != null || this.#basis !== this.#basisOf(pool)
+      || Date.now() - this.time > this.#kind.period(pool) + GRACE_MILLIS);
+  }
+
+  isDue(pool) {
+    return !this.#pending && !this.isAbsent
+      && (this.#basis !== this.#basisOf(pool) || Date.now() - this.#tried > this.#kind.period(pool));
+  }
+
+  async read(pool) {
+    const [time, basis, path] = [Date.now(), this.#basisOf(pool), `${pathOf(pool.name)}/${this.name}`];
+    this.#pending = true;
+    try {
+      this.data = await (this.#kind.read?.(path, this.data) ?? call('GET', path));
+      this.time = time;
+      this.refusal = null;
+    } catch (refusal) {
+      this.refusal = refusal;
+    }
+    this.#tried = time;
+    this.#basis = basis;
+    this.#pending = false;
+  }
+
+  #basisOf(pool) {
+    return String(this.#kind.basis?.(pool));
+  }
+}
+
+export const newViews = () => Object.fromEntries(Object.keys(VIEWS).map(name => [name, new View(name)]));
