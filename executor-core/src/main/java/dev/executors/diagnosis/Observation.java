@@ -90,7 +90,9 @@ record Observation(
                         pool.taskStats(),
                         probe.cpuPerWorker());
             }
-            TimeUnit.NANOSECONDS.sleep(began + window.toNanos() * round / (ROUNDS - 1) - System.nanoTime());
+            // Uneven steps, so that tasks of a round length are not always seen at the same point.
+            double next = Math.pow((double) round / (ROUNDS - 1), 0.95);
+            TimeUnit.NANOSECONDS.sleep(began + Math.round(window.toNanos() * next) - System.nanoTime());
         }
     }
 

@@ -62,7 +62,7 @@ enum ThreadActivity {
         if (state == Thread.State.BLOCKED) {
             return LOCK;
         }
-        if (state == Thread.State.RUNNABLE) {
+        if (state == Thread.State.RUNNABLE && !isWakingUp(stack)) {
             // The JVM calls a thread runnable while it waits in a system call.
             boolean inNative = !stack.isEmpty() && stack.get(0).isNativeMethod();
             return inNative && (usedNoCpu || hasFrame(stack, 1, IO_CODE)) ? IO : COMPUTING;
@@ -103,6 +103,14 @@ enum ThreadActivity {
 
     private static Class<?> blockerType(@Nullable Object blocker) {
         return blocker == null ? Void.class : blocker.getClass().getNestHost();
+    }
+
+    /** A thread is runnable on its way into and out of a sleep, and on a busy machine that can take a while. */
+    private static boolean isWakingUp(List<StackTraceElement> stack) {
+        return stack.stream()
+                .limit(1)
+                .anyMatch(top -> isSleep(top)
+                        || (top.isNativeMethod() && top.getMethodName().matches("park|wait0?")));
     }
 
     private static boolean isSleep(StackTraceElement frame) {
