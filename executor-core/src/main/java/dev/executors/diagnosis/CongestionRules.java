@@ -64,6 +64,11 @@ final class CongestionRules {
                 .orElseGet(this::overloaded);
     }
 
+    /** Whether tasks wait for nothing but a thread, as far as the pool can see. */
+    boolean lacksOnlyThreads() {
+        return !observation.mostWaitForKey() && !lacksCpu();
+    }
+
     /** Whether the workers use nearly every core, or mostly compute and get less CPU than they could use. */
     private boolean lacksCpu() {
         double cpuPerWorker = observation.cpuPerWorker().orElse(Double.NaN);
@@ -117,10 +122,14 @@ final class CongestionRules {
         Finding finding = new Finding(Verdict.SLOWED, MoreThreads.UNKNOWN, String.join(" ", summary));
         trend.newcomer().ifPresent(task -> finding.addEvidence(task.describe() + "."));
         addDemand(finding).addAction("Find out why this code, or what it calls, got slower.");
+        return addTrial(finding, "More threads help if what it calls is only slow, and harm if that is at its limit.");
+    }
+
+    /** Recommends a trial of more threads, after a sentence that gives their two possible effects. */
+    Finding addTrial(Finding finding, String effects) {
         if (!adaptsAlready(finding)) {
-            finding.addAction("More threads help if what it calls is only slow, and harm if that is at its limit. The"
-                            + " pool cannot see which, so raise " + sizes() + " as a trial, which undoes itself unless"
-                            + " it helps.")
+            finding.addAction(effects + " The pool cannot see which, so raise " + sizes()
+                            + " as a trial, which undoes itself unless it helps.")
                     .addChange(Remedies.tryThreads(observation, trialSize()));
         }
         return finding;
@@ -141,7 +150,7 @@ final class CongestionRules {
         boolean anyEnded = flow.finished() > 0 || trend.latest().completedPerSecond() > 0;
         Finding finding = new Finding(
                 Verdict.OVERLOADED,
-                anyEnded ? MoreThreads.PROBABLY_HELP : MoreThreads.UNKNOWN,
+                anyEnded && !mayMeetAnotherLimit() ? MoreThreads.PROBABLY_HELP : MoreThreads.UNKNOWN,
                 String.join(" ", summary));
         if (trend.usual() == null) {
             finding.addEvidence("The pool has not been seen to keep up, so it is not known what changed.");
@@ -154,6 +163,15 @@ final class CongestionRules {
                 .ifPresent(task -> finding.addAction(
                         "Give " + task.task() + " a pool of its own, so that other tasks do not wait behind it."));
         return finding;
+    }
+
+    /**
+     * Whether the workers mostly wait for something whose capacity is unknown. It may be at its limit although no call
+     * is slower yet. A pool that only got smaller has already seen it serve this load.
+     */
+    private boolean mayMeetAnotherLimit() {
+        double ownShare = computingShare + observation.share(worker -> worker.activity() == ThreadActivity.SLEEPING);
+        return ownShare < 0.5 && (shrinkage().isEmpty() || trend.moreArrive());
     }
 
     private String describeBacklog() {

@@ -12,14 +12,19 @@ import java.util.Optional;
 
 /** The rule for {@link Verdict#FAILING}, and what other verdicts say of tasks that fail. */
 final class FailureRules {
+    /** If fewer runs than this succeed, more threads would add little but failures. */
+    private static final double MIN_SUCCESS_SHARE = 0.1;
+
     private final Observation observation;
     private final TaskFlow flow;
     private final Trend trend;
+    private final CongestionRules congestion;
 
-    FailureRules(Observation observation, TaskFlow flow, Trend trend) {
+    FailureRules(Observation observation, TaskFlow flow, Trend trend, CongestionRules congestion) {
         this.observation = observation;
         this.flow = flow;
         this.trend = trend;
+        this.congestion = congestion;
     }
 
     Optional<Finding> failing() {
@@ -33,17 +38,25 @@ final class FailureRules {
     private Finding failing(String task, TaskLoad load) {
         double failedThreads = Trend.finishedThreads(load) * load.failingThreads() / load.busyThreads();
         Duration failsAfter = Duration.ofNanos(Math.round(1e9 * failedThreads / load.failedPerSecond()));
+        // Slow failures can hold most of the threads while most runs succeed. Those then wait only for a thread.
+        boolean starvesOthers = trend.successShare() >= MIN_SUCCESS_SHARE && congestion.lacksOnlyThreads();
         Finding finding = new Finding(
                         Verdict.FAILING,
-                        MoreThreads.WOULD_NOT_HELP,
+                        starvesOthers ? MoreThreads.UNKNOWN : MoreThreads.WOULD_NOT_HELP,
                         "%s fails after %s%s. Runs that fail take %s of the threads' time."
                                 .formatted(task, duration(failsAfter), how(task), percent(trend.failingShare())))
                 .addEvidence("Of its %s runs a second, %s fail."
                         .formatted(number(load.completedPerSecond()), number(load.failedPerSecond())));
         trend.usualRun(task).ifPresent(run -> finding.addEvidence("It took " + duration(run) + " before."));
         trend.arrivals().ifPresent(finding::addEvidence);
-        return finding.addAction("Mend what makes it fail; start with what this code calls.")
-                .addAction("More threads would only make more calls fail. A circuit breaker would free the threads.");
+        finding.addAction("Mend what makes it fail; start with what this code calls.");
+        if (!starvesOthers) {
+            return finding.addAction(
+                    "More threads would only make more calls fail. A circuit breaker would free the threads.");
+        }
+        finding.addEvidence("Of all the pool's runs, " + percent(trend.successShare()) + " still succeed.")
+                .addAction("A circuit breaker or a shorter timeout would free the threads for the runs that succeed.");
+        return congestion.addTrial(finding, "More threads may let more of those through, or only add to the failures.");
     }
 
     /** A sentence on the task that fails most, if any failed during the observation. */

@@ -170,6 +170,11 @@ record Trend(
         return busy == 0 ? 0 : total(recent, Trend::failingThreads) / busy;
     }
 
+    /** The share of the latest runs that succeeded, or 0 if none ended. */
+    double successShare() {
+        return latest.completedPerSecond() == 0 ? 0 : 1 - latest.failedPerSecond() / latest.completedPerSecond();
+    }
+
     /** The recorder takes runs that have not ended to fare like those that have. That holds only if many have. */
     private static double failingThreads(TaskLoad task) {
         return task.failingThreads() == 0

@@ -32,9 +32,9 @@ final class VerdictRules {
         this.flow = new TaskFlow(observation);
         this.congested = flow.isCongested();
         this.blockedWorkers = new BlockedWorkerRules(observation, flow, trend, thresholds);
-        this.failures = new FailureRules(observation, flow, trend);
         this.congestion =
                 new CongestionRules(observation, flow, trend, thresholds.cores().getAsDouble());
+        this.failures = new FailureRules(observation, flow, trend, congestion);
     }
 
     Finding decide() {

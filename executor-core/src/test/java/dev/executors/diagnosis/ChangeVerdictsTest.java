@@ -94,9 +94,25 @@ class ChangeVerdictsTest {
 
         assertThat(failing.verdict).isEqualTo(Verdict.FAILING);
         assertThat(failing.summary).startsWith("fulfil fails after 500ms, lately with java.lang.IllegalStateException");
-        assertThat(failing.changes).isEmpty();
+        assertThat(failing.changes).singleElement().matches(Diagnosis.Change::trial);
         assertThat(slowed.verdict).isEqualTo(Verdict.SLOWED);
         assertThat(slowed.evidence).anyMatch(fact -> fact.startsWith("90% of the runs of fulfil fail"));
+    }
+
+    @Test
+    void slowFailuresGetATrialOnlyIfOtherRunsSucceed() throws Exception {
+        TaskLoad timeouts = new TaskLoad(14, 14, Duration.ofMillis(500), 7, 7);
+
+        Finding alone = decide(USUAL, load(143, 8, Map.of("fulfil", timeouts)));
+        Finding amongOthers = decide(USUAL, load(143, 8, Map.of("fulfil", timeouts, "export", runs(42, 10))));
+
+        assertThat(alone.verdict).isEqualTo(Verdict.FAILING);
+        assertThat(alone.moreThreads).isEqualTo(MoreThreads.WOULD_NOT_HELP);
+        assertThat(alone.changes).isEmpty();
+        assertThat(amongOthers.verdict).isEqualTo(Verdict.FAILING);
+        assertThat(amongOthers.moreThreads).isEqualTo(MoreThreads.UNKNOWN);
+        assertThat(amongOthers.evidence).contains("Of all the pool's runs, 75% still succeed.");
+        assertThat(amongOthers.changes).singleElement().matches(Diagnosis.Change::trial);
     }
 
     private Finding decide(Load usual, Load recent) throws InterruptedException {
@@ -136,8 +152,10 @@ class ChangeVerdictsTest {
         double completed = tasks.values().stream()
                 .mapToDouble(TaskLoad::completedPerSecond)
                 .sum();
+        double failed =
+                tasks.values().stream().mapToDouble(TaskLoad::failedPerSecond).sum();
         double busy = tasks.values().stream().mapToDouble(TaskLoad::busyThreads).sum();
         return new Load(
-                10, arrivals, completed, 0, 0, threads, Duration.ofNanos((long) (1e9 * busy / completed)), tasks);
+                10, arrivals, completed, failed, 0, threads, Duration.ofNanos((long) (1e9 * busy / completed)), tasks);
     }
 }
