@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import com.jayway.jsonpath.JsonPath;
 import dev.executors.ManagedPool;
 import dev.executors.boot.actuate.RunningApp.Answer;
+import example.shop.Ledger;
 import example.shop.OrderService;
 import example.shop.OrderService.Work;
 import example.shop.StockRepository;
@@ -89,10 +90,20 @@ final class Stage implements BeforeEachCallback, AfterEachCallback {
     }
 
     /** Skips the test if no PostgreSQL was given. */
-    StockRepository database(int maxConnections) throws SQLException {
+    private static String postgres() {
         String url = System.getenv("TEST_POSTGRES_URL");
         Assumptions.assumeTrue(url != null, "TEST_POSTGRES_URL is not set; see docs/testing.md");
-        StockRepository stock = new StockRepository(url, maxConnections);
+        return url;
+    }
+
+    Ledger ledger(int maxConnections) throws SQLException {
+        Ledger ledger = new Ledger(postgres(), maxConnections);
+        dependencies.push(ledger);
+        return ledger;
+    }
+
+    StockRepository database(int maxConnections) throws SQLException {
+        StockRepository stock = new StockRepository(postgres(), maxConnections);
         dependencies.push(stock);
         return stock;
     }
