@@ -37,6 +37,9 @@ final class LoadHistory {
     private double calmSeconds;
     private double idleSeconds;
 
+    /** After trouble: for how much longer tasks that are still slow are kept out of the usual load. */
+    private double aftermathSeconds;
+
     /**
      * Takes the next second, or a longer idle span.
      *
@@ -55,6 +58,14 @@ final class LoadHistory {
         if (isInTrouble()) {
             calmSeconds += second.seconds();
             return calmSeconds >= CALM_SECONDS ? endTrouble() : troubles.getFirst();
+        }
+        if (aftermathSeconds > 0) {
+            // More threads can end the trouble while its cause goes on.
+            boolean recovered = tasks.hasRuns() && !tasks.isMuchSlowerThan(usual);
+            aftermathSeconds = recovered ? 0 : aftermathSeconds - second.seconds();
+            if (aftermathSeconds > 0) {
+                return null;
+            }
         }
         if (second.sizable()
                 && (idleBefore < MAX_IDLE_SECONDS || !second.isIdle())
@@ -105,6 +116,7 @@ final class LoadHistory {
     }
 
     private Trouble endTrouble() {
+        aftermathSeconds = USUAL_SECONDS;
         Trouble open = troubles.removeFirst();
         troubles.addFirst(new Trouble(open.began(), Instant.ofEpochMilli(lastTroubledAt), open.turnedAway()));
         return troubles.getFirst();

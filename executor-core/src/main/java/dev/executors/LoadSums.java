@@ -71,6 +71,20 @@ final class LoadSums {
         return tasks.values().stream().anyMatch(task -> task.timed > 0);
     }
 
+    /** Whether the timed tasks took at least twice as long as those of the same names did in the other totals. */
+    boolean isMuchSlowerThan(LoadSums other) {
+        double spent = 0;
+        double expected = 0;
+        for (var named : tasks.entrySet()) {
+            Task before = other.tasks.get(named.getKey());
+            if (before != null && before.timed > 0) {
+                spent += named.getValue().runSum;
+                expected += named.getValue().timed * before.runSum / before.timed;
+            }
+        }
+        return spent > 2 * expected;
+    }
+
     Load toLoad() {
         Task all = new Task();
         Map<String, TaskLoad> byName = new TreeMap<>();

@@ -120,6 +120,21 @@ class PoolRecorderTest extends PoolFixture {
     }
 
     @Test
+    void aSlownessThatOutlastsItsTroubleBecomesUsualOnlyAfterAQuarterOfAnHour() {
+        work(20, "order", 10);
+        Gate slow = gate().occupy(pool.named("order"), 1);
+        pool.execute(NOTHING);
+        passSeconds(3);
+        slow.open();
+        atRest(pool);
+
+        work(880, "order", 200);
+        assertThat(recorder.usual().orElseThrow().meanRun()).isEqualTo(Duration.ofMillis(10));
+        work(60, "order", 200);
+        assertThat(recorder.usual().orElseThrow().meanRun()).isGreaterThan(Duration.ofMillis(100));
+    }
+
+    @Test
     void olderTimeIsKeptMoreCoarselyAndForADay() {
         gate().occupy(pool, 1);
         Interval busy = new LoadMeter(pool.engine).read(clock.now() + 1, 1).interval();

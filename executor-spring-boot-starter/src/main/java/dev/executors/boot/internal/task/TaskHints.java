@@ -31,8 +31,10 @@ final class TaskHints implements RuntimeHintsRegistrar {
                 .registerField(AsyncRouting.ADVISOR)
                 .registerMethod(AsyncRouting.QUALIFIER, ExecutableMode.INVOKE)
                 .registerMethod(AsyncRouting.EXECUTOR, ExecutableMode.INVOKE);
+        // Spring has the reactive task's class in any application, but its fields need this optional library.
+        boolean reactive = ClassUtils.isPresent("org.reactivestreams.Publisher", classes);
         for (String wrapper : WRAPPERS) {
-            if (ClassUtils.isPresent(wrapper, classes)) {
+            if (ClassUtils.isPresent(wrapper, classes) && (reactive || !wrapper.equals(TaskNames.REACTIVE_JOB))) {
                 ReflectionUtils.doWithLocalFields(
                         ClassUtils.resolveClassName(wrapper, classes), reflection::registerField);
             }
