@@ -192,6 +192,11 @@
             <id>default</id>
             <configuration>
               <excludedGroups>spring-cloud</excludedGroups>
+              <!-- They take eight minutes, and test the core's rules, which do not depend on Boot. -->
+              <excludes>
+                <exclude>**/RealIncidentsIT.java</exclude>
+                <exclude>**/HarmlessAdviceIT.java</exclude>
+              </excludes>
               <classpathDependencyExcludes>org.springframework.cloud:*</classpathDependencyExcludes>
             </configuration>
           </execution>
