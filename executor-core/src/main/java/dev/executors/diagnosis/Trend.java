@@ -62,7 +62,8 @@ record Trend(
                 .orElse(null);
         // The calm seconds before the trouble would dilute its figures, and so would its first second, which is mixed.
         // The present second is not recorded yet, and is on average half over.
-        Duration lasted = began == null ? SECOND : Duration.between(began, Instant.now()).minusMillis(1500);
+        Duration lasted =
+                began == null ? SECOND : Duration.between(began, Instant.now()).minusMillis(1500);
         return new Trend(
                 recorder.recent(clamp(lasted, RECENT)),
                 recorder.recent(clamp(lasted, LATEST)),

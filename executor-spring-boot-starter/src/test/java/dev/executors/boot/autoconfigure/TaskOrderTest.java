@@ -27,6 +27,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.SmartFactoryBean;
 import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.diagnostics.FailureAnalysis;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
@@ -36,6 +37,7 @@ import org.springframework.context.annotation.Lazy;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.scheduling.annotation.AsyncConfigurer;
 import org.springframework.scheduling.annotation.EnableAsync;
+import org.springframework.scheduling.concurrent.ConcurrentTaskExecutor;
 import org.springframework.security.concurrent.DelegatingSecurityContextExecutor;
 
 @ExtendWith(OutputCaptureExtension.class)
@@ -225,6 +227,19 @@ class TaskOrderTest {
                     context.getBeanFactory().registerSingleton("handler", mock(Handler.class));
                 })
                 .run(context -> assertThat(context).hasNotFailed());
+    }
+
+    @Test
+    void aPoolThatAPostProcessorHasWrappedIsRefused() {
+        BeanPostProcessor wrapping = new BeanPostProcessor() {
+            @Override
+            public Object postProcessAfterInitialization(Object bean, String name) {
+                return name.equals("orders") && bean instanceof Executor pool ? new ConcurrentTaskExecutor(pool) : bean;
+            }
+        };
+        runner.withInitializer(context -> context.getBeanFactory().addBeanPostProcessor(wrapping))
+                .withBean(OrderService.class)
+                .run(context -> assertThat(context).getFailure().hasStackTraceContaining("declared pool"));
     }
 
     @Test

@@ -27,8 +27,9 @@ final class PoolTrials {
     private volatile @Nullable RunningTrial running;
     private volatile @Nullable Trial latest;
 
-    // Guarded by the pool's lock: the latest trial, if it was judged not to help.
+    // Guarded by the pool's lock: the latest trial, if it was judged not to help, and when.
     private @Nullable RunningTrial undone;
+    private Instant undoneAt = Instant.MIN;
 
     PoolTrials(DefaultRegisteredPool pool, Supplier<List<Point>> timeline, Notifier notifier) {
         this.pool = pool;
@@ -52,7 +53,7 @@ final class PoolTrials {
     /** Puts on trial a change that has just been made. It takes the place of a trial that is running. */
     void begin(Transaction transaction, List<Point> points, Instant since, PoolLayers before, PoolLayers tried) {
         Instant now = notifier.now();
-        RunningTrial earlier = isRunning() ? running : justUndone(since, before, now);
+        RunningTrial earlier = isRunning() ? running : justUndone(before, now);
         RunningTrial trial = earlier == null
                 ? RunningTrial.begin(points, since, before, tried, now)
                 : earlier.followedBy(points, before, tried, now);
@@ -64,11 +65,11 @@ final class PoolTrials {
     }
 
     /** Just after an undo the pool has not been measured again, and the last trial's baseline still holds. */
-    private @Nullable RunningTrial justUndone(Instant since, PoolLayers layers, Instant now) {
+    private @Nullable RunningTrial justUndone(PoolLayers layers, Instant now) {
         return undone != null
                         && PoolLayers.differences(undone.replaced(), layers.merged())
                                 .isEmpty()
-                        && since.isAfter(now.minus(undone.judge().limit().dividedBy(2)))
+                        && undoneAt.isAfter(now.minus(undone.judge().limit().dividedBy(2)))
                 ? undone
                 : null;
     }
@@ -137,6 +138,7 @@ final class PoolTrials {
         try {
             if (pool.undo(transaction, trial::undo, cause(restored))) {
                 undone = result.outcome() == Outcome.UNDONE ? trial : null;
+                undoneAt = notifier.now();
                 finish(restored);
             } else {
                 leaveInForce(transaction, new Trial(result.outcome(), result.summary() + " Nothing was left to undo."));

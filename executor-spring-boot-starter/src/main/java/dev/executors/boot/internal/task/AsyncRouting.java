@@ -56,10 +56,8 @@ final class AsyncRouting {
     /** The declared pool or scheduler that gets the method's tasks. Null for any other executor. */
     @Nullable
     ManagedExecutor declaredExecutorOf(Method method) {
-        Object executor = poolNamedBy(method).orElse(null);
-        if (executor == null) {
-            executor = executorOf(method);
-        }
+        Object executor = executorOf(method);
+        executor = mockedPoolOf(method).map(Object.class::cast).orElse(executor);
         if (executor instanceof PoolStandIn standIn) {
             executor = standIn.pool();
         }
@@ -68,11 +66,15 @@ final class AsyncRouting {
                 : null;
     }
 
-    /** From the registry, since a test may have put a mock in the place of the pool's bean. */
-    private Optional<ManagedExecutor> poolNamedBy(Method method) {
+    /**
+     * A test may have put a mock in the place of the pool's bean, and with it of the factory. A wrapper leaves the factory
+     * there, and must not pass for the pool.
+     */
+    private Optional<ManagedExecutor> mockedPoolOf(Method method) {
         return Optional.ofNullable((String) ask(QUALIFIER, method))
                 .map(new EmbeddedValueResolver(beans)::resolveStringValue)
                 .flatMap(beans.getBean(PoolRegistry.class)::find)
+                .filter(pool -> !beans.isFactoryBean(pool.name()))
                 .flatMap(RegisteredPool::executor);
     }
 
