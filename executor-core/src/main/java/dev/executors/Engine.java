@@ -66,8 +66,8 @@ import org.jspecify.annotations.Nullable;
  * <h2>Stack overflow</h2>
  *
  * A caller may be close to the end of its stack, where any call can throw. {@link PoolLock#lock} checks for room first.
- * That is too slow for the code that a caller runs for each task, which therefore makes its change after its deepest call, and
- * releases its locks with plain stores if it fails.
+ * That is too slow for the code that a caller runs for each task, which therefore makes its change after its
+ * last call, counts it with a plain store, and releases its locks with plain stores if it fails.
  */
 final class Engine implements JobOwner {
     /** How often a submitter sleeps to learn whether the pool's only thread, which another is starting, will exist. */
@@ -217,7 +217,7 @@ final class Engine implements JobOwner {
             boolean open = tail.position < tail.appendUntil;
             if (open) {
                 queue.append(entry);
-                counters.countAccepted();
+                tail.tasks++;
             }
             tail.unlock();
             return open;
@@ -267,7 +267,7 @@ final class Engine implements JobOwner {
                     && (settings.threadPerTask || hasCoreThreads());
             if (open) {
                 queue.addDelayed(job);
-                counters.countAccepted();
+                tail.tasks++;
             }
             tail.unlock();
             return open;
@@ -398,7 +398,7 @@ final class Engine implements JobOwner {
             queue.refreshClock();
         }
         queue.add(entry, submitter, settings.byPriority);
-        counters.countAccepted();
+        tail.tasks++;
     }
 
     @GuardedBy("lock")
@@ -692,7 +692,7 @@ final class Engine implements JobOwner {
             workers.markStarted(worker, thread);
             if (worker.status == Status.STARTING_WITH_TASK) {
                 workers.setStatus(worker, Status.BUSY);
-                counters.countAccepted();
+                tail.tasks++;
                 taskStarted(worker);
             }
         }
@@ -943,7 +943,7 @@ final class Engine implements JobOwner {
         try {
             boolean removed = queue.delayed() > 1 && queue.removeDelayed(job);
             if (removed) {
-                counters.countDropped(DropReason.CANCELLED, 1);
+                counters.cancelledWhileDelayed++;
             }
             tail.unlock();
             return removed;

@@ -7,6 +7,7 @@ import java.util.Map;
 /**
  * What became of a pool's tasks. The two counters that change for each task are stored at the queue's ends, next to the
  * locks that guard them. Each method asserts the lock that it needs.
+ * The engine itself raises {@code tail.tasks} for an accepted task, because a call could overflow the stack just then.
  */
 @SuppressWarnings("EnumOrdinal") // only as an index into its own arrays
 final class TaskCounters {
@@ -16,14 +17,12 @@ final class TaskCounters {
     private final long[] dropped = new long[DropReason.values().length];
     private long failed;
 
+    /** Counted by a fast path with no call, for the same reason. Guarded by the tail's lock. */
+    long cancelledWhileDelayed;
+
     TaskCounters(QueueEnd head, QueueEnd tail) {
         this.head = head;
         this.tail = tail;
-    }
-
-    void countAccepted() {
-        assert tail.isHeld();
-        tail.tasks++;
     }
 
     void countRejected(RejectReason reason) {
@@ -62,7 +61,7 @@ final class TaskCounters {
 
     /** Tasks that were accepted, and have neither completed nor been dropped. */
     long unfinished() {
-        long unfinished = accepted() - completed();
+        long unfinished = accepted() - completed() - cancelledWhileDelayed;
         for (long tasks : dropped) {
             unfinished -= tasks;
         }
@@ -74,7 +73,9 @@ final class TaskCounters {
     }
 
     Map<DropReason, Long> dropped() {
-        return byReason(DropReason.class, dropped);
+        long[] all = dropped.clone();
+        all[DropReason.CANCELLED.ordinal()] += cancelledWhileDelayed;
+        return byReason(DropReason.class, all);
     }
 
     private static <R extends Enum<R>> Map<R, Long> byReason(Class<R> type, long[] counts) {

@@ -160,7 +160,11 @@ final class TaskQueue {
             ring.add(entry, stamp, node.submitter);
             node.keyQueue.busy = true;
         }
-        arrivalsLike(node).add(node.inArrivals);
+        try {
+            arrivalsLike(node).add(node.inArrivals);
+        } catch (StackOverflowError ignored) {
+            // The task is queued, so its caller must count it. It will run, but can neither expire nor be evicted.
+        }
     }
 
     private void addDue(ScheduledJob<?> job) {
