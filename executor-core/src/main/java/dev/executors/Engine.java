@@ -16,6 +16,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -100,6 +101,7 @@ final class Engine implements JobOwner {
     private final TaskRunner runner;
     private final Rejections rejections;
     private final AdaptiveSizer sizer;
+    private final Runnable startTimer;
     private final PoolRecorder.Shared recorder = new PoolRecorder.Shared();
     private final CountDownLatch termination = new CountDownLatch(1);
 
@@ -186,6 +188,8 @@ final class Engine implements JobOwner {
         counters = new TaskCounters(head, tail);
         spinPolicy = new SpinPolicy(head, tail);
         sizer = new AdaptiveSizer(this);
+        BooleanSupplier timerStarter = ownThreads.starter("timer", () -> runTimer(timer));
+        startTimer = () -> startTimer(timerStarter, timer);
     }
 
     // ---------------- Submitting ----------------
@@ -1145,16 +1149,15 @@ final class Engine implements JobOwner {
         if (timer.needsWakeUp(deadline, state == PoolState.RUNNING)) {
             lock.wake(timer);
         } else if (deadline != Ticker.NEVER && !timer.isRunning()) {
-            TimerState starting = timer;
-            lock.signalAfterUnlock(() -> startTimer(starting));
+            lock.signalAfterUnlock(startTimer);
             timer.markStarting();
         }
     }
 
-    private void startTimer(TimerState starting) {
+    private void startTimer(BooleanSupplier starter, TimerState starting) {
         boolean started = false;
         try {
-            started = ownThreads.start("timer", () -> runTimer(starting));
+            started = starter.getAsBoolean();
         } finally {
             if (!started) {
                 starting.markNotStarted();
@@ -1213,7 +1216,11 @@ final class Engine implements JobOwner {
                 lock.wake(idle);
             } else {
                 CallbackQueue.Runner added = new CallbackQueue.Runner();
-                lock.signalAfterUnlock(() -> ownThreads.start("callbacks", () -> runCallbacks(added)));
+                lock.signalAfterUnlock(() -> {
+                    boolean unused = ownThreads
+                            .starter("callbacks", () -> runCallbacks(added))
+                            .getAsBoolean();
+                });
             }
         }
     }

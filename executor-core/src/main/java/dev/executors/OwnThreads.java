@@ -1,6 +1,8 @@
 package dev.executors;
 
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,15 +57,22 @@ final class OwnThreads {
         }
     }
 
-    /** Starts a background thread, and tells whether the JVM had one to spare. */
-    boolean start(String job, Runnable loop) {
-        try {
-            factories.background(job, () -> run(() -> runToEnd(loop))).start();
-            return true;
-        } catch (OutOfMemoryError | RuntimeException e) {
-            log.threadNotStarted(e);
-            return false;
-        }
+    /**
+     * Gives an action that starts a background thread, and tells whether the JVM had one to spare. All linking happens now.
+     * If it happened on a stack that is nearly full, it could fail, and the JVM would never try again.
+     */
+    BooleanSupplier starter(String job, Runnable loop) {
+        Runnable toEnd = () -> runToEnd(loop);
+        Supplier<Thread> threads = factories.background(job, () -> run(toEnd));
+        return () -> {
+            try {
+                threads.get().start();
+                return true;
+            } catch (OutOfMemoryError | RuntimeException e) {
+                log.threadNotStarted(e);
+                return false;
+            }
+        };
     }
 
     /**

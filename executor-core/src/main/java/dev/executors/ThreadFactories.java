@@ -3,6 +3,7 @@ package dev.executors;
 import java.util.Objects;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,9 +43,10 @@ final class ThreadFactories {
         };
     }
 
-    /** A timer or callback thread. Its name does not start like a worker's. */
-    Thread background(String role, Runnable task) {
-        return platformThread(task, role + "-of-" + poolName, Thread.NORM_PRIORITY);
+    /** Makes timer or callback threads. Their name does not start like a worker's. */
+    Supplier<Thread> background(String role, Runnable task) {
+        String name = role + "-of-" + poolName;
+        return () -> platformThread(task, name, Thread.NORM_PRIORITY);
     }
 
     @SuppressWarnings("ThreadPriorityCheck") // the user's setting

@@ -136,8 +136,10 @@ class StackOverflowTest {
 
         private String trial() throws Exception {
             for (int round = 0; round < ROUNDS; round++) {
-                // The first round meets code that has never run, and later ones more and more that is compiled.
-                for (int i = 0; i < round * 1000; i++) {
+                // Later rounds meet more and more compiled code. The JVM gives up on a lambda whose linking overflows,
+                // so
+                // only the timer, which is linked ahead, meets the end of the stack at its first use.
+                for (int i = 0; i < round * 1000 + (executor.name().equals("first timer") ? 0 : 100); i++) {
                     call.run();
                     succeeded++;
                 }
