@@ -14,6 +14,7 @@ import dev.executors.boot.BootLine;
 import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.RegisteredPool;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
+import example.shop.Packing;
 import example.shop.Warehouse;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
@@ -30,7 +31,6 @@ import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
@@ -339,6 +339,10 @@ class ConsoleIT {
             openShop("WRITER", "tried");
             browser.awaitText("#incidents", "not over");
             browser.awaitText("#diagnosis", "Overloaded");
+            // A trial can prove a gain only against several seconds of the rate before it.
+            eventually(() -> assertThat(PoolRecorder.of(tried).timeline())
+                    .filteredOn(point -> point.waiting() > 0)
+                    .hasSizeGreaterThanOrEqualTo(8));
 
             browser.type("coreSize", "8");
             browser.type("maxSize", "8");
@@ -600,14 +604,10 @@ class ConsoleIT {
         }
     }
 
-    /** Sends half as much again as one thread can do. */
+    /** Sends three times as much as one thread can do. */
     private static ManagedScheduler overload(ManagedPool pool) {
         ManagedScheduler load = ManagedScheduler.builder("load").build();
-        Callable<?> task = () -> {
-            Thread.sleep(30);
-            return null;
-        };
-        load.scheduleAtFixedRate(() -> pool.submit(task), 0, 20, TimeUnit.MILLISECONDS);
+        load.scheduleAtFixedRate(() -> pool.submit(new Packing()), 0, 10, TimeUnit.MILLISECONDS);
         return load;
     }
 
