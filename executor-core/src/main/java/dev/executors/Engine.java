@@ -1535,7 +1535,8 @@ final class Engine implements JobOwner {
                     counters.completed(),
                     counters.failed(),
                     counters.rejected(),
-                    counters.dropped());
+                    counters.dropped(),
+                    Set.of());
         } finally {
             lock.unlock();
         }

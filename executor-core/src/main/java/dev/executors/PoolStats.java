@@ -1,7 +1,10 @@
 package dev.executors;
 
 import java.time.Duration;
+import java.util.Collections;
+import java.util.EnumSet;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * A pool's counts at one instant. They always add up: {@code taskCount = completedTaskCount + droppedTaskCount() +
@@ -20,6 +23,7 @@ import java.util.Map;
  * @param failedTaskCount tasks that threw, or ran past the run timeout
  * @param rejected tasks never accepted, for every reason
  * @param dropped tasks accepted that never ran, for every reason
+ * @param missing the figures that a pool of another kind does not keep, whose components mean nothing
  */
 public record PoolStats(
         int poolSize,
@@ -34,7 +38,30 @@ public record PoolStats(
         long completedTaskCount,
         long failedTaskCount,
         Map<RejectReason, Long> rejected,
-        Map<DropReason, Long> dropped) {
+        Map<DropReason, Long> dropped,
+        Set<Figure> missing) {
+
+    /** A figure that a pool of another kind may not keep. Our own pools keep them all. */
+    public enum Figure {
+        POOL_SIZE,
+        ACTIVE_COUNT,
+        LARGEST_POOL_SIZE,
+        /** With the delayed and waiting counts. */
+        QUEUE_SIZE,
+        QUEUE_REMAINING_CAPACITY,
+        OLDEST_WAIT,
+        TASK_COUNT,
+        COMPLETED_TASK_COUNT,
+        FAILED_TASK_COUNT,
+        /** With the count of tasks turned away. */
+        REJECTED,
+        DROPPED
+    }
+
+    /** Whether the pool keeps this figure. */
+    public boolean has(Figure figure) {
+        return !missing.contains(figure);
+    }
 
     /** Starts the counts of a pool of another kind, which may keep only some of them. */
     public static Builder builder() {
@@ -68,8 +95,9 @@ public record PoolStats(
         return counts.values().stream().mapToLong(Long::longValue).sum();
     }
 
-    /** Collects counts by name. A count that is left out is zero, a limit that is left out is no limit. */
+    /** Collects counts by name. A count that is left out is missing; a thread limit that is left out is no limit. */
     public static final class Builder {
+        private final Set<Figure> missing = EnumSet.allOf(Figure.class);
         private int poolSize;
         private int activeCount;
         private int largestPoolSize;
@@ -87,17 +115,17 @@ public record PoolStats(
 
         public Builder poolSize(int poolSize) {
             this.poolSize = poolSize;
-            return this;
+            return keeps(Figure.POOL_SIZE);
         }
 
         public Builder activeCount(int activeCount) {
             this.activeCount = activeCount;
-            return this;
+            return keeps(Figure.ACTIVE_COUNT);
         }
 
         public Builder largestPoolSize(int largestPoolSize) {
             this.largestPoolSize = largestPoolSize;
-            return this;
+            return keeps(Figure.LARGEST_POOL_SIZE);
         }
 
         public Builder threadLimit(int threadLimit) {
@@ -107,7 +135,7 @@ public record PoolStats(
 
         public Builder queueSize(int queueSize) {
             this.queueSize = queueSize;
-            return this;
+            return keeps(Figure.QUEUE_SIZE);
         }
 
         public Builder delayedCount(int delayedCount) {
@@ -117,36 +145,46 @@ public record PoolStats(
 
         public Builder queueRemainingCapacity(int queueRemainingCapacity) {
             this.queueRemainingCapacity = queueRemainingCapacity;
-            return this;
+            return keeps(Figure.QUEUE_REMAINING_CAPACITY);
         }
 
         public Builder oldestWait(Duration oldestWait) {
             this.oldestWait = oldestWait;
-            return this;
+            return keeps(Figure.OLDEST_WAIT);
         }
 
         public Builder completedTaskCount(long completedTaskCount) {
             this.completedTaskCount = completedTaskCount;
-            return this;
+            return keeps(Figure.COMPLETED_TASK_COUNT);
         }
 
         public Builder failedTaskCount(long failedTaskCount) {
             this.failedTaskCount = failedTaskCount;
-            return this;
+            return keeps(Figure.FAILED_TASK_COUNT);
         }
 
         public Builder rejected(Map<RejectReason, Long> rejected) {
             this.rejected = Map.copyOf(rejected);
-            return this;
+            return keeps(Figure.REJECTED);
         }
 
         public Builder dropped(Map<DropReason, Long> dropped) {
             this.dropped = Map.copyOf(dropped);
+            return keeps(Figure.DROPPED);
+        }
+
+        private Builder keeps(Figure figure) {
+            missing.remove(figure);
             return this;
         }
 
         /** Works out the task count from the others. The largest size is at least the present one. */
         public PoolStats build() {
+            Set<Figure> absent = EnumSet.copyOf(missing);
+            if (Collections.disjoint(
+                    missing, Set.of(Figure.COMPLETED_TASK_COUNT, Figure.QUEUE_SIZE, Figure.ACTIVE_COUNT))) {
+                absent.remove(Figure.TASK_COUNT);
+            }
             return new PoolStats(
                     poolSize,
                     activeCount,
@@ -160,7 +198,8 @@ public record PoolStats(
                     completedTaskCount,
                     failedTaskCount,
                     rejected,
-                    dropped);
+                    dropped,
+                    Collections.unmodifiableSet(absent));
         }
     }
 }

@@ -5,15 +5,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class PoolStatsBuilderTest {
 
     @Test
-    void whatIsLeftOutIsZeroOrHasNoLimit() {
-        assertThat(PoolStats.builder().poolSize(2).build())
-                .isEqualTo(
-                        new PoolStats(2, 0, 2, MAX_VALUE, 0, 0, MAX_VALUE, Duration.ZERO, 0, 0, 0, Map.of(), Map.of()));
+    void whatIsLeftOutIsMissing() {
+        PoolStats stats = PoolStats.builder().poolSize(2).failedTaskCount(0).build();
+
+        assertThat(Stream.of(PoolStats.Figure.values()).filter(stats::has))
+                .containsExactly(PoolStats.Figure.POOL_SIZE, PoolStats.Figure.FAILED_TASK_COUNT);
+        assertThat(stats.threadLimit()).isEqualTo(MAX_VALUE);
     }
 
     @Test
@@ -37,6 +41,7 @@ class PoolStatsBuilderTest {
                 .dropped(dropped)
                 .build();
 
-        assertThat(stats).isEqualTo(new PoolStats(2, 1, 3, 4, 10, 5, 6, wait, 1111, 100, 7, rejected, dropped));
+        assertThat(stats)
+                .isEqualTo(new PoolStats(2, 1, 3, 4, 10, 5, 6, wait, 1111, 100, 7, rejected, dropped, Set.of()));
     }
 }

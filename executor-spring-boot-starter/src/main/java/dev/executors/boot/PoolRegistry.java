@@ -2,6 +2,7 @@ package dev.executors.boot;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.Executor;
 
 /**
  * An application's pools and schedulers, by name. The starter provides one as a bean. It is safe to use from any thread,
@@ -14,4 +15,19 @@ public interface PoolRegistry {
 
     /** The pool or scheduler with exactly this name. */
     Optional<RegisteredPool> find(String name);
+
+    /**
+     * Adds a pool that is no bean, such as a static one or a {@code ManagedPool} made for a tenant.
+     *
+     * @throws IllegalArgumentException if the name is taken, or the executor cannot be adopted
+     */
+    Adoption adopt(String name, Executor executor);
+
+    /** An adopted pool's place in the registry. */
+    interface Adoption extends AutoCloseable {
+
+        /** Removes the pool from the registry, with its meters and records. The pool itself goes on running. */
+        @Override
+        void close();
+    }
 }

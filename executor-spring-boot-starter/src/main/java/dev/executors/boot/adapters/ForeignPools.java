@@ -6,10 +6,12 @@ import dev.executors.QueueType;
 import dev.executors.Setting;
 import dev.executors.boot.Problem;
 import dev.executors.boot.RefusedSettingsException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.function.IntConsumer;
+import java.util.function.Predicate;
 
 /** What the adapters have in common. */
 final class ForeignPools {
@@ -36,6 +38,18 @@ final class ForeignPools {
             case Integer.MAX_VALUE -> settings.queueType(QueueType.UNBOUNDED);
             default -> settings.queueType(QueueType.BOUNDED).queueCapacity(capacity);
         };
+    }
+
+    /** The live platform threads whose names pass the test. It takes no stacks, and stops no thread. */
+    static List<Thread> threadsNamed(Predicate<String> test) {
+        ThreadGroup root = Thread.currentThread().getThreadGroup();
+        while (root.getParent() != null) {
+            root = root.getParent();
+        }
+        Thread[] all = new Thread[2 * root.activeCount() + 16];
+        return Arrays.stream(all, 0, root.enumerate(all))
+                .filter(thread -> test.test(thread.getName()))
+                .toList();
     }
 
     static RefusedSettingsException refusal(Setting setting, int value, String cause, String fix) {

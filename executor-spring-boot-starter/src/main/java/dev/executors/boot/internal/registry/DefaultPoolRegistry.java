@@ -2,8 +2,6 @@ package dev.executors.boot.internal.registry;
 
 import dev.executors.ManagedExecutor;
 import dev.executors.ManagedExecutor.Update;
-import dev.executors.PoolRecorder;
-import dev.executors.PoolRecorder.Point;
 import dev.executors.PoolSettings;
 import dev.executors.boot.PoolAdapter;
 import dev.executors.boot.PoolChange;
@@ -21,10 +19,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.Executor;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +47,8 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
     private final ReentrantLock lock = new ReentrantLock();
     private final Notifier notifier;
     private final Instant startedAt;
-    private final Function<ManagedExecutor, Supplier<List<Point>>> recording;
+    private final BiFunction<String, PoolAdapter, Recording> recording;
+    private final Adoptions adoptions = new Adoptions(this);
 
     // Guarded by the lock, as is the adding of a pool. So each attachment is made once for each pool.
     private final List<Attachments<?>> attachments = new ArrayList<>();
@@ -58,12 +58,12 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
 
     /** Makes an empty registry, which hands each change to {@code publisher} once it is in force. */
     public DefaultPoolRegistry(Clock clock, Consumer<PoolChange> publisher) {
-        this(clock, publisher, executor -> PoolRecorder.of(executor)::timeline);
+        this(clock, publisher, Recording::new);
     }
 
-    /** Takes a function that starts to record a pool, and gives the way to read its timeline. */
+    /** Takes a function that starts to record a pool. */
     DefaultPoolRegistry(
-            Clock clock, Consumer<PoolChange> publisher, Function<ManagedExecutor, Supplier<List<Point>>> recording) {
+            Clock clock, Consumer<PoolChange> publisher, BiFunction<String, PoolAdapter, Recording> recording) {
         this.recording = recording;
         notifier = new Notifier(clock, publisher);
         startedAt = clock.instant();
@@ -90,7 +90,8 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
      * @throws IllegalArgumentException if the name is taken
      */
     public DefaultRegisteredPool register(String name, PoolAdapter adapter) {
-        return add(new DefaultRegisteredPool(name, adapter, null, new ReentrantLock(), notifier, List::of));
+        return add(new DefaultRegisteredPool(
+                name, adapter, null, new ReentrantLock(), notifier, recording.apply(name, adapter)));
     }
 
     /**
@@ -100,13 +101,29 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
      * @throws IllegalArgumentException if the name is taken
      */
     public DefaultRegisteredPool register(ManagedExecutor executor, @Nullable Integer sizeLimit) {
-        return add(new DefaultRegisteredPool(
-                executor.name(), new ManagedAdapter(executor), sizeLimit, lock, notifier, recording.apply(executor)));
+        return register(executor.name(), executor, sizeLimit);
+    }
+
+    /** The same, under a name of the caller's choice. */
+    public DefaultRegisteredPool register(String name, ManagedExecutor executor, @Nullable Integer sizeLimit) {
+        PoolAdapter adapter = new ManagedAdapter(executor);
+        return add(new DefaultRegisteredPool(name, adapter, sizeLimit, lock, notifier, recording.apply(name, adapter)));
+    }
+
+    @Override
+    public Adoption adopt(String name, Executor executor) {
+        return adoptions.adopt(name, executor);
+    }
+
+    /** Knows the executors that could not be adopted. */
+    public Adoptions adoptions() {
+        return adoptions;
     }
 
     private DefaultRegisteredPool add(DefaultRegisteredPool pool) {
         try (Transaction transaction = Transaction.begin(lock, notifier)) {
             if (pools.putIfAbsent(pool.name(), pool) != null) {
+                transaction.afterUnlock(pool.recording()::close);
                 throw new IllegalArgumentException(
                         "There is already a pool named '" + pool.name() + "'. Use another name.");
             }

@@ -27,7 +27,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -49,6 +48,7 @@ public final class DefaultRegisteredPool implements RegisteredPool {
     private final Notifier notifier;
     private final History history = new History();
     private final PoolListener listener = new Listener();
+    private final Recording recording;
     private final PoolTrials trials;
 
     // Written under the lock.
@@ -79,13 +79,14 @@ public final class DefaultRegisteredPool implements RegisteredPool {
             @Nullable Integer sizeLimit,
             ReentrantLock lock,
             Notifier notifier,
-            Supplier<List<Point>> timeline) {
+            Recording recording) {
         this.name = name;
         this.adapter = adapter;
         this.sizeLimit = sizeLimit;
         this.lock = lock;
         this.notifier = notifier;
-        this.trials = new PoolTrials(this, timeline, notifier);
+        this.recording = recording;
+        this.trials = new PoolTrials(this, recording::timeline, notifier);
         PoolSettings settings = adapter.settings();
         // No pool changes once a microsecond, so no earlier pool of this name has reached this revision. It is below
         // 2^53, which JavaScript holds exactly.
@@ -151,6 +152,10 @@ public final class DefaultRegisteredPool implements RegisteredPool {
     @Override
     public Optional<Trial> trial() {
         return trials.latest();
+    }
+
+    public Recording recording() {
+        return recording;
     }
 
     PoolTrials trials() {
@@ -444,6 +449,7 @@ public final class DefaultRegisteredPool implements RegisteredPool {
             scheduleRevert(Instant.MAX);
             transaction.finishOnThisThread();
             transaction.afterUnlock(this::stopListening);
+            transaction.afterUnlock(recording::close);
             return true;
         }
     }

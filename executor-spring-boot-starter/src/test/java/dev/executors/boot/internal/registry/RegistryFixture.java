@@ -30,8 +30,13 @@ abstract class RegistryFixture {
     final List<PoolChange> events = new CopyOnWriteArrayList<>();
     volatile Consumer<PoolChange> listener = events::add;
     final List<Point> timeline = new CopyOnWriteArrayList<>();
-    final DefaultPoolRegistry registry =
-            new DefaultPoolRegistry(clock(), change -> listener.accept(change), pool -> () -> List.copyOf(timeline));
+    final DefaultPoolRegistry registry = new DefaultPoolRegistry(
+            clock(), change -> listener.accept(change), (name, adapter) -> new Recording(name, adapter) {
+                @Override
+                List<Point> timeline() {
+                    return List.copyOf(timeline);
+                }
+            });
     final DefaultRegisteredPool orders = declare("orders", sizes(2, 4));
     final ManagedExecutor executor = orders.executor().orElseThrow();
     final long firstRevision = orders.snapshot().revision();

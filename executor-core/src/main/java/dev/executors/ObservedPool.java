@@ -1,0 +1,40 @@
+package dev.executors;
+
+import java.util.Collection;
+import java.util.List;
+
+/**
+ * A pool of another kind, as far as it can be seen from outside. The methods are called several times a second, from any
+ * thread, so they should be quick.
+ */
+public interface ObservedPool {
+
+    /** The pool's place in its life cycle. */
+    PoolState state();
+
+    /** The pool's counts now. Give {@link PoolStats#builder} only those that it keeps. */
+    PoolStats stats();
+
+    /**
+     * The settings in force, read from the pool itself. Give only those that it has. Leave out a max size that it can
+     * never reach, which then follows the core size.
+     */
+    PoolSettings settings();
+
+    /** The pool's live threads, so that a diagnosis can say where they are. None, if they cannot be found. */
+    default Collection<Thread> threads() {
+        return List.of();
+    }
+
+    /**
+     * Whether one of the {@link #threads} runs a task, rather than waits for one. By default it does unless it is in a
+     * {@code ThreadPoolExecutor}'s wait for work.
+     *
+     * @param stack the thread's frames, innermost first
+     */
+    default boolean isBusy(List<StackTraceElement> stack) {
+        return stack.stream()
+                .noneMatch(frame -> frame.getMethodName().equals("getTask")
+                        && frame.getClassName().endsWith(".ThreadPoolExecutor"));
+    }
+}
