@@ -109,6 +109,27 @@
       <artifactId>jetty-util</artifactId>
       <optional>true</optional>
     </dependency>
+    <!-- Their adapters are tested in .ci/libraries, with brokers. Boot 4 configures none without its own modules. -->
+    <dependency>
+      <groupId>org.springframework.kafka</groupId>
+      <artifactId>spring-kafka</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.amqp</groupId>
+      <artifactId>spring-rabbit</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-jms</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>jakarta.jms</groupId>
+      <artifactId>jakarta.jms-api</artifactId>
+      <optional>true</optional>
+    </dependency>
 
     <!-- A library that the tests use also goes into starter-on-boot3/pom.xml. -->
     <dependency>
