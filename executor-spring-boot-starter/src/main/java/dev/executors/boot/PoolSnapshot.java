@@ -2,6 +2,7 @@ package dev.executors.boot;
 
 import dev.executors.Setting;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -12,10 +13,12 @@ import java.util.Map;
  * @param overrides what was set on top of the configuration
  * @param revertsAt when each timed override ends
  * @param sizeLimit the largest size that a request may set
+ * @param notes what the pool {@linkplain PoolAdapter#notes says} about the change that this snapshot answers, if any
  */
 public record PoolSnapshot(
         long revision,
         Map<Setting, Object> settings,
         Map<Setting, Object> overrides,
         Map<Setting, Instant> revertsAt,
-        int sizeLimit) {}
+        int sizeLimit,
+        List<String> notes) {}

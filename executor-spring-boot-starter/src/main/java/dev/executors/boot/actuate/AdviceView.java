@@ -64,7 +64,8 @@ final class AdviceView implements PoolView {
                                 .formatted(now.sizeLimit()));
             }
         }
-        PoolSnapshot advised = new PoolSnapshot(now.revision(), now.settings(), settings, Map.of(), now.sizeLimit());
+        PoolSnapshot advised =
+                new PoolSnapshot(now.revision(), now.settings(), settings, Map.of(), now.sizeLimit(), now.notes());
         return new AdviceDescriptor(
                 advice.verdict(),
                 advice.summary(),

@@ -54,7 +54,7 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
     private final List<Attachments<?>> attachments = new ArrayList<>();
 
     // Written under the lock.
-    private volatile ReloadStatus reloadStatus = new ReloadStatus(null, List.of(), 0, List.of());
+    private volatile ReloadStatus reloadStatus = new ReloadStatus(null, List.of(), 0, List.of(), List.of());
 
     /** Makes an empty registry, which hands each change to {@code publisher} once it is in force. */
     public DefaultPoolRegistry(Clock clock, Consumer<PoolChange> publisher) {
@@ -215,7 +215,7 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
             transaction.afterUnlock(() ->
                     log.warn("These changes take effect at the next start: " + String.join(", ", pendingRestart)));
         }
-        reloadStatus = new ReloadStatus(notifier.now(), List.of(), before.failureCount(), pendingRestart);
+        reloadStatus = new ReloadStatus(notifier.now(), List.of(), before.failureCount(), pendingRestart, List.of());
         return reloadStatus;
     }
 
@@ -224,7 +224,11 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
         String reasons = new RefusedSettingsException(problems).getMessage();
         transaction.afterUnlock(() -> log.error("No pool was changed by " + trigger + ": " + reasons));
         reloadStatus = new ReloadStatus(
-                notifier.now(), List.copyOf(problems), before.failureCount() + 1, before.pendingRestart());
+                notifier.now(),
+                List.copyOf(problems),
+                before.failureCount() + 1,
+                before.pendingRestart(),
+                before.shadowed());
         return reloadStatus;
     }
 

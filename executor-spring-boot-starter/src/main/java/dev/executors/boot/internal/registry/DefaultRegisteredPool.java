@@ -13,6 +13,7 @@ import dev.executors.boot.PoolAdapter;
 import dev.executors.boot.PoolChange;
 import dev.executors.boot.PoolChange.Difference;
 import dev.executors.boot.PoolChange.Source;
+import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.PoolSnapshot;
 import dev.executors.boot.Problem;
 import dev.executors.boot.RefusedSettingsException;
@@ -28,6 +29,8 @@ import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.UnaryOperator;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +41,8 @@ import org.jspecify.annotations.Nullable;
  * lock.
  */
 public final class DefaultRegisteredPool implements RegisteredPool {
+    private static final Log log = LogFactory.getLog(PoolRegistry.class);
+
     private static final int SIZE_LIMIT = 1024;
     private static final int VIRTUAL_SIZE_LIMIT = 100_000;
 
@@ -140,7 +145,7 @@ public final class DefaultRegisteredPool implements RegisteredPool {
     @Override
     public PoolSnapshot snapshot() {
         refresh();
-        return snapshotOf(version);
+        return snapshotOf(version, List.of());
     }
 
     @Override
@@ -186,12 +191,13 @@ public final class DefaultRegisteredPool implements RegisteredPool {
         }
     }
 
-    private PoolSnapshot snapshotOf(Version version) {
+    private PoolSnapshot snapshotOf(Version version, List<String> notes) {
         Map<Setting, Object> values = version.layers.valuesInUse(adapter);
         Overrides overrides = version.layers.overrides();
         Map<Setting, Object> overridden = overrides.values();
         overridden.keySet().retainAll(values.keySet());
-        return new PoolSnapshot(version.revision, values, overridden, overrides.deadlines(), sizeLimit(version.layers));
+        return new PoolSnapshot(
+                version.revision, values, overridden, overrides.deadlines(), sizeLimit(version.layers), notes);
     }
 
     private int sizeLimit(PoolLayers layers) {
@@ -228,6 +234,7 @@ public final class DefaultRegisteredPool implements RegisteredPool {
         };
         refresh(); // on its own, so that this caller does not wait for the listeners of other changes
         List<Point> timeline = trials.readTimeline(request.trial);
+        List<String> notes = List.of();
         try (Transaction transaction = begin()) {
             if (retired) {
                 throw new RefusedSettingsException(List.of(Problem.of("pool", name, "is no longer registered", "")));
@@ -244,11 +251,12 @@ public final class DefaultRegisteredPool implements RegisteredPool {
                     request.refuse("trial", true, "has nothing to try, as no value would change", "Send a new value.");
                 }
                 if (request.isValid() && request.dryRun) {
-                    return snapshotOf(new Version(version.revision, next));
+                    return snapshotOf(new Version(version.revision, next), notes(now.merged(), next.merged()));
                 }
                 if (request.isValid()) {
                     commitRequest(transaction, request, plan, cause, timeline);
                     transaction.finishOnThisThread();
+                    notes = transaction.notes();
                 }
             } catch (RefusedSettingsException.Conflict e) {
                 throw e;
@@ -259,7 +267,7 @@ public final class DefaultRegisteredPool implements RegisteredPool {
         if (!request.isValid()) {
             throw request.refusal();
         }
-        return snapshotOf(version);
+        return snapshotOf(version, notes);
     }
 
     private void commitRequest(
@@ -333,11 +341,24 @@ public final class DefaultRegisteredPool implements RegisteredPool {
         }
         try {
             if (!PoolLayers.differences(expected, next).isEmpty()) {
+                List<String> notes = notes(expected, next);
                 adapter.apply(next);
+                transaction.addNotes(notes);
+                notes.forEach(note -> transaction.afterUnlock(() -> log.info("Pool '" + name + "': " + note)));
             }
             return true;
         } catch (IllegalArgumentException e) {
             throw PoolLayers.refusal(adapter, e);
+        }
+    }
+
+    /** A failure to describe a change must not prevent it: it may be the revert that ends an outage. */
+    private List<String> notes(PoolSettings now, PoolSettings next) {
+        try {
+            return PoolLayers.differences(now, next).isEmpty() ? List.of() : List.copyOf(adapter.notes(next));
+        } catch (RuntimeException e) {
+            log.warn("Pool '" + name + "' could not say what a change would do", e);
+            return List.of("The pool could not say what this change does. The log says why.");
         }
     }
 

@@ -12,9 +12,21 @@ import org.jspecify.annotations.Nullable;
  * @param errors why that one was refused; none if it is in force
  * @param failureCount reloads refused since the start
  * @param pendingRestart the keys whose new values take effect at the next start
+ * @param shadowed the reloaded values that are not in force, because something outranks them
  */
 public record ReloadStatus(
-        @Nullable Instant lastAttempt, List<Problem> errors, long failureCount, List<String> pendingRestart) {
+        @Nullable Instant lastAttempt,
+        List<Problem> errors,
+        long failureCount,
+        List<String> pendingRestart,
+        List<Shadowed> shadowed) {
+
+    /**
+     * A reloaded value that something outranks. Both values are fit to be shown.
+     *
+     * @param by what outranks it, such as {@code an override}
+     */
+    public record Shadowed(String key, String value, String inForce, String by) {}
 
     /** Whether the last reload was refused. */
     public boolean failed() {

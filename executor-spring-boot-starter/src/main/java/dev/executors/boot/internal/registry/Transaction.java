@@ -22,6 +22,7 @@ final class Transaction implements AutoCloseable {
     private final List<Runnable> afterUnlock = new ArrayList<>();
     private final List<Runnable> completions = new ArrayList<>();
     private final List<PoolChange> changes = new ArrayList<>();
+    private final List<String> notes = new ArrayList<>();
     private boolean onThisThread;
 
     private Transaction(ReentrantLock lock, Notifier notifier) {
@@ -50,6 +51,15 @@ final class Transaction implements AutoCloseable {
 
     void announce(PoolChange change) {
         changes.add(change);
+    }
+
+    void addNotes(List<String> added) {
+        notes.addAll(added);
+    }
+
+    /** What adapters have said about the changes made so far. */
+    List<String> notes() {
+        return List.copyOf(notes);
     }
 
     void afterUnlock(Runnable action) {
