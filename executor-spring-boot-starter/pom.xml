@@ -109,6 +109,11 @@
       <artifactId>jetty-util</artifactId>
       <optional>true</optional>
     </dependency>
+    <dependency>
+      <groupId>org.quartz-scheduler</groupId>
+      <artifactId>quartz</artifactId>
+      <optional>true</optional>
+    </dependency>
     <!-- Their adapters are tested in .ci/libraries, with brokers. Boot 4 configures none without its own modules. -->
     <dependency>
       <groupId>org.springframework.kafka</groupId>
@@ -181,6 +186,11 @@
     <dependency>
       <groupId>io.opentelemetry</groupId>
       <artifactId>opentelemetry-context</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-context-support</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>
