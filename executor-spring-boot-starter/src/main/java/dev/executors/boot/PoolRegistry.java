@@ -17,16 +17,20 @@ public interface PoolRegistry {
     Optional<RegisteredPool> find(String name);
 
     /**
-     * Adds a pool that is no bean, such as a static one or a {@code ManagedPool} made for a tenant.
+     * Adds a pool that is no bean, such as a static one or a {@code ManagedPool} made for a tenant. It may be
+     * inside wrappers. The pool runs as before, and it is still up to the caller to shut it down.
      *
-     * @throws IllegalArgumentException if the name is taken, or the executor cannot be adopted
+     * @throws IllegalArgumentException if the name is taken, the pool is here already, or it cannot be adopted
      */
     Adoption adopt(String name, Executor executor);
 
     /** An adopted pool's place in the registry. */
     interface Adoption extends AutoCloseable {
 
-        /** Removes the pool from the registry, with its meters and records. The pool itself goes on running. */
+        /**
+         * Removes the pool from the registry, with its meters and records. The pool itself goes on running. A second call
+         * does nothing.
+         */
         @Override
         void close();
     }

@@ -1,134 +1,187 @@
 package dev.executors.boot.adapters;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import dev.executors.ManagedExecutor;
 import dev.executors.boot.PoolAdapter;
 import dev.executors.boot.RegisteredPool;
+import dev.executors.boot.internal.DaemonThreads;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
+import dev.executors.boot.internal.registry.FoundPool;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.function.Consumer;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CountDownLatch;
+import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.DisposableBean;
+import org.springframework.beans.factory.FactoryBean;
 import org.springframework.beans.factory.config.BeanPostProcessor;
-import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.context.ApplicationContext;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.event.ApplicationContextEvent;
+import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.context.event.ContextRefreshedEvent;
-import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
-import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
+import org.springframework.scheduling.annotation.SchedulingConfigurer;
+import org.springframework.scheduling.config.ScheduledTaskRegistrar;
 
 /**
- * Registers the application's own pools once it has started, and a lazy one when something else creates it. It never
- * creates, wraps or changes a bean.
+ * Registers the application's own pools once it has started, and a lazy bean when something else creates it. Other pools
+ * come to be with no event, so a thread looks again each second. It never creates, wraps or replaces a bean.
  */
-final class ExistingPools implements BeanPostProcessor, ApplicationListener<ContextRefreshedEvent> {
+final class ExistingPools
+        implements BeanPostProcessor,
+                SchedulingConfigurer,
+                ApplicationListener<ApplicationContextEvent>,
+                DisposableBean {
     private static final Log log = LogFactory.getLog(ExistingPools.class);
 
     private final ConfigurableApplicationContext context;
+    private final ExecutorBeans beans;
+    private final ImplicitPools implicit = new ImplicitPools();
+    private final CountDownLatch closed = new CountDownLatch(1);
 
-    // Guarded by this. Pools wait here until there is a registry.
-    private final List<Found> waiting = new ArrayList<>();
-    private @Nullable DefaultPoolRegistry registry;
+    /** By the bean's name. The first source to hold a pool gives it its name. */
+    private final Map<String, ExecutorSource> sources = Collections.synchronizedMap(new LinkedHashMap<>());
 
-    private record Found(String name, Consumer<DefaultPoolRegistry> registration) {}
+    /** The pools that an adapter holds. It is filled before the registry is set. */
+    private final Set<Object> adapted = Collections.newSetFromMap(new IdentityHashMap<>());
+
+    /** This context's and its ancestors', since a bean may wrap a pool of a parent. */
+    private volatile List<DefaultPoolRegistry> registries = List.of();
+
+    private volatile List<ExecutorSource> implicitSources = List.of();
+    private volatile @Nullable DefaultPoolRegistry registry;
 
     ExistingPools(ConfigurableApplicationContext context) {
         this.context = context;
+        this.beans = new ExecutorBeans(context.getBeanFactory());
+    }
+
+    @Override
+    public Object postProcessBeforeInitialization(Object bean, String name) {
+        quietly(() -> beans.beforeInitialization(bean, name));
+        return bean;
     }
 
     @Override
     public Object postProcessAfterInitialization(Object bean, String name) {
-        Consumer<DefaultPoolRegistry> registration = registrationOf(bean, name);
-        ConfigurableListableBeanFactory beans = context.getBeanFactory();
-        if (registration != null
-                && beans.containsBeanDefinition(name)
-                && beans.getMergedBeanDefinition(name).isSingleton()
-                && !isReplaced(bean, name)) {
-            offer(new Found(name, registration));
-        }
+        quietly(() -> {
+            ExecutorBean known = beans.afterInitialization(bean, name);
+            DefaultPoolRegistry pools = registry;
+            if (known != null && pools != null) {
+                update(pools, sourceOf(pools, name, known));
+            } else if (known != null) {
+                known.poolsOfOrigin().forEach(PoolKinds::noteThreads);
+            }
+        });
         return bean;
     }
 
-    /** Boot's executor is still built and post-processed when a primary pool has taken its place and its name. */
-    private boolean isReplaced(Object bean, String name) {
-        Class<?> type = context.getBeanFactory().getType(name, false);
-        return type != null && !type.isInstance(bean);
+    @Override
+    public void configureTasks(ScheduledTaskRegistrar registrar) {
+        implicit.scheduleThrough(registrar);
+        quietly(() -> implicit.scheduledPools().forEach(PoolKinds::noteThreads));
     }
 
-    private static @Nullable Consumer<DefaultPoolRegistry> registrationOf(Object bean, String name) {
-        if (bean instanceof PoolAdapter) {
-            return null; // registered as an adapter, once the context is refreshed
-        } else if (bean instanceof ManagedExecutor executor) {
-            return pools -> registerUnlessPresent(pools, executor);
-        } else if (bean instanceof ThreadPoolTaskExecutor pool) {
-            return pools -> pools.register(name, new JdkPoolAdapter(pool));
-        } else if (bean instanceof ThreadPoolTaskScheduler scheduler) {
-            return pools -> pools.register(name, new JdkSchedulerAdapter(scheduler));
-        } else if (bean instanceof ScheduledThreadPoolExecutor scheduler) {
-            return pools -> pools.register(name, new JdkSchedulerAdapter(scheduler));
-        } else if (bean instanceof ThreadPoolExecutor pool) {
-            return pools -> pools.register(name, new JdkPoolAdapter(pool));
+    @Override
+    public void onApplicationEvent(ApplicationContextEvent event) {
+        if (!context.equals(event.getApplicationContext())) {
+            return;
         }
-        return null;
-    }
-
-    /** The declared pools are beans too, and are there already. */
-    private static void registerUnlessPresent(DefaultPoolRegistry pools, ManagedExecutor executor) {
-        if (pools.find(executor.name())
-                .flatMap(RegisteredPool::executor)
-                .filter(executor::equals)
-                .isEmpty()) {
-            pools.register(executor, null);
+        if (event instanceof ContextRefreshedEvent && registry == null) {
+            start(context.getBean(DefaultPoolRegistry.class));
+        } else if (event instanceof ContextClosedEvent) {
+            destroy();
         }
     }
 
     @Override
-    public void onApplicationEvent(ContextRefreshedEvent event) {
-        if (!context.equals(event.getApplicationContext())) {
-            return;
-        }
-        DefaultPoolRegistry pools = context.getBean(DefaultPoolRegistry.class);
-        List<Found> found;
-        synchronized (this) {
-            if (registry != null) {
-                return;
-            }
-            registry = pools;
-            found = new ArrayList<>(waiting);
-            waiting.clear();
-        }
-        context.getBeansOfType(PoolAdapter.class, false, false).forEach(pools::register);
+    public void destroy() {
+        closed.countDown();
+    }
+
+    private void start(DefaultPoolRegistry pools) {
+        context.getBeansOfType(PoolAdapter.class, false, false).forEach((name, adapter) -> {
+            pools.register(name, adapter);
+            noteAdapted(adapter);
+        });
         List<PoolAdapter> servers = WebServerPools.of(context);
+        servers.forEach(this::noteAdapted);
+        registries = Stream.<ApplicationContext>iterate(context, Objects::nonNull, ApplicationContext::getParent)
+                .flatMap(each -> each.getBeansOfType(DefaultPoolRegistry.class).values().stream())
+                .toList();
+        implicitSources = implicit.sources(context);
+        registry = pools;
+        look(pools);
+        quietly(() -> beans.scoped().forEach(pools.adoptions()::leaveOut));
         for (int i = 0; i < servers.size(); i++) {
             PoolAdapter server = servers.get(i);
             String name = i == 0 ? server.kind() : server.kind() + "-" + (i + 1);
-            found.add(new Found(name, into -> into.register(name, server)));
+            ExecutorSource.adopt(pools.adoptions(), name, server.kind(), () -> {
+                pools.register(name, server);
+                return () -> pools.unregister(name);
+            });
         }
-        found.forEach(pool -> adopt(pools, pool));
-    }
-
-    private void offer(Found pool) {
-        DefaultPoolRegistry pools;
-        synchronized (this) {
-            pools = registry;
-            if (pools == null) {
-                waiting.add(pool);
-                return;
+        DaemonThreads.start("executors-finder", () -> {
+            while (!closed.await(1, SECONDS)) {
+                look(pools);
             }
-        }
-        adopt(pools, pool);
+        });
     }
 
-    /** The application did not ask for this, so a pool that cannot be adopted must not keep it from starting. */
-    private static void adopt(DefaultPoolRegistry pools, Found pool) {
+    private void noteAdapted(PoolAdapter adapter) {
+        adapted.add(adapter);
+        quietly(() -> Wrappers.heldBy(adapter).forEach(found -> adapted.add(found.pool())));
+    }
+
+    private void look(DefaultPoolRegistry pools) {
+        Map<String, ExecutorBean> added = new LinkedHashMap<>();
+        for (String name : beans.newSingletons()) {
+            quietly(() -> beans.read(name).ifPresent(bean -> {
+                added.put(name, bean);
+                if (bean.isPool()) {
+                    sourceOf(pools, name, bean); // it goes by its own name, even if its wrapper was created first
+                }
+            }));
+        }
+        added.forEach((name, bean) -> sourceOf(pools, name, bean));
+        new ArrayList<>(sources.values()).forEach(source -> update(pools, source));
+        implicitSources.forEach(source -> update(pools, source));
+    }
+
+    private ExecutorSource sourceOf(DefaultPoolRegistry pools, String name, ExecutorBean bean) {
+        // A declared pool is there already. Its bean may be a test's mock, or have Boot's executor processed in its
+        // name.
+        boolean declared = pools.find(name).flatMap(RegisteredPool::executor).isPresent()
+                && (bean.origin instanceof FactoryBean<?> || bean.exposed instanceof ManagedExecutor);
+        return sources.computeIfAbsent(
+                name, first -> new ExecutorSource(name, declared ? List::of : bean::pools, bean::is));
+    }
+
+    private void update(DefaultPoolRegistry pools, ExecutorSource source) {
+        source.update(pools.adoptions(), found -> adapted.contains(found.pool()) || isRegistered(found));
+    }
+
+    private boolean isRegistered(FoundPool found) {
+        return registries.stream()
+                .anyMatch(pools -> pools.adoptions().nameOf(found).isPresent());
+    }
+
+    /** The application did not ask for this, so it must not fail for it. */
+    private static void quietly(Runnable step) {
         try {
-            pool.registration().accept(pools);
-        } catch (RuntimeException e) {
-            log.warn("The existing pool '%s' is left out of the executors endpoint: %s"
-                    .formatted(pool.name(), e.getMessage()));
+            step.run();
+        } catch (RuntimeException | LinkageError e) {
+            log.warn("An existing pool may be missing from the executors endpoint", e);
         }
     }
 }

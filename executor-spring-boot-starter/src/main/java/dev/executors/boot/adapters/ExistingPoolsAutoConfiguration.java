@@ -11,7 +11,7 @@ import org.springframework.context.annotation.ImportRuntimeHints;
 /** Adds the application's executor beans, its {@code PoolAdapter} beans and its web server's pool to the registry. */
 @AutoConfiguration(after = ExecutorsAutoConfiguration.class)
 @ConditionalOnBean(DefaultPoolRegistry.class)
-@ImportRuntimeHints(WebServerPools.Hints.class)
+@ImportRuntimeHints({WebServerPools.Hints.class, Fields.Hints.class})
 public final class ExistingPoolsAutoConfiguration {
 
     private ExistingPoolsAutoConfiguration() {}

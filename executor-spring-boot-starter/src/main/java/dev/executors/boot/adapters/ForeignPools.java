@@ -12,6 +12,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.function.IntConsumer;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 
 /** What the adapters have in common. */
 final class ForeignPools {
@@ -25,9 +26,12 @@ final class ForeignPools {
         return executor.isShutdown() ? PoolState.SHUTDOWN : PoolState.RUNNING;
     }
 
-    /** A queue does not tell its capacity. This sum is exact only while the queue is not in use, so call it early. */
+    /** A queue does not tell its capacity. A task that comes or goes between two reads skews their sum, hence a median. */
     static int capacity(BlockingQueue<?> queue) {
-        long capacity = (long) queue.remainingCapacity() + queue.size();
+        long[] sums = new long[9];
+        Arrays.setAll(sums, i -> (long) queue.remainingCapacity() + queue.size());
+        Arrays.sort(sums);
+        long capacity = sums[sums.length / 2];
         return capacity > Integer.MAX_VALUE / 2 ? Integer.MAX_VALUE : (int) capacity;
     }
 
@@ -42,14 +46,21 @@ final class ForeignPools {
 
     /** The live platform threads whose names pass the test. It takes no stacks, and stops no thread. */
     static List<Thread> threadsNamed(Predicate<String> test) {
+        return threads(thread -> test.test(thread.getName()));
+    }
+
+    /** Those whose name is the prefix and a number. */
+    static List<Thread> threadsNumbered(String prefix) {
+        return threadsNamed(Pattern.compile(Pattern.quote(prefix) + "\\d+").asMatchPredicate());
+    }
+
+    static List<Thread> threads(Predicate<Thread> test) {
         ThreadGroup root = Thread.currentThread().getThreadGroup();
         while (root.getParent() != null) {
             root = root.getParent();
         }
         Thread[] all = new Thread[2 * root.activeCount() + 16];
-        return Arrays.stream(all, 0, root.enumerate(all))
-                .filter(thread -> test.test(thread.getName()))
-                .toList();
+        return Arrays.stream(all, 0, root.enumerate(all)).filter(test).toList();
     }
 
     static RefusedSettingsException refusal(Setting setting, int value, String cause, String fix) {

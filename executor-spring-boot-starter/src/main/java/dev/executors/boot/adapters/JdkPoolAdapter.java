@@ -8,6 +8,8 @@ import dev.executors.PoolStats;
 import dev.executors.Setting;
 import dev.executors.boot.PoolAdapter;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.function.IntConsumer;
@@ -43,6 +45,7 @@ final class JdkPoolAdapter implements PoolAdapter {
         this.capacity = ForeignPools.capacity(pool.getQueue());
         this.originalCore = pool.getCorePoolSize();
         this.originalMax = pool.getMaximumPoolSize();
+        JdkPoolThreads.note(pool);
     }
 
     /** The counts that a JDK pool and a JDK scheduler give in the same way. */
@@ -87,23 +90,60 @@ final class JdkPoolAdapter implements PoolAdapter {
     }
 
     @Override
+    public List<Thread> threads() {
+        return JdkPoolThreads.of(executor.get());
+    }
+
+    @Override
     public Set<Setting> changeable() {
         return Set.of(Setting.CORE_SIZE, Setting.MAX_SIZE, Setting.KEEP_ALIVE, Setting.ALLOW_CORE_THREAD_TIMEOUT);
     }
 
     @Override
+    public List<String> notes(PoolSettings settings) {
+        ThreadPoolExecutor pool = executor.get();
+        int threads = pool.getPoolSize();
+        int core = settings.coreSize();
+        int max = maxFor(settings);
+        List<String> notes = new ArrayList<>();
+        if (!neverFills() && capacity > 0 && max > pool.getMaximumPoolSize() && max > core) {
+            notes.add(
+                    ("A thread beyond coreSize %d starts only when a new task finds the queue full, and the queue holds"
+                                    + " %d of %d. To add threads now, raise coreSize.")
+                            .formatted(core, pool.getQueue().size(), capacity));
+        }
+        if (max < threads && max < pool.getActiveCount()) {
+            notes.add(
+                    "The pool has %d threads. Those beyond %d end as they finish their tasks.".formatted(threads, max));
+        }
+        if (core < pool.getCorePoolSize() && core < Math.min(threads, max)) {
+            notes.add("Threads beyond coreSize %d end only once they have been idle for %s.%s"
+                    .formatted(
+                            core,
+                            Setting.format(settings.keepAlive()),
+                            neverFills() ? "" : " To end them under load, lower maxSize."));
+        }
+        return notes;
+    }
+
+    @Override
     public void apply(PoolSettings settings) {
         ThreadPoolExecutor pool = executor.get();
-        // With an unbounded queue, the max size is set only so that surplus threads end while there is a backlog.
-        // A reset restores the original one.
-        int max = neverFills() && settings.coreSize() == originalCore ? originalMax : settings.maxSize();
-        ForeignPools.resize(settings.coreSize(), max, pool.getMaximumPoolSize(), setCore, setMax);
+        ForeignPools.resize(settings.coreSize(), maxFor(settings), pool.getMaximumPoolSize(), setCore, setMax);
         // The JDK refuses a keep-alive of 0 while core threads may time out, and the other way round.
         if (!settings.allowCoreThreadTimeout()) {
             pool.allowCoreThreadTimeOut(false);
         }
         pool.setKeepAliveTime(NANOSECONDS.convert(settings.keepAlive()), NANOSECONDS);
         pool.allowCoreThreadTimeOut(settings.allowCoreThreadTimeout());
+    }
+
+    /**
+     * With an unbounded queue, the max size is set only so that surplus threads end while there is a backlog. A reset
+     * restores the original one.
+     */
+    private int maxFor(PoolSettings settings) {
+        return neverFills() && settings.coreSize() == originalCore ? originalMax : settings.maxSize();
     }
 
     private boolean neverFills() {

@@ -5,6 +5,7 @@ import dev.executors.PoolState;
 import dev.executors.PoolStats;
 import dev.executors.Setting;
 import dev.executors.boot.PoolAdapter;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Delayed;
@@ -36,6 +37,7 @@ final class JdkSchedulerAdapter implements PoolAdapter {
         this.executor = executor;
         this.setSize = setSize;
         this.minSize = minSize;
+        JdkPoolThreads.note(executor.get());
     }
 
     @Override
@@ -51,17 +53,20 @@ final class JdkSchedulerAdapter implements PoolAdapter {
     @Override
     public PoolStats stats() {
         ScheduledThreadPoolExecutor scheduler = executor.get();
-        BlockingQueue<Runnable> queue = scheduler.getQueue();
-        int queued = queue.size();
-        // The head is the earliest, so a scheduler that keeps up needs no walk through its queue.
-        long due = isDue(queue.peek())
-                ? queue.stream().filter(JdkSchedulerAdapter::isDue).count()
-                : 0;
+        int queued = scheduler.getQueue().size();
         return JdkPoolAdapter.counts(scheduler)
                 .threadLimit(Math.max(1, scheduler.getCorePoolSize()))
                 .queueSize(queued)
-                .delayedCount((int) Math.max(0, queued - due))
+                .delayedCount(Math.max(0, queued - dueCount(scheduler)))
                 .build();
+    }
+
+    static int dueCount(ScheduledThreadPoolExecutor scheduler) {
+        BlockingQueue<Runnable> queue = scheduler.getQueue();
+        // The head is the earliest, so a scheduler that keeps up needs no walk through its queue.
+        return isDue(queue.peek())
+                ? (int) queue.stream().filter(JdkSchedulerAdapter::isDue).count()
+                : 0;
     }
 
     private static boolean isDue(@Nullable Runnable task) {
@@ -71,6 +76,11 @@ final class JdkSchedulerAdapter implements PoolAdapter {
     @Override
     public PoolSettings settings() {
         return PoolSettings.scheduled(executor.get().getCorePoolSize());
+    }
+
+    @Override
+    public List<Thread> threads() {
+        return JdkPoolThreads.of(executor.get());
     }
 
     @Override
@@ -84,6 +94,14 @@ final class JdkSchedulerAdapter implements PoolAdapter {
             throw ForeignPools.refusal(
                     Setting.CORE_SIZE, settings.coreSize(), "is too small", "Use " + minSize + " or more.");
         }
+    }
+
+    @Override
+    public List<String> notes(PoolSettings settings) {
+        return settings.coreSize() < executor.get().getActiveCount()
+                ? List.of("Threads beyond coreSize %d end only once they find no task that is due."
+                        .formatted(settings.coreSize()))
+                : List.of();
     }
 
     @Override

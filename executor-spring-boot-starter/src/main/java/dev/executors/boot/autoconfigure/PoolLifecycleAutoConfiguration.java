@@ -1,8 +1,8 @@
 package dev.executors.boot.autoconfigure;
 
-import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.internal.lifecycle.PoolLifecycle;
 import dev.executors.boot.internal.lifecycle.SchedulerSuspension;
+import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
@@ -12,18 +12,19 @@ import org.springframework.context.annotation.Bean;
 
 /** Lets the declared pools finish their work when the application stops, and suspends the schedulers while it is paused. */
 @AutoConfiguration(after = ExecutorsAutoConfiguration.class)
-@ConditionalOnBean(PoolRegistry.class)
+@ConditionalOnBean(DefaultPoolRegistry.class)
 public final class PoolLifecycleAutoConfiguration {
 
     @Bean
     @ConditionalOnMissingBean(name = "executorsLifecycle", search = SearchStrategy.CURRENT)
-    PoolLifecycle executorsLifecycle(PoolRegistry registry, ConfigurableApplicationContext context) {
+    PoolLifecycle executorsLifecycle(DefaultPoolRegistry registry, ConfigurableApplicationContext context) {
         return new PoolLifecycle(registry, context);
     }
 
     @Bean
     @ConditionalOnMissingBean(name = "executorsSchedulerSuspension", search = SearchStrategy.CURRENT)
-    SchedulerSuspension executorsSchedulerSuspension(PoolRegistry registry, ConfigurableApplicationContext context) {
+    SchedulerSuspension executorsSchedulerSuspension(
+            DefaultPoolRegistry registry, ConfigurableApplicationContext context) {
         return new SchedulerSuspension(registry, context);
     }
 }

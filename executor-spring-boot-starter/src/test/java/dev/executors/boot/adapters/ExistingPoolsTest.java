@@ -184,7 +184,7 @@ class ExistingPoolsTest {
                     PoolRegistry registry = context.getBean(PoolRegistry.class);
                     assertThat(registry.pools())
                             .extracting(RegisteredPool::name)
-                            .containsExactly("cached", "fixed");
+                            .containsExactly("cached", "fixed", "fromFactory");
                     assertThat(context.getBeanFactory().containsSingleton("lazy"))
                             .isFalse();
 

@@ -1,7 +1,7 @@
 package dev.executors.boot.internal.lifecycle;
 
 import dev.executors.ManagedExecutor;
-import dev.executors.boot.PoolRegistry;
+import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -16,7 +16,7 @@ import org.springframework.scheduling.config.ScheduledTaskHolder;
 
 /** Drains the declared pools when the context closes: after the web server stops, and before any bean is destroyed. */
 public final class PoolLifecycle implements SmartLifecycle, ApplicationListener<ContextClosedEvent>, Ordered {
-    private final PoolRegistry registry;
+    private final DefaultPoolRegistry registry;
     private final ConfigurableApplicationContext context;
     private final ShutdownLogBridge logBridge = new ShutdownLogBridge();
     private volatile boolean drained;
@@ -27,7 +27,7 @@ public final class PoolLifecycle implements SmartLifecycle, ApplicationListener<
     /** Used by the thread that closes the context. */
     private @Nullable ShutdownWatch watch;
 
-    public PoolLifecycle(PoolRegistry registry, ConfigurableApplicationContext context) {
+    public PoolLifecycle(DefaultPoolRegistry registry, ConfigurableApplicationContext context) {
         this.registry = registry;
         this.context = context;
     }
@@ -121,6 +121,7 @@ public final class PoolLifecycle implements SmartLifecycle, ApplicationListener<
     private List<ManagedExecutor> executors() {
         return registry.pools().stream()
                 .flatMap(pool -> pool.executor().stream())
+                .filter(executor -> !registry.adoptions().isBorrowed(executor))
                 .toList();
     }
 }

@@ -3,8 +3,8 @@ package dev.executors.boot.internal.lifecycle;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.executors.ManagedScheduler;
-import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.internal.DaemonThreads;
+import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import java.util.List;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.SmartLifecycle;
@@ -14,11 +14,11 @@ import org.springframework.scheduling.concurrent.ExecutorConfigurationSupport;
 public final class SchedulerSuspension implements SmartLifecycle {
     private static final long POLL_MILLIS = 10;
 
-    private final PoolRegistry registry;
+    private final DefaultPoolRegistry registry;
     private final ConfigurableApplicationContext context;
     private volatile boolean suspended;
 
-    public SchedulerSuspension(PoolRegistry registry, ConfigurableApplicationContext context) {
+    public SchedulerSuspension(DefaultPoolRegistry registry, ConfigurableApplicationContext context) {
         this.registry = registry;
         this.context = context;
     }
@@ -78,6 +78,7 @@ public final class SchedulerSuspension implements SmartLifecycle {
     private List<ManagedScheduler> schedulers() {
         return registry.pools().stream()
                 .flatMap(pool -> pool.executor().stream())
+                .filter(executor -> !registry.adoptions().isBorrowed(executor))
                 .filter(ManagedScheduler.class::isInstance)
                 .map(ManagedScheduler.class::cast)
                 .toList();

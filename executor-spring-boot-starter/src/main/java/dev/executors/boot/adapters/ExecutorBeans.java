@@ -1,0 +1,129 @@
+package dev.executors.boot.adapters;
+
+import dev.executors.boot.PoolAdapter;
+import dev.executors.boot.internal.registry.Adoptions.Unmanaged;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.scope.ScopedProxyUtils;
+import org.springframework.beans.factory.FactoryBean;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.scheduling.TaskScheduler;
+
+/** The executor beans that exist, whether a post-processor saw them or not. It never creates one. */
+final class ExecutorBeans {
+    private final ConfigurableListableBeanFactory beans;
+    private final Map<String, ExecutorBean> byName = new ConcurrentHashMap<>();
+
+    // One thread at a time reads the singletons.
+    private final Set<String> read = new HashSet<>();
+
+    ExecutorBeans(ConfigurableListableBeanFactory beans) {
+        this.beans = beans;
+    }
+
+    void beforeInitialization(Object bean, String name) {
+        boolean candidate = isExecutor(bean) && !(bean instanceof FactoryBean<?>);
+        if (candidate && isSingleton(name) && !isReplaced(bean, name)) {
+            ExecutorBean known = byName.computeIfAbsent(name, first -> new ExecutorBean());
+            known.origin = bean;
+            known.exposed = null;
+        }
+    }
+
+    /** Returns what is known of the bean, if it is a singleton executor or its factory. */
+    @Nullable
+    ExecutorBean afterInitialization(Object bean, String name) {
+        if (bean instanceof FactoryBean<?> factory) {
+            return isSingleton(name) ? addFactory(name, factory) : null;
+        }
+        ExecutorBean known = byName.get(name);
+        if (known == null || known.exposed != null || !isExecutor(bean)) {
+            return null;
+        }
+        known.exposed = bean;
+        return known;
+    }
+
+    /** The singletons that are new since the last call, in the order of their creation. */
+    List<String> newSingletons() {
+        // The names include those of beans that are being created.
+        return Arrays.stream(beans.getSingletonNames())
+                .filter(name -> beans.containsSingleton(name) && read.add(name))
+                .toList();
+    }
+
+    /** Empty unless the singleton is an executor or its factory. */
+    Optional<ExecutorBean> read(String name) {
+        return Optional.ofNullable(add(name, beans.getSingleton(name)));
+    }
+
+    private @Nullable ExecutorBean add(String name, @Nullable Object singleton) {
+        if (singleton instanceof FactoryBean<?> factory) {
+            ExecutorBean bean = addFactory(name, factory);
+            // If a bean depends on the product, it was made, though perhaps before there was a post-processor to see
+            // it.
+            if (bean != null
+                    && bean.exposed == null
+                    && bean.pools().isEmpty()
+                    && beans.getDependentBeans(name).length > 0) {
+                bean.exposed = beans.getBean(name);
+            }
+            return bean;
+        } else if (singleton == null || !isExecutor(singleton)) {
+            return null;
+        }
+        ExecutorBean bean = byName.computeIfAbsent(name, first -> new ExecutorBean());
+        bean.exposed = singleton;
+        return bean;
+    }
+
+    private @Nullable ExecutorBean addFactory(String name, FactoryBean<?> factory) {
+        if (!PoolKinds.isExecutor(factory.getObjectType()) || !factory.isSingleton()) {
+            return null;
+        }
+        ExecutorBean bean = byName.computeIfAbsent(name, first -> new ExecutorBean());
+        bean.origin = factory;
+        return bean;
+    }
+
+    /** The executor beans that have no one instance. */
+    List<Unmanaged> scoped() {
+        return Stream.of(Executor.class, TaskScheduler.class)
+                .flatMap(type -> Arrays.stream(beans.getBeanNamesForType(type, true, false)))
+                .filter(name -> beans.containsBeanDefinition(name) && !isSingleton(name))
+                .distinct()
+                .map(name -> new Unmanaged(
+                        ScopedProxyUtils.isScopedTarget(name) ? ScopedProxyUtils.getOriginalBeanName(name) : name,
+                        Optional.ofNullable(beans.getType(name, false))
+                                .map(Class::getName)
+                                .orElse("unknown"),
+                        "Its scope is %s, so there is no one pool to show."
+                                .formatted(beans.getMergedBeanDefinition(name).getScope()),
+                        "Make it a singleton, or pass each instance to PoolRegistry.adopt."))
+                .toList();
+    }
+
+    /** An adapter is registered as it is. */
+    private static boolean isExecutor(Object bean) {
+        return PoolKinds.isExecutor(bean.getClass()) && !(bean instanceof PoolAdapter);
+    }
+
+    private boolean isSingleton(String name) {
+        return beans.containsBeanDefinition(name)
+                && beans.getMergedBeanDefinition(name).isSingleton();
+    }
+
+    /** Boot's executor is still built and post-processed when a primary pool has taken its place and its name. */
+    private boolean isReplaced(Object bean, String name) {
+        Class<?> type = beans.getType(name, false);
+        return type != null && !type.isInstance(bean);
+    }
+}

@@ -1,0 +1,77 @@
+package dev.executors.boot.adapters;
+
+import dev.executors.boot.internal.registry.FoundPool;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ForkJoinPool;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.Advisor;
+import org.springframework.aop.framework.AbstractAdvisingBeanPostProcessor;
+import org.springframework.aop.interceptor.AsyncExecutionAspectSupport;
+import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.scheduling.annotation.AsyncAnnotationBeanPostProcessor;
+import org.springframework.scheduling.config.ScheduledTaskRegistrar;
+import org.springframework.scheduling.config.TaskSchedulerRouter;
+import org.springframework.util.function.SingletonSupplier;
+
+/** The pools that are no beans and can still be found: those of {@code @Async} and {@code @Scheduled}, and the common one. */
+final class ImplicitPools {
+    private final long stealsAtStart = ForkJoinPool.commonPool().getStealCount();
+    private volatile boolean commonPoolUsed;
+    private volatile @Nullable ScheduledTaskRegistrar registrar;
+
+    /** The configurers that come later may still choose another scheduler, so the registrar is kept. */
+    void scheduleThrough(ScheduledTaskRegistrar registrar) {
+        this.registrar = registrar;
+    }
+
+    List<ExecutorSource> sources(ListableBeanFactory beans) {
+        Optional<Object> interceptor = asyncInterceptor(beans);
+        return List.of(
+                source(
+                        "asyncMethods",
+                        () -> interceptor.map(ImplicitPools::asyncPools).orElse(List.of())),
+                source("scheduledMethods", this::scheduledPools),
+                source("commonPool", this::commonPool));
+    }
+
+    private static ExecutorSource source(String name, Supplier<List<FoundPool>> pools) {
+        return new ExecutorSource(name, pools, pool -> false);
+    }
+
+    private static Optional<Object> asyncInterceptor(ListableBeanFactory beans) {
+        Stream<Object> proxying =
+                beans.getBeansOfType(AsyncAnnotationBeanPostProcessor.class, false, false).values().stream()
+                        .flatMap(it -> Fields.read(it, AbstractAdvisingBeanPostProcessor.class, "advisor").stream())
+                        .map(advisor -> ((Advisor) advisor).getAdvice());
+        return proxying.filter(AsyncExecutionAspectSupport.class::isInstance).findFirst();
+    }
+
+    /** Spring asks the configurer once, at the first call. Asking sooner could create a lazy bean, and again a second pool. */
+    private static List<FoundPool> asyncPools(Object interceptor) {
+        return Fields.read(interceptor, AsyncExecutionAspectSupport.class, "defaultExecutor")
+                .flatMap(supplier -> Fields.read(supplier, SingletonSupplier.class, "singletonInstance"))
+                .map(Wrappers::behind)
+                .orElse(List.of());
+    }
+
+    /** A router with no executor of its own passes tasks to beans. */
+    List<FoundPool> scheduledPools() {
+        return Stream.ofNullable(registrar)
+                .flatMap(tasks -> Stream.ofNullable(tasks.getScheduler()))
+                .flatMap(scheduler -> Wrappers.behind(scheduler).stream())
+                .filter(found -> !(found.pool() instanceof TaskSchedulerRouter))
+                .toList();
+    }
+
+    /** Every JVM has it, so it is worth a place only once it has had work in this application's time. */
+    private List<FoundPool> commonPool() {
+        ForkJoinPool pool = ForkJoinPool.commonPool();
+        if (pool.getStealCount() != stealsAtStart || pool.getActiveThreadCount() > 0) {
+            commonPoolUsed = true;
+        }
+        return commonPoolUsed ? Wrappers.behind(pool) : List.of();
+    }
+}

@@ -1,0 +1,81 @@
+package dev.executors.boot.adapters;
+
+import dev.executors.boot.internal.registry.FoundPool.Opaque;
+import java.util.concurrent.ScheduledExecutorService;
+import org.springframework.core.task.SyncTaskExecutor;
+import org.springframework.scheduling.concurrent.ExecutorConfigurationSupport;
+
+/** Says why an executor cannot be adopted, and what would change that. */
+final class Remedies {
+    private static final String ADOPT = "pass the pool to PoolRegistry.adopt.";
+
+    private Remedies() {}
+
+    /** For an executor that is no known pool and shows no delegate. */
+    static Opaque opaque(String field, Object executor) {
+        String type = executor.getClass().getName();
+        if (type.startsWith("java.util.concurrent.Executors$")) {
+            return hiddenByTheJdk(field, executor);
+        } else if (type.endsWith(".ThreadPerTaskExecutor") || type.endsWith(".VirtualThreadTaskExecutor")) {
+            return new Opaque(
+                    field,
+                    executor,
+                    "It starts a thread for each task, and shows no counts and no limit.",
+                    "Declare a pool under executors.pools in its place, with threads: virtual if you want those.");
+        } else if (executor instanceof SyncTaskExecutor || type.contains(".DirectExecutor")) {
+            return new Opaque(
+                    field,
+                    executor,
+                    "It runs each task on the caller's thread, so it has no pool.",
+                    "Look at the caller's pool instead.");
+        } else if (executor instanceof ExecutorConfigurationSupport) {
+            return new Opaque(
+                    field,
+                    executor,
+                    "Its pool is not initialized.",
+                    "Call initialize() on it, or make it a bean. It is then adopted within a second.");
+        } else if (PoolKinds.isQuartz(executor)) {
+            return new Opaque(
+                    field,
+                    executor,
+                    "This Quartz scheduler is remote, or does not run its jobs on Quartz's SimpleThreadPool.",
+                    "If it runs them on an executor, make that a bean, which is then listed under its own name.");
+        }
+        return new Opaque(
+                field,
+                executor,
+                type + " is no pool of a known kind, and none of its fields holds one now.",
+                "If it is a pool, define a PoolAdapter bean for it. If it passes its tasks to a pool, make that a bean"
+                        + " or " + ADOPT);
+    }
+
+    private static Opaque hiddenByTheJdk(String field, Object executor) {
+        boolean scheduled = executor instanceof ScheduledExecutorService;
+        String kind = scheduled ? "Scheduled" : "";
+        String maker = scheduled || executor.getClass().getName().endsWith("$DelegatedExecutorService")
+                ? "unconfigurable" + kind + "ExecutorService"
+                : "newSingleThreadExecutor";
+        String single = "Use Executors." + (scheduled ? "newScheduledThreadPool" : "newFixedThreadPool")
+                + "(1), which runs tasks in the same order for as long as nobody resizes it.";
+        if (scheduled) {
+            return new Opaque(
+                    field,
+                    executor,
+                    "The JDK hides the pool of Executors.newSingleThreadScheduledExecutor and " + maker + ".",
+                    single + " If you made the pool yourself, " + ADOPT);
+        }
+        return new Opaque(
+                field,
+                executor,
+                "The JDK hides the pool of Executors." + maker + ".",
+                maker.startsWith("new") ? single : "Make the pool inside it a bean, or " + ADOPT);
+    }
+
+    static Opaque lookedUp(String field, Object proxy) {
+        return new Opaque(
+                field,
+                proxy,
+                "It is a proxy that looks up its executor for each call, and asking it could create that executor.",
+                "Make the executor a singleton bean, which is then listed under its own name, or " + ADOPT);
+    }
+}
