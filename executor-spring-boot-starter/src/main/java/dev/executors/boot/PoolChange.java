@@ -40,7 +40,7 @@ public record PoolChange(
         REVERT,
         /** The end of a trial, with its summary as the reason. Unless it undoes something, it leaves the revision alone. */
         TRIAL,
-        /** A new configuration. */
+        /** A new configuration, or the keys of {@code executors.adopted} when the pool is adopted. */
         RELOAD,
         /** Java code that called the pool itself. */
         APPLICATION,

@@ -35,7 +35,7 @@ public interface RegisteredPool {
     /** The settings in force. */
     PoolSettings settings();
 
-    /** The configured settings; for an adopted pool, those that it had when it was registered. */
+    /** The configured settings; for an adopted pool, those that it came with, and its keys of {@code executors.adopted}. */
     PoolSettings configuration();
 
     /** The settings that {@link #change} accepts. */

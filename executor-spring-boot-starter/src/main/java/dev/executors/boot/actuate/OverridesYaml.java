@@ -3,11 +3,13 @@ package dev.executors.boot.actuate;
 import dev.executors.Setting;
 import dev.executors.boot.PoolSnapshot;
 import dev.executors.boot.RegisteredPool;
+import dev.executors.boot.internal.registry.DefaultRegisteredPool;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 
-/** Writes the overrides of the declared pools as YAML, to merge into the configuration. */
+/** Writes the overrides of the pools as YAML, to merge into the configuration. */
 final class OverridesYaml {
 
     private OverridesYaml() {}
@@ -15,26 +17,42 @@ final class OverridesYaml {
     /** The document, or the empty string if nothing is overridden. */
     static String of(Map<RegisteredPool, PoolSnapshot> pools) {
         StringBuilder yaml = new StringBuilder();
-        for (String kind : List.of("pool", "scheduler")) {
+        for (String group : List.of("pools", "schedulers", "adopted")) {
             StringBuilder branch = new StringBuilder();
             pools.forEach((pool, snapshot) -> {
-                if (pool.executor().isPresent()
-                        && pool.kind().equals(kind)
-                        && !snapshot.overrides().isEmpty()) {
+                if (groupOf(pool).equals(group) && !overrides(pool, snapshot).isEmpty()) {
                     append(branch, pool, snapshot);
                 }
             });
             if (!branch.isEmpty()) {
-                yaml.append("  ").append(kind).append("s:\n").append(branch);
+                yaml.append("  ").append(group).append(":\n").append(branch);
             }
         }
         return yaml.isEmpty() ? "" : "executors:\n" + yaml;
     }
 
+    private static String groupOf(RegisteredPool pool) {
+        return pool instanceof DefaultRegisteredPool registered && registered.isDeclared()
+                ? pool.kind() + "s"
+                : "adopted";
+    }
+
+    /** Java code can change more of an adopted pool than its keys can. */
+    private static Map<Setting, Object> overrides(RegisteredPool pool, PoolSnapshot snapshot) {
+        Map<Setting, Object> overrides = new TreeMap<>(snapshot.overrides());
+        overrides.keySet().retainAll(pool.changeable());
+        return overrides;
+    }
+
+    /** The name of a bean may have any character. A key matches it by its letters and digits alone. */
+    private static String key(String name) {
+        String key = name.replaceAll("[^\\p{L}\\p{N}_.-]+", "-");
+        return key.matches("(?i)(?!(on|off|yes|no|true|false|null)$)[a-z].*") ? key : "'" + key + "'";
+    }
+
     private static void append(StringBuilder yaml, RegisteredPool pool, PoolSnapshot snapshot) {
-        boolean plainName = pool.name().matches("(?i)(?!(on|off|yes|no|true|false|null)$)[a-z].*");
-        yaml.append(plainName ? "    %s:\n".formatted(pool.name()) : "    '%s':\n".formatted(pool.name()));
-        snapshot.overrides().forEach((setting, value) -> {
+        yaml.append("    %s:\n".formatted(key(pool.name())));
+        overrides(pool, snapshot).forEach((setting, value) -> {
             Instant until = snapshot.revertsAt().get(setting);
             yaml.append("      %s: %s%s\n"
                     .formatted(setting.key(), Setting.format(value), until == null ? "" : " # until " + until));

@@ -3,6 +3,7 @@ package dev.executors.boot.autoconfigure;
 import dev.executors.boot.internal.beans.DeclaredPools;
 import dev.executors.boot.internal.beans.PoolBeanRegistrar;
 import dev.executors.boot.internal.config.ConfigurationReloader;
+import dev.executors.boot.internal.config.ExecutorsConfiguration;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import dev.executors.boot.internal.task.SpringTasksConfiguration;
 import java.time.Clock;
@@ -38,11 +39,10 @@ public final class ExecutorsAutoConfiguration {
             PoolBeanRegistrar registrar,
             ConfigurableApplicationContext context,
             ObjectProvider<TaskDecorator> decorators) {
-        return new DeclaredPools(
-                registrar.loader().initial(),
-                context,
-                decorators,
-                new DefaultPoolRegistry(Clock.systemUTC(), context::publishEvent));
+        ExecutorsConfiguration configuration = registrar.loader().initial();
+        DefaultPoolRegistry registry = new DefaultPoolRegistry(Clock.systemUTC(), context::publishEvent);
+        registry.startWith(configuration.keys());
+        return new DeclaredPools(configuration, context, decorators, registry);
     }
 
     @Bean

@@ -14,6 +14,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param defaults Settings that every pool and scheduler inherits.
  * @param pools Thread pools by name. Each becomes a bean of that name.
  * @param schedulers Schedulers by name. Each becomes a bean of that name.
+ * @param adopted Live settings of the pools that are not declared, such as Tomcat's, by their names in the endpoint.
  * @param primaryPool The pool that serves unqualified asynchronous methods and asynchronous MVC requests.
  * @param primaryScheduler The scheduler that serves scheduled methods that name none.
  * @param sameThread For tests: whether pools run each task on the thread that submits it.
@@ -24,6 +25,7 @@ record ExecutorsProperties(
         @NestedConfigurationProperty PoolProperties defaults,
         Map<String, PoolProperties> pools,
         Map<String, PoolProperties> schedulers,
+        Map<String, PoolProperties> adopted,
         @Nullable String primaryPool,
         @Nullable String primaryScheduler,
         boolean sameThread,

@@ -29,6 +29,11 @@ public final class Spelling {
         return SEPARATORS.matcher(name).replaceAll("").toLowerCase(Locale.ROOT);
     }
 
+    /** The same for the name of an adopted pool, which may have characters that no variable can. */
+    public static String lettersAndDigits(String name) {
+        return name.replaceAll("[^\\p{L}\\p{N}]", "").toLowerCase(Locale.ROOT);
+    }
+
     /** A setting's name in JSON, such as {@code coreSize}. */
     public static String camelCase(Setting setting) {
         return Conventions.attributeNameToPropertyName(setting.key());

@@ -27,6 +27,18 @@ final class RegistryMetrics implements MeterBinder {
                         "executor.reload.failures", pools, p -> p.reloadStatus().failureCount())
                 .description("Reloads of the pools' configuration that were refused")
                 .register(registry);
+        Gauge.builder(
+                        "executor.reload.shadowed",
+                        pools,
+                        p -> p.reloadStatus().shadowed().size())
+                .description("Reloaded values that are not in force, because something outranks them")
+                .register(registry);
+        Gauge.builder(
+                        "executor.reload.unapplied",
+                        pools,
+                        p -> p.reloadStatus().unapplied().size())
+                .description("Faults that keep keys of executors.adopted from a pool")
+                .register(registry);
     }
 
     /** The meters that {@link PoolMetrics} does not give. */

@@ -54,7 +54,7 @@ public final class DeclaredPools implements SmartInitializingSingleton, Disposab
             for (PoolDeclaration pool : configuration.pools().values()) {
                 ManagedExecutor executor = build(pool);
                 executors.put(pool.name(), executor);
-                registry.register(executor, pool.sizeLimit());
+                registry.declare(executor, pool.sizeLimit());
             }
         } catch (RuntimeException e) {
             destroy();

@@ -6,12 +6,14 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.bind.BoundPropertiesTrackingBindHandler;
 import org.springframework.boot.context.properties.bind.PropertySourcesPlaceholdersResolver;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.core.env.AbstractEnvironment;
@@ -30,14 +32,16 @@ final class ConfigBinder {
 
     private final ConfigurableEnvironment placeholderValues = new AbstractEnvironment() {};
     private final Problems problems;
-    private final Collection<PoolName> pools;
+    private final List<ConfigSource> adapted;
+    private final KeyCheck keys;
     private final Binder binder;
 
     /** Checks the keys of the sources. The first source takes precedence. */
     ConfigBinder(List<PropertySource<?>> sources, Problems problems) {
-        List<ConfigSource> adapted = ConfigSource.from(sources);
+        this.adapted = ConfigSource.from(sources);
         this.problems = problems;
-        this.pools = new KeyCheck(adapted, problems).run();
+        this.keys = new KeyCheck(adapted, problems);
+        keys.run();
         this.binder = new Binder(List.<ConfigurationPropertySource>copyOf(adapted));
         sources.stream()
                 .filter(source -> !ConfigurationPropertySources.isAttachedConfigurationPropertySource(source))
@@ -46,7 +50,21 @@ final class ConfigBinder {
     }
 
     Collection<PoolName> pools() {
-        return pools;
+        return keys.pools();
+    }
+
+    Map<String, String> adopted() {
+        return keys.adopted();
+    }
+
+    /** The entry that each source has for the key, from the highest source down. */
+    List<ConfigEntry> findInEverySource(String path, String key) {
+        ConfigurationPropertyName name = Keys.name(path, key);
+        return adapted.stream()
+                .map(source -> source.getConfigurationProperty(name))
+                .filter(Objects::nonNull)
+                .map(found -> (ConfigEntry) found.getOrigin())
+                .toList();
     }
 
     /** The entries of those keys under the path that have a value. */
@@ -63,14 +81,19 @@ final class ConfigBinder {
 
     /** The entry's value. Empty if there is no entry, or if a problem was reported. */
     <T> Optional<T> parse(@Nullable ConfigEntry entry, Class<T> type) {
-        return parser(entry).flatMap(parser -> parser.as(type));
+        return parser(entry, problems).flatMap(parser -> parser.as(type));
     }
 
     Optional<Object> parse(@Nullable ConfigEntry entry, Setting setting) {
-        return parser(entry).flatMap(parser -> parser.asValueOf(setting));
+        return parser(entry, problems).flatMap(parser -> parser.asValueOf(setting));
     }
 
-    private Optional<SettingParser> parser(@Nullable ConfigEntry entry) {
+    /** For an entry that may be outranked, whose faults do no harm. */
+    Optional<Object> parseQuietly(ConfigEntry entry, Setting setting) {
+        return parser(entry, new Problems(ValueDisplay.HIDDEN)).flatMap(parser -> parser.asValueOf(setting));
+    }
+
+    private Optional<SettingParser> parser(@Nullable ConfigEntry entry, Problems problems) {
         if (entry == null) {
             return Optional.empty();
         }

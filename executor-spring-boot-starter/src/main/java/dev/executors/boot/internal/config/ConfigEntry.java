@@ -4,7 +4,9 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.boot.origin.Origin;
 import org.springframework.boot.origin.OriginLookup;
 import org.springframework.boot.origin.TextResourceOrigin;
+import org.springframework.core.env.CommandLinePropertySource;
 import org.springframework.core.env.PropertySource;
+import org.springframework.core.env.StandardEnvironment;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 import org.springframework.util.ObjectUtils;
 
@@ -18,6 +20,18 @@ record ConfigEntry(String key, String text, PropertySource<?> source, int rank) 
 
     static ConfigEntry of(String key, @Nullable Object value, PropertySource<?> source, int rank) {
         return new ConfigEntry(key, ObjectUtils.isEmpty(value) ? "" : String.valueOf(value), source, rank);
+    }
+
+    /** Names the entry, as in "the environment variable X". */
+    String describe() {
+        if (source instanceof SystemEnvironmentPropertySource) {
+            return "the environment variable " + key;
+        }
+        return switch (source.getName()) {
+            case CommandLinePropertySource.COMMAND_LINE_PROPERTY_SOURCE_NAME -> "the command-line argument --" + key;
+            case StandardEnvironment.SYSTEM_PROPERTIES_PROPERTY_SOURCE_NAME -> "the system property " + key;
+            default -> key + " (" + this + ")";
+        };
     }
 
     /** Says where the entry was written. It leaves out the value, which may be a secret. */

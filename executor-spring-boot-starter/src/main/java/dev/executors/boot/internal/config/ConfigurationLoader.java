@@ -4,6 +4,7 @@ import dev.executors.Setting;
 import dev.executors.boot.Problem;
 import dev.executors.boot.RefusedSettingsException;
 import dev.executors.boot.internal.Spelling;
+import dev.executors.boot.internal.registry.ConfiguredKeys;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -11,7 +12,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.Executor;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.PropertySource;
@@ -23,6 +26,7 @@ public final class ConfigurationLoader {
     private final ConfigurableEnvironment environment;
     private final ConfigurableListableBeanFactory beans;
     private final Optional<WatchedFile> watchedFile;
+    private final ReloadedEntries reloaded = new ReloadedEntries();
     private final ExecutorsConfiguration initial;
 
     /**
@@ -41,7 +45,7 @@ public final class ConfigurationLoader {
         ConfigBinder binder = new ConfigBinder(environmentSources(), new Problems(ValueDisplay.AS_WRITTEN));
         ConfigEntry location = binder.find(Keys.PREFIX, Keys.OPTIONS).get(Keys.WATCH_FILE);
         this.watchedFile = binder.parse(location, String.class).map(WatchedFile::new);
-        this.initial = load(new Problems(ValueDisplay.AS_WRITTEN), nameIsTaken);
+        this.initial = load(new Problems(ValueDisplay.AS_WRITTEN), nameIsTaken, reloaded::atStart, List.of());
     }
 
     /** The configuration that the application started with. */
@@ -56,14 +60,20 @@ public final class ConfigurationLoader {
     ExecutorsConfiguration reload() {
         return load(
                 new Problems(ValueDisplay.likeEnvEndpoint(environment, beans)),
-                pool -> !initial.pools().containsKey(pool.name()) && beans.containsLocalBean(pool.name()));
+                pool -> !initial.pools().containsKey(pool.name()) && beans.containsLocalBean(pool.name()),
+                reloaded::later,
+                initial.pools().values());
     }
 
     private List<PropertySource<?>> environmentSources() {
         return environment.getPropertySources().stream().toList();
     }
 
-    private ExecutorsConfiguration load(Problems problems, Predicate<PoolDeclaration> nameIsTaken) {
+    private ExecutorsConfiguration load(
+            Problems problems,
+            Predicate<PoolDeclaration> nameIsTaken,
+            Predicate<ConfigEntry> isReloaded,
+            Collection<PoolDeclaration> running) {
         ConfigBinder binder = new ConfigBinder(
                 watchedFile.map(file -> file.addTo(environment)).orElseGet(this::environmentSources), problems);
         Map<String, ConfigEntry> defaults = binder.find(Keys.path(Keys.DEFAULTS), Keys.SETTINGS);
@@ -82,8 +92,10 @@ public final class ConfigurationLoader {
         binder.find(Keys.PREFIX, Keys.OPTIONS)
                 .forEach((key, entry) ->
                         parseOption(key, entry, binder, problems).ifPresent(value -> options.put(key, value)));
+        ConfiguredKeys keys = new KeysBinder(binder, problems, isReloaded)
+                .bind(Stream.concat(pools.values().stream(), running.stream()).toList());
         problems.throwIfAny();
-        return new ExecutorsConfiguration(pools, options);
+        return new ExecutorsConfiguration(pools, options, keys);
     }
 
     private Problem nameClash(PoolName pool) {
@@ -97,7 +109,11 @@ public final class ConfigurationLoader {
                 pool.declaredBy().toString(),
                 "has the name of another bean" + (type == null ? "" : ", a " + type.getName())
                         + (source == null ? "" : " from " + source),
-                "Each pool becomes a bean of its name. Rename the pool, or remove that bean if the pool replaces it.");
+                "Each pool becomes a bean of its name. Rename the pool, or remove that bean if the pool replaces it."
+                        + (type != null && Executor.class.isAssignableFrom(type)
+                                ? " To resize that bean instead, move the keys to " + Keys.adoptedPath(pool.name())
+                                        + "."
+                                : ""));
     }
 
     private static Optional<?> parseOption(String key, ConfigEntry entry, ConfigBinder binder, Problems problems) {

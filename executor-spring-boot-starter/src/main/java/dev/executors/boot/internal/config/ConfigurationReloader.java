@@ -16,9 +16,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.event.ApplicationStartedEvent;
 import org.springframework.context.ApplicationEvent;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.context.event.EventListener;
@@ -37,6 +39,7 @@ public final class ConfigurationReloader implements SmartApplicationListener, Sm
     private final ConfigurationLoader loader;
     private final DefaultPoolRegistry registry;
     private final Map<String, ManagedExecutor> declaredPools;
+    private final AtomicBoolean started = new AtomicBoolean();
 
     /** Counted down to end the watcher's thread. Null while there is no such thread. */
     private volatile @Nullable CountDownLatch stopWatching;
@@ -61,6 +64,14 @@ public final class ConfigurationReloader implements SmartApplicationListener, Sm
         reload("a Spring Cloud refresh");
     }
 
+    /** By now the pools that exist from the start have been adopted, and the application is not yet ready. */
+    @EventListener(ApplicationStartedEvent.class)
+    void finishStart() {
+        if (!started.getAndSet(true)) { // a child context publishes the event again
+            registry.finishStart();
+        }
+    }
+
     /** Tries a blocked reload again when the overrides of a pool that blocked it have changed. */
     @EventListener
     void retryBlockedReload(PoolChange change) {
@@ -69,8 +80,7 @@ public final class ConfigurationReloader implements SmartApplicationListener, Sm
             return;
         }
         // Checked before the lock is taken, so that other changes never wait for a reload.
-        if (registry.reloadStatus().errors().stream()
-                .anyMatch(error -> error.key().contains("." + change.pool() + "."))) {
+        if (registry.reloadErrors().stream().anyMatch(error -> error.key().contains("." + change.pool() + "."))) {
             synchronized (this) {
                 if (blockedTrigger != null) {
                     reload(blockedTrigger);
@@ -107,7 +117,7 @@ public final class ConfigurationReloader implements SmartApplicationListener, Sm
                                 settings.put(name, pool.settingsUntilRestart(initial, running.configuration())));
             }
         });
-        if (registry.reload(trigger, settings, next.needingRestart(loader.initial()))
+        if (registry.reload(trigger, settings, next.keys(), next.needingRestart(loader.initial()))
                 .failed()) {
             blockedTrigger = trigger;
         } else {

@@ -1,5 +1,6 @@
 package dev.executors.boot.internal.config;
 
+import dev.executors.boot.internal.registry.ConfiguredKeys;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,8 +14,10 @@ import java.util.TreeSet;
  * A valid configuration: everything under {@code executors}, read at one moment.
  *
  * @param options the values of the keys that belong to no pool, such as {@code same-thread}
+ * @param keys what the registry follows besides the settings of the declared pools
  */
-public record ExecutorsConfiguration(Map<String, PoolDeclaration> pools, Map<String, Object> options) {
+public record ExecutorsConfiguration(
+        Map<String, PoolDeclaration> pools, Map<String, Object> options, ConfiguredKeys keys) {
 
     /** The name of the primary scheduler or of the primary pool. */
     public Optional<String> primary(boolean scheduler) {
@@ -31,10 +34,10 @@ public record ExecutorsConfiguration(Map<String, PoolDeclaration> pools, Map<Str
 
     /** The keys that have changed since the start and need a restart. The registry adds those of the core's settings. */
     List<String> needingRestart(ExecutorsConfiguration initial) {
-        List<String> keys = new ArrayList<>();
+        List<String> changed = new ArrayList<>();
         for (String option : Keys.OPTIONS) {
             if (!Objects.equals(options.get(option), initial.options.get(option))) {
-                keys.add(Keys.path(option));
+                changed.add(Keys.path(option));
             }
         }
         Set<String> addedOrRemoved = new TreeSet<>();
@@ -47,14 +50,14 @@ public record ExecutorsConfiguration(Map<String, PoolDeclaration> pools, Map<Str
             }
             for (BeanSetting bean : BeanSetting.values()) {
                 if (!Objects.equals(pool.beans().get(bean), before.beans().get(bean))) {
-                    keys.add(pool.path() + "." + bean.key());
+                    changed.add(pool.path() + "." + bean.key());
                 }
             }
             if (!Objects.equals(pool.sizeLimit(), before.sizeLimit())) {
-                keys.add(pool.path() + "." + Keys.SIZE_LIMIT);
+                changed.add(pool.path() + "." + Keys.SIZE_LIMIT);
             }
         }
-        keys.addAll(addedOrRemoved);
-        return keys;
+        changed.addAll(addedOrRemoved);
+        return changed;
     }
 }

@@ -31,14 +31,15 @@ final class KeyCheck {
     private final List<ConfigSource> sources;
     private final Problems problems;
     private final Map<String, PoolName> pools = new LinkedHashMap<>();
+    private final Map<String, String> adopted = new LinkedHashMap<>();
 
     KeyCheck(List<ConfigSource> sources, Problems problems) {
         this.sources = sources;
         this.problems = problems;
     }
 
-    /** Checks every key, and returns the pools and schedulers that the keys declare. */
-    Collection<PoolName> run() {
+    /** Checks every key. */
+    void run() {
         // The base file comes first, so that its spelling of a pool's name becomes the bean's name.
         List<ConfigEntry> entries = sources.stream()
                 .flatMap(source -> source.entries(KeyCheck::hasPrefixLikeOurs))
@@ -61,9 +62,14 @@ final class KeyCheck {
         // Variables come last, since they refer to the names in files. POOLS_X= sorts before POOLS_X_CORESIZE=4.
         variables.sort(Comparator.comparing(ConfigEntry::key));
         variables.forEach(entry -> new VariableCheck(entry, this, problems).run(servesPlaceholder(entry, entries)));
-        return pools();
     }
 
+    /** The first spelling of each name under {@code executors.adopted}, by its letters and digits. */
+    Map<String, String> adopted() {
+        return adopted;
+    }
+
+    /** The pools and schedulers that the keys declare. */
     Collection<PoolName> pools() {
         return pools.values();
     }
@@ -117,6 +123,10 @@ final class KeyCheck {
             checkHasNoValue(entry);
         } else if (group.equals(Keys.DEFAULTS)) {
             checkSetting(entry, Keys.path(Keys.DEFAULTS), words[1]);
+        } else if (group.equals(Keys.ADOPTED)) {
+            int dot = words[1].lastIndexOf('.'); // the name of a bean may have dots
+            checkAdopted(
+                    entry, dot < 0 ? words[1] : words[1].substring(0, dot), dot < 0 ? "" : words[1].substring(dot + 1));
         } else if (Keys.GROUPS.contains(group)) {
             String[] nameAndKey = words[1].split("\\.", 2);
             checkPool(entry, group.equals(Keys.SCHEDULERS), nameAndKey[0], nameAndKey.length == 1 ? "" : nameAndKey[1]);
@@ -168,6 +178,26 @@ final class KeyCheck {
         }
     }
 
+    /** The key is empty if the entry names only the pool. */
+    void checkAdopted(ConfigEntry entry, String name, String key) {
+        String uniform = Spelling.lettersAndDigits(name);
+        Optional<String> setting = Spelling.match(key, Keys.LIVE_SETTINGS);
+        if (uniform.isEmpty()
+                || (key.isEmpty() && Keys.isSetting(name) && !entry.text().isEmpty())) {
+            problems.badValue(entry, "names no pool", "Indent it under the name that the pool has in the endpoint.");
+        } else if (key.isEmpty()) {
+            checkHasNoValue(entry);
+        } else if (setting.isPresent()) {
+            adopted.putIfAbsent(uniform, name);
+            accept(entry, Keys.adoptedPath(uniform), setting.get());
+        } else if (Keys.isSetting(key)) {
+            problems.badValue(
+                    entry, "cannot be changed in an adopted pool", "Remove it, and set it where the pool is made.");
+        } else {
+            problems.badValue(entry, "is not a known setting", fixAmong(key, Keys.LIVE_SETTINGS));
+        }
+    }
+
     private void checkHasNoValue(ConfigEntry entry) {
         if (!entry.text().isBlank() && !entry.text().equals("{}")) {
             String fix = entry.text().contains("\u00a0")
@@ -188,9 +218,13 @@ final class KeyCheck {
         if (Keys.isSetting(key.substring(key.lastIndexOf('.') + 1))) {
             return "Check the indentation; a pool's name has no dot in it.";
         }
-        return Spelling.nearest(key, Keys.SETTINGS)
+        return fixAmong(key, Keys.SETTINGS);
+    }
+
+    private static String fixAmong(String key, List<String> settings) {
+        return Spelling.nearest(key, settings)
                 .map(nearest -> "Did you mean " + nearest + "?")
-                .orElse("Use any of " + String.join(", ", Keys.SETTINGS) + ".");
+                .orElse("Use any of " + String.join(", ", settings) + ".");
     }
 
     /** Accepts the entry as a spelling of a known key, unless its source gives that key two values. */

@@ -13,7 +13,8 @@ final class Keys {
     static final String DEFAULTS = "defaults";
     static final String POOLS = "pools";
     static final String SCHEDULERS = "schedulers";
-    static final List<String> GROUPS = List.of(DEFAULTS, POOLS, SCHEDULERS);
+    static final String ADOPTED = "adopted";
+    static final List<String> GROUPS = List.of(DEFAULTS, POOLS, SCHEDULERS, ADOPTED);
 
     static final String PRIMARY_POOL = "primary-pool";
     static final String PRIMARY_SCHEDULER = "primary-scheduler";
@@ -33,6 +34,10 @@ final class Keys {
             .flatMap(keys -> keys)
             .toList();
 
+    /** The keys of an adopted pool. */
+    static final List<String> LIVE_SETTINGS =
+            Stream.of(Setting.values()).filter(Setting::live).map(Setting::key).toList();
+
     private Keys() {}
 
     static boolean isSetting(String spelling) {
@@ -46,6 +51,10 @@ final class Keys {
 
     static String groupOf(boolean scheduler) {
         return path(scheduler ? SCHEDULERS : POOLS);
+    }
+
+    static String adoptedPath(String name) {
+        return path(ADOPTED) + "." + name;
     }
 
     /** Boot ignores letters outside ASCII unless they stand in brackets, so it could not tell such names apart. */

@@ -36,6 +36,7 @@ final class VariableCheck {
             switch (words.get(1)) {
                 case Keys.DEFAULTS -> keys.checkSetting(entry, Keys.path(Keys.DEFAULTS), wordsFrom(2));
                 case Keys.POOLS, Keys.SCHEDULERS -> checkPool(words.get(1));
+                case Keys.ADOPTED -> checkAdopted();
                 default ->
                     intendedKey()
                             .ifPresent(key -> problems.badKey(
@@ -74,6 +75,23 @@ final class VariableCheck {
             problems.badKey(entry, "does not end in a pool's name and a known setting", fix);
         } else {
             keys.checkPool(entry, group.equals(Keys.SCHEDULERS), declared.orElse(name), key);
+        }
+    }
+
+    /** The names of adopted pools are not known yet, so only the setting can tell where a name ends. */
+    private void checkAdopted() {
+        Optional<Integer> end = settingStarts()
+                .findFirst()
+                .or(() -> IntStream.range(NAME_START + 1, words.size())
+                        .boxed()
+                        .filter(start -> Keys.LIVE_SETTINGS.stream()
+                                .anyMatch(setting -> Spelling.isTypo(wordsFrom(start), setting)))
+                        .findFirst());
+        if (end.isPresent() && end.get() > NAME_START) {
+            keys.checkAdopted(entry, join(NAME_START, end.get()), wordsFrom(end.get()));
+        } else {
+            String fix = "Name it like " + variable(Keys.adoptedPath("name.max-size")) + ".";
+            problems.badValue(entry, "does not end in a pool's name and a known setting", fix);
         }
     }
 

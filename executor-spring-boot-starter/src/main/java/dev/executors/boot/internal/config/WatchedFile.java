@@ -35,6 +35,8 @@ import org.yaml.snakeyaml.error.YAMLException;
  * <p>After the start, the lock of the {@link ConfigurationReloader} guards this object.
  */
 final class WatchedFile {
+    static final String SOURCE_PREFIX = "watched ";
+
     private static final int MAX_BYTES = 1024 * 1024;
 
     /** A writer may be half way through the file, so a change counts only when this many polls in a row see it. */
@@ -166,7 +168,7 @@ final class WatchedFile {
         // The parser's own messages quote the file, which may hold secrets. So they are left out.
         try {
             YamlOutline.read(resource);
-            return new YamlPropertySourceLoader().load("watched " + resource.getDescription(), resource);
+            return new YamlPropertySourceLoader().load(SOURCE_PREFIX + resource.getDescription(), resource);
         } catch (YamlOutline.ExpansionException e) {
             throw refusal(String.valueOf(e.getMessage()), "Check the indentation of its aliases, or use fewer.");
         } catch (DuplicateKeyException e) {
@@ -188,7 +190,7 @@ final class WatchedFile {
 
     private static void refuseOtherKeys(List<PropertySource<?>> documents) {
         Problems problems = new Problems(ValueDisplay.HIDDEN);
-        String fix = "Keep to executors.defaults, executors.pools and executors.schedulers,"
+        String fix = "Keep to executors.defaults, executors.pools, executors.schedulers and executors.adopted,"
                 + " or name the file in spring.config.import too.";
         ConfigSource.from(documents).stream()
                 .flatMap(document -> document.entries(key -> !key.isEmpty() && !isReadFromWatchedFile(key)))

@@ -1,20 +1,16 @@
 package dev.executors.boot.internal.registry;
 
 import dev.executors.ManagedExecutor;
-import dev.executors.ManagedExecutor.Update;
 import dev.executors.PoolSettings;
 import dev.executors.boot.PoolAdapter;
 import dev.executors.boot.PoolChange;
-import dev.executors.boot.PoolChange.Source;
 import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.Problem;
 import dev.executors.boot.RefusedSettingsException;
 import dev.executors.boot.RegisteredPool;
-import dev.executors.boot.internal.registry.DefaultRegisteredPool.Cause;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,8 +20,6 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <h2>Locks</h2>
  *
- * One lock guards the reload status and the state of every {@link ManagedExecutor} in the registry, because a reload
+ * One lock guards the state of every {@link ManagedExecutor} in the registry, because a reload
  * changes all of them or none. No application code runs under it, so it is always held briefly. A {@link Transaction}
  * holds the lock, and calls the listeners after it has released it.
  *
@@ -41,20 +35,16 @@ import org.jspecify.annotations.Nullable;
  * that pool apart. Readers do not wait for it, and no other pool needs it.
  */
 public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
-    private static final Log log = LogFactory.getLog(PoolRegistry.class);
-
     private final Map<String, DefaultRegisteredPool> pools = new ConcurrentSkipListMap<>();
     private final ReentrantLock lock = new ReentrantLock();
     private final Notifier notifier;
     private final Instant startedAt;
     private final BiFunction<String, PoolAdapter, Recording> recording;
     private final Adoptions adoptions = new Adoptions(this);
+    private final Reloads reloads;
 
     // Guarded by the lock, as is the adding of a pool. So each attachment is made once for each pool.
     private final List<Attachments<?>> attachments = new ArrayList<>();
-
-    // Written under the lock.
-    private volatile ReloadStatus reloadStatus = new ReloadStatus(null, List.of(), 0, List.of(), List.of());
 
     /** Makes an empty registry, which hands each change to {@code publisher} once it is in force. */
     public DefaultPoolRegistry(Clock clock, Consumer<PoolChange> publisher) {
@@ -66,6 +56,7 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
             Clock clock, Consumer<PoolChange> publisher, BiFunction<String, PoolAdapter, Recording> recording) {
         this.recording = recording;
         notifier = new Notifier(clock, publisher);
+        reloads = new Reloads(pools, adoptions::unmanaged, lock, notifier);
         startedAt = clock.instant();
     }
 
@@ -85,17 +76,18 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
     }
 
     /**
-     * Adds a pool of another kind. Its present settings count as its configuration.
+     * Adds a pool of another kind. Its configuration is its present settings, with its keys of
+     * {@code executors.adopted} on top. Those are applied on this thread.
      *
      * @throws IllegalArgumentException if the name is taken
      */
     public DefaultRegisteredPool register(String name, PoolAdapter adapter) {
         return add(new DefaultRegisteredPool(
-                name, adapter, null, new ReentrantLock(), notifier, recording.apply(name, adapter)));
+                name, adapter, false, null, new ReentrantLock(), notifier, recording.apply(name, adapter)));
     }
 
     /**
-     * Adds one of our own pools or schedulers, under its name, and starts to record it. Its present settings count as its configuration.
+     * Adds one of our own pools or schedulers, under its name, as an adopted pool.
      *
      * @param sizeLimit the largest size that a request may set, or null for the default
      * @throws IllegalArgumentException if the name is taken
@@ -106,8 +98,19 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
 
     /** The same, under a name of the caller's choice. */
     public DefaultRegisteredPool register(String name, ManagedExecutor executor, @Nullable Integer sizeLimit) {
+        return add(name, executor, false, sizeLimit);
+    }
+
+    /** Adds a pool or scheduler that the configuration declares. Its present settings count as its configuration. */
+    public DefaultRegisteredPool declare(ManagedExecutor executor, @Nullable Integer sizeLimit) {
+        return add(executor.name(), executor, true, sizeLimit);
+    }
+
+    private DefaultRegisteredPool add(
+            String name, ManagedExecutor executor, boolean declared, @Nullable Integer sizeLimit) {
         PoolAdapter adapter = new ManagedAdapter(executor);
-        return add(new DefaultRegisteredPool(name, adapter, sizeLimit, lock, notifier, recording.apply(name, adapter)));
+        return add(new DefaultRegisteredPool(
+                name, adapter, declared, sizeLimit, lock, notifier, recording.apply(name, adapter)));
     }
 
     @Override
@@ -131,6 +134,7 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
             transaction.afterUnlock(pool::listen);
             attachments.forEach(each -> transaction.afterUnlock(() -> each.attachTo(pool)));
         }
+        reloads.configure(pool);
         return pool;
     }
 
@@ -167,109 +171,57 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
         pools.remove(name);
     }
 
-    /** How reloading the configuration has gone. */
-    public ReloadStatus reloadStatus() {
-        return reloadStatus;
+    /** Takes the keys that the application starts with, before any pool is registered. */
+    public void startWith(ConfiguredKeys keys) {
+        reloads.startWith(keys);
     }
 
     /**
-     * Puts a new configuration under the overrides of all the named pools or, if one refuses, of none. Settings that are
-     * not live wait for a restart. The outcome is logged, and kept as the {@link #reloadStatus}.
+     * Warns of the names under {@code executors.adopted} that no pool has so far.
+     *
+     * @throws RefusedSettingsException if a pool that is here has refused its keys
+     */
+    public void finishStart() {
+        reloads.finishStart();
+    }
+
+    /** How reloading the configuration has gone. */
+    public ReloadStatus reloadStatus() {
+        return reloads.status();
+    }
+
+    /** The {@linkplain ReloadStatus#errors errors} alone. Unlike the whole status, they are read without asking any pool. */
+    public List<Problem> reloadErrors() {
+        return reloads.errors();
+    }
+
+    /**
+     * Puts a new configuration under the overrides of all the pools or, if one refuses, of none. Settings that are not
+     * live wait for a restart. The outcome is logged, and kept as the {@link #reloadStatus}. Calls must not overlap.
      *
      * @param trigger what brought the configuration, for the log and the history
-     * @param configuration settings by the name of a {@link ManagedExecutor}; any other name is skipped
+     * @param declared settings by the name of a {@link ManagedExecutor}; any other name is skipped
      * @param pendingRestart other keys that have changed, and wait for a restart
      */
-    public ReloadStatus reload(String trigger, Map<String, PoolSettings> configuration, List<String> pendingRestart) {
-        // An override whose time is up must not stand in the way.
-        pools.values().stream().filter(DefaultRegisteredPool::isManaged).forEach(DefaultRegisteredPool::refresh);
-        try (Transaction transaction = Transaction.begin(lock, notifier)) {
-            transaction.finishOnThisThread();
-            while (true) {
-                ReloadPlan plan = new ReloadPlan(pendingRestart);
-                configuration.forEach((name, settings) -> plan.add(transaction, pools.get(name), settings));
-                if (!plan.problems.isEmpty()) {
-                    return refuse(transaction, trigger, plan.problems);
-                }
-                // This fails if Java code has changed a pool since it was planned for. The next plan includes that.
-                if (transaction.commit(plan.updates)) {
-                    plan.layers.forEach(
-                            (pool, next) -> pool.record(transaction, next, Cause.of(Source.RELOAD, trigger)));
-                    return accept(transaction, List.copyOf(plan.pendingRestart));
-                }
-            }
-        }
+    public ReloadStatus reload(
+            String trigger, Map<String, PoolSettings> declared, ConfiguredKeys keys, List<String> pendingRestart) {
+        reloads.reload(trigger, declared, keys, pendingRestart);
+        return reloadStatus();
+    }
+
+    /** The same, with no other keys. */
+    public ReloadStatus reload(String trigger, Map<String, PoolSettings> declared, List<String> pendingRestart) {
+        return reload(trigger, declared, ConfiguredKeys.NONE, pendingRestart);
     }
 
     /** Records that a new configuration was refused before it reached any pool. */
-    public ReloadStatus refuseReload(String trigger, List<Problem> problems) {
-        try (Transaction transaction = Transaction.begin(lock, notifier)) {
-            transaction.finishOnThisThread();
-            return refuse(transaction, trigger, problems);
-        }
-    }
-
-    private ReloadStatus accept(Transaction transaction, List<String> pendingRestart) {
-        ReloadStatus before = reloadStatus;
-        if (!pendingRestart.isEmpty() && !pendingRestart.equals(before.pendingRestart())) {
-            transaction.afterUnlock(() ->
-                    log.warn("These changes take effect at the next start: " + String.join(", ", pendingRestart)));
-        }
-        reloadStatus = new ReloadStatus(notifier.now(), List.of(), before.failureCount(), pendingRestart, List.of());
-        return reloadStatus;
-    }
-
-    private ReloadStatus refuse(Transaction transaction, String trigger, List<Problem> problems) {
-        ReloadStatus before = reloadStatus;
-        String reasons = new RefusedSettingsException(problems).getMessage();
-        transaction.afterUnlock(() -> log.error("No pool was changed by " + trigger + ": " + reasons));
-        reloadStatus = new ReloadStatus(
-                notifier.now(),
-                List.copyOf(problems),
-                before.failureCount() + 1,
-                before.pendingRestart(),
-                before.shadowed());
-        return reloadStatus;
+    public void refuseReload(String trigger, List<Problem> problems) {
+        reloads.refuse(trigger, problems);
     }
 
     /** Stops the timer of reverts and trials. The pools stay as they are, and keep their meters for a last export. */
     @Override
     public void close() {
         notifier.close();
-    }
-
-    /** What a reload would do to each pool, and why it cannot. */
-    private static final class ReloadPlan {
-        final Map<DefaultRegisteredPool, PoolLayers> layers = new LinkedHashMap<>();
-        final List<Update> updates = new ArrayList<>();
-        final List<Problem> problems = new ArrayList<>();
-        final List<String> pendingRestart;
-
-        ReloadPlan(List<String> pendingRestart) {
-            this.pendingRestart = new ArrayList<>(pendingRestart);
-        }
-
-        void add(Transaction transaction, @Nullable DefaultRegisteredPool pool, PoolSettings settings) {
-            if (pool == null || pool.isRetired() || !(pool.adapter() instanceof ManagedAdapter adapter)) {
-                return;
-            }
-            PoolLayers now = pool.noteDirectChange(transaction);
-            String prefix = "executors." + adapter.kind() + "s." + pool.name() + ".";
-            now.needingRestart(settings).forEach(setting -> pendingRestart.add(prefix + setting.key()));
-            try {
-                PoolLayers next = now.withConfiguration(adapter, settings);
-                layers.put(pool, next);
-                updates.add(new Update(adapter.executor(), now.merged(), next.merged()));
-            } catch (RefusedSettingsException e) {
-                for (Problem problem : e.problems()) {
-                    problems.add(new Problem(
-                            prefix + problem.key(),
-                            problem.value(),
-                            "with the running pool's overrides",
-                            problem.cause(),
-                            problem.fix() + " Or reset the pool through the endpoint."));
-                }
-            }
-        }
     }
 }

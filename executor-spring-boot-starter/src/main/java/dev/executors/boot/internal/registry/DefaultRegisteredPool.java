@@ -21,6 +21,7 @@ import dev.executors.boot.RegisteredPool;
 import dev.executors.boot.Trial;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -48,6 +49,7 @@ public final class DefaultRegisteredPool implements RegisteredPool {
 
     private final String name;
     private final PoolAdapter adapter;
+    private final boolean declared;
     private final @Nullable Integer sizeLimit;
     private final ReentrantLock lock;
     private final Notifier notifier;
@@ -55,6 +57,8 @@ public final class DefaultRegisteredPool implements RegisteredPool {
     private final PoolListener listener = new Listener();
     private final Recording recording;
     private final PoolTrials trials;
+    private final PoolConfigurer configurer;
+    private final Shadows shadows;
 
     // Written under the lock.
     private volatile Version version;
@@ -81,18 +85,22 @@ public final class DefaultRegisteredPool implements RegisteredPool {
     DefaultRegisteredPool(
             String name,
             PoolAdapter adapter,
+            boolean declared,
             @Nullable Integer sizeLimit,
             ReentrantLock lock,
             Notifier notifier,
             Recording recording) {
         this.name = name;
         this.adapter = adapter;
+        this.declared = declared;
         this.sizeLimit = sizeLimit;
         this.lock = lock;
         this.notifier = notifier;
         this.recording = recording;
         this.trials = new PoolTrials(this, recording::timeline, notifier);
         PoolSettings settings = adapter.settings();
+        this.configurer = new PoolConfigurer(this, adapter, settings);
+        this.shadows = new Shadows(adapter, history);
         // No pool changes once a microsecond, so no earlier pool of this name has reached this revision. It is below
         // 2^53, which JavaScript holds exactly.
         long revision = ChronoUnit.MICROS.between(Instant.EPOCH, notifier.now());
@@ -172,6 +180,22 @@ public final class DefaultRegisteredPool implements RegisteredPool {
         refresh();
         PoolLayers layers = version.layers;
         return !PoolLayers.differences(layers.configured(), layers.merged()).isEmpty();
+    }
+
+    /** Whether it is an entry of {@code executors.pools} or {@code executors.schedulers}, and so not an adopted pool. */
+    public boolean isDeclared() {
+        return declared;
+    }
+
+    PoolConfigurer configurer() {
+        return configurer;
+    }
+
+    List<ReloadStatus.Shadowed> shadowed() {
+        if (!isManaged() && !configurer.reloaded().isEmpty()) {
+            refresh(); // an adapter does not tell of a direct change
+        }
+        return shadows.list();
     }
 
     PoolAdapter adapter() {
@@ -313,14 +337,26 @@ public final class DefaultRegisteredPool implements RegisteredPool {
         PoolLayers next = putInForce(
                 transaction,
                 from -> from.withOverrides(
-                        adapter, earlier.apply(from.overrides()).expiredAt(now), Map.of()));
+                        adapter,
+                        earlier.apply(from.overrides())
+                                .without(setByReload(from))
+                                .expiredAt(now),
+                        Map.of()));
         long revision = version.revision;
         recordCommitted(transaction, next, cause);
         return version.revision != revision;
     }
 
+    /** The settings whose values in force came with a reload. An undo must not bring back an older override of them. */
+    private Set<Setting> setByReload(PoolLayers layers) {
+        Set<Setting> settings = EnumSet.allOf(Setting.class);
+        settings.removeAll(layers.overrides().values().keySet());
+        settings.removeIf(setting -> !history.wasLastSetBy(setting, Source.RELOAD));
+        return settings;
+    }
+
     /** Puts in force what a plan makes of the layers. If a direct change comes between, it plans again. */
-    private PoolLayers putInForce(Transaction transaction, UnaryOperator<PoolLayers> plan) {
+    PoolLayers putInForce(Transaction transaction, UnaryOperator<PoolLayers> plan) {
         PoolLayers next = plan.apply(version.layers);
         while (!apply(transaction, version.layers.merged(), next.merged())) {
             next = plan.apply(noteDirectChange(transaction));
@@ -328,7 +364,7 @@ public final class DefaultRegisteredPool implements RegisteredPool {
         return next;
     }
 
-    private void recordCommitted(Transaction transaction, PoolLayers next, Cause cause) {
+    void recordCommitted(Transaction transaction, PoolLayers next, Cause cause) {
         record(transaction, next, cause);
         if (!isManaged()) {
             noteDirectChange(transaction); // the adapter may have taken other values than it was given
@@ -372,7 +408,7 @@ public final class DefaultRegisteredPool implements RegisteredPool {
     void record(Transaction transaction, PoolLayers next, Cause cause) {
         assert lock.isHeldByCurrentThread();
         if (next.hasValuesOf(version.layers) && next.overrides().equals(version.layers.overrides())) {
-            version = new Version(version.revision, next);
+            store(transaction, new Version(version.revision, next));
         } else {
             addRevision(transaction, next, cause);
         }
@@ -385,8 +421,13 @@ public final class DefaultRegisteredPool implements RegisteredPool {
         }
         long revision = version.revision + 1;
         addToHistory(transaction, revision, differences, cause);
-        version = new Version(revision, next);
+        store(transaction, new Version(revision, next));
         scheduleRevert(Instant.MIN);
+    }
+
+    private void store(Transaction transaction, Version next) {
+        version = next;
+        shadows.update(transaction, configurer.reloaded(), next.layers);
     }
 
     /** Records an event that changes nothing. */

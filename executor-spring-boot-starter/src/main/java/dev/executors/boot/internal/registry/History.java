@@ -1,7 +1,9 @@
 package dev.executors.boot.internal.registry;
 
+import dev.executors.Setting;
 import dev.executors.boot.PoolChange;
 import dev.executors.boot.PoolChange.Source;
+import dev.executors.boot.internal.Spelling;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -24,6 +26,16 @@ final class History {
 
     synchronized List<PoolChange> list() {
         return List.copyOf(newestFirst);
+    }
+
+    /** Whether the latest change of the setting's value came from that source. */
+    synchronized boolean wasLastSetBy(Setting setting, Source source) {
+        String key = Spelling.camelCase(setting);
+        return newestFirst.stream()
+                .filter(change -> change.differences().stream()
+                        .anyMatch(difference -> difference.key().equals(key)))
+                .limit(1)
+                .anyMatch(change -> change.source() == source);
     }
 
     private static Source group(PoolChange change) {

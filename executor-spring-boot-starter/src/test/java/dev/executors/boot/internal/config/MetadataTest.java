@@ -62,7 +62,7 @@ class MetadataTest {
                 .containsExactlyInAnyOrderElementsOf(Stream.of(
                                 Keys.SETTINGS.stream().map(key -> "defaults." + key),
                                 Keys.OPTIONS.stream(),
-                                Stream.of("pools", "schedulers"))
+                                Stream.of("pools", "schedulers", "adopted"))
                         .flatMap(keys -> keys.map(key -> "executors." + key))
                         .toList());
         assertThat(PoolProperties.class.getRecordComponents())

@@ -48,7 +48,7 @@ abstract class RegistryFixture {
     }
 
     DefaultRegisteredPool declare(String name, PoolSettings settings) {
-        return registry.register(ManagedPool.builder(name).settings(settings).build(), null);
+        return registry.declare(ManagedPool.builder(name).settings(settings).build(), null);
     }
 
     static PoolSettings sizes(int core, int max) {

@@ -1,0 +1,122 @@
+package dev.executors.boot.internal.config;
+
+import dev.executors.InvalidSettingsException;
+import dev.executors.InvalidSettingsException.Code;
+import dev.executors.PoolSettings;
+import dev.executors.Setting;
+import dev.executors.boot.internal.Spelling;
+import dev.executors.boot.internal.registry.ConfiguredKeys;
+import dev.executors.boot.internal.registry.ConfiguredKeys.PoolKeys;
+import dev.executors.boot.internal.registry.ConfiguredKeys.Reloaded;
+import dev.executors.boot.internal.registry.ConfiguredKeys.Value;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Binds the {@link ConfiguredKeys}: the values under {@code executors.adopted}, and the reloaded values of every pool.
+ * It refuses what no adopted pool could take. The rest is for the registry to judge, which knows the pools.
+ */
+final class KeysBinder {
+    private final ConfigBinder binder;
+    private final Problems problems;
+    private final Predicate<ConfigEntry> isReloaded;
+
+    KeysBinder(ConfigBinder binder, Problems problems, Predicate<ConfigEntry> isReloaded) {
+        this.binder = binder;
+        this.problems = problems;
+        this.isReloaded = isReloaded;
+    }
+
+    /** Takes the pools that are declared now, and those that still run because they were. */
+    ConfiguredKeys bind(Collection<PoolDeclaration> declarations) {
+        Map<String, PoolKeys> declared = new HashMap<>();
+        for (PoolName pool : binder.pools()) {
+            declared.put(pool.name(), new PoolKeys(Map.of(), reloaded(pool.path(), pool.path(), true)));
+        }
+        Map<String, PoolKeys> adopted = new LinkedHashMap<>();
+        binder.adopted().forEach((name, spelling) -> {
+            String path = Keys.adoptedPath(name);
+            Map<String, ConfigEntry> entries = binder.find(path, Keys.LIVE_SETTINGS);
+            declarations.stream()
+                    .filter(pool -> Spelling.lettersAndDigits(pool.name()).equals(name))
+                    .findFirst()
+                    .ifPresent(pool -> entries.values()
+                            .forEach(entry -> problems.badValue(
+                                    entry, "names a declared pool", "Move it to " + pool.path() + ".")));
+            adopted.put(name, new PoolKeys(values(entries), reloaded(path, Keys.adoptedPath(spelling), false)));
+        });
+        return new ConfiguredKeys(declared, adopted);
+    }
+
+    private Map<Setting, Value> values(Map<String, ConfigEntry> entries) {
+        Map<Setting, Value> values = new EnumMap<>(Setting.class);
+        Map<String, ConfigEntry> entriesByValue = new HashMap<>();
+        PoolSettings.Builder settings = PoolSettings.builder();
+        for (Setting setting : Setting.values()) {
+            ConfigEntry entry = entries.get(setting.key());
+            Object value = binder.parse(entry, setting).orElse(null);
+            if (entry != null && value != null) {
+                values.put(setting, new Value(entry.key(), value, shown(entry, value), entry.toString()));
+                entriesByValue.putIfAbsent(Setting.format(value), entry);
+                settings.set(setting, value);
+            }
+        }
+        try {
+            settings.build();
+        } catch (InvalidSettingsException e) {
+            for (var fault : e.faults()) {
+                ConfigEntry entry = entries.get(fault.setting().key());
+                // Whether a size can be reached depends on the pool's own growth.
+                if (entry != null && fault.code() != Code.UNREACHABLE) {
+                    problems.badValue(
+                            entry,
+                            problems.showValuesIn(fault.problem(), entriesByValue),
+                            problems.showValuesIn(fault.fix(), entriesByValue));
+                }
+            }
+        }
+        return values;
+    }
+
+    private Map<Setting, Reloaded> reloaded(String path, String shownPath, boolean inheritsDefaults) {
+        Map<Setting, Reloaded> reloaded = new EnumMap<>(Setting.class);
+        for (Setting setting : Setting.values()) {
+            if (setting.live()) {
+                List<ConfigEntry> entries = new ArrayList<>(binder.findInEverySource(path, setting.key()));
+                if (inheritsDefaults) {
+                    entries.addAll(binder.findInEverySource(Keys.path(Keys.DEFAULTS), setting.key()));
+                }
+                reloaded(shownPath, setting, entries).ifPresent(value -> reloaded.put(setting, value));
+            }
+        }
+        return reloaded;
+    }
+
+    /** Takes the entries that could give the setting its value, with the one that does first. */
+    private Optional<Reloaded> reloaded(String path, Setting setting, List<ConfigEntry> entries) {
+        List<ConfigEntry> candidates = entries.stream().filter(isReloaded).toList();
+        // A pool's own key is meant to win over a default, unless it comes from a higher source.
+        if (candidates.isEmpty() || candidates.get(0).rank() < entries.get(0).rank()) {
+            return Optional.empty();
+        }
+        ConfigEntry entry = candidates.get(0);
+        ConfigEntry winner = entries.get(0);
+        Object value = binder.parseQuietly(entry, setting).orElse(null);
+        boolean prevails = binder.parseQuietly(winner, setting).equals(Optional.ofNullable(value));
+        return Optional.of(new Reloaded(
+                path + "." + setting.key(), value, shown(entry, value), prevails ? null : winner.describe()));
+    }
+
+    /** A valid setting that is written out is no secret. What a placeholder brings, or what cannot be read, may be one. */
+    private static String shown(ConfigEntry entry, @Nullable Object value) {
+        return value == null || entry.text().contains("${") ? ValueDisplay.HIDDEN.show(entry) : Setting.format(value);
+    }
+}

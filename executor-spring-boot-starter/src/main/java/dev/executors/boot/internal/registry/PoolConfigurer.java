@@ -1,0 +1,225 @@
+package dev.executors.boot.internal.registry;
+
+import dev.executors.PoolSettings;
+import dev.executors.Setting;
+import dev.executors.boot.PoolAdapter;
+import dev.executors.boot.PoolChange.Source;
+import dev.executors.boot.PoolRegistry;
+import dev.executors.boot.Problem;
+import dev.executors.boot.RefusedSettingsException;
+import dev.executors.boot.internal.SettingParser;
+import dev.executors.boot.internal.registry.ConfiguredKeys.PoolKeys;
+import dev.executors.boot.internal.registry.ConfiguredKeys.Reloaded;
+import dev.executors.boot.internal.registry.ConfiguredKeys.Value;
+import dev.executors.boot.internal.registry.DefaultRegisteredPool.Cause;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+
+/** Puts one pool's {@link PoolKeys} in force, and remembers why it could not. */
+final class PoolConfigurer {
+    private static final Log log = LogFactory.getLog(PoolRegistry.class);
+
+    private final DefaultRegisteredPool pool;
+    private final PoolAdapter adapter;
+
+    /** What the pool came with. A setting returns to this when its key is removed. */
+    private final PoolSettings original;
+
+    /** Whether the configuration has ever had a key for the pool. */
+    private volatile boolean named;
+
+    // Written under the pool's lock.
+    private volatile PoolKeys inForce = PoolKeys.NONE;
+    private volatile List<Problem> refusal = List.of();
+    private volatile List<Problem> failure = List.of();
+
+    PoolConfigurer(DefaultRegisteredPool pool, PoolAdapter adapter, PoolSettings original) {
+        this.pool = pool;
+        this.adapter = adapter;
+        this.original = original;
+    }
+
+    Map<Setting, Reloaded> reloaded() {
+        return inForce.reloaded();
+    }
+
+    /** Why the pool's latest keys did not pass its checks. */
+    List<Problem> refusal() {
+        return refusal;
+    }
+
+    /** Why the pool's latest keys are not in force: they did not pass, or the adapter failed. */
+    List<Problem> unapplied() {
+        List<Problem> refused = refusal;
+        return refused.isEmpty() ? failure : refused;
+    }
+
+    /** Whether the keys ask for other values than the pool has from its present ones. */
+    boolean isChangedBy(PoolKeys keys) {
+        return !keys.values().equals(inForce.values());
+    }
+
+    /** Why the pool could not take the keys. It takes the pool's lock only if there is something to check. */
+    List<Problem> check(PoolKeys keys) {
+        if (!isChangedBy(keys)) {
+            return List.of();
+        }
+        try (Transaction transaction = pool.begin()) {
+            plan(pool.catchUp(transaction), keys);
+            return List.of();
+        } catch (RefusedSettingsException e) {
+            return e.problems();
+        } catch (RuntimeException e) {
+            return failed("could not be checked", e);
+        }
+    }
+
+    /**
+     * Puts the latest keys in force, and returns the problems. They are read under the pool's lock, so of a reload and
+     * an adoption that race, the later one cannot bring older keys.
+     */
+    List<Problem> follow(Supplier<PoolKeys> latest, String reason) {
+        // No reload waits for an adapter that the configuration has never named.
+        if (!named && latest.get().equals(PoolKeys.NONE)) {
+            return List.of();
+        }
+        named = true;
+        try (Transaction transaction = pool.begin()) {
+            transaction.finishOnThisThread();
+            refusal = List.of();
+            failure = List.of();
+            if (!pool.isRetired()) {
+                putInForce(transaction, latest.get(), Cause.of(Source.RELOAD, reason));
+            }
+            return unapplied();
+        }
+    }
+
+    private void putInForce(Transaction transaction, PoolKeys keys, Cause cause) {
+        boolean checked = false;
+        try {
+            PoolLayers next = plan(pool.noteDirectChange(transaction), keys);
+            checked = true;
+            if (isChangedBy(keys)) {
+                next = pool.putInForce(transaction, from -> plan(from, keys));
+            }
+            record(transaction, keys, next, cause);
+        } catch (RuntimeException e) {
+            if (!checked && e instanceof RefusedSettingsException refused) {
+                refusal = refused.problems();
+            } else {
+                failure = failed("could not be applied", e);
+            }
+        }
+    }
+
+    /** Stores keys, and the layers that were made of them and are in force. */
+    void record(Transaction transaction, PoolKeys keys, PoolLayers next, Cause cause) {
+        named = true;
+        inForce = keys;
+        pool.recordCommitted(transaction, next, cause);
+    }
+
+    /** The layers with the keys beneath the overrides. */
+    PoolLayers plan(PoolLayers from, PoolKeys keys) {
+        return isChangedBy(keys) ? beneathOverrides(from, settingsWith(keys.values()), keys.values()) : from;
+    }
+
+    /** Takes settings that would do if the pool had no overrides, and the values in them that came from keys. */
+    PoolLayers beneathOverrides(PoolLayers from, PoolSettings configured, Map<Setting, Value> values) {
+        try {
+            return from.withConfiguration(adapter, configured);
+        } catch (RefusedSettingsException e) {
+            throw new RefusedSettingsException(e.problems().stream()
+                    .map(problem -> withoutSecrets(problem, values))
+                    .map(problem -> new Problem(
+                            path() + "." + problem.key(),
+                            problem.value(),
+                            "with the running pool's overrides",
+                            problem.cause(),
+                            problem.fix() + " Or reset the pool through the endpoint."))
+                    .toList());
+        }
+    }
+
+    String path() {
+        return "executors." + (pool.isDeclared() ? adapter.kind() + "s." : "adopted.") + pool.name();
+    }
+
+    private PoolSettings settingsWith(Map<Setting, Value> values) {
+        List<Problem> problems = new ArrayList<>();
+        Set<Setting> changeable = adapter.changeable();
+        PoolSettings.Builder builder = original.toBuilder();
+        values.forEach((setting, value) -> {
+            if (changeable.contains(setting)) {
+                builder.set(setting, value.value());
+            } else {
+                String others = changeable.stream().sorted().map(Setting::key).collect(Collectors.joining(", "));
+                problems.add(value.problem(
+                        "cannot be changed in this " + adapter.kind() + " pool",
+                        others.isEmpty() ? "Remove it: the pool can only be read." : "Use any of " + others + "."));
+            }
+        });
+        try {
+            PoolSettings settings = builder.build();
+            if (problems.isEmpty()) {
+                adapter.check(settings);
+                return settings;
+            }
+        } catch (IllegalArgumentException e) {
+            PoolLayers.refusal(adapter, e).problems().forEach(problem -> problems.add(atItsKey(problem, values)));
+        }
+        throw new RefusedSettingsException(problems);
+    }
+
+    private Problem atItsKey(Problem raw, Map<Setting, Value> values) {
+        Problem problem = withoutSecrets(raw, values);
+        return SettingParser.settingNamed(problem.key())
+                .map(setting -> values.containsKey(setting)
+                        ? values.get(setting).problem(problem.cause(), problem.fix())
+                        : new Problem(
+                                path() + "." + setting.key(),
+                                problem.value(),
+                                "the pool's own value",
+                                problem.cause(),
+                                problem.fix()))
+                .orElseGet(() -> Problem.of(path(), null, "is " + problem.cause(), problem.fix()));
+    }
+
+    /** The core and the adapters quote values in their messages. */
+    private static Problem withoutSecrets(Problem problem, Map<Setting, Value> values) {
+        String value = problem.value();
+        return Problem.of(
+                problem.key(),
+                value == null ? null : hide(value, values),
+                hide(problem.cause(), values),
+                hide(problem.fix(), values));
+    }
+
+    private static String hide(String text, Map<Setting, Value> values) {
+        String hidden = text;
+        for (Value value : values.values()) {
+            String word = "\\b" + Pattern.quote(Setting.format(value.value())) + "\\b";
+            hidden = hidden.replaceAll(word, Matcher.quoteReplacement(value.shown()));
+        }
+        return hidden;
+    }
+
+    /** The endpoint serves the problem, and the message of an adapter's failure may quote a secret. */
+    private List<Problem> failed(String cause, RuntimeException thrown) {
+        log.error("The configuration of pool '" + pool.name() + "' " + cause, thrown);
+        return List.of(Problem.of(
+                path(),
+                null,
+                cause + ": " + thrown.getClass().getName(),
+                "The log says why. The next reload tries again."));
+    }
+}
