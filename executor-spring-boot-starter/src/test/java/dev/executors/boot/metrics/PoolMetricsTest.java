@@ -112,7 +112,7 @@ class PoolMetricsTest {
     @Test
     void theTimerOfTasksHasFiftyNamesAndOtherAndGoesWithThePool() {
         try (ManagedPool tenants = ManagedPool.builder("tenants").sameThread().build()) {
-            Meters<?> meters = new PoolMetrics(tenants).bind(registry);
+            Meters<?> meters = new PoolMetrics(tenants).bind(registry, tenants.name());
             for (int i = 0; i < 60; i++) {
                 tenants.named("tenant-" + i).execute(() -> {});
             }

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.executors.PoolSettings;
 import dev.executors.PoolStats;
 import io.micrometer.core.instrument.MockClock;
-import io.micrometer.core.instrument.Tags;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
@@ -22,32 +21,47 @@ class StatsCacheTest {
     /** The pool. Each of its counts is the number of times that its stats were read. */
     private final AtomicInteger reads = new AtomicInteger();
 
+    private Duration readingTakes = Duration.ZERO;
+
     @BeforeEach
     void bind() {
         Meters<AtomicInteger> meters = new Meters<>(registry, "orders", reads, pool -> {
-            int count = pool.incrementAndGet();
-            return PoolStats.builder()
-                    .poolSize(count)
-                    .activeCount(count)
-                    .queueSize(count)
-                    .queueRemainingCapacity(count)
-                    .completedTaskCount(count)
-                    .oldestWait(Duration.ofSeconds(count))
-                    .build();
+            clock.add(readingTakes);
+            return stats(pool.incrementAndGet());
         });
-        meters.standardGauges(pool -> PoolSettings.fixed(1000));
-        meters.largestGauge();
-        meters.timeGauge("executor.queue.oldest", "", PoolStats::oldestWait);
-        meters.statsCounter("executor.completed", Tags.empty(), "", PoolStats::completedTaskCount);
+        new StatsMeters<>(meters, stats(0)).register(pool -> PoolSettings.fixed(1000), false);
+    }
+
+    private static PoolStats stats(int count) {
+        return PoolStats.builder()
+                .threadLimit(count)
+                .poolSize(count)
+                .largestPoolSize(count)
+                .activeCount(count)
+                .queueSize(count)
+                .queueRemainingCapacity(count)
+                .completedTaskCount(count)
+                .oldestWait(Duration.ofSeconds(count))
+                .build();
     }
 
     @Test
     void eachScrapeReadsTheStatsOnce() {
         int before = reads.get();
         for (int scrape = 1; scrape <= 3; scrape++) {
-            assertThat(Scrape.of(registry).values()).hasSize(9).containsOnly((double) before + scrape, 1000.0);
+            assertThat(Scrape.of(registry).values()).hasSize(11).containsOnly((double) before + scrape, 1000.0);
             assertThat(reads).hasValue(before + scrape);
         }
+    }
+
+    @Test
+    void aSlowPoolIsReadOnceAlthoughTheScrapeIsSlowToo() {
+        readingTakes = Duration.ofMillis(300);
+        double active = registry.get("executor.active").gauge().value();
+
+        clock.add(Duration.ofSeconds(1));
+
+        assertThat(registry.get("executor.queued").gauge().value()).isEqualTo(active);
     }
 
     @Test

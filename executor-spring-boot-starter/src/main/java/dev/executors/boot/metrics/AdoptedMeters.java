@@ -1,0 +1,110 @@
+package dev.executors.boot.metrics;
+
+import dev.executors.PoolSettings;
+import dev.executors.PoolStats;
+import dev.executors.boot.internal.DaemonThreads;
+import dev.executors.boot.internal.PoolReader;
+import dev.executors.boot.internal.registry.DefaultRegisteredPool;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The meters of a pool behind an adapter: one for each figure that it keeps, unless somebody else publishes that figure.
+ * A figure that shows later, as when a pool starts, gets its meter then.
+ */
+final class AdoptedMeters implements AutoCloseable {
+    private static final String SIZES = "sizes";
+    private static final String DELAYS = "delays";
+
+    private final DefaultRegisteredPool pool;
+    private final PoolReader reader;
+    private final OtherMeters others;
+    private final Meters<AdoptedMeters> meters;
+    private final Consumer<String> giveWay;
+    private final Set<Object> figuresSeen = ConcurrentHashMap.newKeySet();
+
+    // From the latest reading. A pool that cannot be read has no settings, and stays as overridden as it was.
+    private volatile @Nullable PoolSettings settings;
+    private volatile boolean overridden;
+
+    private record Reading(PoolStats stats, PoolSettings settings, boolean overridden) {}
+
+    /** Takes the executor behind the adapter, if it is known. */
+    AdoptedMeters(
+            DefaultRegisteredPool pool,
+            @Nullable Executor executor,
+            MeterRegistry registry,
+            OtherMeters others,
+            PoolReader reader) {
+        this.pool = pool;
+        this.reader = reader;
+        this.others = others;
+        String name = pool.name();
+        Predicate<String> isTaken = meter -> others.has(meter, name, executor);
+        this.meters = new Meters<>(registry, name, this, AdoptedMeters::readForScrape, isTaken);
+        this.giveWay = meters::removeIfTaken;
+    }
+
+    AdoptedMeters bind() {
+        others.listeners.add(giveWay);
+        PoolStats stats = read();
+        meters.readingGauge(
+                RegisteredMeters.OVERRIDDEN, null, RegisteredMeters.OVERRIDDEN_MEANS, self -> self.overridden ? 1 : 0);
+        if (stats != null && showsMore(stats)) {
+            register(stats);
+        }
+        return this;
+    }
+
+    private void register(PoolStats stats) {
+        new StatsMeters<>(meters, stats).register(self -> self.settings, figuresSeen.contains(DELAYS));
+    }
+
+    private @Nullable PoolStats readForScrape() {
+        PoolStats stats = read();
+        if (stats != null && showsMore(stats)) {
+            // Not on this thread, which may hold a lock of the registry.
+            DaemonThreads.start("executors-meters", () -> register(stats));
+        }
+        return stats;
+    }
+
+    private @Nullable PoolStats read() {
+        try {
+            Reading reading = reader.read(
+                    pool, () -> new Reading(pool.stats(), pool.settings(), pool.differsFromConfiguration()));
+            settings = reading.settings;
+            overridden = reading.overridden;
+            return reading.stats;
+        } catch (PoolReader.Unreadable logged) {
+            settings = null;
+            return null;
+        }
+    }
+
+    /** Notes what a reading has, and says whether any of it is new. */
+    private boolean showsMore(PoolStats stats) {
+        Set<Object> figures = new HashSet<>(EnumSet.allOf(PoolStats.Figure.class));
+        figures.removeAll(stats.missing());
+        figures.add(SIZES);
+        figures.addAll(stats.rejected().keySet());
+        figures.addAll(stats.dropped().keySet());
+        if (stats.delayedCount() > 0) {
+            figures.add(DELAYS);
+        }
+        return figuresSeen.addAll(figures);
+    }
+
+    @Override
+    public void close() {
+        others.listeners.remove(giveWay);
+        meters.close();
+    }
+}
