@@ -238,3 +238,44 @@ tests:
         values: _ 0 _ _ _ 0 _ _ _ 0 _ _ _ 0 _ _ _ 1 _ _ _ stale _ _ _ 0 _ _ _ 0 _ _
     promql_expr_test:
       - {eval_time: 8m, expr: 'count_over_time(ALERTS{alertstate="firing"}[8m])', exp_samples: []}
+
+  - name: adopted pools that are busy, wait for their time, keep few figures, or cannot be read; and one that is stalled
+    interval: 30s
+    input_series:
+      - {series: 'executor_overridden{instance="a:8080", name="busy"}', values: 0+0x40}
+      - {series: 'executor_queued_tasks{instance="a:8080", name="busy"}', values: 9+0x40}
+      - {series: 'executor_completed_tasks_total{instance="a:8080", name="busy"}', values: 0+5x40}
+      - {series: 'executor_overridden{instance="a:8080", name="nightly"}', values: 0+0x40}
+      - {series: 'executor_queued_tasks{instance="a:8080", name="nightly"}', values: 2+0x40}
+      - {series: 'executor_delayed_tasks{instance="a:8080", name="nightly"}', values: 2+0x40}
+      - {series: 'executor_completed_tasks_total{instance="a:8080", name="nightly"}', values: 1+0x40}
+      - {series: 'executor_overridden{instance="a:8080", name="uncounted"}', values: 0+0x40}
+      - {series: 'executor_queued_tasks{instance="a:8080", name="uncounted"}', values: 9+0x40}
+      - {series: 'executor_overridden{instance="a:8080", name="unreadable"}', values: 0+0x40}
+      - {series: 'executor_queued_tasks{instance="a:8080", name="unreadable"}', values: 9+0x5 NaN+0x34}
+      - {series: 'executor_completed_tasks_total{instance="a:8080", name="unreadable"}', values: 0+5x5 25+0x34}
+      - {series: 'executor_queued_tasks{instance="a:8080", name="notAdopted"}', values: 2+0x40}
+      - {series: 'executor_completed_tasks_total{instance="a:8080", name="notAdopted"}', values: 1+0x40}
+      - {series: 'executor_overridden{instance="a:8080", name="tomcat"}', values: 0+0x40}
+      - {series: 'executor_queued_tasks{instance="a:8080", name="tomcat"}', values: 0+0x9 50+0x30}
+      - {series: 'executor_completed_tasks_total{instance="a:8080", name="tomcat"}', values: 0+100x9 900+0x30}
+    promql_expr_test:
+      - {eval_time: 9m, expr: 'count_over_time(ALERTS{alertstate="firing"}[9m])', exp_samples: []}
+      - eval_time: 10m30s
+        expr: 'count by (alertname, name) (count_over_time(ALERTS{alertstate="firing"}[10m]))'
+        exp_samples:
+          - {labels: '{alertname="ExecutorStalled", name="tomcat"}', value: 1}
+
+  - name: a reloaded value is outranked for 10 minutes on one instance, and for good on another
+    interval: 30s
+    input_series:
+      - {series: 'executor_reload_shadowed{instance="a:8080"}', values: 1+0x20 0+0x20}
+      - {series: 'executor_reload_shadowed{instance="b:8080"}', values: 2+0x40}
+    alert_rule_test:
+      - eval_time: 16m
+        alertname: ExecutorReloadShadowed
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: "b:8080"}
+            exp_annotations:
+              summary: b:8080 does not run with the reloaded configuration
+              runbook_url: docs/runbooks.md#executorreloadshadowed

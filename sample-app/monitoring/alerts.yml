@@ -32,12 +32,18 @@ groups:
           runbook_url: docs/runbooks.md#executorwaitingtoolong
 
       # The timers hear of a task only when it starts, so they are silent about a pool that starts none.
-      # The first half is the quicker. The second holds across a missed scrape, which leaves the first with no data.
+      # The first part is the quicker. The second holds across a missed scrape, which leaves the first with no data.
+      # The third part is for an adopted pool, which knows how many tasks wait but not for how long.
       - alert: ExecutorStalled
         expr: |
           (executor_queue_oldest_seconds > 0 and increase(executor_completed_tasks_total[2m]) == 0)
           or
           (min_over_time(executor_queue_oldest_seconds[4m]) > 0 and increase(executor_completed_tasks_total[4m]) == 0)
+          or
+          (min_over_time(executor_queued_tasks[4m]) > 0 and increase(executor_completed_tasks_total[4m]) == 0
+            and last_over_time(executor_overridden[4m])
+            unless last_over_time(executor_queue_oldest_seconds[4m])
+            unless min_over_time(executor_queued_tasks[4m]) <= max_over_time(executor_delayed_tasks[4m]))
         for: 1m
         labels:
           severity: critical
@@ -64,3 +70,13 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} refused its pools' new configuration"
           runbook_url: docs/runbooks.md#executorreloadfailed
+
+      # The wait leaves room for a short override during an incident.
+      - alert: ExecutorReloadShadowed
+        expr: last_over_time(executor_reload_shadowed[4m]) > 0
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.instance }} does not run with the reloaded configuration"
+          runbook_url: docs/runbooks.md#executorreloadshadowed
