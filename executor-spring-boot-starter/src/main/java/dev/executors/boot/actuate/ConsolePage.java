@@ -42,6 +42,7 @@ final class ConsolePage {
             "pools.js",
             "reports.js",
             "timeline.js",
+            "token.js",
             "views.js",
             "uPlot.iife.min.js",
             "uPlot.min.css");

@@ -3,12 +3,14 @@ package dev.executors.boot.actuate;
 import dev.executors.PoolCondition;
 import dev.executors.PoolState;
 import dev.executors.PoolStats;
+import dev.executors.PoolStats.Figure;
 import dev.executors.Setting;
 import dev.executors.boot.PoolChange;
 import dev.executors.boot.PoolSnapshot;
 import dev.executors.boot.Problem;
 import dev.executors.boot.RegisteredPool;
 import dev.executors.boot.Trial;
+import dev.executors.boot.internal.registry.Adoptions.Unmanaged;
 import dev.executors.boot.internal.registry.ReloadStatus;
 import java.time.Duration;
 import java.time.Instant;
@@ -39,8 +41,20 @@ final class Descriptors {
         return duration == null ? null : duration.toNanos() / 1e6;
     }
 
+    /** Each of the pools is a {@link PoolDescriptor} or an {@link UnreadableDescriptor}. */
     record PoolsDescriptor(
-            Map<String, PoolDescriptor> pools, ReloadDescriptor reload, String overridesYaml, Instant startedAt) {}
+            Map<String, Record> pools,
+            List<Unmanaged> unmanaged,
+            ReloadDescriptor reload,
+            String overridesYaml,
+            Instant startedAt) {}
+
+    record UnreadableDescriptor(String name, String error) {}
+
+    /** The value, if the pool keeps the figure. */
+    static <T> @Nullable T ifKept(PoolStats stats, Figure figure, T value) {
+        return stats.has(figure) ? value : null;
+    }
 
     record PoolDescriptor(
             String name,
@@ -55,7 +69,8 @@ final class Descriptors {
             List<Setting> changeable,
             StatsDescriptor stats,
             @Nullable TroubleDescriptor lastTrouble,
-            @Nullable Trial trial) {
+            @Nullable Trial trial,
+            @Nullable List<String> notes) {
 
         static PoolDescriptor of(RegisteredPool pool, PoolSnapshot snapshot, Duration stalledAfter) {
             PoolStats stats = pool.stats();
@@ -75,46 +90,47 @@ final class Descriptors {
                             .flatMap(recorder -> recorder.troubles().stream().findFirst())
                             .map(trouble -> new TroubleDescriptor(trouble.began(), trouble.ended()))
                             .orElse(null),
-                    pool.trial().orElse(null));
+                    pool.trial().orElse(null),
+                    snapshot.notes().isEmpty() ? null : snapshot.notes());
         }
     }
 
     record TroubleDescriptor(Instant began, @Nullable Instant ended) {}
 
     record StatsDescriptor(
-            int poolSize,
-            int activeCount,
-            int largestPoolSize,
+            @Nullable Integer poolSize,
+            @Nullable Integer activeCount,
+            @Nullable Integer largestPoolSize,
             int threadLimit,
-            int queueSize,
-            int delayedCount,
-            int queueRemainingCapacity,
-            long oldestWaitMillis,
-            long taskCount,
-            long completedTaskCount,
-            long failedTaskCount,
-            long rejectedTaskCount,
-            long droppedTaskCount,
-            Map<String, Long> rejected,
-            Map<String, Long> dropped) {
+            @Nullable Integer queueSize,
+            @Nullable Integer delayedCount,
+            @Nullable Integer queueRemainingCapacity,
+            @Nullable Long oldestWaitMillis,
+            @Nullable Long taskCount,
+            @Nullable Long completedTaskCount,
+            @Nullable Long failedTaskCount,
+            @Nullable Long rejectedTaskCount,
+            @Nullable Long droppedTaskCount,
+            @Nullable Map<String, Long> rejected,
+            @Nullable Map<String, Long> dropped) {
 
         static StatsDescriptor of(PoolStats stats) {
             return new StatsDescriptor(
-                    stats.poolSize(),
-                    stats.activeCount(),
-                    stats.largestPoolSize(),
+                    ifKept(stats, Figure.POOL_SIZE, stats.poolSize()),
+                    ifKept(stats, Figure.ACTIVE_COUNT, stats.activeCount()),
+                    ifKept(stats, Figure.LARGEST_POOL_SIZE, stats.largestPoolSize()),
                     stats.threadLimit(),
-                    stats.queueSize(),
-                    stats.delayedCount(),
-                    stats.queueRemainingCapacity(),
-                    stats.oldestWait().toMillis(),
-                    stats.taskCount(),
-                    stats.completedTaskCount(),
-                    stats.failedTaskCount(),
-                    stats.rejectedTaskCount(),
-                    stats.droppedTaskCount(),
-                    byReason(stats.rejected()),
-                    byReason(stats.dropped()));
+                    ifKept(stats, Figure.QUEUE_SIZE, stats.queueSize()),
+                    ifKept(stats, Figure.QUEUE_SIZE, stats.delayedCount()),
+                    ifKept(stats, Figure.QUEUE_REMAINING_CAPACITY, stats.queueRemainingCapacity()),
+                    ifKept(stats, Figure.OLDEST_WAIT, stats.oldestWait().toMillis()),
+                    ifKept(stats, Figure.TASK_COUNT, stats.taskCount()),
+                    ifKept(stats, Figure.COMPLETED_TASK_COUNT, stats.completedTaskCount()),
+                    ifKept(stats, Figure.FAILED_TASK_COUNT, stats.failedTaskCount()),
+                    ifKept(stats, Figure.REJECTED, stats.rejectedTaskCount()),
+                    ifKept(stats, Figure.DROPPED, stats.droppedTaskCount()),
+                    ifKept(stats, Figure.REJECTED, byReason(stats.rejected())),
+                    ifKept(stats, Figure.DROPPED, byReason(stats.dropped())));
         }
 
         private static Map<String, Long> byReason(Map<?, Long> counts) {
@@ -129,7 +145,8 @@ final class Descriptors {
             boolean failed,
             long failureCount,
             List<ErrorDescriptor> errors,
-            List<String> pendingRestart) {
+            List<String> pendingRestart,
+            List<ReloadStatus.Shadowed> shadowed) {
 
         static ReloadDescriptor of(ReloadStatus status) {
             return new ReloadDescriptor(
@@ -137,7 +154,8 @@ final class Descriptors {
                     status.failed(),
                     status.failureCount(),
                     ErrorsDescriptor.of(status.errors()).errors(),
-                    status.pendingRestart());
+                    status.pendingRestart(),
+                    status.shadowed());
         }
     }
 
@@ -187,6 +205,8 @@ final class Descriptors {
                     .registerReflectionHints(
                             hints.reflection(),
                             PoolsDescriptor.class,
+                            PoolDescriptor.class,
+                            UnreadableDescriptor.class,
                             ErrorsDescriptor.class,
                             HistoryView.HistoryDescriptor.class,
                             TimelineView.TimelineDescriptor.class,

@@ -7,6 +7,8 @@ import dev.executors.boot.RegisteredPool;
 import dev.executors.boot.actuate.Descriptors.PoolDescriptor;
 import dev.executors.boot.actuate.Descriptors.PoolsDescriptor;
 import dev.executors.boot.actuate.Descriptors.ReloadDescriptor;
+import dev.executors.boot.actuate.Descriptors.UnreadableDescriptor;
+import dev.executors.boot.internal.PoolReader;
 import dev.executors.boot.internal.Spelling;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import java.nio.charset.StandardCharsets;
@@ -36,6 +38,9 @@ final class ExecutorsEndpoint {
     private final DefaultPoolRegistry registry;
     private final Duration stalledAfter;
     private final Map<String, PoolView> views = new TreeMap<>();
+    private final PoolReader reader = new PoolReader("the list of pools", Duration.ofSeconds(2));
+
+    private record Reading(PoolSnapshot snapshot, PoolDescriptor descriptor) {}
 
     /** Of several views with one name, it serves the first. */
     ExecutorsEndpoint(DefaultPoolRegistry registry, List<PoolView> views, Duration stalledAfter) {
@@ -44,15 +49,26 @@ final class ExecutorsEndpoint {
         views.forEach(view -> this.views.putIfAbsent(view.name(), view));
     }
 
-    /** Every pool, how reloading has gone, and the overrides as YAML. */
+    /** Every pool, the executors that are none, how reloading has gone, and the overrides as YAML. */
     @ReadOperation
     public Map<String, Object> pools() {
         Map<RegisteredPool, PoolSnapshot> snapshots = new LinkedHashMap<>();
-        registry.pools().forEach(pool -> snapshots.put(pool, pool.snapshot()));
-        Map<String, PoolDescriptor> pools = new LinkedHashMap<>();
-        snapshots.forEach((pool, snapshot) -> pools.put(pool.name(), describe(pool, snapshot)));
+        Map<String, Record> pools = new LinkedHashMap<>();
+        for (RegisteredPool pool : registry.pools()) {
+            try {
+                Reading reading = reader.read(pool, () -> {
+                    PoolSnapshot snapshot = pool.snapshot();
+                    return new Reading(snapshot, describe(pool, snapshot));
+                });
+                snapshots.put(pool, reading.snapshot);
+                pools.put(pool.name(), reading.descriptor);
+            } catch (PoolReader.Unreadable e) {
+                pools.put(pool.name(), new UnreadableDescriptor(pool.name(), e.getMessage()));
+            }
+        }
         return body(new PoolsDescriptor(
                 pools,
+                registry.adoptions().unmanaged(),
                 ReloadDescriptor.of(registry.reloadStatus()),
                 OverridesYaml.of(snapshots),
                 registry.startedAt()));

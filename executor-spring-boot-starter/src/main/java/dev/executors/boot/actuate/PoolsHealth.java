@@ -1,12 +1,16 @@
 package dev.executors.boot.actuate;
 
+import static dev.executors.boot.actuate.Descriptors.ifKept;
+
 import dev.executors.PoolCondition;
 import dev.executors.PoolSettings;
 import dev.executors.PoolState;
 import dev.executors.PoolStats;
+import dev.executors.PoolStats.Figure;
 import dev.executors.Setting;
 import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.RegisteredPool;
+import dev.executors.boot.internal.PoolReader;
 import dev.executors.boot.internal.Spelling;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -30,11 +34,25 @@ final class PoolsHealth implements ApplicationListener<ApplicationStartedEvent> 
 
     record HealthDescriptor(
             PoolCondition condition,
-            int activeCount,
+            @Nullable Integer activeCount,
             int threadLimit,
-            int waitingCount,
-            @Nullable Long oldestWaitMillis) {}
+            @Nullable Integer waitingCount,
+            @Nullable Long oldestWaitMillis) {
 
+        static HealthDescriptor of(PoolCondition condition, PoolStats stats) {
+            return new HealthDescriptor(
+                    condition,
+                    ifKept(stats, Figure.ACTIVE_COUNT, stats.activeCount()),
+                    stats.threadLimit(),
+                    ifKept(stats, Figure.QUEUE_SIZE, stats.waitingCount()),
+                    ifKept(stats, Figure.OLDEST_WAIT, stats.oldestWait().toMillis()));
+        }
+    }
+
+    private record Reading(PoolCondition condition, PoolStats stats) {}
+
+    // A probe of Kubernetes waits for a second, by default.
+    private final PoolReader reader = new PoolReader("health", Duration.ofMillis(500));
     private final PoolRegistry registry;
     private final Duration stalledAfter;
     private final Set<String> whenStalled;
@@ -85,14 +103,16 @@ final class PoolsHealth implements ApplicationListener<ApplicationStartedEvent> 
         Map<String, Object> details = new LinkedHashMap<>();
         boolean inService = true;
         for (RegisteredPool pool : registry.pools()) {
-            PoolStats stats = pool.stats();
-            PoolCondition condition = Recordings.condition(pool, stats, stalledAfter);
-            inService &= !takesOutOfService(pool.name(), condition, stats);
-            Long oldestWait = pool.executor().isPresent() ? stats.oldestWait().toMillis() : null;
-            details.put(
-                    pool.name(),
-                    PlainValues.of(new HealthDescriptor(
-                            condition, stats.activeCount(), stats.threadLimit(), stats.waitingCount(), oldestWait)));
+            try {
+                Reading now = reader.read(pool, () -> {
+                    PoolStats stats = pool.stats();
+                    return new Reading(Recordings.condition(pool, stats, stalledAfter), stats);
+                });
+                inService &= !takesOutOfService(pool.name(), now.condition, now.stats);
+                details.put(pool.name(), PlainValues.of(HealthDescriptor.of(now.condition, now.stats)));
+            } catch (PoolReader.Unreadable e) {
+                details.put(pool.name(), Map.of("error", e.getMessage()));
+            }
         }
         return new Report(inService ? "UP" : "OUT_OF_SERVICE", details);
     }

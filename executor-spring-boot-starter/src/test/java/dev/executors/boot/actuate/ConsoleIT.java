@@ -11,8 +11,10 @@ import dev.executors.PoolSettings;
 import dev.executors.RejectionPolicy;
 import dev.executors.Setting;
 import dev.executors.boot.BootLine;
+import dev.executors.boot.DocPage;
 import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.RegisteredPool;
+import dev.executors.boot.SparseAdapter;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import example.shop.Packing;
 import example.shop.Warehouse;
@@ -44,15 +46,22 @@ import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.interactions.Actions;
+import org.springframework.boot.security.autoconfigure.actuate.web.servlet.EndpointRequest;
 import org.springframework.context.annotation.Bean;
 import org.springframework.http.HttpMethod;
+import org.springframework.http.HttpStatus;
+import org.springframework.security.authentication.TestingAuthenticationToken;
 import org.springframework.security.config.Customizer;
 import org.springframework.security.config.annotation.web.builders.HttpSecurity;
 import org.springframework.security.config.annotation.web.reactive.EnableWebFluxSecurity;
+import org.springframework.security.config.http.SessionCreationPolicy;
 import org.springframework.security.config.web.server.ServerHttpSecurity;
+import org.springframework.security.core.context.SecurityContextHolder;
 import org.springframework.security.core.userdetails.User;
 import org.springframework.security.provisioning.InMemoryUserDetailsManager;
 import org.springframework.security.web.SecurityFilterChain;
+import org.springframework.security.web.authentication.AnonymousAuthenticationFilter;
+import org.springframework.security.web.authentication.HttpStatusEntryPoint;
 import org.springframework.security.web.server.SecurityWebFilterChain;
 
 /** The console in a real browser. CSRF protection is on in every application here. */
@@ -98,6 +107,30 @@ class ConsoleIT {
         SecurityFilterChain security(HttpSecurity http) throws Exception {
             return http.csrf(BootLine::singlePageApplication)
                     .headers(headers -> headers.disable())
+                    .build();
+        }
+    }
+
+    /** As in a JHipster application: no session, and Actuator only for an administrator's token. */
+    static class BearerTokens {
+        @Bean
+        SecurityFilterChain security(HttpSecurity http) throws Exception {
+            http.authorizeHttpRequests(requests -> {
+                requests.requestMatchers(EndpointRequest.to("executorconsole")).permitAll();
+                requests.requestMatchers(EndpointRequest.toAnyEndpoint()).hasRole("ADMIN");
+            });
+            Filter tokens = (request, response, chain) -> {
+                if ("Bearer admin".equals(((HttpServletRequest) request).getHeader("Authorization"))) {
+                    SecurityContextHolder.getContext()
+                            .setAuthentication(new TestingAuthenticationToken("admin", "", "ROLE_ADMIN"));
+                }
+                chain.doFilter(request, response);
+            };
+            return http.addFilterBefore(tokens, AnonymousAuthenticationFilter.class)
+                    .sessionManagement(session -> session.sessionCreationPolicy(SessionCreationPolicy.STATELESS))
+                    .csrf(csrf -> csrf.disable())
+                    .exceptionHandling(errors ->
+                            errors.authenticationEntryPoint(new HttpStatusEntryPoint(HttpStatus.UNAUTHORIZED)))
                     .build();
         }
     }
@@ -493,17 +526,61 @@ class ConsoleIT {
     }
 
     @Test
-    void anAdoptedPoolSaysWhatItLacksAndCanBeResized() {
-        openShop("WRITER", "tomcat");
+    void anAdoptedPoolShowsOnlyWhatItKeepsAndItsNotesBeforeAChange() {
+        SparseAdapter legacy = new SparseAdapter();
+        DefaultPoolRegistry registry = shop.context.getBean(DefaultPoolRegistry.class);
+        registry.register("legacy", legacy);
+        try {
+            openShop("WRITER", "legacy");
 
-        for (String view : List.of("#timeline", "#tasks", "#incidents")) {
-            browser.awaitText(view, "of an adopted pool", "not recorded yet");
+            browser.awaitText("#pools [aria-current]", "– / 4");
+            assertThat(browser.find("#pools [aria-current]").getText()).doesNotContain("0", "NaN");
+            browser.awaitText("#tasks", "does not exist");
+            browser.type("coreSize", "8");
+            browser.type("maxSize", "8");
+            browser.awaitText("#preview", "max-size 4 → 8", SparseAdapter.NOTE);
+            assertThat(browser.find("[name=trial]").isDisplayed()).isFalse();
+            browser.click("#apply");
+            browser.awaitText("#outcome", "Applied to legacy", SparseAdapter.NOTE);
+            assertThat(browser.find("main").getText()).doesNotContain("NaN", "undefined", "Tasks a second");
+
+            legacy.counts = () -> {
+                throw new IllegalStateException();
+            };
+            browser.awaitText("#missing", "“legacy” cannot be read", "IllegalStateException");
+            browser.awaitText("#pools", "unknown", "orders");
+            assertThat(browser.find("#live").getText()).isEqualTo("live");
+
+            legacy.counts = () -> legacy.sizes().build();
+            browser.awaitText("#history", "max-size 4 → 8");
+        } finally {
+            registry.unregister("legacy");
         }
-        browser.awaitText("#diagnosis", "thread to spare");
-        browser.type("maxSize", "150");
-        assertThat(browser.find("[name=trial]").isDisplayed()).isFalse();
-        browser.click("#apply");
-        browser.awaitText("#history", "max-size 200 → 150");
+    }
+
+    @Test
+    void aServiceWithBearerTokensAloneIsReadAndChangedWithAPastedOne() {
+        DocPage.named("console.md").assertShows("permitAll", ConsoleIT.class);
+        try (var app = app(BearerTokens.class, RunningApp.WRITABLE)) {
+            open(app, CONSOLE + "#orders");
+            browser.awaitText("#token", "bearer tokens");
+            assertThat(browser.findAll("#pools tr")).isEmpty();
+
+            pasteToken("expired");
+            browser.awaitText("#notice", "The token has expired");
+            pasteToken("Bearer admin");
+
+            resize(app);
+            assertThat(browser.find("#token").isDisplayed()).isFalse();
+            assertThat(pool(app, "orders").history().get(0).user()).isEqualTo("admin");
+            assertThat(browser.driver.getCurrentUrl()).doesNotContain("admin");
+            assertThat(browser.driver.executeScript("return localStorage.length + sessionStorage.length"))
+                    .isEqualTo(0L);
+        }
+    }
+
+    private static void pasteToken(String token) {
+        browser.find("[name=token]").sendKeys(token, Keys.ENTER);
     }
 
     @Test

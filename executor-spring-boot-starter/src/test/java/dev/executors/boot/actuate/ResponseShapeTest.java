@@ -31,7 +31,7 @@ class ResponseShapeTest {
             {"history": [{"time": "TIME", "revision": "REVISION", "source": "operator", "reason": "sale",
               "changes": {"coreSize": {"from": 1, "to": 2}, "maxSize": {"from": 1, "to": 2}}, "revertAt": "TIME"}]}""";
     private static final String RELOAD = """
-            {"failed": false, "failureCount": 0, "errors": [], "pendingRestart": []}""";
+            {"failed": false, "failureCount": 0, "errors": [], "pendingRestart": [], "shadowed": []}""";
     private static final String REFUSAL = """
             {"errors": [{"key": "pool", "message": "pool reprots does not exist. Did you mean reports?"}]}""";
 
@@ -59,7 +59,7 @@ class ResponseShapeTest {
             assertShape(RELOAD, app.get("").at("reload"), ((Map<?, ?>) jmx("pools")).get("reload"));
             assertShape(REFUSAL, app.get("/reprots").at("$"));
             assertKeys(
-                    List.of("pools", "reload", "overridesYaml", "startedAt"),
+                    List.of("pools", "unmanaged", "reload", "overridesYaml", "startedAt"),
                     app.get("").at("$"),
                     jmx("pools"));
             assertKeys(

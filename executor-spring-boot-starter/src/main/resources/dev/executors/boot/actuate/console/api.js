@@ -5,9 +5,10 @@ const SILENCE = 'The application does not answer.';
 
 /** A request that failed, with the server's sentences if it sent any. The status is 0 if nothing came back. */
 class Refusal extends Error {
-  constructor(status, message) {
+  constructor(status, message, isRedirect = false) {
     super(message);
     this.status = status;
+    this.isRedirect = isRedirect;
   }
 
   /** Whether the request is known to have had no effect. A proxy's 504 says nothing of that. */
@@ -18,7 +19,13 @@ class Refusal extends Error {
 
 let page = document.body.dataset;
 let csrfToken = page.csrfToken;
+let bearerToken;
 let skew = 0;
+
+/** Sends this token with each request to the endpoint. It is kept nowhere else, so it ends with the page. */
+export function useToken(token) {
+  bearerToken = token;
+}
 
 /** The time by the application's clock, which stamps everything that it records. */
 export const serverTime = () => Date.now() + skew;
@@ -26,6 +33,7 @@ export const serverTime = () => Date.now() + skew;
 export async function call(method, path, body) {
   // With X-Requested-With, Spring Security answers a plain 401, and the browser shows no password prompt.
   const headers = {'Accept': 'application/json', 'X-Requested-With': 'XMLHttpRequest'};
+  if (bearerToken) headers['Authorization'] = `Bearer ${bearerToken}`;
   if (body) headers['Content-Type'] = 'application/json';
   if (method !== 'GET' && page.csrfHeader) headers[page.csrfHeader] = csrfToken;
   const address = new URL(page.endpoint + path, location.origin + location.pathname);
@@ -42,12 +50,13 @@ export async function call(method, path, body) {
     skew = Math.abs(ahead) > 5000 ? ahead : 0;
     return response.json().catch(silence);
   }
-  const status = response.type === 'opaqueredirect' ? 401 : response.status;
+  const isRedirect = response.type === 'opaqueredirect';
+  const status = isRedirect ? 401 : response.status;
   const errors = (await response.json().catch(() => null))?.errors;
   const fallback = status === 401 || status === 403
-    ? `Access was refused (${status}). If your session has ended, reload the page.`
+    ? `Access was refused (${status}). ${bearerToken ? 'The token has expired, or lacks the right.' : 'If your session has ended, reload the page.'}`
     : `The application answered ${status}.`;
-  throw new Refusal(status, errors?.map(error => error.message).join('\n') ?? fallback);
+  throw new Refusal(status, errors?.map(error => error.message).join('\n') ?? fallback, isRedirect);
 }
 
 export const pathOf = name => '/' + encodeURIComponent(name);

@@ -3,7 +3,7 @@
 import {serverTime} from './api.js';
 import {byId, el, fill} from './dom.js';
 import {amount, clock, count, minute, moment, span} from './format.js';
-import {calmFor} from './pools.js';
+import {calmFor, isAdopted} from './pools.js';
 import {steps} from './timeline.js';
 
 const HEIGHT = 112;
@@ -16,7 +16,7 @@ const RANGES = {minutes: 6e5, day: 864e5};
 
 // A series is a field of a step, and its colour. A quiet one is a bound, and dashed.
 const CHARTS = [
-  {title: 'Tasks a second', format: amount, least: 4, series: {'arrived': 'accent', 'succeeded': 'good', 'failed': 'warn', 'turned away': 'bad'}},
+  {title: 'Tasks a second', format: amount, least: 4, series: {'arrived': 'accent', 'succeeded': 'good', 'finished': 'good', 'failed': 'warn', 'turned away': 'bad'}},
   {title: 'Run time', format: span, least: 10, series: {'mean run': 'accent'}},
   {title: 'Waiting time', format: span, least: 10, series: {'mean wait': 'accent'}},
   {title: 'Queue', format: amount, least: 4, series: {waiting: 'accent'}},
@@ -25,7 +25,7 @@ const CHARTS = [
 
 const range = byId('range').elements.namedItem('range');
 
-let source = {points: [], incidents: [], history: []};
+let source = {points: [], incidents: [], history: [], isWhole: true};
 let shown = {from: 0, to: 1, incidents: [], changes: []};
 
 const colour = name => getComputedStyle(document.documentElement).getPropertyValue('--' + name).trim();
@@ -94,6 +94,10 @@ function plot({title, format, least, series}) {
     const column = field => rows.map(row => Number.isFinite(row[field]) ? row[field] : null);
     chart.setData([rows.map(row => row.end / 1000), ...Object.keys(series).map(column)]);
     chart.setLegend({idx: chart.cursor.idx ?? null});
+    // Our own pools keep every figure, even while they are idle. Of the others, only what has a value is shown.
+    const kept = Object.keys(series).map(field => source.isWhole ? field !== 'finished' : column(field).some(value => value != null));
+    figure.querySelectorAll('.u-series:not(:first-child)').forEach((legend, at) => legend.hidden = !kept[at]);
+    figure.hidden = !kept.includes(true);
   };
 }
 
@@ -120,9 +124,10 @@ function draw() {
     shown.changes.length > 0 && el('span.mark.of-change', count(shown.changes.length, 'change')));
 }
 
-export function showCharts({timeline, incidents, history}) {
+export function showCharts({timeline, incidents, history}, pool) {
   source = {
     points: timeline.data?.points ?? [], incidents: incidents.data?.incidents ?? [], history: history.data?.history ?? [],
+    isWhole: !isAdopted(pool),
   };
   byId('charts').hidden = byId('range').hidden = byId('marks').hidden = !timeline.data;
   draw();

@@ -6,11 +6,13 @@ import {button, byId, el, fill} from './dom.js';
 import {openForm} from './form.js';
 import {clock, moment, timeZone} from './format.js';
 import {followUp} from './outcome.js';
-import {showPools} from './overview.js';
-import {troubleFirst} from './pools.js';
+import {showPools, showUnmanaged} from './overview.js';
+import {isAdopted, troubleFirst} from './pools.js';
+import {offerToken, onToken} from './token.js';
 
 const POLL_MILLIS = 1000;
 const LIVE_MILLIS = 4000;
+const SILENCE_HINT = ' If all of its request threads are held, it records why, and this page shows that once it answers.';
 
 /** The last list of pools, when it was asked for, and why the request after it failed. */
 let list;
@@ -38,9 +40,10 @@ function show() {
   const name = linkedName() || openedOn;
   const pool = pools.find(pool => pool.name === name);
   document.title = pool ? `${pool.name} · Executors` : 'Executors';
-  fill(byId('missing'), !pool && (name ? `There is no pool named “${name}”.` : 'There are no pools. Declare one under executors.pools.'));
+  fill(byId('missing'), !pool && (name ? `There is no pool named “${name}”.` : 'There are no pools. Declare one under executors.pools.'),
+    pool?.error && `“${name}” cannot be read. ${pool.error} See the application's log.`);
   showPools(pools, name);
-  showDetail(pool, writable);
+  showDetail(pool?.error ? undefined : pool, writable);
 }
 
 function dismissRestart() {
@@ -48,15 +51,21 @@ function dismissRestart() {
   showStatus();
 }
 
+const sentences = errors => errors.map(error => error.message).join(' ');
+
 function showStatus() {
   const live = !failure && Date.now() - askedAt < LIVE_MILLIS;
-  const {failed, errors, pendingRestart = []} = list?.reload ?? {};
+  const {failed, errors, pendingRestart = [], shadowed = [], unapplied = []} = list?.reload ?? {};
   if (list || !live) fill(byId('live'), live ? el('span.badge.good', 'live') : el('span.badge.bad', 'not live'));
   fill(byId('notice'),
-    !live && el('p.notice.bad', failure ?? 'Waiting for the application to answer.', list && ` What you see is from ${clock(askedAt)}.`),
+    !live && el('p.notice.bad', failure?.message ?? 'Waiting for the application to answer.',
+      list && ` What you see is from ${clock(askedAt)}.`, (!failure || failure.status === 0) && SILENCE_HINT),
     restarted && el('p.notice.warn', `The application restarted at ${moment(list.startedAt)}, or another instance answers. `,
       'Earlier overrides and incidents are not in this one. ', button('Dismiss', dismissRestart)),
-    failed && el('p.notice.bad', `The last reload changed nothing: ${errors.map(error => error.message).join(' ')}`),
+    failed && el('p.notice.bad', `The last reload failed: ${sentences(errors)}`),
+    shadowed.length > 0 && el('p.notice.warn', 'Reloaded, but not in force on this instance:',
+      shadowed.map(({key, value, inForce, by}) => `\n${key} is ${inForce}, not ${value}, because of ${by}.`)),
+    unapplied.length > 0 && el('p.notice.warn', `Configured, but not in force: ${sentences(unapplied)}`),
     pendingRestart.length > 0 && el('p.notice.warn', `Waiting for a restart: ${pendingRestart.join(', ')}`));
   document.body.classList.toggle('offline', !live);
   markStaleViews();
@@ -75,7 +84,9 @@ async function refresh() {
   if (changes !== changesApplied) return;
   const isRestart = list != null && answer.startedAt !== list.startedAt;
   if (isRestart) await rereadPage();
-  const first = Object.keys(answer.pools)[0];
+  // The dry run calls the pool, and one of our own answers at once.
+  const readable = Object.values(answer.pools).filter(pool => !pool.error);
+  const first = (readable.find(pool => !isAdopted(pool)) ?? readable[0])?.name;
   if (first != null && (isRestart || writable == null)) {
     const whyNot = await whyReadOnly(first);
     writable = whyNot == null;
@@ -87,12 +98,16 @@ async function refresh() {
   }
   [list, askedAt, failure] = [answer, time, null];
   pools = Object.values(answer.pools).sort(troubleFirst);
-  followUp(pools);
+  followUp(readable);
+  showUnmanaged(answer.unmanaged ?? []);
   show();
 }
 
 async function poll() {
-  if (!document.hidden) await refresh().catch(error => failure = error.message);
+  if (!document.hidden) {
+    await refresh().catch(error => failure = error);
+    offerToken(failure);
+  }
   showStatus();
   setTimeout(poll, POLL_MILLIS);
 }
@@ -104,6 +119,8 @@ addEventListener('hashchange', () => {
   show();
   byId('name').focus();
 });
+// Another token may have other rights.
+onToken(() => writable = null);
 byId('filter').addEventListener('input', show);
 byId('skip').addEventListener('click', () => byId('name').focus());
 if (document.body.dataset.endpoint) {
@@ -112,6 +129,6 @@ if (document.body.dataset.endpoint) {
   document.addEventListener('visibilitychange', showStatus);
   poll();
 } else {
-  failure = 'The console reads the executors endpoint. Add executors to management.endpoints.web.exposure.include.';
+  failure = new Error('The console reads the executors endpoint. Add executors to management.endpoints.web.exposure.include.');
   showStatus();
 }

@@ -17,13 +17,12 @@ let offering;
 
 function content({name, data, refusal, isAbsent}) {
   if (data) return REPORTS[name]?.(data, offering ? propose : null);
-  if (isAbsent && isAdopted(pool)) return el('p.quiet', `The ${name} of an adopted pool ${name === 'timeline' ? 'is' : 'are'} not recorded yet.`);
-  return refusal ? el('p.error', refusal.message) : el('p.quiet', 'Looking…');
+  return refusal ? el(isAbsent ? 'p.quiet' : 'p.error', refusal.message) : el('p.quiet', 'Looking…');
 }
 
 function showView(view) {
   fill(byId(view.name), content(view));
-  if (CHARTED.includes(view.name)) showCharts(views);
+  if (CHARTED.includes(view.name)) showCharts(views, pool);
 }
 
 async function read(view) {

@@ -4,7 +4,7 @@ import {send, serverTime} from './api.js';
 import {button, byId, el, fill, set} from './dom.js';
 import {differences, key, moment} from './format.js';
 import {forgetOutcome, submit} from './outcome.js';
-import {isAdopted, isOnTrial} from './pools.js';
+import {isOnTrial, takesTrials} from './pools.js';
 
 const USUAL = ['coreSize', 'maxSize', 'queueCapacity', 'growth', 'paused'];
 const TYPING_MILLIS = 250;
@@ -72,13 +72,14 @@ function request() {
   return {name: pool.name, reset: draft.reset, fields: {...fields, revision: pool.revision}};
 }
 
-function describe({reset, fields, before, after}) {
+function describe({reset, fields, before, after, notes = []}) {
   const staying = Object.keys(fields).filter(name => name in before && before[name] === after[name]);
   const lasting = fields.revertAfter ? `reverts after ${field('revertAfter').selectedOptions[0].text}` : 'lasts until a restart';
   const trial = `It is undone unless more tasks succeed. If kept, it ${lasting}.`;
   return [
     el('h4', reset ? 'Preview: back to the configuration' : 'Preview'),
     el('ul', [...differences(before, after), ...staying.map(name => `${key(name)} stays ${after[name]}`)].map(line => el('li', line))),
+    notes.map(note => el('p.notice.warn', note)),
     el('p.quiet', 'This instance only. ', !reset && (fields.trial ? trial : `It ${lasting}.`)),
     isOnTrial(pool) && el('p.error', 'This ends the trial that is running.'),
   ];
@@ -89,7 +90,7 @@ async function preview() {
   if (!draft.reset && edited().length === 0) return fill(byId('preview'));
   const [edit, change] = [edits, {...request(), before: pool.settings}];
   try {
-    change.after = (await send(change, {dryRun: true})).settings;
+    ({settings: change.after, notes: change.notes} = await send(change, {dryRun: true}));
     if (edit !== edits) return;
     fill(byId('preview'), describe(change));
     previewed = change;
@@ -124,7 +125,7 @@ function showDraft() {
   fill(byId('apply'), `${field('trial').checked && !draft.reset ? 'Try on' : 'Apply to'} ${pool.name}`);
   byId('cancel').hidden = !isStarted();
   USUAL.forEach(name => field(name).parentElement.hidden = !(name in pool.settings && pool.changeable.includes(name)));
-  field('trial').parentElement.hidden = isAdopted(pool);
+  field('trial').parentElement.hidden = !takesTrials(pool);
   const others = pool.changeable.filter(name => !draft.settings.includes(name));
   byId('other').parentElement.hidden = others.length === 0;
   fill(byId('other'), el('option'), others.map(name => set(el('option', key(name)), {value: name, key: name})));

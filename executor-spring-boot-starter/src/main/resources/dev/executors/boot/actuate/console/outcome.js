@@ -17,7 +17,8 @@ function tell(tone, heading, ...lines) {
 }
 
 function tellApplied(change, pool, heading) {
-  tell('good', `${heading} to ${change.name} at ${clock(Date.now())}`, differences(change.before, change.after).join(', '));
+  tell('good', `${heading} to ${change.name} at ${clock(Date.now())}`, differences(change.before, change.after).join(', '),
+    ...pool.notes ?? []);
   applied = pool;
 }
 

@@ -6,15 +6,23 @@ import {el} from './dom.js';
 const RECENT_MILLIS = 36e5;
 const TONES = {ok: 'good', stalled: 'bad', full: 'bad', stuck: 'bad'};
 
+export const UNBOUNDED = 2 ** 31 - 1;
+
 export const isAdopted = pool => pool.kind !== 'pool' && pool.kind !== 'scheduler';
 
 export const toneOf = pool => TONES[pool.condition] ?? 'warn';
 
-export const conditionOf = pool => el(`span.badge.${toneOf(pool)}`, pool.condition.replace('-', ' '));
+/** A pool that could not be read has only its name and an error. */
+export const wordFor = pool => pool.error ? 'unknown' : pool.condition;
+
+export const conditionOf = pool => el(`span.badge.${toneOf(pool)}`, wordFor(pool).replace('-', ' '));
+
+/** A trial compares rates of completions. */
+export const takesTrials = pool => pool.stats.completedTaskCount != null;
 
 export const isOnTrial = pool => pool.trial?.outcome === 'running';
 
-const isHalted = pool => pool.condition === 'paused' || pool.condition === 'shut-down';
+const isHalted = pool => ['paused', 'shut-down', 'unknown'].includes(wordFor(pool));
 
 /** A spell of trouble outlasts the calm seconds in it, so this does not flicker as the condition does. */
 export const isInTrouble = pool =>

@@ -75,7 +75,7 @@ function incident({began, ended, turnedAway, diagnosis}, index) {
   const facts = [
     ended && ago(serverTime() - end),
     `${ended ? 'lasted' : 'for'} ${span(Math.max(1, Math.round((end - Date.parse(began)) / 1000)) * 1000)}`,
-    turnedAway > 0 ? `${count(turnedAway, 'task')} turned away` : 'no task turned away',
+    turnedAway != null && (turnedAway > 0 ? `${count(turnedAway, 'task')} turned away` : 'no task turned away'),
   ];
   return set(el('details.incident',
     el('summary',

@@ -1,6 +1,7 @@
 // A pool's timeline as the server recorded it: fetched piece by piece, and thinned to what a chart can show.
 
 import {call} from './api.js';
+import {UNBOUNDED} from './pools.js';
 
 // The server merges old points, so the pieces are replaced by the whole now and then.
 const WHOLE_MILLIS = 120000;
@@ -28,13 +29,14 @@ export function steps(points, from, millis) {
   return groups.map(step);
 }
 
+/** What the pool does not keep comes out as NaN. */
 function step(points) {
   const sum = (some, valueOf) => some.reduce((total, point) => total + valueOf(point), 0);
   const most = field => Math.max(...points.map(point => point[field]));
   const rate = valueOf => sum(points, valueOf) / sum(points, point => point.seconds);
   const mean = field => {
     const timed = points.filter(point => point[field] != null);
-    const weight = point => Math.max(1, point.completed);
+    const weight = point => Math.max(1, point.completed ?? 1);
     return sum(timed, point => point[field] * weight(point)) / sum(timed, weight);
   };
   return {
@@ -42,10 +44,11 @@ function step(points) {
     'end': points.at(-1).end,
     'arrived': rate(point => point.arrivals),
     'succeeded': rate(point => point.completed - point.failed),
+    'finished': rate(point => point.failed == null ? point.completed : NaN),
     'failed': rate(point => point.failed),
     'turned away': rate(point => point.turnedAway),
     'busy': most('active'),
-    'limit': most('threadLimit'),
+    'limit': most('threadLimit') < UNBOUNDED ? most('threadLimit') : NaN,
     'waiting': most('waiting'),
     'mean wait': mean('waitMillis'),
     'mean run': mean('runMillis'),

@@ -36,7 +36,7 @@ class View {
     this.#kind = VIEWS[name];
   }
 
-  /** Whether the pool has no such view, as an adopted pool has no timeline. */
+  /** Whether the pool has no such view, as an adopted pool has no tasks. */
   get isAbsent() {
     return !this.data && [400, 404].includes(this.refusal?.status);
   }

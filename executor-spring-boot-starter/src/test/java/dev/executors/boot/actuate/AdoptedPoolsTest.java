@@ -1,0 +1,133 @@
+package dev.executors.boot.actuate;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.executors.boot.SparseAdapter;
+import dev.executors.boot.actuate.RunningApp.Answer;
+import dev.executors.boot.internal.registry.DefaultPoolRegistry;
+import example.shop.Warehouse;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What an operator sees of a service that declares no pool. */
+class AdoptedPoolsTest {
+    private static RunningApp app;
+
+    private final SparseAdapter legacy = new SparseAdapter();
+    private final CountDownLatch answer = new CountDownLatch(1);
+
+    @BeforeAll
+    static void start() {
+        app = new RunningApp(
+                RunningApp.Plain.class, RunningApp.WRITABLE, "management.endpoint.health.show-details=always");
+    }
+
+    @AfterAll
+    static void stop() {
+        app.close();
+    }
+
+    @BeforeEach
+    void adopt() {
+        app.context.getBean(DefaultPoolRegistry.class).register("legacy", legacy);
+    }
+
+    @AfterEach
+    void letGo() {
+        answer.countDown();
+        app.context.getBean(DefaultPoolRegistry.class).unregister("legacy");
+    }
+
+    @Test
+    void whatAPoolDoesNotKeepIsAbsent() {
+        assertThat(app.get("/legacy").at("stats")).isEqualTo(Map.of("poolSize", 3, "threadLimit", 4));
+        await().untilAsserted(() -> assertThat(health().at("components.executors.details.legacy"))
+                .isEqualTo(Map.of("condition", "ok", "threadLimit", 4)));
+        assertThat(scrape().lines().filter(line -> line.contains("name=\"legacy\"")))
+                .containsExactlyInAnyOrder(
+                        "executor_pool_size_threads{name=\"legacy\"} 3.0",
+                        "executor_pool_core_threads{name=\"legacy\"} 4.0",
+                        "executor_pool_max_threads{name=\"legacy\"} 4.0",
+                        "executor_pool_limit_threads{name=\"legacy\"} 4.0",
+                        "executor_overridden{name=\"legacy\"} 0.0");
+    }
+
+    @Test
+    void theAnswerToAChangeHasItsNotes() {
+        List<String> notes = List.of(SparseAdapter.NOTE);
+
+        assertThat(app.post("legacy", "{'coreSize': 8, 'maxSize': 8, 'dryRun': true}")
+                        .at("notes"))
+                .isEqualTo(notes);
+        assertThat(app.post("legacy", "{'coreSize': 8, 'maxSize': 8}").at("notes"))
+                .isEqualTo(notes);
+        assertThat(app.get("/legacy").body()).doesNotContain("notes");
+        assertThat(app.delete("legacy").at("notes")).isEqualTo(notes);
+    }
+
+    @Test
+    void aPoolThatIsFullLeavesHealthUp() {
+        legacy.counts = () -> legacy.sizes()
+                .activeCount(4)
+                .queueSize(9)
+                .queueRemainingCapacity(0)
+                .build();
+
+        await().untilAsserted(() -> assertThat(health().body()).contains("\"condition\":\"full\""));
+        assertThat(health().at("components.executors.status")).isEqualTo("UP");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"threw java.lang.IllegalStateException", "did not answer"})
+    void anAdapterThatFailsTakesOnlyItsOwnFigures(String fault) {
+        legacy.counts = () -> {
+            if (fault.contains("answer")) {
+                Warehouse.reserve(answer);
+            }
+            throw new IllegalStateException("password=1");
+        };
+
+        await().pollInSameThread().untilAsserted(() -> {
+            Answer list = app.get("");
+            assertThat(list.at("pools.legacy.error")).asString().contains(fault);
+            assertThat(list.at("pools.tomcat.stats.threadLimit")).isEqualTo(200);
+            assertThat(list.body()).doesNotContain("password");
+        });
+        await().pollInSameThread().untilAsserted(() -> {
+            Answer health = health();
+            assertThat(health.at("components.executors.status")).isEqualTo("UP");
+            assertThat(health.at("components.executors.details.legacy.error"))
+                    .asString()
+                    .contains(fault);
+            assertThat(health.body()).contains("\"tomcat\":{\"condition\":\"ok\"");
+        });
+        assertThat(scrape())
+                .contains("executor_pool_size_threads{name=\"legacy\"} NaN")
+                .contains("executor_pool_max_threads{name=\"tomcat\"} 200.0");
+
+        legacy.counts = () -> legacy.sizes().build();
+        answer.countDown();
+
+        await().untilAsserted(() -> {
+            assertThat(app.get("").body()).doesNotContain("\"error\"");
+            assertThat(scrape()).contains("executor_pool_size_threads{name=\"legacy\"} 3.0");
+        });
+    }
+
+    private static Answer health() {
+        return app.send("GET", "health", "");
+    }
+
+    private static String scrape() {
+        return app.send("GET", "prometheus", "").body();
+    }
+}
