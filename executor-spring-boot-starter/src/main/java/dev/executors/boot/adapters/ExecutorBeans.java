@@ -98,15 +98,15 @@ final class ExecutorBeans {
     List<Unmanaged> scoped() {
         return Stream.of(Executor.class, TaskScheduler.class)
                 .flatMap(type -> Arrays.stream(beans.getBeanNamesForType(type, true, false)))
-                .filter(name -> beans.containsBeanDefinition(name) && !isSingleton(name))
+                // Only an existing FactoryBean is asked, since asking would create it.
+                .filter(name -> beans.containsSingleton(name) ? !beans.isSingleton(name) : !isSingleton(name))
                 .distinct()
                 .map(name -> new Unmanaged(
                         ScopedProxyUtils.isScopedTarget(name) ? ScopedProxyUtils.getOriginalBeanName(name) : name,
                         Optional.ofNullable(beans.getType(name, false))
                                 .map(Class::getName)
                                 .orElse("unknown"),
-                        "Its scope is %s, so there is no one pool to show."
-                                .formatted(beans.getMergedBeanDefinition(name).getScope()),
+                        "It is no singleton, so there is no one pool to show.",
                         "Make it a singleton, or pass each instance to PoolRegistry.adopt."))
                 .toList();
     }

@@ -1,6 +1,7 @@
 package dev.executors.boot.adapters;
 
 import dev.executors.boot.internal.registry.FoundPool;
+import dev.executors.boot.internal.registry.FoundPool.Opaque;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ForkJoinPool;
@@ -18,6 +19,10 @@ import org.springframework.util.function.SingletonSupplier;
 
 /** The pools that are no beans and can still be found: those of {@code @Async} and {@code @Scheduled}, and the common one. */
 final class ImplicitPools {
+    /** The executor may be Spring's own fallback, which the application cannot edit. */
+    private static final String SCHEDULER_REMEDY =
+            "Define a ThreadPoolTaskScheduler bean named taskScheduler, and let no SchedulingConfigurer choose another.";
+
     private final long stealsAtStart = ForkJoinPool.commonPool().getStealCount();
     private volatile boolean commonPoolUsed;
     private volatile @Nullable ScheduledTaskRegistrar registrar;
@@ -63,6 +68,9 @@ final class ImplicitPools {
                 .flatMap(tasks -> Stream.ofNullable(tasks.getScheduler()))
                 .flatMap(scheduler -> Wrappers.behind(scheduler).stream())
                 .filter(found -> !(found.pool() instanceof TaskSchedulerRouter))
+                .map(found -> found instanceof Opaque opaque
+                        ? new Opaque(opaque.field(), opaque.pool(), opaque.reason(), SCHEDULER_REMEDY)
+                        : found)
                 .toList();
     }
 

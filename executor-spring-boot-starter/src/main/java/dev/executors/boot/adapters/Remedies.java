@@ -44,7 +44,7 @@ final class Remedies {
         return new Opaque(
                 field,
                 executor,
-                type + " is no pool of a known kind, and none of its fields holds one now.",
+                type + " is no pool of a known kind, and no pool can be seen in its fields.",
                 "If it is a pool, define a PoolAdapter bean for it. If it passes its tasks to a pool, make that a bean"
                         + " or " + ADOPT);
     }

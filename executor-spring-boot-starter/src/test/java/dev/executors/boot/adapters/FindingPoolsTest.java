@@ -21,6 +21,7 @@ import dev.executors.boot.internal.registry.FoundPool;
 import io.micrometer.core.instrument.binder.jvm.ExecutorServiceMetrics;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.lang.reflect.Proxy;
+import java.time.Duration;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -41,6 +42,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.beans.factory.FactoryBean;
+import org.springframework.beans.factory.config.AbstractFactoryBean;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.annotation.Bean;
@@ -189,7 +191,9 @@ class FindingPoolsTest {
         runner.withUserConfiguration(Lazies.class).run(context -> {
             assertThat(context.getBean(Lazies.class).made).hasValue(0);
             assertThat(names(context)).isEmpty();
-            assertThat(unmanaged(context)).extracting(Unmanaged::name).containsExactly("ofLazy", "prototype", "scoped");
+            assertThat(unmanaged(context))
+                    .extracting(Unmanaged::name)
+                    .containsExactly("ofLazy", "perCall", "prototype", "scoped");
 
             context.getBean("product");
             context.getBean("ofLazy", Executor.class).execute(() -> {});
@@ -284,6 +288,20 @@ class FindingPoolsTest {
             assertThat(names(context)).containsExactly("applicationTaskExecutor", "taskScheduler");
             assertThat(unmanaged(context)).isEmpty();
         });
+    }
+
+    @Test
+    void springsFallbackSchedulerHasARemedyOfItsOwn() {
+        new ApplicationContextRunner()
+                .withConfiguration(StarterContexts.starter())
+                .withUserConfiguration(Scheduling.class)
+                .withBean(
+                        SchedulingConfigurer.class,
+                        () -> tasks -> tasks.addFixedDelayTask(() -> {}, Duration.ofHours(1)))
+                .run(context -> assertThat(unmanaged(context))
+                        .singleElement()
+                        .returns("scheduledMethods", Unmanaged::name)
+                        .matches(it -> it.remedy().contains("bean named taskScheduler")));
     }
 
     @Test
@@ -383,6 +401,23 @@ class FindingPoolsTest {
         @Bean
         Products product() {
             return new Products(this::make);
+        }
+
+        @Bean
+        FactoryBean<Executor> perCall() {
+            AbstractFactoryBean<Executor> factory = new AbstractFactoryBean<>() {
+                @Override
+                public Class<?> getObjectType() {
+                    return Executor.class;
+                }
+
+                @Override
+                protected Executor createInstance() {
+                    return make();
+                }
+            };
+            factory.setSingleton(false);
+            return factory;
         }
 
         @Bean
