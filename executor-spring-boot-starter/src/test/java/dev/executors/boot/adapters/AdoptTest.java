@@ -11,6 +11,7 @@ import dev.executors.boot.DocPage;
 import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.PoolRegistry.Adoption;
 import dev.executors.boot.autoconfigure.StarterContexts;
+import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -57,6 +58,9 @@ class AdoptTest {
             registry.adopt("tenant", pool);
             first.close();
             assertThat(names(context)).containsExactly("tenant");
+            assertRefused(registry, "tenant", new ForkJoinPool(1), "already a pool named");
+            assertThat(context.getBean(DefaultPoolRegistry.class).adoptions().coreOf("tenant"))
+                    .containsSame(pool);
             assertRefused(registry, "again", pool, "already, as 'tenant'");
         });
     }

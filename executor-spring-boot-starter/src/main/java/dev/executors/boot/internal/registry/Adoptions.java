@@ -13,6 +13,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -32,6 +33,9 @@ public final class Adoptions {
 
     // Guarded by itself. Registering runs application code, so a pool is claimed first and registered with no lock.
     private final IdentityHashMap<Object, Claim> claims = new IdentityHashMap<>();
+
+    /** By name, from before a pool is registered. If two contend for a name, the first has it. */
+    private final Map<String, Object> cores = new ConcurrentHashMap<>();
 
     /** An executor bean that could not be adopted. The reason and the remedy are whole sentences. */
     public record Unmanaged(String name, String type, String reason, String remedy) {}
@@ -76,19 +80,22 @@ public final class Adoptions {
                 throw refusal(name, "It is in the registry already, as '" + known.get() + "'. Use that entry.");
             }
             identities(found).forEach(pool -> claims.put(pool, new Claim(name, borrowed)));
+            if (found instanceof Foreign foreign && !isTaken(name)) {
+                cores.putIfAbsent(name, foreign.core());
+            }
         }
         RegisteredPool registered;
         try {
             registered = registration.get();
         } catch (RuntimeException | Error e) {
-            release(found);
+            release(name, found);
             throw e;
         }
         AtomicBoolean open = new AtomicBoolean(true);
         return () -> {
             if (open.getAndSet(false)) {
                 registry.find(name).filter(registered::equals).ifPresent(pool -> registry.unregister(name));
-                release(found);
+                release(name, found);
             }
         };
     }
@@ -102,8 +109,11 @@ public final class Adoptions {
         return () -> registry.register(name, ((Managed) found).pool(), null);
     }
 
-    private void release(FoundPool found) {
+    private void release(String name, FoundPool found) {
         synchronized (claims) {
+            if (found instanceof Foreign foreign) {
+                cores.remove(name, foreign.core());
+            }
             identities(found).forEach(claims::remove);
         }
     }
@@ -111,7 +121,7 @@ public final class Adoptions {
     /** The name under which a pool is in the registry, whether it was declared or adopted. */
     public Optional<String> nameOf(FoundPool found) {
         Stream<String> declared = found instanceof Managed managed
-                ? registry.pools().stream()
+                ? registry.find(managed.pool().name()).stream()
                         .filter(pool -> pool.executor().equals(Optional.of(managed.pool())))
                         .map(RegisteredPool::name)
                 : Stream.empty();
@@ -121,6 +131,11 @@ public final class Adoptions {
                     .map(Claim::name);
             return Stream.concat(adopted, declared).findFirst();
         }
+    }
+
+    /** The {@linkplain Foreign#core core} of the pool that is adopted under this name. */
+    public Optional<Object> coreOf(String name) {
+        return Optional.ofNullable(cores.get(name));
     }
 
     public boolean isTaken(String name) {
