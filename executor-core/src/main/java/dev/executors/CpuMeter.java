@@ -1,7 +1,5 @@
 package dev.executors;
 
-import static java.util.Objects.requireNonNull;
-
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.util.HashMap;
@@ -16,13 +14,13 @@ import java.util.Map;
 final class CpuMeter {
     private static final int MAX_THREADS = 1024;
 
-    private final Engine engine;
+    private final RecordedPool pool;
     private Map<Thread, Long> byThread = Map.of();
     private boolean measuredPerThread;
     private long processNanos;
 
-    CpuMeter(Engine engine) {
-        this.engine = engine;
+    CpuMeter(RecordedPool pool) {
+        this.pool = pool;
     }
 
     /**
@@ -58,11 +56,8 @@ final class CpuMeter {
     private boolean readThreadTimes() {
         byThread = new HashMap<>();
         ThreadMXBean jvm = ManagementFactory.getThreadMXBean();
-        if (engine.settings().threadPerTask || !jvm.isThreadCpuTimeSupported()) {
-            return false;
-        }
-        List<Thread> threads = threads();
-        if (threads.size() > MAX_THREADS) {
+        List<Thread> threads = pool.cpuThreads();
+        if (threads == null || threads.size() > MAX_THREADS || !jvm.isThreadCpuTimeSupported()) {
             return false;
         }
         for (Thread thread : threads) {
@@ -72,11 +67,5 @@ final class CpuMeter {
             }
         }
         return threads.isEmpty() || !byThread.isEmpty();
-    }
-
-    private List<Thread> threads() {
-        return engine.startedWorkers().stream()
-                .map(worker -> requireNonNull(worker.thread))
-                .toList();
     }
 }

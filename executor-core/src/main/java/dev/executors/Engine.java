@@ -1329,6 +1329,10 @@ final class Engine implements JobOwner {
 
     // ---------------- Life cycle ----------------
 
+    String name() {
+        return name;
+    }
+
     PoolState state() {
         return state;
     }

@@ -1,7 +1,12 @@
 package dev.executors;
 
+import static java.util.stream.Collectors.toUnmodifiableSet;
+
+import dev.executors.PoolStats.Figure;
 import dev.executors.internal.scaling.Sample;
 import java.time.Instant;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * What a pool did over a span of time, and its state at the end. A busy pool keeps about 2,000 of these, so the fields are
@@ -13,6 +18,7 @@ import java.time.Instant;
  * @param sizingLimit the threads that the pool starts before it lets tasks wait
  * @param troubled whether tasks were held up, or one was stuck, throughout the span
  * @param sizable whether it shows the load truly, which it does not during a pause
+ * @param missing the figures that the pool did not keep in all of it, which are 0 here
  */
 record Interval(
         long end,
@@ -36,11 +42,18 @@ record Interval(
         float oldestWait,
         PoolCondition condition,
         boolean troubled,
-        boolean sizable) {
+        boolean sizable,
+        Set<Figure> missing) {
 
     /** A span with no tasks. */
     static Interval idle(
-            long end, double seconds, int threads, int threadLimit, int sizingLimit, PoolCondition condition) {
+            long end,
+            double seconds,
+            int threads,
+            int threadLimit,
+            int sizingLimit,
+            PoolCondition condition,
+            Set<Figure> missing) {
         return new Interval(
                 end,
                 (float) seconds,
@@ -63,12 +76,13 @@ record Interval(
                 0,
                 condition,
                 false,
-                true);
+                true,
+                missing);
     }
 
     /** A span with no tasks, in the state in which this one ends. */
     Interval idle(long idleEnd, double idleSeconds) {
-        return idle(idleEnd, idleSeconds, threads, threadLimit, sizingLimit, condition);
+        return idle(idleEnd, idleSeconds, threads, threadLimit, sizingLimit, condition, missing);
     }
 
     /**
@@ -99,7 +113,18 @@ record Interval(
                 next.oldestWait,
                 peaks ? worse(condition, next.condition) : next.condition,
                 troubled && next.troubled,
-                sizable && next.sizable);
+                sizable && next.sizable,
+                union(missing, next.missing));
+    }
+
+    /** Returns the first set if it can, so that a pool's intervals share one. */
+    static Set<Figure> union(Set<Figure> a, Set<Figure> b) {
+        return a.containsAll(b) ? a : Stream.concat(a.stream(), b.stream()).collect(toUnmodifiableSet());
+    }
+
+    /** Arrivals follow from the tasks that ended and those that wait. */
+    static boolean showsArrivals(Set<Figure> missing) {
+        return !missing.contains(Figure.COMPLETED_TASK_COUNT) && !missing.contains(Figure.QUEUE_SIZE);
     }
 
     private static int sum(int a, int b) {
@@ -147,6 +172,7 @@ record Interval(
                 turnedAway,
                 LoadSums.mean(waitSum, waits),
                 LoadSums.mean(runSum, timed),
-                condition);
+                condition,
+                missing);
     }
 }

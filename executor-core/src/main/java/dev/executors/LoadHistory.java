@@ -143,6 +143,6 @@ final class LoadHistory {
     }
 
     Optional<Load> usual() {
-        return usual.hasRuns() ? Optional.of(usual.toLoad()) : Optional.empty();
+        return usual.hasCompletions() ? Optional.of(usual.toLoad()) : Optional.empty();
     }
 }

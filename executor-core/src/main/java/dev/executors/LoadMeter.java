@@ -1,9 +1,12 @@
 package dev.executors;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.executors.PoolStats.Figure;
+import dev.executors.RecordedPool.Status;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +38,7 @@ final class LoadMeter implements TaskTimer {
         double longestSuccess = -1;
     }
 
-    private final Engine engine;
+    private final RecordedPool pool;
     private final CpuMeter cpu;
     private final StuckRule stuckRule = new StuckRule();
     private final Object timesLock = new Object();
@@ -57,21 +60,24 @@ final class LoadMeter implements TaskTimer {
     private long longestWait;
 
     // As of the last reading.
-    private PoolStats last;
-    private RunningTasks lastTasks;
+    private Status last;
     private long lastAt;
-    private boolean wasPaused;
+    private Set<Figure> lastMissing = Set.of();
+    private boolean sawCompletions;
     private boolean sawUntimed;
 
-    LoadMeter(Engine engine) {
-        this.engine = engine;
-        cpu = new CpuMeter(engine);
+    LoadMeter(RecordedPool pool) {
+        this.pool = pool;
+        cpu = new CpuMeter(pool);
+        restart();
+    }
+
+    /** Has the next reading measure from now. */
+    void restart() {
         cpu.read(0);
-        targetWait = Ticker.nanos(engine.settings().all.targetWait());
-        last = engine.stats();
-        lastTasks = engine.runningTasks();
-        wasPaused = engine.isPaused();
-        lastAt = engine.ticker().now();
+        last = pool.statusToRecord();
+        targetWait = Ticker.nanos(last.settings().all.targetWait());
+        lastAt = pool.ticker().now();
     }
 
     @Override
@@ -107,14 +113,40 @@ final class LoadMeter implements TaskTimer {
         }
     }
 
+    /**
+     * Takes the times of a pool that cannot time its tasks. Nothing shows how they vary, so runs are taken to be exponential.
+     *
+     * @param longestRun of those that ended, in nanoseconds; -1 if it is not known
+     */
+    void estimated(CountHistory.Times times, long longestRun) {
+        CountHistory.Total ended = times.runs();
+        double mean = ended.count() == 0 ? -1 : ended.seconds() / ended.count();
+        synchronized (timesLock) {
+            waits += times.waits().count();
+            waitSum += times.waits().seconds();
+            late += times.late();
+            if (mean >= 0 || longestRun >= 0) {
+                Runs named = runs.computeIfAbsent(RecordedPool.UNNAMED, absent -> new Runs());
+                named.count += ended.count();
+                named.sum += ended.seconds();
+                named.squares += 2 * mean * ended.seconds();
+                named.longestSuccess = Math.max(named.longestSuccess, Math.max(mean, longestRun / 1e9));
+            }
+        }
+    }
+
     /** Whether the pool had tasks, running or due, at the last reading. */
     boolean sawWork() {
-        return last.activeCount() + last.waitingCount() > 0;
+        return last.stats().activeCount() + last.stats().waitingCount() > 0;
     }
 
     /** Whether the last reading had tasks that were not timed. The next to start may then be one that tells no timer. */
     boolean sawUntimed() {
         return sawUntimed;
+    }
+
+    boolean sawCompletions() {
+        return sawCompletions;
     }
 
     long lastReadAt() {
@@ -130,10 +162,11 @@ final class LoadMeter implements TaskTimer {
         return stuckRule.stuckAfter(task);
     }
 
-    PoolCondition condition(PoolStats stats, RunningTasks tasks, Duration stalledAfter) {
+    PoolCondition condition(Status status, Duration stalledAfter) {
+        RunningTasks tasks = status.tasks();
         boolean allOld = tasks.youngest >= 0 && tasks.youngest >= Ticker.nanos(stalledAfter);
         return PoolCondition.of(
-                engine.state(), engine.isPaused(), stats, allOld, waitsTooLong(stats), stuckRule.anyStuck(tasks));
+                status.state(), status.isPaused(), status.stats(), allOld, status.late(), stuckRule.anyStuck(tasks));
     }
 
     /**
@@ -147,11 +180,15 @@ final class LoadMeter implements TaskTimer {
         if (elapsed <= 0) {
             return null;
         }
-        boolean resumed = !sawWork() && elapsed > 2 * period;
+        boolean resumed = !pool.isPolled() && !sawWork() && elapsed > 2 * period;
         double seconds = resumed ? period : elapsed;
-        PoolStats before = last;
-        PoolStats stats = engine.stats();
-        RunningTasks running = engine.runningTasks();
+        PoolStats before = last.stats();
+        boolean wasPaused = last.isPaused();
+        Status status = pool.statusToRecord();
+        PoolStats stats = status.stats();
+        if (!stats.has(Figure.COMPLETED_TASK_COUNT)) {
+            stuckRule.assumeSuccesses();
+        }
         Map<String, Runs> ended;
         long waitCount;
         double waited;
@@ -167,20 +204,23 @@ final class LoadMeter implements TaskTimer {
             waits = late = longestWait = 0;
             waitSum = 0;
         }
-        LoadSums tasks = byName(ended, running);
-        last = stats;
-        lastTasks = running;
+        LoadSums tasks = byName(ended, status.tasks());
+        last = status;
         lastAt = now;
-        targetWait = Ticker.nanos(engine.settings().all.targetWait());
+        targetWait = Ticker.nanos(status.settings().all.targetWait());
+        Set<Figure> missing = Interval.union(stats.missing(), before.missing());
+        lastMissing = missing.equals(lastMissing) ? lastMissing : missing;
 
-        PoolCondition condition = condition(stats, running, STALLED_AFTER);
+        boolean scheduler = status.settings().scheduler;
+        long arrived = stats.arrivedCount(scheduler) - before.arrivedCount(scheduler);
+        PoolCondition condition = condition(status, STALLED_AFTER);
         Interval interval = new Interval(
-                engine.ticker().epochMillis(now),
+                pool.ticker().epochMillis(now),
                 (float) seconds,
-                Interval.count(arrived(stats) - arrived(before)),
-                Interval.count(stats.turnedAwayCount() - before.turnedAwayCount()),
-                Interval.count(stats.completedTaskCount() - before.completedTaskCount()),
-                Interval.count(stats.failedTaskCount() - before.failedTaskCount()),
+                Interval.showsArrivals(missing) ? Interval.count(arrived) : 0,
+                Interval.count(stats.growthOf(Figure.REJECTED, PoolStats::turnedAwayCount, before)),
+                Interval.count(stats.growthOf(Figure.COMPLETED_TASK_COUNT, PoolStats::completedTaskCount, before)),
+                Interval.count(stats.growthOf(Figure.FAILED_TASK_COUNT, PoolStats::failedTaskCount, before)),
                 Interval.count(
                         ended.values().stream().mapToLong(named -> named.count).sum()),
                 (float) ended.values().stream().mapToDouble(named -> named.sum).sum(),
@@ -193,38 +233,40 @@ final class LoadMeter implements TaskTimer {
                 (float) cpu.read(seconds / elapsed),
                 stats.poolSize(),
                 stats.threadLimit(),
-                threadsBeforeQueueing(stats),
+                threadsBeforeQueueing(status),
                 stats.activeCount(),
                 stats.waitingCount(),
                 Ticker.nanos(stats.oldestWait()) / 1e9f,
                 condition,
-                isTroubled(condition, stats, running),
-                !engine.isPaused() && !arrivedUnseen);
+                isTroubled(status),
+                !status.isPaused() && !arrivedUnseen,
+                lastMissing);
         long gapEnd = interval.end() - Math.round(seconds * 1000);
         PoolCondition resting = wasPaused ? PoolCondition.PAUSED : PoolCondition.OK;
         int threads = Math.min(before.poolSize(), stats.poolSize());
         Interval gap = resumed
                 ? Interval.idle(
-                        gapEnd, elapsed - seconds, threads, before.threadLimit(), interval.sizingLimit(), resting)
+                        gapEnd,
+                        elapsed - seconds,
+                        threads,
+                        before.threadLimit(),
+                        interval.sizingLimit(),
+                        resting,
+                        lastMissing)
                 : null;
-        wasPaused = engine.isPaused();
+        sawCompletions = interval.completed() > 0;
         sawUntimed = interval.completed() > interval.timed();
         return new Reading(gap, interval, tasks);
     }
 
-    /** A pool that is full, or whose tasks are all old, is in no trouble while nobody waits too long. */
-    private boolean isTroubled(PoolCondition condition, PoolStats stats, RunningTasks running) {
-        return switch (condition) {
-            case OK, PAUSED, SHUT_DOWN -> false;
-            default -> waitsTooLong(stats) || engine.hasBlockedCallers() || stuckRule.anyNewlyStuck(running);
-        };
-    }
-
-    private boolean waitsTooLong(PoolStats stats) {
-        return stats.oldestWait().compareTo(engine.settings().all.targetWait()) > 0;
+    private boolean isTroubled(Status status) {
+        return status.state() == PoolState.RUNNING
+                && !status.isPaused()
+                && (status.isCongested() || stuckRule.anyNewlyStuck(status.tasks()));
     }
 
     private LoadSums byName(Map<String, Runs> ended, RunningTasks now) {
+        RunningTasks lastTasks = last.tasks();
         LoadSums sums = new LoadSums();
         for (TaskNames.Name name : now.names) {
             int id = name.id;
@@ -254,20 +296,10 @@ final class LoadMeter implements TaskTimer {
         return sums;
     }
 
-    private int threadsBeforeQueueing(PoolStats stats) {
-        EffectiveSettings settings = engine.settings();
+    private static int threadsBeforeQueueing(Status status) {
+        EffectiveSettings settings = status.settings();
         return settings.growth == Growth.QUEUE_FIRST && settings.capacity > 0
-                ? Math.max(settings.minSize(), stats.poolSize())
-                : stats.threadLimit();
-    }
-
-    /**
-     * The tasks that have arrived so far. A scheduler's task arrives when it is due, so delayed tasks are left out. So
-     * are its dropped tasks, most of which were cancelled before they were due.
-     */
-    private long arrived(PoolStats stats) {
-        long neverDue = engine.settings().scheduler ? stats.delayedCount() + stats.droppedTaskCount() : 0;
-        long rejected = stats.rejectedTaskCount() - stats.rejected().getOrDefault(RejectReason.SHUTDOWN, 0L);
-        return stats.taskCount() - neverDue + rejected;
+                ? Math.max(settings.minSize(), status.stats().poolSize())
+                : status.stats().threadLimit();
     }
 }

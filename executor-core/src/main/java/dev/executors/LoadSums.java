@@ -39,6 +39,7 @@ final class LoadSums {
     private final Map<String, Task> tasks = new HashMap<>();
     private double seconds;
     private double arrivals;
+    private double secondsWithArrivalsKnown;
     private double turnedAway;
     private int threadLimit;
 
@@ -53,6 +54,7 @@ final class LoadSums {
     void add(Interval interval) {
         seconds += interval.seconds();
         arrivals += interval.arrivals();
+        secondsWithArrivalsKnown += Interval.showsArrivals(interval.missing()) ? interval.seconds() : 0;
         turnedAway += interval.turnedAway();
         threadLimit = interval.threadLimit();
     }
@@ -61,10 +63,15 @@ final class LoadSums {
     void add(LoadSums later, double keep) {
         seconds = seconds * keep + later.seconds;
         arrivals = arrivals * keep + later.arrivals;
+        secondsWithArrivalsKnown = secondsWithArrivalsKnown * keep + later.secondsWithArrivalsKnown;
         turnedAway = turnedAway * keep + later.turnedAway;
         threadLimit = later.threadLimit;
         later.tasks.keySet().forEach(this::task);
         tasks.forEach((name, task) -> task.add(later.tasks.getOrDefault(name, NOTHING), keep));
+    }
+
+    boolean hasCompletions() {
+        return tasks.values().stream().anyMatch(task -> task.completed > 0 || task.timed > 0);
     }
 
     boolean hasRuns() {
@@ -103,7 +110,7 @@ final class LoadSums {
         });
         return new Load(
                 seconds,
-                perSecond(arrivals),
+                seconds > 0 ? arrivals / secondsWithArrivalsKnown : 0,
                 perSecond(all.completed),
                 perSecond(all.failed),
                 perSecond(turnedAway),

@@ -2,6 +2,7 @@ package dev.executors;
 
 import java.util.Collection;
 import java.util.List;
+import java.util.Set;
 
 /**
  * A pool of another kind, as far as it can be seen from outside. The methods are called several times a second, from any
@@ -20,6 +21,19 @@ public interface ObservedPool {
      * never reach, which then follows the core size.
      */
     PoolSettings settings();
+
+    /** The settings that can be changed while the pool runs. A diagnosis recommends no others. */
+    default Set<Setting> changeable() {
+        return Set.of();
+    }
+
+    /**
+     * Whether a caller waits for each task, as for a server's requests. Such a pool is in trouble once all its threads have
+     * been held for a second, even if no task waits yet.
+     */
+    default boolean servesRequests() {
+        return false;
+    }
 
     /** The pool's live threads, so that a diagnosis can say where they are. None, if they cannot be found. */
     default Collection<Thread> threads() {

@@ -20,18 +20,9 @@ public enum PoolCondition {
     /** A task has run far longer than is usual for it. */
     STUCK;
 
-    /** For a pool that shows only its counts. It is saturated if a new task would find no thread. */
-    public static PoolCondition of(PoolState state, PoolSettings settings, PoolStats stats) {
-        boolean lacksThreads = stats.activeCount() >= stats.threadLimit()
-                || (stats.waitingCount() > 0 && stats.activeCount() >= stats.poolSize());
-        return of(state, settings.paused(), stats, false, lacksThreads, false);
-    }
-
     static PoolCondition of(
             PoolState state, boolean paused, PoolStats stats, boolean allOld, boolean late, boolean anyStuck) {
-        // A queue that is full below the thread limit makes the pool grow, unless its tasks wait for their key.
-        boolean full = stats.queueRemainingCapacity() == 0
-                && (stats.activeCount() >= stats.threadLimit() || stats.waitingCount() > 0);
+        boolean full = stats.isFull();
         if (state != PoolState.RUNNING) {
             return SHUT_DOWN;
         } else if (paused) {

@@ -3,6 +3,8 @@ package dev.executors;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.executors.PoolStats.Figure;
+import dev.executors.internal.BackgroundThreads;
 import dev.executors.internal.scaling.Advisor;
 import dev.executors.internal.scaling.Goal;
 import dev.executors.internal.scaling.Sample;
@@ -15,6 +17,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -24,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A pool's flight recorder: the one measurement behind its timeline, condition, diagnosis, advice and adaptive growth. It
  * keeps about 240 kB for a busy pool. One thread, shared by all pools, reads a pool four times a second while it has
- * work, and not at all while it is idle.
+ * work, and not at all while it is idle. An {@link ObservedPool} cannot say when work comes, so it is {@linkplain #poll polled}.
  */
 public final class PoolRecorder {
     private static final double PERIOD = Advisor.SAMPLE_SECONDS;
@@ -32,6 +35,17 @@ public final class PoolRecorder {
 
     /** Readings are a little late or early, so a span this much short of its length counts as whole. */
     private static final double TOLERANCE = 0.05;
+
+    private static final long PERIOD_NANOS = Math.round(PERIOD * 1e9);
+    private static final long IDLE_POLL_NANOS = 1_000_000_000;
+
+    /** A poll calls application code, which may hang. A pool has one poll at a time, so this bounds the threads. */
+    private static final Executor POLLERS = BackgroundThreads.asNeeded("executors-poll");
+
+    /** Runs a task after some nanoseconds. */
+    interface Timer {
+        void schedule(Runnable task, long nanos);
+    }
 
     /**
      * A span of the timeline. Threads, active and waiting are the highest that were seen in it, and the condition the
@@ -41,6 +55,7 @@ public final class PoolRecorder {
      * @param completed tasks that ended, failures included
      * @param meanWait null if no task was seen to start
      * @param meanRun null if no task was seen to end
+     * @param missing the figures that the pool did not keep, whose components mean nothing
      */
     public record Point(
             Instant end,
@@ -55,12 +70,25 @@ public final class PoolRecorder {
             long turnedAway,
             @Nullable Duration meanWait,
             @Nullable Duration meanRun,
-            PoolCondition condition) {}
+            PoolCondition condition,
+            Set<Figure> missing) {
+
+        /** Whether the pool kept this figure. */
+        public boolean has(Figure figure) {
+            return !missing.contains(figure);
+        }
+
+        /** Whether the arrivals are known. */
+        public boolean hasArrivals() {
+            return Interval.showsArrivals(missing);
+        }
+    }
 
     /**
      * A pool's load over some time.
      *
      * @param seconds how much time it covers; if 0, the rates mean nothing
+     * @param arrivalsPerSecond NaN if the pool's counts do not show them
      * @param threadLimit as it was at the end
      * @param tasks by {@linkplain TaskSubmitter#named name}
      */
@@ -97,12 +125,13 @@ public final class PoolRecorder {
     /** Makes a pool's recorder for its first user, and stops it when the last has gone. */
     static final class Shared {
         private @Nullable PoolRecorder recorder;
+        private @Nullable Runnable stop;
         private int users;
 
         synchronized PoolRecorder acquire(Engine engine, Executor afterOnePeriod) {
             if (recorder == null) {
-                recorder = new PoolRecorder(engine, afterOnePeriod);
-                recorder.start();
+                recorder = new PoolRecorder(new EnginePool(engine), (task, nanos) -> afterOnePeriod.execute(task));
+                stop = recorder.listenTo(engine);
             }
             users = users == Integer.MAX_VALUE ? users : users + 1;
             return recorder;
@@ -110,8 +139,9 @@ public final class PoolRecorder {
 
         synchronized void release() {
             if (--users == 0) {
-                requireNonNull(recorder).stop();
+                requireNonNull(stop).run();
                 recorder = null;
+                stop = null;
             }
         }
     }
@@ -143,8 +173,8 @@ public final class PoolRecorder {
         }
     }
 
-    private final Engine engine;
-    private final Executor afterOnePeriod;
+    private final RecordedPool pool;
+    private final Timer timer;
     private final LoadMeter meter;
     private final Probe probe = new Probe();
     private final AtomicBoolean scheduled = new AtomicBoolean();
@@ -180,10 +210,13 @@ public final class PoolRecorder {
     @GuardedBy("lock")
     private LoadSums secondByName = new LoadSums();
 
-    private PoolRecorder(Engine engine, Executor afterOnePeriod) {
-        this.engine = engine;
-        this.afterOnePeriod = afterOnePeriod;
-        this.meter = new LoadMeter(engine);
+    @GuardedBy("lock")
+    private boolean polledBefore;
+
+    private PoolRecorder(RecordedPool pool, Timer timer) {
+        this.pool = pool;
+        this.timer = timer;
+        this.meter = new LoadMeter(pool);
     }
 
     /** The pool's one recorder. The first call starts it, and it then runs for as long as the pool. */
@@ -192,22 +225,61 @@ public final class PoolRecorder {
     }
 
     static PoolRecorder acquire(Engine engine) {
-        return engine.recorder().acquire(engine, RecorderThread.after(Math.round(PERIOD * 1e9)));
+        return engine.recorder().acquire(engine, task -> BackgroundThreads.schedule(task, PERIOD_NANOS));
     }
 
-    private void start() {
+    /**
+     * Records a pool of another kind until {@link #stopPolling}, or until the recorder is unreachable. It is polled four
+     * times a second while it has work, and once a second otherwise. A pool that hangs or throws holds up no other.
+     */
+    public static PoolRecorder poll(String name, ObservedPool pool) {
+        PolledPool polled = new PolledPool(requireNonNull(name, "name"), requireNonNull(pool, "pool"), Ticker.system());
+        return poll(polled, (task, nanos) -> BackgroundThreads.schedule(() -> handOver(task, polled), nanos));
+    }
+
+    static PoolRecorder poll(PolledPool pool, Timer timer) {
+        PoolRecorder recorder = new PoolRecorder(pool, timer);
+        timer.schedule(recorder.reading, 0);
+        return recorder;
+    }
+
+    /** If no thread can be started, the polls must still go on later. */
+    private static void handOver(Runnable poll, PolledPool pool) {
+        pool.guard(() -> {
+            try {
+                POLLERS.execute(poll);
+            } catch (RuntimeException | OutOfMemoryError noThread) {
+                BackgroundThreads.schedule(() -> handOver(poll, pool), IDLE_POLL_NANOS);
+                throw noThread;
+            }
+        });
+    }
+
+    /** Ends what {@link #poll} began. It does nothing to the recorder of one of our own pools. */
+    public void stopPolling() {
+        if (pool.isPolled()) {
+            stopped = true;
+        }
+    }
+
+    /** The pool that it records. */
+    public RecordedPool pool() {
+        return pool;
+    }
+
+    /** Returns what stops the recorder. */
+    private Runnable listenTo(Engine engine) {
         engine.listeners().add((TaskTimer) probe);
         engine.listeners().add((PoolListener) probe);
         PoolStats stats = engine.stats();
         if (stats.activeCount() + stats.waitingCount() > 0 || engine.isPaused()) {
             scheduleReading();
         }
-    }
-
-    private void stop() {
-        stopped = true;
-        engine.listeners().remove((TaskTimer) probe);
-        engine.listeners().remove((PoolListener) probe);
+        return () -> {
+            stopped = true;
+            engine.listeners().remove((TaskTimer) probe);
+            engine.listeners().remove((PoolListener) probe);
+        };
     }
 
     /** How the pool is now. It is stalled once every running task is 30 seconds old. */
@@ -217,7 +289,18 @@ public final class PoolRecorder {
 
     /** How the pool is now, given how old every running task must be for it to be stalled. */
     public PoolCondition condition(Duration stalledAfter) {
-        return meter.condition(engine.stats(), engine.runningTasks(), stalledAfter);
+        return meter.condition(pool.status(), stalledAfter);
+    }
+
+    /** Whether tasks are held up now: one has waited too long, callers are blocked, or the pool is full in a spell of trouble. */
+    public boolean isCongested() {
+        RecordedPool.Status status = pool.status();
+        boolean full = status.state() == PoolState.RUNNING
+                && !status.isPaused()
+                && status.stats().isFull();
+        synchronized (lock) {
+            return status.isCongested() || (full && history.isInTrouble());
+        }
     }
 
     /** Oldest first: by the second for 10 minutes, and by 5 minutes for 24 hours. An idle span is one long point. */
@@ -278,14 +361,17 @@ public final class PoolRecorder {
     }
 
     Goal goal() {
-        EffectiveSettings settings = engine.settings();
+        return goal(pool.effectiveSettings());
+    }
+
+    static Goal goal(EffectiveSettings settings) {
         return new Goal(
                 settings.core,
                 settings.max,
                 Ticker.nanos(settings.all.targetWait()) / 1e9,
                 settings.keepAlive / 1e9,
                 settings.capacity,
-                cores());
+                CpuQuota.cores());
     }
 
     List<Sample> samplesForAdvice() {
@@ -316,7 +402,10 @@ public final class PoolRecorder {
         return () -> {
             PoolRecorder recorder = reference.get();
             if (recorder != null) {
-                recorder.engine.listeners().guard(recorder::readOnSchedule);
+                recorder.pool.guard(
+                        recorder.pool instanceof PolledPool polled
+                                ? () -> recorder.pollOnSchedule(polled)
+                                : recorder::readOnSchedule);
             }
         };
     }
@@ -325,7 +414,7 @@ public final class PoolRecorder {
         if (!scheduled.get() && !stopped && scheduled.compareAndSet(false, true)) {
             boolean done = false;
             try {
-                afterOnePeriod.execute(reading);
+                timer.schedule(reading, PERIOD_NANOS);
                 done = true;
             } finally {
                 if (!done) {
@@ -338,11 +427,10 @@ public final class PoolRecorder {
     private void readOnSchedule() {
         // Cleared first, so that a task that starts after the reading schedules the next one itself.
         scheduled.set(false);
-        List<Trouble> heard;
         synchronized (lock) {
             boolean more = true;
             try {
-                long now = engine.ticker().now();
+                long now = pool.ticker().now();
                 boolean due = now - meter.lastReadAt() >= (PERIOD - TOLERANCE) * 1e9;
                 if (due) {
                     read(now, PERIOD);
@@ -351,7 +439,7 @@ public final class PoolRecorder {
                 more = (!due && now != meter.lastReadAt())
                         || meter.sawWork()
                         || meter.sawUntimed()
-                        || engine.isPaused()
+                        || (pool.effectiveSettings().paused && pool.state() == PoolState.RUNNING)
                         || history.isInTrouble()
                         || (second != null && second.turnedAway() > 0);
             } finally {
@@ -359,18 +447,48 @@ public final class PoolRecorder {
                     scheduleReading();
                 }
             }
+        }
+        tellListeners();
+    }
+
+    private void pollOnSchedule(PolledPool polled) {
+        boolean busy = false;
+        try {
+            if (stopped) {
+                return;
+            }
+            polled.poll(meter);
+            synchronized (lock) {
+                if (polledBefore) {
+                    read(pool.ticker().now(), PERIOD);
+                } else {
+                    meter.restart();
+                }
+                polledBefore = true;
+                busy = meter.sawWork() || meter.sawCompletions() || history.isInTrouble();
+            }
+            tellListeners();
+        } finally {
+            if (!stopped) {
+                timer.schedule(reading, busy ? PERIOD_NANOS : IDLE_POLL_NANOS);
+            }
+        }
+    }
+
+    private void tellListeners() {
+        List<Trouble> heard;
+        synchronized (lock) {
             heard = List.copyOf(news);
             news.clear();
         }
-        heard.forEach(
-                trouble -> listeners.forEach(listener -> engine.listeners().guard(() -> listener.accept(trouble))));
+        heard.forEach(trouble -> listeners.forEach(listener -> pool.guard(() -> listener.accept(trouble))));
     }
 
     /** Nobody reads an idle pool, so its record ends when it became idle. This adds the time since. */
     @GuardedBy("lock")
     private void catchUp() {
-        long now = engine.ticker().now();
-        if (!scheduled.get() && now - meter.lastReadAt() >= 1e9) {
+        long now = pool.ticker().now();
+        if (!pool.isPolled() && !scheduled.get() && now - meter.lastReadAt() >= 1e9) {
             read(now, PERIOD);
             if (meter.sawWork() || history.isInTrouble()) {
                 scheduleReading();
@@ -408,7 +526,7 @@ public final class PoolRecorder {
         if (forAdvice.size() > SAMPLES_FOR_ADVICE) {
             forAdvice.removeFirst();
         }
-        if (engine.settings().growth == Growth.ADAPTIVE) {
+        if (pool.effectiveSettings().growth == Growth.ADAPTIVE) {
             forGrowth.addLast(interval.toSample());
         }
         if (forGrowth.size() > 1 / PERIOD) {

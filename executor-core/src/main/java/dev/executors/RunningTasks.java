@@ -15,6 +15,20 @@ final class RunningTasks {
     /** The age of the youngest running task, or -1 if none runs. */
     final long youngest;
 
+    /** For a pool whose tasks have one name. */
+    RunningTasks(TaskNames.Name name, long completed, long failed, double ageSum, long oldest, long youngest) {
+        this.names = List.of(name);
+        this.completed = new long[name.id + 1];
+        this.failed = new long[name.id + 1];
+        this.ageSum = new double[name.id + 1];
+        this.oldest = new long[name.id + 1];
+        this.completed[name.id] = completed;
+        this.failed[name.id] = failed;
+        this.ageSum[name.id] = ageSum;
+        this.oldest[name.id] = oldest;
+        this.youngest = youngest;
+    }
+
     /** Needs the pool's lock. */
     RunningTasks(List<Worker> workers, TaskNames taskNames, long now) {
         List<Worker> busy = workers.stream()

@@ -11,7 +11,7 @@ import java.util.stream.LongStream;
  * every success, in trouble or not, so a long nightly job is called stuck at most once. Thread-safe.
  */
 final class StuckRule {
-    private static final long MIN_NANOS = TimeUnit.SECONDS.toNanos(5);
+    static final long MIN_NANOS = TimeUnit.SECONDS.toNanos(5);
     private static final int FACTOR = 4;
 
     /** For a name of which no task has succeeded, in a pool where others have. */
@@ -34,6 +34,12 @@ final class StuckRule {
     }
 
     private final Map<String, LongestRuns> byName = new HashMap<>();
+    private boolean successesUnseen;
+
+    /** The pool does not tell when a task ends, so its tasks are not taken for loops. */
+    synchronized void assumeSuccesses() {
+        successesUnseen = true;
+    }
 
     synchronized void addSuccess(String name, long nanos, long now) {
         LongestRuns runs = byName.computeIfAbsent(name, absent -> new LongestRuns());
@@ -49,7 +55,7 @@ final class StuckRule {
     synchronized long stuckAfter(String name) {
         LongestRuns runs = byName.get(name);
         if (runs == null) {
-            return byName.isEmpty() ? NEVER_NANOS : UNKNOWN_NAME_NANOS;
+            return byName.isEmpty() && !successesUnseen ? NEVER_NANOS : UNKNOWN_NAME_NANOS;
         }
         long[] sorted = Arrays.stream(runs.nanos).sorted().toArray();
         return Math.max(MIN_NANOS, FACTOR * sorted[MINUTES_KEPT - (runs.minutes > 2 ? 2 : 1)]);

@@ -44,7 +44,10 @@ final class Timeline {
     }
 
     private static boolean isAlike(Interval a, Interval b) {
-        return a.threads() == b.threads() && a.threadLimit() == b.threadLimit() && a.condition() == b.condition();
+        return a.threads() == b.threads()
+                && a.threadLimit() == b.threadLimit()
+                && a.condition() == b.condition()
+                && a.missing().equals(b.missing());
     }
 
     List<PoolRecorder.Point> points() {

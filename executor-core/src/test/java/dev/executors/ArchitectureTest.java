@@ -24,11 +24,17 @@ class ArchitectureTest {
     private static final String ENGINE = "dev.executors";
     private static final String DIAGNOSIS = "dev.executors.diagnosis";
     private static final String ADVICE = "dev.executors.scaling";
+    private static final String SHARED = "dev.executors.internal";
     private static final String SCALING_RULES = "dev.executors.internal.scaling";
 
     @Test
     void adviceKnowsNothingOfTheRest() {
         assertNoDependency(ADVICE, ENGINE, DIAGNOSIS, SCALING_RULES);
+    }
+
+    @Test
+    void whatIsSharedKnowsNothingOfTheRest() {
+        assertNoDependency(SHARED, ENGINE, DIAGNOSIS, ADVICE, SCALING_RULES);
     }
 
     @Test
@@ -91,7 +97,7 @@ class ArchitectureTest {
     void thereAreNoOtherPackages() {
         classes()
                 .should()
-                .resideInAnyPackage(ENGINE, DIAGNOSIS, ADVICE, SCALING_RULES)
+                .resideInAnyPackage(ENGINE, DIAGNOSIS, ADVICE, SHARED, SCALING_RULES)
                 .check(CORE);
     }
 

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -67,7 +68,8 @@ class PoolRecorderTest extends PoolFixture {
                         0,
                         none,
                         Duration.ofMillis(200),
-                        PoolCondition.OK));
+                        PoolCondition.OK,
+                        Set.of()));
         PoolRecorder.TaskLoad export =
                 recorder.recent(Duration.ofSeconds(1)).tasks().get("export");
         assertThat(export.busyThreads()).isCloseTo(0.8, within(1e-6));
@@ -137,7 +139,7 @@ class PoolRecorderTest extends PoolFixture {
     @Test
     void olderTimeIsKeptMoreCoarselyAndForADay() {
         gate().occupy(pool, 1);
-        Interval busy = new LoadMeter(pool.engine).read(clock.now() + 1, 1).interval();
+        Interval busy = new LoadMeter(recorder.pool()).read(clock.now() + 1, 1).interval();
         Timeline timeline = new Timeline();
         for (int second = 1; second <= 25 * 3600; second++) {
             timeline.add(busy.plus(busy.idle(second * 1000L, 1), true));

@@ -157,7 +157,7 @@ class SizingTest {
     @Test
     void cpuTimeIsThatOfThePoolsOwnThreads() throws Exception {
         start(settings -> settings.coreSize(1));
-        CpuMeter meter = new CpuMeter(pool.engine);
+        CpuMeter meter = new CpuMeter(new EnginePool(pool.engine));
         meter.read(0);
 
         pool.submit(SizingTest::burn).get();
@@ -177,7 +177,7 @@ class SizingTest {
     @Test
     void adviceFollowsFromWhatThePoolDidAndCanBeApplied() {
         start(settings -> settings.coreSize(10).queueType(QueueType.UNBOUNDED));
-        SizingAdvisor advisor = new SizingAdvisor(pool.engine, recorder());
+        SizingAdvisor advisor = new SizingAdvisor(recorder(), pool.engine.recorder()::release);
         assertThat(advisor.advice().verdict()).isEqualTo(Advice.Verdict.TOO_LITTLE_DATA);
 
         for (int round = 1; round <= 60; round++) {
@@ -204,7 +204,7 @@ class SizingTest {
     @Test
     void aStuckPoolIsSampledUntilTheAdvisorIsClosed() {
         start(settings -> settings.coreSize(1));
-        SizingAdvisor advisor = new SizingAdvisor(pool.engine, recorder());
+        SizingAdvisor advisor = new SizingAdvisor(recorder(), pool.engine.recorder()::release);
         submit(2);
         await(() -> permits.getQueueLength() == 1);
         for (int round = 0; round < 60; round++) {

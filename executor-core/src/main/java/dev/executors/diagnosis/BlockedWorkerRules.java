@@ -3,8 +3,10 @@ package dev.executors.diagnosis;
 import static dev.executors.diagnosis.Formats.count;
 import static dev.executors.diagnosis.Formats.duration;
 import static dev.executors.diagnosis.Formats.percent;
+import static dev.executors.diagnosis.Formats.subject;
 
 import dev.executors.PoolActivity;
+import dev.executors.Setting;
 import dev.executors.TaskStats;
 import dev.executors.diagnosis.Diagnosis.LockOwner;
 import dev.executors.diagnosis.Diagnosis.MoreThreads;
@@ -81,11 +83,15 @@ final class BlockedWorkerRules {
         Finding finding = new Finding(
                         Verdict.BLOCKED,
                         MoreThreads.UNKNOWN,
-                        summary.formatted(oldest.taskName(), duration(oldest.age()), oldest.describe()))
+                        summary.formatted(oldest.title(), duration(oldest.age()), oldest.describe()))
                 .addEvidence(describeRunTime(oldest));
         addCauseAndActions(finding, List.of(oldest));
         if (congested && !observation.mostWaitForKey()) {
-            finding.addAction("Meanwhile, a trial of more threads shows whether other tasks can get past.")
+            finding.addAction("Meanwhile, "
+                            + (Remedies.canJudge(observation)
+                                    ? "a trial of more threads shows"
+                                    : "more threads would show")
+                            + " whether other tasks can get past.")
                     .addChange(Remedies.tryThreads(observation, 2 * observation.busy()));
         }
         return Optional.of(finding);
@@ -125,8 +131,9 @@ final class BlockedWorkerRules {
                         certain ? MoreThreads.WOULD_NOT_HELP : MoreThreads.UNKNOWN,
                         "%s of %s busy workers are blocked at one place, %s."
                                 .formatted(observation.workers(group), observation.busy(), oldest.describe()))
-                .addEvidence("Their tasks have run for %s to %s. %s"
+                .addEvidence("Their tasks have run for %s%s to %s. %s"
                         .formatted(
+                                observation.pool().isPolled() ? "at least " : "",
                                 duration(group.get(group.size() - 1).age()),
                                 duration(oldest.age()),
                                 describeRunTime(oldest)));
@@ -166,7 +173,7 @@ final class BlockedWorkerRules {
                         congested || flow.finished() == 0 ? MoreThreads.UNKNOWN : MoreThreads.NOT_NEEDED,
                         "A task seems stuck: %s has run for %s on %s."
                                 .formatted(
-                                        task.taskName(),
+                                        task.title(),
                                         duration(task.age()),
                                         task.thread().getName()))
                 .addEvidence("It is " + task.describe()
@@ -188,8 +195,8 @@ final class BlockedWorkerRules {
     private String describeRunTime(ThreadSample worker) {
         String task = worker.taskName();
         return trend.usualRun(task)
-                .map(time -> task + " usually takes " + duration(time) + ".")
-                .or(() -> trend.knownRun(task).map(time -> task + " has lately taken " + duration(time) + "."))
+                .map(time -> subject(task) + " usually takes " + duration(time) + ".")
+                .or(() -> trend.knownRun(task).map(time -> subject(task) + " has lately taken " + duration(time) + "."))
                 .orElse("The usual run time of " + task + " is not known, so it may always be this slow.");
     }
 
@@ -213,7 +220,9 @@ final class BlockedWorkerRules {
         boolean interruptible = activity == ThreadActivity.RESULT
                 || activity == ThreadActivity.SLEEPING
                 || activity == ThreadActivity.WAITING;
-        if (interruptible && observation.settings().runTimeout().isZero()) {
+        if (interruptible
+                && observation.pool().canChange(Setting.RUN_TIMEOUT)
+                && observation.settings().runTimeout().isZero()) {
             finding.addAction("Setting run-timeout would interrupt such tasks.");
             safeRunTimeout().map(Remedies::runTimeout).ifPresent(finding::addChange);
         }

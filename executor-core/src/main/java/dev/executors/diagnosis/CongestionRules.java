@@ -3,9 +3,13 @@ package dev.executors.diagnosis;
 import static dev.executors.diagnosis.Formats.duration;
 import static dev.executors.diagnosis.Formats.number;
 import static dev.executors.diagnosis.Formats.percent;
+import static dev.executors.diagnosis.Formats.subject;
+import static java.util.stream.Collectors.joining;
 
 import dev.executors.Growth;
 import dev.executors.PoolSettings;
+import dev.executors.PoolStats.Figure;
+import dev.executors.Setting;
 import dev.executors.diagnosis.Diagnosis.MoreThreads;
 import dev.executors.diagnosis.Trend.Newcomer;
 import dev.executors.diagnosis.Trend.Slowdown;
@@ -52,6 +56,10 @@ final class CongestionRules {
                             "The pool has no thread, and cannot start one.")
                     .addAction("See the logged cause: the thread factory, or the limit on the process's threads.");
         }
+        if (noThreadWorks()) {
+            return new Finding(Verdict.BLOCKED, MoreThreads.WOULD_NOT_HELP, "Tasks wait, but no thread takes them.")
+                    .addAction("See whether the pool's consumers are paused, or have lost their connection.");
+        }
         if (observation.mostWaitForKey()) {
             return addTrend(waitingForKey());
         }
@@ -62,6 +70,17 @@ final class CongestionRules {
                 .filter(slowdown -> !hasSpedUp())
                 .map(this::slowed)
                 .orElseGet(this::overloaded);
+    }
+
+    /** Only a pool whose queue is elsewhere, as at a broker, can have a backlog that its idle threads do not take. */
+    private boolean noThreadWorks() {
+        return observation.pool().isPolled()
+                && observation.showsThreads()
+                && observation.samples().isEmpty()
+                && observation.counts().stream().allMatch(stats -> stats.activeCount() == 0)
+                && observation.busy() == 0
+                && observation.has(Figure.COMPLETED_TASK_COUNT)
+                && flow.finished() == 0;
     }
 
     /** Whether tasks wait for nothing but a thread, as far as the pool can see. */
@@ -113,7 +132,7 @@ final class CongestionRules {
         List<String> summary = new ArrayList<>();
         summary.add("%s takes %s, against %s before%s."
                 .formatted(
-                        slowdown.task(),
+                        subject(slowdown.task()),
                         duration(slowdown.now()),
                         duration(slowdown.before()),
                         placeOf(slowdown.task())));
@@ -129,7 +148,9 @@ final class CongestionRules {
     Finding addTrial(Finding finding, String effects) {
         if (!adaptsAlready(finding)) {
             finding.addAction(effects + " The pool cannot see which, so raise " + sizes()
-                            + " as a trial, which undoes itself unless it helps.")
+                            + (Remedies.canJudge(observation)
+                                    ? " as a trial, which undoes itself unless it helps."
+                                    : " for a while, and see whether it helps."))
                     .addChange(Remedies.tryThreads(observation, trialSize()));
         }
         return finding;
@@ -147,18 +168,21 @@ final class CongestionRules {
         if (!knowsWhy || flow.isDraining()) {
             summary.add(describeBacklog());
         }
+        // With no names of tasks, only the place says what the pool is busy with.
+        boolean unnamed = observation.pool().isPolled();
+        hotSpot().filter(place -> unnamed).ifPresent(summary::add);
         boolean anyEnded = flow.finished() > 0 || trend.latest().completedPerSecond() > 0;
         Finding finding = new Finding(
                 Verdict.OVERLOADED,
                 anyEnded && !mayMeetAnotherLimit() ? MoreThreads.PROBABLY_HELP : MoreThreads.UNKNOWN,
                 String.join(" ", summary));
-        if (trend.usual() == null) {
+        if (trend.usual() == null && observation.has(Figure.COMPLETED_TASK_COUNT)) {
             finding.addEvidence("The pool has not been seen to keep up, so it is not known what changed.");
         } else if (!knowsWhy) {
             trend.arrivals().ifPresent(finding::addEvidence);
         }
         trend.runTimes().ifPresent(finding::addEvidence);
-        addMoreThreads(addDemand(addHotSpot(finding)));
+        addMoreThreads(addDemand(unnamed ? finding : addHotSpot(finding)));
         newcomer.filter(task -> observation.othersWaitThan(task.task()))
                 .ifPresent(task -> finding.addAction(
                         "Give " + task.task() + " a pool of its own, so that other tasks do not wait behind it."));
@@ -179,7 +203,9 @@ final class CongestionRules {
             return "The pool is working off a backlog; at this rate it clears in " + duration(flow.timeToDrain()) + ".";
         }
         if (flow.waiting() == 0 && flow.refused() == 0) {
-            return "Every thread is in use, and the pool has no room for another task.";
+            return observation.last().queueRemainingCapacity() == 0
+                    ? "Every thread is in use, and the pool has no room for another task."
+                    : "Every thread is in use, so the next task will wait.";
         }
         return flow.arrived() > flow.finished()
                 ? "More tasks " + (observation.scheduler() ? "fall due" : "arrive") + " than the threads can serve."
@@ -191,13 +217,19 @@ final class CongestionRules {
             return;
         }
         PoolSettings settings = observation.settings();
-        if (observation.queuesFirst() && observation.last().poolSize() < settings.maxSize()) {
+        if (observation.queuesFirst()
+                && observation.has(Figure.POOL_SIZE)
+                && observation.last().poolSize() < settings.maxSize()) {
             finding.addEvidence("With growth queue-first, threads above core-size start only when the queue is full.")
-                    .addAction("Raise core-size from " + settings.coreSize() + ", or set growth to threads-first.");
+                    .addAction("Raise core-size from " + settings.coreSize()
+                            + (observation.pool().canChange(Setting.GROWTH)
+                                    ? ", or set growth to threads-first."
+                                    : "."));
         } else if (computingShare >= 0.5) {
             finding.addAction("Raise " + sizes() + " to at most " + threadsThatFillCpu() + ", which fills the CPU.");
         } else {
-            finding.addAction("Raise " + sizes() + " as a trial, since what the tasks call may not take more load.");
+            finding.addAction("Raise " + sizes() + (Remedies.canJudge(observation) ? " as a trial" : " for a while")
+                    + ", since what the tasks call may not take more load.");
         }
         finding.addChange(Remedies.tryThreads(observation, trialSize()));
     }
@@ -216,7 +248,7 @@ final class CongestionRules {
     }
 
     private String sizes() {
-        return observation.queuesFirst() ? "core-size and max-size" : "max-size";
+        return Remedies.sizesToRaise(observation).stream().map(Setting::key).collect(joining(" and "));
     }
 
     private int trialSize() {
@@ -263,13 +295,17 @@ final class CongestionRules {
     }
 
     private Finding addHotSpot(Finding finding) {
-        ThreadSample.groupByLocation(observation.samples()).stream()
+        hotSpot().ifPresent(finding::addEvidence);
+        return finding;
+    }
+
+    private Optional<String> hotSpot() {
+        return ThreadSample.groupByLocation(observation.samples()).stream()
                 .findFirst()
-                .ifPresent(group -> finding.addEvidence("The workers spend %s of their time %s."
+                .map(group -> "The workers spend %s of their time %s."
                         .formatted(
                                 percent((double) group.size()
                                         / observation.samples().size()),
-                                group.get(0).describe())));
-        return finding;
+                                group.get(0).describe()));
     }
 }

@@ -40,13 +40,15 @@ public final class Diagnoser implements AutoCloseable {
             long turnedAway,
             @Nullable Diagnosis diagnosis) {}
 
-    private final ManagedExecutor pool;
     private final Supplier<? extends Collection<? extends ManagedExecutor>> others;
     private final Thresholds thresholds;
     private final PoolRecorder recorder;
     private final TroubleLog log;
     private final IncidentKeeper keeper;
     private final Consumer<Trouble> listener;
+
+    /** Null for a polled pool, which has no listeners. */
+    private final @Nullable ManagedExecutor executor;
 
     private final ReentrantLock diagnosisLock = new ReentrantLock();
 
@@ -55,14 +57,15 @@ public final class Diagnoser implements AutoCloseable {
     private long latestAt;
 
     private Diagnoser(
-            ManagedExecutor pool,
+            PoolRecorder recorder,
+            @Nullable ManagedExecutor executor,
             Supplier<? extends Collection<? extends ManagedExecutor>> others,
             Thresholds thresholds) {
-        this.pool = requireNonNull(pool, "pool");
+        this.executor = executor;
         this.others = requireNonNull(others, "others");
         this.thresholds = thresholds;
-        this.recorder = PoolRecorder.of(pool);
-        this.log = new TroubleLog(pool.name(), System::nanoTime);
+        this.recorder = recorder;
+        this.log = new TroubleLog(recorder.pool().name(), System::nanoTime);
         this.keeper = new IncidentKeeper(this::observeAndDecide, log, IncidentKeeper.SHARED_THREADS, System::nanoTime);
         this.listener = keeper::troubleSeen;
     }
@@ -83,10 +86,28 @@ public final class Diagnoser implements AutoCloseable {
             ManagedExecutor pool,
             Supplier<? extends Collection<? extends ManagedExecutor>> others,
             Thresholds thresholds) {
-        Diagnoser diagnoser = new Diagnoser(pool, others, thresholds);
-        pool.addListener(diagnoser.log);
-        diagnoser.recorder.addListener(diagnoser.listener);
-        return diagnoser;
+        return new Diagnoser(PoolRecorder.of(pool), pool, others, thresholds).start();
+    }
+
+    /**
+     * Starts to watch a pool of another kind, by the recorder that {@linkplain PoolRecorder#poll polls} it. The supplier gives
+     * the pools that its tasks may wait for.
+     */
+    public static Diagnoser watch(
+            PoolRecorder recorder, Supplier<? extends Collection<? extends ManagedExecutor>> others) {
+        if (!recorder.pool().isPolled()) {
+            throw new IllegalArgumentException(
+                    "Pool '" + recorder.pool().name() + "' is not polled. Pass the pool itself, and not its recorder.");
+        }
+        return new Diagnoser(recorder, null, others, Thresholds.of(recorder)).start();
+    }
+
+    private Diagnoser start() {
+        if (executor != null) {
+            executor.addListener(log);
+        }
+        recorder.addListener(listener);
+        return this;
     }
 
     /** Observes the pool for about a second. Calls that overlap share one result. */
@@ -113,8 +134,12 @@ public final class Diagnoser implements AutoCloseable {
     }
 
     private Look observeAndDecide() throws InterruptedException {
-        Observation observation = Observation.of(pool, thresholds.window());
-        WaitGraph waits = WaitGraph.around(pool, others.get(), thresholds.minWaitAge());
+        Observation observation = Observation.of(recorder, thresholds.window());
+        List<? extends ManagedExecutor> otherPools = others.get().stream()
+                .distinct()
+                .filter(other -> !other.equals(executor))
+                .toList();
+        WaitGraph waits = WaitGraph.around(recorder.pool(), otherPools, thresholds.minWaitAge());
         Finding finding = new VerdictRules(observation, waits, Trend.of(recorder), thresholds).decide();
         return Look.of(DiagnosisAssembler.assemble(finding, observation), observation, thresholds);
     }
@@ -123,7 +148,9 @@ public final class Diagnoser implements AutoCloseable {
     @Override
     public void close() {
         recorder.removeListener(listener);
-        pool.removeListener(log);
+        if (executor != null) {
+            executor.removeListener(log);
+        }
         keeper.close();
         log.flush();
     }

@@ -55,7 +55,7 @@ final class DiagnosisAssembler {
 
     private static RunningTask runningTask(ThreadSample task) {
         return new RunningTask(
-                task.taskName(),
+                task.title(),
                 task.thread().getName(),
                 task.age(),
                 task.activity().description,

@@ -1,5 +1,6 @@
 package dev.executors.diagnosis;
 
+import dev.executors.RecordedPool;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.time.Duration;
@@ -31,6 +32,11 @@ final class Formats {
             return millis == 0 ? "under 1ms" : millis + "ms";
         }
         return millis < 120_000 ? String.format(Locale.ROOT, "%.1fs", millis / 1000.0) : duration.toMinutes() + "m";
+    }
+
+    /** A task's name at the start of a sentence. */
+    static String subject(String task) {
+        return task.equals(RecordedPool.UNNAMED) ? "A task" : task;
     }
 
     static String percent(double share) {

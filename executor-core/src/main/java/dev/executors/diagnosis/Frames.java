@@ -66,6 +66,16 @@ final class Frames {
                 .or(() -> stack.stream().findFirst());
     }
 
+    /** The application's outermost method, such as {@code Orders.place}. Servlet filters, which every request passes, do not count. */
+    static Optional<String> entryPoint(List<StackTraceElement> stack) {
+        return stack.stream()
+                .filter(frame -> isApplication(frame.getClassName())
+                        && !frame.getMethodName().startsWith("doFilter"))
+                .reduce((inner, outer) -> outer)
+                .map(frame -> frame.getClassName().replaceFirst(".*\\.", "") + "."
+                        + frame.getMethodName().replaceFirst("^lambda\\$(.+)\\$\\d+$", "$1"));
+    }
+
     /** Whether a frame is neither the JDK's nor the pool's. A worker that has none is between two tasks. */
     static boolean isTaskCode(StackTraceElement frame) {
         return !isJdkOrPool(frame.getClassName());

@@ -4,12 +4,11 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.executors.PoolRecorder.Trouble;
+import dev.executors.internal.BackgroundThreads;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.Executor;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class IncidentKeeper {
     static final int MAX_THREADS = 4;
-    static final Executor SHARED_THREADS = sharedThreads();
+    static final Executor SHARED_THREADS = BackgroundThreads.atMost(MAX_THREADS, "pool-diagnosis");
 
     /** As many as the recorder keeps. */
     private static final int KEPT = 20;
@@ -73,17 +72,6 @@ final class IncidentKeeper {
         this.log = log;
         this.threads = threads;
         this.clock = clock;
-    }
-
-    private static Executor sharedThreads() {
-        ThreadPoolExecutor threads =
-                new ThreadPoolExecutor(MAX_THREADS, MAX_THREADS, 5, SECONDS, new LinkedBlockingQueue<>(), work -> {
-                    Thread thread = new Thread(null, work, "pool-diagnosis", 0, false);
-                    thread.setDaemon(true);
-                    return thread;
-                });
-        threads.allowCoreThreadTimeOut(true);
-        return threads;
     }
 
     /** Called by the recorder each second of a spell, and at its end. */

@@ -1,14 +1,14 @@
 package dev.executors.diagnosis;
 
 import dev.executors.Growth;
-import dev.executors.ManagedExecutor;
-import dev.executors.ManagedScheduler;
 import dev.executors.PoolActivity;
 import dev.executors.PoolCondition;
 import dev.executors.PoolRecorder;
 import dev.executors.PoolSettings;
 import dev.executors.PoolState;
 import dev.executors.PoolStats;
+import dev.executors.PoolStats.Figure;
+import dev.executors.RecordedPool;
 import dev.executors.TaskStats;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -24,8 +24,8 @@ import java.util.stream.IntStream;
  * #MAX_STACKS} workers.
  *
  * @param counts the pool's counts in each round
- * @param conditions the recorder's word for it in each round
- * @param inTrouble whether the recorder sees a spell of trouble
+ * @param congested whether the recorder called it congested in each round
+ * @param condition the recorder's word for it in the last round
  * @param samples the sampled workers of all rounds, the last round first
  * @param latest the part of {@code samples} from the last round
  * @param longest the workers with the oldest tasks in the last round, oldest first
@@ -34,14 +34,13 @@ import java.util.stream.IntStream;
  * @param cpuPerWorker the mean fraction of one core that a worker used, if the JVM reports it
  */
 record Observation(
-        String name,
-        boolean scheduler,
+        RecordedPool pool,
         PoolState state,
         PoolSettings settings,
         Duration elapsed,
         List<PoolStats> counts,
-        List<PoolCondition> conditions,
-        boolean inTrouble,
+        List<Boolean> congested,
+        PoolCondition condition,
         List<ThreadSample> samples,
         List<ThreadSample> latest,
         List<ThreadSample> longest,
@@ -53,16 +52,16 @@ record Observation(
     private static final int ROUNDS = 6;
     private static final int MAX_LONGEST = 5;
 
-    static Observation of(ManagedExecutor pool, Duration window) throws InterruptedException {
-        PoolRecorder recorder = PoolRecorder.of(pool);
-        ThreadProbe probe = new ThreadProbe();
+    static Observation of(PoolRecorder recorder, Duration window) throws InterruptedException {
+        RecordedPool pool = recorder.pool();
+        ThreadProbe probe = new ThreadProbe(pool::isBusy);
         List<PoolStats> counts = new ArrayList<>();
-        List<PoolCondition> conditions = new ArrayList<>();
+        List<Boolean> congested = new ArrayList<>();
         List<ThreadSample> samples = new ArrayList<>();
         long began = System.nanoTime();
         for (int round = 1; ; round++) {
             counts.add(pool.stats());
-            conditions.add(recorder.condition());
+            congested.add(recorder.isCongested());
             long elapsed = System.nanoTime() - began;
             PoolActivity activity = pool.activity();
             List<PoolActivity.Running> byAge = activity.running().stream()
@@ -75,14 +74,13 @@ record Observation(
                 List<ThreadSample> oldest =
                         byAge.size() > MAX_STACKS ? probe.sample(byAge.subList(0, MAX_LONGEST)) : latest;
                 return new Observation(
-                        pool.name(),
-                        pool instanceof ManagedScheduler,
+                        pool,
                         pool.state(),
                         pool.settings(),
                         Duration.ofNanos(elapsed),
                         counts,
-                        conditions,
-                        recorder.troubles().stream().anyMatch(trouble -> trouble.ended() == null),
+                        congested,
+                        recorder.condition(),
                         samples,
                         latest,
                         oldest.stream().limit(MAX_LONGEST).toList(),
@@ -111,13 +109,38 @@ record Observation(
         return counts.get(counts.size() - 1);
     }
 
+    String name() {
+        return pool.name();
+    }
+
+    boolean scheduler() {
+        return pool.isScheduler();
+    }
+
+    /** Whether the pool kept this figure throughout. */
+    boolean has(Figure figure) {
+        return first().has(figure) && last().has(figure);
+    }
+
+    /** Whether the threads are known, so that samples can be taken. */
+    boolean showsThreads() {
+        return !pool.isPolled()
+                || !activity.running().isEmpty()
+                || !activity.idleThreads().isEmpty();
+    }
+
     int busy() {
-        return activity.running().size();
+        return showsThreads() ? activity.running().size() : last().activeCount();
+    }
+
+    /** Whether the pool had all its threads, and they were nearly always seen in a task. */
+    boolean alwaysBusy() {
+        return busy() >= last().threadLimit() && samples.size() >= 0.9 * ROUNDS * Math.min(busy(), MAX_STACKS);
     }
 
     /** Whether threads above the core size start only when the queue is full. */
     boolean queuesFirst() {
-        return !scheduler && settings.growth() == Growth.QUEUE_FIRST;
+        return !scheduler() && settings.growth() == Growth.QUEUE_FIRST;
     }
 
     /** Whether tasks of another name than this one wait. */

@@ -2,9 +2,12 @@ package dev.executors.diagnosis;
 
 import dev.executors.Growth;
 import dev.executors.PoolSettings;
+import dev.executors.PoolStats.Figure;
 import dev.executors.Setting;
 import dev.executors.diagnosis.Diagnosis.Change;
 import java.time.Duration;
+import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 
 /** The changes of settings that a diagnosis can recommend. */
@@ -25,12 +28,35 @@ final class Remedies {
     }
 
     static Change tryThreads(Observation observation, int threads) {
-        return new Change(
-                "Try " + threads + " threads",
-                observation.queuesFirst() || observation.settings().growth() == Growth.ADAPTIVE
-                        ? bothSizes(observation.settings(), threads)
-                        : Map.of(Setting.MAX_SIZE, threads),
-                true);
+        Map<Setting, Object> sizes = new EnumMap<>(bothSizes(observation.settings(), threads));
+        sizes.keySet().retainAll(sizesToRaise(observation));
+        return new Change("Try " + threads + " threads", Map.copyOf(sizes), true);
+    }
+
+    /** The settings that give this pool more threads at once. */
+    static List<Setting> sizesToRaise(Observation observation) {
+        boolean core = observation.pool().canChange(Setting.CORE_SIZE);
+        boolean max = observation.pool().canChange(Setting.MAX_SIZE);
+        if (core != max) {
+            return List.of(core ? Setting.CORE_SIZE : Setting.MAX_SIZE);
+        }
+        return observation.queuesFirst() || observation.settings().growth() == Growth.ADAPTIVE
+                ? List.of(Setting.CORE_SIZE, Setting.MAX_SIZE)
+                : List.of(Setting.MAX_SIZE);
+    }
+
+    /** Whether a trial could tell if a change helps. */
+    static boolean canJudge(Observation observation) {
+        return observation.has(Figure.COMPLETED_TASK_COUNT);
+    }
+
+    /** Takes out the changes that the pool cannot make, and says so. */
+    static void fitToPool(Finding finding, Observation observation) {
+        if (finding.changes.removeIf(
+                change -> !change.settings().keySet().stream().allMatch(observation.pool()::canChange))) {
+            finding.addAction(
+                    "This pool cannot take that change while it runs, so make it where the pool is configured.");
+        }
     }
 
     private static Map<Setting, Object> bothSizes(PoolSettings settings, int threads) {

@@ -3,8 +3,8 @@ package dev.executors.diagnosis;
 import static dev.executors.diagnosis.Formats.count;
 import static dev.executors.diagnosis.Formats.duration;
 
-import dev.executors.PoolCondition;
 import dev.executors.PoolStats;
+import dev.executors.PoolStats.Figure;
 import dev.executors.RejectReason;
 import dev.executors.Setting;
 import dev.executors.TaskStats;
@@ -25,26 +25,15 @@ final class TaskFlow {
         this.observation = observation;
     }
 
-    /** Whether tasks were refused, or a backlog lasted for the whole second half. A brief backlog is normal. */
+    /**
+     * Whether tasks were refused, or a backlog lasted for the whole second half. A brief backlog is normal. Where the backlog
+     * is not known, threads that never rest stand for it.
+     */
     boolean isCongested() {
         int rounds = observation.counts().size();
-        return refused() > 0 || IntStream.range(rounds / 2, rounds).allMatch(this::hasBacklog);
-    }
-
-    PoolCondition condition() {
-        return observation.conditions().get(observation.conditions().size() - 1);
-    }
-
-    private boolean hasBacklog(int round) {
-        Duration oldestWait = observation.counts().get(round).oldestWait();
-        boolean late = oldestWait.compareTo(observation.settings().targetWait()) > 0;
-        return switch (observation.conditions().get(round)) {
-            case SATURATED -> true;
-            // A full pool is congested only if somebody waits. The recorder also sees callers that are blocked.
-            case FULL, STALLED -> late || observation.inTrouble();
-            case SHUT_DOWN -> late;
-            case OK, PAUSED, STUCK -> false;
-        };
+        return refused() > 0
+                || IntStream.range(rounds / 2, rounds).allMatch(observation.congested()::get)
+                || (!observation.has(Figure.QUEUE_SIZE) && observation.alwaysBusy());
     }
 
     /** Whether the backlog shrinks fast. */
@@ -62,7 +51,7 @@ final class TaskFlow {
     }
 
     long finished() {
-        return change(PoolStats::completedTaskCount);
+        return observation.has(Figure.COMPLETED_TASK_COUNT) ? change(PoolStats::completedTaskCount) : 0;
     }
 
     long failed() {
@@ -85,22 +74,50 @@ final class TaskFlow {
 
     /** The counts as sentences. They are the first evidence of every diagnosis. */
     List<String> describe() {
-        PoolStats now = observation.last();
-        String queue = waiting() == 0
-                ? "no task waits"
-                : count(waiting(), "task waits", "tasks wait") + ", the oldest for " + duration(now.oldestWait())
-                        + " (target-wait is "
-                        + Setting.format(observation.settings().targetWait()) + ")";
-        return List.of(
-                "%s busy, of at most %s; %s."
-                        .formatted(count(observation.busy(), "thread is", "threads are"), now.threadLimit(), queue),
-                "In %s, %s arrived, %s finished%s and %s turned away."
-                        .formatted(
-                                duration(observation.elapsed()),
-                                count(arrived(), "task", "tasks"),
-                                finished(),
-                                failed() == 0 ? "" : " (" + failed() + " by failing)",
-                                count(refused(), "was", "were")));
+        return List.of(describeThreads() + "; " + describeQueue() + ".", describeRates());
+    }
+
+    private String describeThreads() {
+        int limit = observation.last().threadLimit();
+        String busy = observation.showsThreads() || observation.has(Figure.ACTIVE_COUNT)
+                ? count(observation.busy(), "thread is", "threads are") + " busy"
+                : "An unknown number of threads are busy";
+        return busy + (limit == Integer.MAX_VALUE ? ", with no limit" : ", of at most " + limit);
+    }
+
+    private String describeQueue() {
+        if (!observation.last().has(Figure.QUEUE_SIZE)) {
+            return "it is not known whether tasks wait";
+        }
+        if (waiting() == 0) {
+            return "no task waits";
+        }
+        String tasks = count(waiting(), "task waits", "tasks wait");
+        Duration oldest = observation.last().oldestWait();
+        if (!observation.has(Figure.OLDEST_WAIT)) {
+            return tasks + (oldest.toMillis() == 0 ? "" : ", the oldest for at least " + duration(oldest));
+        }
+        return "%s, the oldest for %s (target-wait is %s)"
+                .formatted(
+                        tasks,
+                        duration(oldest),
+                        Setting.format(observation.settings().targetWait()));
+    }
+
+    private String describeRates() {
+        if (!observation.has(Figure.COMPLETED_TASK_COUNT)) {
+            return "The pool does not count the tasks that end, so its rates and run times are not known.";
+        }
+        String elapsed = duration(observation.elapsed());
+        String failing = failed() == 0 ? "" : " (" + failed() + " by failing)";
+        if (!observation.has(Figure.QUEUE_SIZE)) {
+            return "In %s, %s finished%s.".formatted(elapsed, count(finished(), "task", "tasks"), failing);
+        }
+        String arrivals = "In %s, %s arrived".formatted(elapsed, count(arrived(), "task", "tasks"));
+        return observation.has(Figure.REJECTED)
+                ? "%s, %s finished%s and %s turned away."
+                        .formatted(arrivals, finished(), failing, count(refused(), "was", "were"))
+                : "%s and %s finished%s.".formatted(arrivals, finished(), failing);
     }
 
     /** Which tasks wait, and which hold the threads. */

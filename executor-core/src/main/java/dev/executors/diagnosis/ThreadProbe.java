@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,10 +25,15 @@ final class ThreadProbe {
 
     private record CpuReading(long at, long used) {}
 
+    private final Predicate<List<StackTraceElement>> isBusy;
     private final ThreadMXBean jvm = ManagementFactory.getThreadMXBean();
     private final Map<Thread, CpuReading> readings = new HashMap<>();
     private long cpuUsed;
     private long timeMeasured;
+
+    ThreadProbe(Predicate<List<StackTraceElement>> isBusy) {
+        this.isBusy = isBusy;
+    }
 
     /** Samples each task's worker. A worker that has already left its task is skipped. */
     List<ThreadSample> sample(List<PoolActivity.Running> tasks) {
@@ -52,8 +58,11 @@ final class ThreadProbe {
             Thread thread = task.thread();
             ThreadInfo info = infos[i];
             Thread.State state = info == null ? thread.getState() : info.getThreadState();
-            List<StackTraceElement> stack =
-                    Frames.visible(info == null ? thread.getStackTrace() : info.getStackTrace());
+            StackTraceElement[] frames = info == null ? thread.getStackTrace() : info.getStackTrace();
+            if (frames.length < MAX_DEPTH && !isBusy.test(List.of(frames))) {
+                continue;
+            }
+            List<StackTraceElement> stack = Frames.visible(frames);
             Object blocker = blockers[i] != null ? blockers[i] : LockSupport.getBlocker(thread);
             ThreadActivity activity = ThreadActivity.of(state, stack, blocker, usedNoCpu(thread));
             LockOwner owner =

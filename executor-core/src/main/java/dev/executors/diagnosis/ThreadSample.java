@@ -1,6 +1,7 @@
 package dev.executors.diagnosis;
 
 import dev.executors.PoolActivity;
+import dev.executors.RecordedPool;
 import dev.executors.diagnosis.Diagnosis.LockOwner;
 import java.time.Duration;
 import java.util.Collection;
@@ -61,6 +62,13 @@ record ThreadSample(
 
     String taskName() {
         return task.name();
+    }
+
+    /** What to call the task. One with no name is called after the first of the application's methods that it ran. */
+    String title() {
+        return taskName().equals(RecordedPool.UNNAMED)
+                ? Frames.entryPoint(stack).orElse(taskName())
+                : taskName();
     }
 
     /** Such as "waiting for I/O at com.shop.Supplier.call(Supplier.java:12)". */

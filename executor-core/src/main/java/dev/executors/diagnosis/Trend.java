@@ -67,7 +67,7 @@ record Trend(
         return new Trend(
                 recorder.recent(clamp(lasted, RECENT)),
                 recorder.recent(clamp(lasted, LATEST)),
-                recorder.usual().filter(load -> load.meanRun() != null).orElse(null),
+                recorder.usual().orElse(null),
                 began);
     }
 
@@ -75,9 +75,9 @@ record Trend(
         return span.compareTo(SECOND) < 0 ? SECOND : span.compareTo(most) > 0 ? most : span;
     }
 
-    /** The threads that the recent arrivals would keep busy, or 0 if no task has ended. */
+    /** The threads that the recent arrivals would keep busy, or 0 if that is not known. */
     double threadsNeeded() {
-        return recent.arrivalsPerSecond() * seconds(recent.meanRun());
+        return Double.isNaN(recent.arrivalsPerSecond()) ? 0 : recent.arrivalsPerSecond() * seconds(recent.meanRun());
     }
 
     /** The task that added the most time, if tasks got much slower, or just enough to be too slow for these threads. */
@@ -114,7 +114,9 @@ record Trend(
     /** The task that has gained the most, if the mix of tasks has become heavier. */
     Optional<Newcomer> newcomer() {
         Load before = usual;
-        if (before == null || seconds(recent.meanRun()) < CHANGED * slowdownFactor() * seconds(before.meanRun())) {
+        if (before == null
+                || before.meanRun() == null
+                || seconds(recent.meanRun()) < CHANGED * slowdownFactor() * seconds(before.meanRun())) {
             return Optional.empty();
         }
         return recent.tasks().keySet().stream()
@@ -135,7 +137,9 @@ record Trend(
 
     /** A sentence that compares the arrivals, if both rates are known. */
     Optional<String> arrivals() {
-        if (usual == null || recent.seconds() == 0) {
+        if (usual == null
+                || recent.seconds() == 0
+                || Double.isNaN(recent.arrivalsPerSecond() + usual.arrivalsPerSecond())) {
             return Optional.empty();
         }
         double now = recent.arrivalsPerSecond();

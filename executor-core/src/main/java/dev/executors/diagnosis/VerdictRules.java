@@ -5,6 +5,7 @@ import static dev.executors.diagnosis.Formats.duration;
 import static dev.executors.diagnosis.Formats.quoted;
 
 import dev.executors.PoolState;
+import dev.executors.PoolStats.Figure;
 import dev.executors.diagnosis.Diagnosis.MoreThreads;
 import dev.executors.diagnosis.WaitGraph.Waits;
 import java.util.Optional;
@@ -17,6 +18,8 @@ import java.util.Set;
 final class VerdictRules {
     private static final Set<Verdict> MAY_HIDE_A_STUCK_TASK =
             Set.of(Verdict.OVERLOADED, Verdict.SLOWED, Verdict.FAILING, Verdict.SHORT_OF_CPU);
+
+    private static final String BRIEF_BACKLOG = "The pool has a backlog, but so far a brief one.";
 
     private final Observation observation;
     private final WaitGraph graph;
@@ -60,10 +63,17 @@ final class VerdictRules {
                     .oldestStuck()
                     .ifPresent(task -> finding.addEvidence("Besides, %s has run for %s on %s, and may be stuck."
                             .formatted(
-                                    task.taskName(),
+                                    task.title(),
                                     duration(task.age()),
                                     task.thread().getName())));
         }
+        if (!observation.showsThreads() && observation.busy() + flow.waiting() > 0) {
+            finding.addEvidence("The pool does not show its threads, so it is not known where they are.");
+            if (finding.verdict != Verdict.HEALTHY) {
+                finding.addAction("Take a thread dump to see where they are.");
+            }
+        }
+        Remedies.fitToPool(finding, observation);
         return finding;
     }
 
@@ -151,12 +161,25 @@ final class VerdictRules {
         }
     }
 
-    private Finding healthy() {
+    private String describeCalm() {
+        if (!observation.has(Figure.QUEUE_SIZE)) {
+            return "No task is seen to be held up, but the pool does not tell whether any wait.";
+        }
+        if (flow.waiting() > 0 && !observation.has(Figure.COMPLETED_TASK_COUNT)) {
+            return BRIEF_BACKLOG;
+        }
         boolean idle = observation.busy() == 0 && flow.arrived() == 0;
-        String summary = switch (flow.condition()) {
-            case FULL, STALLED -> "The pool is full at this moment, but has turned no task away.";
-            case SATURATED -> "The pool has a backlog, but so far a brief one.";
-            default -> idle ? "The pool is idle." : "The pool keeps up: tasks do not wait long for a thread.";
+        return idle ? "The pool is idle." : "The pool keeps up: tasks do not wait long for a thread.";
+    }
+
+    private Finding healthy() {
+        String summary = switch (observation.condition()) {
+            case FULL, STALLED ->
+                observation.has(Figure.REJECTED)
+                        ? "The pool is full at this moment, but has turned no task away."
+                        : "The pool is full at this moment. It does not count the tasks that it turns away.";
+            case SATURATED -> BRIEF_BACKLOG;
+            default -> describeCalm();
         };
         Finding finding = new Finding(Verdict.HEALTHY, MoreThreads.NOT_NEEDED, summary);
         return flow.failed() == 0 ? finding : finding.addAction("Tasks are failing, though: see the recent failures.");

@@ -2,7 +2,9 @@ package dev.executors.diagnosis;
 
 import dev.executors.ManagedExecutor;
 import dev.executors.PoolActivity;
+import dev.executors.PoolSettings;
 import dev.executors.PoolState;
+import dev.executors.RecordedPool;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -21,6 +23,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.RunnableFuture;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,9 +38,12 @@ import org.jspecify.annotations.Nullable;
  * Time and memory are linear in the number of tasks.
  */
 final class WaitGraph {
+    /** A polled pool's task may have started up to one poll before it was first seen. */
+    private static final long POLL_SLACK_NANOS = 1_250_000_000;
+
     /** A worker, or a pool's queue. */
     private static final class Node {
-        final ManagedExecutor pool;
+        final String pool;
         final boolean queue;
         final Set<Node> awaited = new LinkedHashSet<>();
         final List<Node> waiters = new ArrayList<>();
@@ -48,7 +54,7 @@ final class WaitGraph {
         boolean presumed;
         boolean awaitsKey;
 
-        Node(ManagedExecutor pool, boolean queue) {
+        Node(String pool, boolean queue) {
             this.pool = pool;
             this.queue = queue;
         }
@@ -97,11 +103,13 @@ final class WaitGraph {
      * Builds the graph. Tasks younger than {@code minWaitAge} are assumed to make progress, so that a brief wait is not
      * reported as a deadlock.
      */
-    static WaitGraph around(ManagedExecutor pool, Collection<? extends ManagedExecutor> others, Duration minWaitAge) {
+    static WaitGraph around(RecordedPool pool, Collection<? extends ManagedExecutor> others, Duration minWaitAge) {
         WaitGraph graph = new WaitGraph(minWaitAge);
-        graph.ownWorkers.addAll(graph.add(pool));
+        long slack = pool.isPolled() ? POLL_SLACK_NANOS : 0;
+        graph.ownWorkers.addAll(graph.add(pool.name(), pool::activity, isPaused(pool.settings(), pool.state()), slack));
         if (!graph.longRunningWorkers.isEmpty()) {
-            others.stream().distinct().filter(other -> !other.equals(pool)).forEach(graph::add);
+            others.forEach(
+                    other -> graph.add(other.name(), other::activity, isPaused(other.settings(), other.state()), 0));
         }
         graph.longRunningWorkers.forEach(graph::addEdges);
         graph.resolve();
@@ -118,11 +126,14 @@ final class WaitGraph {
         return trace(false);
     }
 
-    private List<Node> add(ManagedExecutor pool) {
+    private static boolean isPaused(PoolSettings settings, PoolState state) {
+        return settings.paused() && state == PoolState.RUNNING;
+    }
+
+    private List<Node> add(String pool, Supplier<PoolActivity> tasks, boolean paused, long slack) {
         long before = System.nanoTime();
-        PoolActivity activity = pool.activity();
+        PoolActivity activity = tasks.get();
         long after = System.nanoTime();
-        boolean paused = pool.settings().paused() && pool.state() == PoolState.RUNNING;
         Node queue = new Node(pool, true);
         List<Node> workers = new ArrayList<>();
         for (PoolActivity.Running task : activity.running()) {
@@ -134,7 +145,7 @@ final class WaitGraph {
             long age = task.runningFor().toNanos();
             index(task.future(), task.submitterId(), new Task(worker, task.future() != null, false, after - age));
             if (age >= minWaitAge.toNanos()) {
-                longRunningWorkers.add(new Worker(worker, task.thread(), before - age));
+                longRunningWorkers.add(new Worker(worker, task.thread(), before - age - slack));
             }
         }
         Node justQueued = new Node(pool, true);
@@ -226,9 +237,9 @@ final class WaitGraph {
                 if (deadlockedOnly && node.unresolved <= 0) {
                     continue;
                 }
-                pools.add(node.pool.name());
+                pools.add(node.pool);
                 if (node.queue) {
-                    queues.add(node.pool.name());
+                    queues.add(node.pool);
                 }
                 if (deadlockedOnly && reached.add(node)) {
                     open.add(node);

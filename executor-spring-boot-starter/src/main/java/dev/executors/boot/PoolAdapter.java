@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Presents a pool of another kind to the {@link PoolRegistry}, which gives it the endpoint, validation and a history.
+ * Presents a pool of another kind to the {@link PoolRegistry}, which gives it the endpoint, validation, a history, a record and a diagnosis.
  * The methods should be quick, and must be safe to call from any thread. Calls of {@link #apply} never overlap.
  */
 public interface PoolAdapter extends ObservedPool {
@@ -16,6 +16,7 @@ public interface PoolAdapter extends ObservedPool {
     String kind();
 
     /** The settings that {@link #apply} can change. The registry refuses the others. */
+    @Override
     Set<Setting> changeable();
 
     /**

@@ -7,7 +7,7 @@ import java.util.Optional;
 public interface PoolAdvisors {
 
     /**
-     * The advice for a pool; nothing if there is no such pool, or if it was adopted and so its tasks are not timed. The
+     * The advice for a pool; nothing if there is no such pool. The
      * starter's advice defers to the diagnosis, so for a pool in trouble it takes about a second.
      */
     Optional<Advice> advice(String name);

@@ -44,7 +44,7 @@ final class AdviceView implements PoolView {
 
     @Override
     public Map<String, Object> read(RegisteredPool pool, Map<String, Object> parameters) {
-        return PlainValues.of(describe(pool, advisors.advice(pool.name()).orElseGet(() -> notTimed(pool))));
+        return PlainValues.of(describe(pool, advisors.advice(pool.name()).orElseGet(AdviceView::none)));
     }
 
     AdviceDescriptor describe(RegisteredPool pool, Advice advice) {
@@ -55,9 +55,9 @@ final class AdviceView implements PoolView {
         if (sizes != null) {
             settings.put(Setting.CORE_SIZE, Math.min(sizes.coreSize(), now.sizeLimit()));
             settings.put(Setting.MAX_SIZE, Math.min(sizes.maxSize(), now.sizeLimit()));
-            if (now.settings().containsKey(Setting.QUEUE_CAPACITY)) {
-                settings.put(Setting.QUEUE_CAPACITY, sizes.queueCapacity());
-            }
+            settings.put(Setting.QUEUE_CAPACITY, sizes.queueCapacity());
+            settings.keySet().retainAll(now.settings().keySet());
+            settings.keySet().retainAll(pool.changeable());
             if (sizes.maxSize() > now.sizeLimit()) {
                 arithmetic.add(
                         "The pool's size-limit holds the sizes to %d; raise it in the configuration to go further."
@@ -76,10 +76,8 @@ final class AdviceView implements PoolView {
                 settings.isEmpty() ? "" : request(pool, settings));
     }
 
-    private static Advice notTimed(RegisteredPool pool) {
-        String summary =
-                "The tasks of a %s pool are not timed, so there is no advice for it. Pools under executors.pools have it.";
-        return new Advice(Advice.Verdict.TOO_LITTLE_DATA, summary.formatted(pool.kind()), List.of(), null, null);
+    private static Advice none() {
+        return new Advice(Advice.Verdict.TOO_LITTLE_DATA, "There is no advice for this pool.", List.of(), null, null);
     }
 
     private String request(RegisteredPool pool, Map<Setting, Object> settings) {

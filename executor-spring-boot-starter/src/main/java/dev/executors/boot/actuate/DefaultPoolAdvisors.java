@@ -6,7 +6,6 @@ import dev.executors.SizingAdvisor;
 import dev.executors.boot.PoolAdvisors;
 import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.RegisteredPool;
-import dev.executors.boot.internal.registry.Attachments;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import dev.executors.diagnosis.Diagnoser;
 import dev.executors.diagnosis.Diagnoser.Incident;
@@ -16,28 +15,27 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps a {@link SizingAdvisor} on each of our own pools and schedulers, and has its advice defer to the diagnosis. */
-final class DefaultPoolAdvisors implements PoolAdvisors, AutoCloseable {
+/** Gives each pool's sizing advice, and has it defer to the diagnosis. */
+final class DefaultPoolAdvisors implements PoolAdvisors {
     /** How much work a {@link SizingAdvisor} remembers. */
     private static final double MEMORY_SECONDS = 300;
 
     private final PoolRegistry registry;
     private final PoolDiagnosers diagnosers;
-    private final Attachments<SizingAdvisor> advisors;
 
     DefaultPoolAdvisors(DefaultPoolRegistry registry, PoolDiagnosers diagnosers) {
         this.registry = registry;
         this.diagnosers = diagnosers;
-        this.advisors = registry.attach(pool -> pool.executor().map(SizingAdvisor::watch));
     }
 
     @Override
     public Optional<Advice> advice(String name) {
-        return registry.find(name).flatMap(pool -> advisors.of(pool).map(advisor -> reviewed(advisor.advice(), pool)));
+        return registry.find(name).map(this::reviewed);
     }
 
-    private Advice reviewed(Advice advice, RegisteredPool pool) {
-        PoolRecorder recorder = PoolRecorder.of(pool.executor().orElseThrow());
+    private Advice reviewed(RegisteredPool pool) {
+        PoolRecorder recorder = Recordings.of(pool);
+        Advice advice = SizingAdvisor.of(recorder).advice();
         List<Incident> incidents = diagnosers.of(pool).map(Diagnoser::incidents).orElse(List.of());
         boolean inTrouble = recorder.condition() != PoolCondition.OK
                 || incidents.stream().anyMatch(incident -> incident.ended() == null);
@@ -61,10 +59,5 @@ final class DefaultPoolAdvisors implements PoolAdvisors, AutoCloseable {
                                 .mapToDouble(PoolRecorder.Point::seconds)
                                 .sum()
                         < MEMORY_SECONDS;
-    }
-
-    @Override
-    public void close() {
-        advisors.close();
     }
 }

@@ -78,7 +78,7 @@ final class Descriptors {
                     pool.name(),
                     pool.kind(),
                     pool.state(),
-                    Recordings.condition(pool, stats, stalledAfter),
+                    Recordings.of(pool).condition(stalledAfter),
                     snapshot.revision(),
                     snapshot.settings(),
                     snapshot.overrides(),
@@ -86,8 +86,8 @@ final class Descriptors {
                     snapshot.sizeLimit(),
                     pool.changeable().stream().sorted().toList(),
                     StatsDescriptor.of(stats),
-                    Recordings.of(pool)
-                            .flatMap(recorder -> recorder.troubles().stream().findFirst())
+                    Recordings.of(pool).troubles().stream()
+                            .findFirst()
                             .map(trouble -> new TroubleDescriptor(trouble.began(), trouble.ended()))
                             .orElse(null),
                     pool.trial().orElse(null),

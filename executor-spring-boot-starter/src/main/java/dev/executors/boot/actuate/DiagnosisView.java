@@ -1,17 +1,14 @@
 package dev.executors.boot.actuate;
 
-import dev.executors.PoolCondition;
 import dev.executors.PoolSettings;
-import dev.executors.PoolState;
-import dev.executors.PoolStats;
+import dev.executors.PoolStats.Figure;
 import dev.executors.Setting;
+import dev.executors.boot.Problem;
 import dev.executors.boot.RegisteredPool;
 import dev.executors.boot.internal.Spelling;
 import dev.executors.diagnosis.Diagnosis;
-import dev.executors.diagnosis.Verdict;
 import java.time.Instant;
 import java.util.EnumMap;
-import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +33,7 @@ final class DiagnosisView implements PoolView {
 
         static DiagnosisDescriptor of(Diagnosis diagnosis, RegisteredPool pool) {
             int sizeLimit = pool.snapshot().sizeLimit();
+            boolean canJudge = pool.stats().has(Figure.COMPLETED_TASK_COUNT);
             return new DiagnosisDescriptor(
                     diagnosis.pool(),
                     diagnosis.time(),
@@ -45,6 +43,7 @@ final class DiagnosisView implements PoolView {
                     diagnosis.actions(),
                     diagnosis.changes().stream()
                             .flatMap(change -> ChangeDescriptor.of(change, sizeLimit, pool.settings()).stream())
+                            .map(change -> canJudge ? change : change.timedInsteadOfTried())
                             .toList(),
                     diagnosis.stacks(),
                     diagnosis.longestRunning().stream().map(TaskDescriptor::of).toList(),
@@ -75,6 +74,16 @@ final class DiagnosisView implements PoolView {
             String label = (change.trial() ? "Try " : "Resize to ") + sizeLimit + " threads, the pool's size-limit";
             return present < sizeLimit ? Optional.of(new ChangeDescriptor(label, request)) : Optional.empty();
         }
+
+        /** For a pool in which a trial cannot be judged. */
+        ChangeDescriptor timedInsteadOfTried() {
+            Map<String, Object> timed = new LinkedHashMap<>(request);
+            if (timed.remove("trial") == null) {
+                return this;
+            }
+            timed.put("revertAfter", "10m");
+            return new ChangeDescriptor(label + " for 10 minutes", timed);
+        }
     }
 
     record TaskDescriptor(String task, String thread, long runningMillis, String doing, String frame) {
@@ -98,39 +107,7 @@ final class DiagnosisView implements PoolView {
         return PlainValues.of(diagnosers
                 .diagnose(pool)
                 .map(diagnosis -> DiagnosisDescriptor.of(diagnosis, pool))
-                .orElseGet(() -> fromCounts(pool)));
-    }
-
-    /** An adopted pool shows neither its threads nor its tasks, so this says whether tasks wait, and not why. */
-    private static DiagnosisDescriptor fromCounts(RegisteredPool pool) {
-        PoolStats stats = pool.stats();
-        String verdict = "not-saturated";
-        String summary = "The pool has a thread to spare. A stuck task would not be seen.";
-        List<String> actions = List.of();
-        if (pool.state() != PoolState.RUNNING) {
-            verdict = Setting.format(Verdict.SHUT_DOWN);
-            summary = "The pool has been shut down, and accepts no task.";
-        } else if (EnumSet.of(PoolCondition.FULL, PoolCondition.SATURATED)
-                .contains(PoolCondition.of(pool.state(), pool.settings(), stats))) {
-            verdict = "saturated";
-            summary = "Every thread is busy. Whether the pool is overloaded or blocked cannot be seen.";
-            actions = List.of("Take a thread dump to see where the threads are.");
-        }
-        List<String> evidence = List.of(
-                "Busy threads: %d, of at most %d. Waiting tasks: %d."
-                        .formatted(stats.activeCount(), stats.threadLimit(), stats.waitingCount()),
-                "A " + pool.kind()
-                        + " pool shows its counts alone; pools under executors.pools show their workers too.");
-        return new DiagnosisDescriptor(
-                pool.name(),
-                Instant.now(),
-                verdict,
-                summary,
-                evidence,
-                actions,
-                List.of(),
-                List.of(),
-                List.of(),
-                List.of());
+                .orElseThrow(() ->
+                        new ExecutorsEndpoint.NotFound(Problem.of("pool", pool.name(), "is no longer watched", ""))));
     }
 }

@@ -1,5 +1,6 @@
 package dev.executors.boot.actuate;
 
+import dev.executors.PoolStats.Figure;
 import dev.executors.boot.RegisteredPool;
 import dev.executors.boot.actuate.DiagnosisView.DiagnosisDescriptor;
 import dev.executors.diagnosis.Diagnoser;
@@ -19,7 +20,7 @@ final class IncidentsView implements PoolView {
     record IncidentDescriptor(
             Instant began,
             @Nullable Instant ended,
-            long turnedAway,
+            @Nullable Long turnedAway,
             @Nullable DiagnosisDescriptor diagnosis) {
 
         static IncidentDescriptor of(Incident incident, RegisteredPool pool) {
@@ -27,7 +28,7 @@ final class IncidentsView implements PoolView {
             return new IncidentDescriptor(
                     incident.began(),
                     incident.ended(),
-                    incident.turnedAway(),
+                    pool.stats().has(Figure.REJECTED) ? incident.turnedAway() : null,
                     diagnosis == null ? null : DiagnosisDescriptor.of(diagnosis, pool));
         }
     }
@@ -43,7 +44,6 @@ final class IncidentsView implements PoolView {
 
     @Override
     public Map<String, Object> read(RegisteredPool pool, Map<String, Object> parameters) {
-        Recordings.require(pool, name());
         List<Incident> incidents = diagnosers.of(pool).map(Diagnoser::incidents).orElse(List.of());
         return PlainValues.of(new IncidentsDescriptor(incidents.stream()
                 .map(incident -> IncidentDescriptor.of(incident, pool))

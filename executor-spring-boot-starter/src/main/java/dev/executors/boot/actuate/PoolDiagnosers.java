@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** Keeps a {@link Diagnoser} on each of our own pools and schedulers. It also keeps and logs their incidents. */
+/** Keeps a {@link Diagnoser} on each pool. It also keeps and logs their incidents. */
 final class PoolDiagnosers implements AutoCloseable {
     private final Attachments<Diagnoser> diagnosers;
 
@@ -18,14 +18,16 @@ final class PoolDiagnosers implements AutoCloseable {
         Supplier<List<ManagedExecutor>> all = () -> registry.pools().stream()
                 .flatMap(pool -> pool.executor().stream())
                 .toList();
-        diagnosers = registry.attach(pool -> pool.executor().map(executor -> Diagnoser.watch(executor, all)));
+        diagnosers = registry.attach(pool -> Optional.of(pool.executor()
+                .map(executor -> Diagnoser.watch(executor, all))
+                .orElseGet(() -> Diagnoser.watch(Recordings.of(pool), all))));
     }
 
     Optional<Diagnoser> of(RegisteredPool pool) {
         return diagnosers.of(pool);
     }
 
-    /** Takes about a second. Empty for an adopted pool. */
+    /** Takes about a second. Empty if the pool has left the registry. */
     Optional<Diagnosis> diagnose(RegisteredPool pool) {
         Diagnoser diagnoser = of(pool).orElse(null);
         try {

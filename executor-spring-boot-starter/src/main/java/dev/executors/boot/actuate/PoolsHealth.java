@@ -3,8 +3,6 @@ package dev.executors.boot.actuate;
 import static dev.executors.boot.actuate.Descriptors.ifKept;
 
 import dev.executors.PoolCondition;
-import dev.executors.PoolSettings;
-import dev.executors.PoolState;
 import dev.executors.PoolStats;
 import dev.executors.PoolStats.Figure;
 import dev.executors.Setting;
@@ -106,7 +104,7 @@ final class PoolsHealth implements ApplicationListener<ApplicationStartedEvent> 
             try {
                 Reading now = reader.read(pool, () -> {
                     PoolStats stats = pool.stats();
-                    return new Reading(Recordings.condition(pool, stats, stalledAfter), stats);
+                    return new Reading(Recordings.of(pool).condition(stalledAfter), stats);
                 });
                 inService &= !takesOutOfService(pool.name(), now.condition, now.stats);
                 details.put(pool.name(), PlainValues.of(HealthDescriptor.of(now.condition, now.stats)));
@@ -121,11 +119,6 @@ final class PoolsHealth implements ApplicationListener<ApplicationStartedEvent> 
     private boolean takesOutOfService(String pool, PoolCondition condition, PoolStats stats) {
         boolean shutDown = condition == PoolCondition.SHUT_DOWN;
         return (whenStalled.contains(pool) && (shutDown || condition == PoolCondition.STALLED))
-                || (whenFull.contains(pool) && (shutDown || isFull(stats)));
-    }
-
-    /** A pool that is paused or stalled may be full as well, which its own condition does not say. */
-    private static boolean isFull(PoolStats stats) {
-        return PoolCondition.of(PoolState.RUNNING, PoolSettings.builder().build(), stats) == PoolCondition.FULL;
+                || (whenFull.contains(pool) && (shutDown || stats.isFull()));
     }
 }

@@ -1,9 +1,11 @@
 package dev.executors.boot.actuate;
 
+import dev.executors.ManagedExecutor;
 import dev.executors.PoolRecorder;
 import dev.executors.PoolRecorder.Load;
 import dev.executors.PoolRecorder.TaskLoad;
 import dev.executors.TaskStats;
+import dev.executors.boot.Problem;
 import dev.executors.boot.RegisteredPool;
 import java.time.Duration;
 import java.util.Comparator;
@@ -61,10 +63,16 @@ final class TasksView implements PoolView {
 
     @Override
     public Map<String, Object> read(RegisteredPool pool, Map<String, Object> parameters) {
-        PoolRecorder recorder = Recordings.require(pool, name());
+        ManagedExecutor executor = pool.executor()
+                .orElseThrow(() -> new ExecutorsEndpoint.NotFound(Problem.of(
+                        "view",
+                        name(),
+                        "does not exist for a " + pool.kind() + " pool, whose tasks have no names",
+                        "Its diagnosis shows where the threads are.")));
+        PoolRecorder recorder = Recordings.of(pool);
         Load recent = recorder.recent(LATELY);
         Load usual = recorder.usual().orElse(null);
-        return PlainValues.of(new TasksDescriptor(pool.executor().orElseThrow().taskStats().stream()
+        return PlainValues.of(new TasksDescriptor(executor.taskStats().stream()
                 .map(task -> TaskDescriptor.of(task, recent, usual))
                 .sorted(LARGEST_FIRST)
                 .toList()));

@@ -2,6 +2,7 @@ package dev.executors.boot.actuate;
 
 import dev.executors.PoolCondition;
 import dev.executors.PoolRecorder.Point;
+import dev.executors.PoolStats.Figure;
 import dev.executors.boot.Problem;
 import dev.executors.boot.RefusedSettingsException;
 import dev.executors.boot.RegisteredPool;
@@ -20,14 +21,14 @@ final class TimelineView implements PoolView {
     record PointDescriptor(
             Instant time,
             double seconds,
-            int threads,
+            @Nullable Integer threads,
             int threadLimit,
-            int active,
-            int waiting,
-            long arrivals,
-            long completed,
-            long failed,
-            long turnedAway,
+            @Nullable Integer active,
+            @Nullable Integer waiting,
+            @Nullable Long arrivals,
+            @Nullable Long completed,
+            @Nullable Long failed,
+            @Nullable Long turnedAway,
             @Nullable Double waitMillis,
             @Nullable Double runMillis,
             PoolCondition condition) {
@@ -36,14 +37,14 @@ final class TimelineView implements PoolView {
             return new PointDescriptor(
                     point.end(),
                     Descriptors.rounded(point.seconds()),
-                    point.threads(),
+                    point.has(Figure.POOL_SIZE) ? point.threads() : null,
                     point.threadLimit(),
-                    point.active(),
-                    point.waiting(),
-                    point.arrivals(),
-                    point.completed(),
-                    point.failed(),
-                    point.turnedAway(),
+                    point.has(Figure.ACTIVE_COUNT) ? point.active() : null,
+                    point.has(Figure.QUEUE_SIZE) ? point.waiting() : null,
+                    point.hasArrivals() ? point.arrivals() : null,
+                    point.has(Figure.COMPLETED_TASK_COUNT) ? point.completed() : null,
+                    point.has(Figure.FAILED_TASK_COUNT) ? point.failed() : null,
+                    point.has(Figure.REJECTED) ? point.turnedAway() : null,
                     Descriptors.millis(point.meanWait()),
                     Descriptors.millis(point.meanRun()),
                     point.condition());
@@ -58,7 +59,7 @@ final class TimelineView implements PoolView {
     @Override
     public Map<String, Object> read(RegisteredPool pool, Map<String, Object> parameters) {
         Instant since = since(parameters.get("since"));
-        return PlainValues.of(new TimelineDescriptor(Recordings.require(pool, name()).timeline().stream()
+        return PlainValues.of(new TimelineDescriptor(Recordings.of(pool).timeline().stream()
                 .filter(point -> point.end().isAfter(since))
                 .map(PointDescriptor::of)
                 .toList()));

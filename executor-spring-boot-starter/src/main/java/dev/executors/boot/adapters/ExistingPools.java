@@ -123,6 +123,7 @@ final class ExistingPools
         registry = pools;
         look(pools);
         quietly(() -> beans.scoped().forEach(pools.adoptions()::leaveOut));
+        WebServerPools.leftOut(context).ifPresent(pools.adoptions()::leaveOut);
         for (int i = 0; i < servers.size(); i++) {
             PoolAdapter server = servers.get(i);
             String name = i == 0 ? server.kind() : server.kind() + "-" + (i + 1);

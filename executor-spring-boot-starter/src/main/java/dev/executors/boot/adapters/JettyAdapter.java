@@ -13,8 +13,15 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
 import org.eclipse.jetty.util.thread.ThreadPoolBudget;
 
-/** Jetty's request pool. Jetty tells neither its queue's bound nor its completed tasks nor its largest size. */
+/** Jetty's request pool. Jetty tells neither its queue's bound nor its completed tasks nor its largest size. Its busy threads include the few that accept connections and select. */
 final class JettyAdapter implements PoolAdapter {
+    /** The methods in which a thread of the pool waits for a job, for a connection or for bytes to read. */
+    private static final Set<String> WAITS = Set.of(
+            "org.eclipse.jetty.util.thread.QueuedThreadPool$Runner.idleJobPoll",
+            "org.eclipse.jetty.util.thread.ReservedThreadExecutor$ReservedThread.waitForTask",
+            "org.eclipse.jetty.server.AbstractConnector$Acceptor.run",
+            "org.eclipse.jetty.io.ManagedSelector.select");
+
     private final QueuedThreadPool pool;
 
     /** Idle threads linger for a minute by default, so regular scrapes see each peak. */
@@ -81,6 +88,39 @@ final class JettyAdapter implements PoolAdapter {
                     "leaves no thread for requests, since Jetty keeps " + leased + " for itself",
                     "Use " + (leased + 1) + " or more.");
         }
+    }
+
+    @Override
+    public List<Thread> threads() {
+        String prefix = pool.getName() + "-";
+        return ForeignPools.threadsNamed(name -> name.startsWith(prefix));
+    }
+
+    @Override
+    public boolean isBusy(List<StackTraceElement> stack) {
+        return stack.stream().noneMatch(frame -> WAITS.contains(frame.getClassName() + "." + frame.getMethodName()));
+    }
+
+    @Override
+    public boolean servesRequests() {
+        return true;
+    }
+
+    /** Jetty's threads never look at the max size, and nothing outside the pool can make one end. */
+    @Override
+    public List<String> notes(PoolSettings settings) {
+        int threads = pool.getThreads();
+        if (threads <= settings.maxSize()) {
+            return List.of();
+        }
+        String pace = pool.getIdleTimeout() > 0
+                ? "at most %d every %s"
+                        .formatted(pool.getMaxEvictCount(), Setting.format(Duration.ofMillis(pool.getIdleTimeout())))
+                : "and its idle timeout is off, so no pace can be given";
+        return List.of(
+                ("Jetty has %d threads, and starts no more. The %d above the new max-size go on serving requests: "
+                                + "Jetty ends a thread only when no request waits, %s.")
+                        .formatted(threads, threads - settings.maxSize(), pace));
     }
 
     @Override

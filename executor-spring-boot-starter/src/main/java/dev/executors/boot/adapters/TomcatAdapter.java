@@ -8,7 +8,9 @@ import dev.executors.Setting;
 import dev.executors.boot.PoolAdapter;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import javax.management.ObjectName;
 import org.apache.catalina.connector.Connector;
 import org.apache.catalina.startup.Tomcat;
 import org.apache.coyote.AbstractProtocol;
@@ -33,6 +35,13 @@ final class TomcatAdapter implements PoolAdapter {
                 .toList();
     }
 
+    /** What the first connector runs its requests on, once it has started. */
+    static Optional<Object> executorOf(Object tomcat) {
+        return Arrays.stream(((Tomcat) tomcat).getService().findConnectors())
+                .findFirst()
+                .map(connector -> connector.getProtocolHandler().getExecutor());
+    }
+
     @Override
     public String kind() {
         return "tomcat";
@@ -49,7 +58,11 @@ final class TomcatAdapter implements PoolAdapter {
     public PoolStats stats() {
         PoolStats.Builder stats = PoolStats.builder().threadLimit(protocol.getMaxThreads());
         if (!(protocol.getExecutor() instanceof ThreadPoolExecutor pool)) {
-            return stats.queueRemainingCapacity(0).build(); // the connector is stopped
+            return stats.poolSize(0)
+                    .activeCount(0)
+                    .queueSize(0)
+                    .queueRemainingCapacity(0)
+                    .build(); // the connector is stopped
         }
         return stats.poolSize(pool.getPoolSize())
                 .activeCount(pool.getActiveCount())
@@ -75,6 +88,27 @@ final class TomcatAdapter implements PoolAdapter {
         return Set.of(Setting.CORE_SIZE, Setting.MAX_SIZE);
     }
 
+    /** Tomcat names them once, at the start. A port that is chosen later joins the connector's name, but not theirs. */
+    @Override
+    public List<Thread> threads() {
+        String prefix = ObjectName.unquote(protocol.getName()).replaceFirst("(-auto-\\d+)-\\d+$", "$1") + "-exec-";
+        return ForeignPools.threadsNamed(name -> name.startsWith(prefix));
+    }
+
+    @Override
+    public boolean servesRequests() {
+        return true;
+    }
+
+    @Override
+    public List<String> notes(PoolSettings settings) {
+        int busy = stats().activeCount();
+        return busy > settings.maxSize()
+                ? List.of("%d threads are busy. Those above %d end when their requests do, and none is interrupted."
+                        .formatted(busy, settings.maxSize()))
+                : List.of();
+    }
+
     @Override
     public void apply(PoolSettings settings) {
         ForeignPools.resize(
@@ -83,5 +117,11 @@ final class TomcatAdapter implements PoolAdapter {
                 protocol.getMaxThreads(),
                 protocol::setMinSpareThreads,
                 protocol::setMaxThreads);
+        if (protocol.getExecutor() instanceof ThreadPoolExecutor pool
+                && !pool.getQueue().isEmpty()) {
+            // Tomcat starts a thread only for a new request, or for a queued one when its core size grows.
+            pool.setCorePoolSize(settings.maxSize());
+            pool.setCorePoolSize(settings.coreSize());
+        }
     }
 }

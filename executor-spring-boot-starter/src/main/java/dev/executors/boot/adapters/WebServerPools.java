@@ -1,6 +1,7 @@
 package dev.executors.boot.adapters;
 
 import dev.executors.boot.PoolAdapter;
+import dev.executors.boot.internal.registry.Adoptions.Unmanaged;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Map;
@@ -26,10 +27,39 @@ final class WebServerPools {
         // Lambdas, not method references: each adapter is loaded only once its server is known to be present.
         return server.flatMap(it -> call(it, "getTomcat"))
                 .map(tomcat -> TomcatAdapter.of(tomcat))
-                .or(() -> server.flatMap(it -> call(it, "getServer"))
-                        .flatMap(jetty -> call(jetty, "getThreadPool"))
-                        .map(pool -> JettyAdapter.of(pool)))
+                .or(() -> jettysPool(server).map(pool -> JettyAdapter.of(pool)))
                 .orElse(List.of());
+    }
+
+    /** The server, if it has no pool that {@link #of} could give. */
+    static Optional<Unmanaged> leftOut(ApplicationContext context) {
+        if (!of(context).isEmpty()) {
+            return Optional.empty();
+        }
+        Optional<Object> server = call(context, "getWebServer");
+        return server.flatMap(it -> call(it, "getTomcat"))
+                .flatMap(tomcat -> TomcatAdapter.executorOf(tomcat))
+                .map(executor -> leftOut("tomcat", executor))
+                .or(() -> jettysPool(server).map(pool -> leftOut("jetty", pool)));
+    }
+
+    private static Unmanaged leftOut(String name, Object executor) {
+        String type = executor.getClass().getName();
+        return type.contains("Virtual")
+                ? new Unmanaged(
+                        name,
+                        type,
+                        "Each request runs on a virtual thread of its own, so there is no pool to fill, and the JVM does not list such threads.",
+                        "To see where requests wait, run jcmd <pid> Thread.dump_to_file <file>.")
+                : new Unmanaged(
+                        name,
+                        type,
+                        "The server runs its requests on an executor that the application gave it.",
+                        "If that is not listed under another name, pass it to PoolRegistry.adopt, or add a PoolAdapter bean.");
+    }
+
+    private static Optional<Object> jettysPool(Optional<Object> server) {
+        return server.flatMap(it -> call(it, "getServer")).flatMap(jetty -> call(jetty, "getThreadPool"));
     }
 
     private static Optional<Object> call(Object target, String name) {

@@ -111,7 +111,7 @@ class AdviceViewTest {
 
         assertThat(app.get("/applicationTaskExecutor/advice").at("summary"))
                 .asString()
-                .contains("not timed");
+                .contains("Too little was seen");
     }
 
     @Test

@@ -12,7 +12,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
@@ -123,22 +122,21 @@ class DiagnosisViewTest {
     }
 
     @Test
-    void anAdoptedPoolSaysWhatItCannotSee() throws Exception {
-        assertThat(app.get("/legacy/diagnosis").at("verdict")).isEqualTo("not-saturated");
+    void anAdoptedPoolWithABacklogIsToldOnlyWhatItCanChange() {
+        assertThat(app.get("/legacy/diagnosis").at("verdict")).isEqualTo("healthy");
         Semaphore gate = new Semaphore(0);
-        CountDownLatch started = new CountDownLatch(1);
-        app.context.getBean(ThreadPoolExecutor.class).execute(() -> {
-            started.countDown();
-            gate.acquireUninterruptibly();
-        });
-        started.await();
+        ThreadPoolExecutor legacy = app.context.getBean(ThreadPoolExecutor.class);
+        legacy.execute(gate::acquireUninterruptibly);
+        legacy.execute(() -> {});
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> !app.get("/legacy/incidents").at("incidents").equals(List.of()));
 
         var answer = app.get("/legacy/diagnosis");
         gate.release();
 
-        assertThat(answer.at("verdict")).isEqualTo("saturated");
-        assertThat(answer.at("summary")).asString().contains("cannot be seen");
-        assertThat(app.get("/legacy/incidents").status()).isEqualTo(404);
+        assertThat(answer.at("evidence[0]")).asString().contains("1 task waits, the oldest for at least");
+        assertThat(answer.at("changes[0].request")).isEqualTo(Map.of("coreSize", 2, "maxSize", 2, "trial", true));
+        assertThat(answer.body()).doesNotContain("turned away", "run-timeout", "target-wait");
     }
 
     @Test

@@ -123,13 +123,20 @@ class RecordedViewsTest {
     }
 
     @Test
-    void anAdoptedPoolHasAConditionAndNoRecord() {
+    void anAdoptedPoolHasATimelineOfWhatItCountsAndNoTasks() {
         assertThat(app.get("/applicationTaskExecutor").at("condition")).isEqualTo("ok");
-        for (String view : List.of("timeline", "tasks")) {
-            Answer answer = app.get("/applicationTaskExecutor/" + view);
-            assertThat(answer.status()).isEqualTo(404);
-            assertThat(answer.body()).contains("are recorded");
-        }
+        await().atMost(PATIENCE)
+                .until(() -> !app.get("/applicationTaskExecutor/timeline")
+                        .at("timeline")
+                        .equals(List.of()));
+        assertThat(app.get("/applicationTaskExecutor/timeline").at("timeline[0]"))
+                .asInstanceOf(MAP)
+                .containsKeys("threads", "active", "waiting", "arrivals", "completed")
+                .doesNotContainKeys("failed", "turnedAway", "runMillis", "waitMillis");
+
+        Answer tasks = app.get("/applicationTaskExecutor/tasks");
+        assertThat(tasks.status()).isEqualTo(404);
+        assertThat(tasks.body()).contains("have no names");
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.executors.boot.internal.registry;
 
+import dev.executors.PoolStats.Figure;
 import dev.executors.Setting;
 import dev.executors.boot.PoolAdapter;
 import dev.executors.boot.Problem;
@@ -166,8 +167,8 @@ final class ChangeRequest {
      * is the one in use, so that a client can send back all the settings that it has read.
      */
     void checkAgainst(PoolAdapter pool, Map<Setting, Object> inUse, int sizeLimit) {
-        if (trial && !(pool instanceof ManagedAdapter)) {
-            String cause = "cannot be judged in this " + pool.kind() + " pool, whose tasks are not recorded";
+        if (trial && !pool.stats().has(Figure.COMPLETED_TASK_COUNT)) {
+            String cause = "cannot be judged in this " + pool.kind() + " pool, which does not count the tasks that end";
             refuse("trial", true, cause, "Use revertAfter instead.");
         }
         Set<Setting> changeable = pool.changeable();

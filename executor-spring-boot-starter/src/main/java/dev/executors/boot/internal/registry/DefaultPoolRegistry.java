@@ -223,5 +223,6 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
     @Override
     public void close() {
         notifier.close();
+        pools.values().forEach(pool -> pool.recording().close());
     }
 }

@@ -4,24 +4,26 @@ import dev.executors.PoolRecorder;
 import dev.executors.PoolRecorder.Point;
 import dev.executors.boot.PoolAdapter;
 import java.util.List;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** The record of one registered pool. It starts when the pool joins the registry, and ends when it leaves. */
 public class Recording {
-    private final @Nullable PoolRecorder recorder;
+    private final PoolRecorder recorder;
 
     Recording(String name, PoolAdapter adapter) {
-        recorder = adapter instanceof ManagedAdapter managed ? PoolRecorder.of(managed.executor()) : null;
+        recorder = adapter instanceof ManagedAdapter managed
+                ? PoolRecorder.of(managed.executor())
+                : PoolRecorder.poll(name, adapter);
     }
 
-    public Optional<PoolRecorder> recorder() {
-        return Optional.ofNullable(recorder);
+    public PoolRecorder recorder() {
+        return recorder;
     }
 
     List<Point> timeline() {
-        return recorder().map(PoolRecorder::timeline).orElse(List.of());
+        return recorder.timeline();
     }
 
-    void close() {}
+    void close() {
+        recorder.stopPolling();
+    }
 }

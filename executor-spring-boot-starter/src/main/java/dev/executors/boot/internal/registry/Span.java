@@ -1,6 +1,8 @@
 package dev.executors.boot.internal.registry;
 
+import dev.executors.PoolCondition;
 import dev.executors.PoolRecorder.Point;
+import dev.executors.PoolStats.Figure;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -32,7 +34,16 @@ record Span(
                 point.meanRun() == null ? 0 : point.meanRun().toNanos() / 1e9 * point.completed(),
                 point.active() * point.seconds(),
                 point.threads() * point.seconds(),
-                point.waiting() > 0 || point.turnedAway() > 0);
+                isCongested(point));
+    }
+
+    /** A pool that does not show its waiting or refused tasks is taken to have some, unless it has a thread to spare. */
+    private static boolean isCongested(Point point) {
+        boolean noSpareThread = !point.has(Figure.ACTIVE_COUNT) || point.active() >= point.threadLimit();
+        return point.waiting() > 0
+                || point.turnedAway() > 0
+                || (!point.has(Figure.QUEUE_SIZE) && noSpareThread)
+                || (!point.has(Figure.REJECTED) && point.condition() == PoolCondition.FULL);
     }
 
     static Span sum(List<Span> spans) {

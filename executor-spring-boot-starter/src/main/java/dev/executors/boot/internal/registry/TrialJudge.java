@@ -1,6 +1,7 @@
 package dev.executors.boot.internal.registry;
 
 import dev.executors.PoolRecorder.Point;
+import dev.executors.PoolStats.Figure;
 import dev.executors.boot.Trial;
 import dev.executors.boot.Trial.Outcome;
 import java.time.Duration;
@@ -37,6 +38,7 @@ final class TrialJudge {
     /** How far a real rate wanders by itself, however many tasks are counted. */
     private static final double DRIFT = 0.03;
 
+    private final boolean countsFailures;
     private final int stepSeconds;
     private final List<Span> before;
     private final List<Span> congestedBefore;
@@ -44,6 +46,7 @@ final class TrialJudge {
 
     /** Takes the points up to the change, oldest first, since the settings that it replaces came into force. */
     TrialJudge(List<Point> points) {
+        countsFailures = points.stream().allMatch(point -> point.has(Figure.FAILED_TASK_COUNT));
         stepSeconds = (int) Math.max(1, Math.min(LONGEST_STEP_SECONDS, runSeconds(points)));
         int wholeSteps = Math.min(STEPS_BEFORE, points.size() / stepSeconds);
         before = Span.steps(last(wholeSteps * stepSeconds, points), stepSeconds);
@@ -135,7 +138,7 @@ final class TrialJudge {
 
     private boolean gains(Span after, double inFlight, Noise noise) {
         // More arrivals would have kept the earlier threads busier too, if they had any time to spare.
-        double spare = baseline.threadSeconds() / baseline.runSeconds();
+        double spare = baseline.runSeconds() > 0 ? baseline.threadSeconds() / baseline.runSeconds() : 1;
         double load = after.arrivalRate() / baseline.arrivalRate();
         double expected = baseline.rate() * (spare > 1 && load > 1 && baseline.rate() > 0 ? Math.min(spare, load) : 1);
         // The pool may have been on the mend already.
@@ -196,7 +199,8 @@ final class TrialJudge {
     }
 
     private String rates(Span after) {
-        return "Successful tasks a second: " + rate(baseline) + " before, " + rate(after) + " after.";
+        String what = countsFailures ? "Successful tasks a second: " : "Finished tasks a second, failures included: ";
+        return what + rate(baseline) + " before, " + rate(after) + " after.";
     }
 
     private static String rate(Span span) {

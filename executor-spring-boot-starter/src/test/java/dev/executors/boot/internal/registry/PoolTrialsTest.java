@@ -22,6 +22,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.BeforeEach;
@@ -41,8 +42,8 @@ class PoolTrialsTest extends RegistryFixture {
             now = now.plusSeconds(1);
             int threads = executor.settings().maxSize();
             Duration run = Duration.ofMillis(200);
-            timeline.add(
-                    new Point(now, 1, threads, threads, threads, 200, 500, rate, 0, 0, null, run, PoolCondition.FULL));
+            timeline.add(new Point(
+                    now, 1, threads, threads, threads, 200, 500, rate, 0, 0, null, run, PoolCondition.FULL, Set.of()));
             orders.trials().check();
         }
     }

@@ -81,7 +81,7 @@ abstract class RegistryFixture {
 
         @Override
         public PoolStats stats() {
-            throw new UnsupportedOperationException();
+            return PoolStats.builder().build();
         }
 
         @Override

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.DoubleUnaryOperator;
 
@@ -189,7 +190,8 @@ final class SimulatedPool {
                 turnedAway,
                 null,
                 meanRun,
-                PoolCondition.OK));
+                PoolCondition.OK,
+                Set.of()));
         arrivals = completed = failed = turnedAway = 0;
         runSeconds = 0;
         mostActive = mostWaiting = 0;

@@ -1,0 +1,148 @@
+package dev.executors;
+
+import static dev.executors.PoolStats.Figure.ACTIVE_COUNT;
+import static dev.executors.PoolStats.Figure.COMPLETED_TASK_COUNT;
+import static dev.executors.PoolStats.Figure.FAILED_TASK_COUNT;
+import static dev.executors.PoolStats.Figure.OLDEST_WAIT;
+import static dev.executors.PoolStats.Figure.QUEUE_SIZE;
+
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+
+/** What a series of a pool's counts shows of its tasks' times. Times are in nanoseconds. Thread-safe. */
+final class CountHistory {
+    private static final TaskNames.Name NAME = new TaskNames().given(RecordedPool.UNNAMED);
+
+    /** Bounds the memory. Fewer marks only make the oldest wait look shorter. */
+    private static final int MAX_MARKS = 2400;
+
+    /** Some tasks, and the seconds that they took together. */
+    record Total(long count, double seconds) {
+        static final Total NONE = new Total(0, 0);
+    }
+
+    /** The runs that ended and the waits that ended, and how many of those waits were too long. */
+    record Times(Total runs, Total waits, long late) {}
+
+    /** By this time, so many tasks had been accepted. */
+    private record Mark(long at, long accepted) {}
+
+    /** Little's law: the time that tasks spend in a state is the number of them in it, summed over the time. */
+    private static final class Occupancy {
+        /** What no task that has left accounts for yet. */
+        double seconds;
+
+        /** Short tasks are seldom seen. They are held back until one is, so that no time is ever given as 0. */
+        long unseen;
+
+        Total add(int before, int now, long left, double elapsed) {
+            seconds += (before + (double) now) / 2 * elapsed;
+            unseen += left;
+            if (unseen == 0 || seconds == 0) {
+                return Total.NONE;
+            }
+            // The tasks that are still there keep their share.
+            Total total = new Total(unseen, now == 0 ? seconds : seconds * unseen / (unseen + now));
+            seconds -= total.seconds;
+            unseen = 0;
+            return total;
+        }
+    }
+
+    private final Occupancy running = new Occupancy();
+    private final Occupancy waiting = new Occupancy();
+
+    /** Oldest first. */
+    private final Deque<Mark> marks = new ArrayDeque<>(0);
+
+    private PoolStats last = PoolStats.builder().build();
+    private long lastAt;
+    private long changedAt;
+    private long backlogSince = Ticker.NEVER;
+
+    // These only grow, although a pool that is restarted counts from 0 again.
+    private long completed;
+    private long failed;
+
+    /** Takes the next counts, and estimates the times since the last. */
+    synchronized Times add(PoolStats stats, long now, long targetWait) {
+        long ended = stats.growthOf(COMPLETED_TASK_COUNT, PoolStats::completedTaskCount, last);
+        long started = stats.growthOf(COMPLETED_TASK_COUNT, CountHistory::started, last);
+        double elapsed = (now - lastAt) / 1e9;
+        boolean counted = stats.has(COMPLETED_TASK_COUNT) && last.has(COMPLETED_TASK_COUNT);
+        Total runs = counted && stats.has(ACTIVE_COUNT)
+                ? running.add(last.activeCount(), stats.activeCount(), ended, elapsed)
+                : Total.NONE;
+        Total waits = counted && stats.has(QUEUE_SIZE)
+                ? waiting.add(last.waitingCount(), stats.waitingCount(), started, elapsed)
+                : Total.NONE;
+        completed += ended;
+        failed += stats.growthOf(FAILED_TASK_COUNT, PoolStats::failedTaskCount, last);
+
+        if (!isUnchanged(stats)) {
+            changedAt = now;
+        }
+        backlogSince = stats.waitingCount() > 0 ? Math.min(backlogSince, now) : Ticker.NEVER;
+        mark(stats, now);
+        last = stats;
+        lastAt = now;
+        return new Times(runs, waits, waits.seconds * 1e9 > (double) waits.count * targetWait ? waits.count : 0);
+    }
+
+    private void mark(PoolStats stats, long now) {
+        long started = started(stats);
+        long accepted = started + stats.waitingCount();
+        if (stats.waitingCount() == 0
+                || !stats.has(COMPLETED_TASK_COUNT)
+                || stats.completedTaskCount() < last.completedTaskCount()) {
+            marks.clear();
+            return;
+        }
+        marks.removeIf(mark -> mark.accepted <= started);
+        if (marks.isEmpty() || (marks.size() < MAX_MARKS && accepted > marks.getLast().accepted)) {
+            marks.addLast(new Mark(now, accepted));
+        }
+    }
+
+    private static long started(PoolStats stats) {
+        return stats.completedTaskCount() + stats.activeCount();
+    }
+
+    /** If fewer tasks have started than had been accepted at some time, one of those has waited since then. */
+    synchronized PoolStats withOldestWait(PoolStats stats, long now) {
+        if (stats.has(OLDEST_WAIT) || stats.waitingCount() == 0) {
+            return stats;
+        }
+        long since = marks.stream()
+                .filter(mark -> mark.accepted > started(stats))
+                .mapToLong(Mark::at)
+                .findFirst()
+                .orElse(now);
+        return stats.withOldestWait(Duration.ofNanos(Math.max(0, now - since)));
+    }
+
+    /** For how long no task has started or ended, which every running task is at least as old as; 0 if none runs. */
+    synchronized long unchangedFor(PoolStats stats, long now) {
+        return stats.activeCount() > 0 && isUnchanged(stats) ? Math.max(0, now - changedAt) : 0;
+    }
+
+    private boolean isUnchanged(PoolStats stats) {
+        return stats.has(COMPLETED_TASK_COUNT)
+                && stats.completedTaskCount() == last.completedTaskCount()
+                && stats.activeCount() == last.activeCount();
+    }
+
+    /** For how long every count has shown waiting tasks. */
+    synchronized long backlogFor(long now) {
+        return Math.max(0, now - backlogSince);
+    }
+
+    synchronized void forgetBacklog() {
+        backlogSince = Ticker.NEVER;
+    }
+
+    synchronized RunningTasks tasks(long oldest, long youngest) {
+        return new RunningTasks(NAME, completed, failed, running.seconds * 1e9, oldest, youngest);
+    }
+}

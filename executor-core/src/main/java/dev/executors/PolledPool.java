@@ -1,0 +1,208 @@
+package dev.executors;
+
+import static dev.executors.PoolStats.Figure.ACTIVE_COUNT;
+import static dev.executors.PoolStats.Figure.COMPLETED_TASK_COUNT;
+import static java.lang.System.Logger.Level.WARNING;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An {@link ObservedPool}, for its recorder. It has no hooks, so what its tasks do is inferred from its counts and its threads.
+ * Each inference errs towards calm, so that a busy pool that keeps up has no incidents. One thread at a time calls {@link
+ * #poll}; any thread may call the other methods.
+ */
+final class PolledPool extends RecordedPool {
+    private static final System.Logger LOGGER = System.getLogger("dev.executors");
+    private static final long QUIET_NANOS = TimeUnit.MINUTES.toNanos(10);
+
+    /** A server whose threads have been held for this long is congested, although no request waits yet. */
+    private static final long REQUEST_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    /** With no count of completions, a backlog must outlast the target wait by this much to be congestion. */
+    private static final long LASTING_NANOS = TimeUnit.SECONDS.toNanos(3);
+
+    /**
+     * What a poll has inferred.
+     *
+     * @param congested whether it found congestion that the oldest wait does not show
+     * @param held for how long half of the threads have been in their tasks, if the pool has none to spare
+     */
+    private record Poll(Status status, List<Thread> threads, boolean congested, long held) {}
+
+    private final String name;
+    private final ObservedPool pool;
+    private final Ticker ticker;
+    private final CountHistory counts = new CountHistory();
+    private final ThreadWatch watch;
+    private volatile Poll last;
+    private volatile long quietUntil;
+
+    PolledPool(String name, ObservedPool pool, Ticker ticker) {
+        this.name = name;
+        this.pool = pool;
+        this.ticker = ticker;
+        this.watch = new ThreadWatch(pool::isBusy);
+        EffectiveSettings unread = new EffectiveSettings(PoolSettings.builder().build(), false, false);
+        Status nothing =
+                new Status(PoolState.RUNNING, unread, PoolStats.builder().build(), counts.tasks(0, -1), false, false);
+        this.last = new Poll(nothing, List.of(), false, 0);
+    }
+
+    /** Reads the pool, for {@link #statusToRecord}, and gives the meter its estimates of the times. */
+    void poll(LoadMeter meter) {
+        PoolSettings settings = pool.settings();
+        PoolState state = pool.state();
+        List<Thread> threads = List.copyOf(pool.threads());
+        PoolStats stats = pool.stats();
+        long now = ticker.now();
+        long targetWait = Ticker.nanos(settings.targetWait());
+        watch.update(threads, now);
+        CountHistory.Times times = counts.add(stats, now, targetWait);
+
+        long held = held(stats, now);
+        boolean congested =
+                (pool.servesRequests() && held >= REQUEST_NANOS) || hasLastingBacklog(stats, now, targetWait);
+        // The longest that a task was seen to run teaches what is usual here, as the mean alone would not.
+        meter.estimated(times, held < last.held ? last.held : -1);
+
+        long youngest = stats.has(COMPLETED_TASK_COUNT) ? counts.unchangedFor(stats, now) : held;
+        RunningTasks tasks = counts.tasks(held, youngest > 0 ? youngest : -1);
+        last = new Poll(status(state, settings, stats, tasks, congested), threads, congested, held);
+    }
+
+    /** Tasks of all kinds share one name here, so a long one is no trouble until it leaves the pool with no thread. */
+    private long held(PoolStats stats, long now) {
+        if (stats.has(ACTIVE_COUNT)) {
+            return stats.activeCount() < stats.threadLimit()
+                    ? 0
+                    : Math.max(watch.medianStillness(now), counts.unchangedFor(stats, now));
+        }
+        return watch.medianStillness(now) < StuckRule.MIN_NANOS ? 0 : watch.medianTaskAge(now);
+    }
+
+    private boolean hasLastingBacklog(PoolStats stats, long now, long targetWait) {
+        if (stats.has(COMPLETED_TASK_COUNT) || counts.backlogFor(now) - LASTING_NANOS < targetWait) {
+            return false;
+        }
+        // A broker's count may be out of date, or other instances may share the work.
+        if (!stats.has(ACTIVE_COUNT) && watch.allIdle()) {
+            counts.forgetBacklog();
+            return false;
+        }
+        return true;
+    }
+
+    private Status status(
+            PoolState state, PoolSettings settings, PoolStats counted, RunningTasks tasks, boolean congested) {
+        PoolStats stats = counts.withOldestWait(counted, ticker.now());
+        boolean late = congested || stats.waitsLongerThan(settings.targetWait());
+        return new Status(state, new EffectiveSettings(settings, false, false), stats, tasks, late, false);
+    }
+
+    @Override
+    EffectiveSettings effectiveSettings() {
+        return last.status.settings();
+    }
+
+    @Override
+    Status status() {
+        Poll poll = last;
+        return status(pool.state(), pool.settings(), pool.stats(), poll.status.tasks(), poll.congested);
+    }
+
+    @Override
+    Status statusToRecord() {
+        return last.status;
+    }
+
+    @Override
+    public PoolActivity activity() {
+        List<Thread> threads = new ArrayList<>(pool.threads());
+        long now = ticker.now();
+        long unchangedFor = counts.unchangedFor(pool.stats(), now);
+        watch.update(threads, now);
+        List<PoolActivity.Running> running = new ArrayList<>();
+        watch.busy(now).forEach((thread, still) -> {
+            // A server's own thread asks for the diagnosis.
+            if (!thread.equals(Thread.currentThread())) {
+                Duration age = Duration.ofNanos(Math.max(still, unchangedFor));
+                running.add(new PoolActivity.Running(thread, UNNAMED, Runnable.class, null, 0, age));
+            }
+        });
+        running.forEach(task -> threads.remove(task.thread()));
+        return new PoolActivity(List.copyOf(running), List.copyOf(threads), List.of(), List.of());
+    }
+
+    @Override
+    public String name() {
+        return name;
+    }
+
+    @Override
+    public boolean isScheduler() {
+        return false;
+    }
+
+    @Override
+    public PoolState state() {
+        return pool.state();
+    }
+
+    @Override
+    public PoolSettings settings() {
+        return pool.settings();
+    }
+
+    @Override
+    public boolean canChange(Setting setting) {
+        return pool.changeable().contains(setting);
+    }
+
+    @Override
+    public PoolStats stats() {
+        return counts.withOldestWait(pool.stats(), ticker.now());
+    }
+
+    @Override
+    public List<TaskStats> taskStats() {
+        return List.of();
+    }
+
+    @Override
+    public boolean isBusy(List<StackTraceElement> stack) {
+        return pool.isBusy(stack);
+    }
+
+    @Override
+    Ticker ticker() {
+        return ticker;
+    }
+
+    @Override
+    @Nullable
+    List<Thread> cpuThreads() {
+        List<Thread> threads = last.threads;
+        return threads.isEmpty() ? null : threads;
+    }
+
+    @Override
+    void guard(Runnable code) {
+        try {
+            code.run();
+        } catch (Throwable thrown) {
+            long now = ticker.now();
+            if (now >= quietUntil) {
+                quietUntil = now + QUIET_NANOS;
+                LOGGER.log(
+                        WARNING,
+                        "Pool '" + name + "' could not be recorded. That is tried again each second, and further"
+                                + " failures are not logged for 10m.",
+                        thrown);
+            }
+        }
+    }
+}

@@ -1,0 +1,319 @@
+package dev.executors;
+
+import static dev.executors.Eventually.until;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import dev.executors.PoolRecorder.Point;
+import dev.executors.PoolStats.Figure;
+import dev.executors.scaling.Advice;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.DoubleFunction;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** A pool's counts are a function of the time, and the test makes each poll when it is due. */
+class PolledPoolTest {
+    private record Due(Runnable poll, long after) {}
+
+    private final FakeTicker clock = new FakeTicker();
+    private final Queue<Due> due = new ArrayDeque<>();
+    private final List<Thread> threads = new ArrayList<>();
+    private final Semaphore gate = new Semaphore(0);
+    private final AtomicInteger stacksRead = new AtomicInteger();
+    private DoubleFunction<PoolStats.Builder> counts = seconds -> counts(0, 0, 0);
+    private boolean servesRequests;
+    private boolean threadsBusy = true;
+
+    private final PoolRecorder recorder = PoolRecorder.poll(
+            new PolledPool(
+                    "legacy",
+                    new Fake(
+                            () -> counts.apply(clock.now() / 1e9).threadLimit(4).build()),
+                    clock),
+            (poll, after) -> due.add(new Due(poll, after)));
+
+    private class Fake implements ObservedPool {
+        private final Supplier<PoolStats> stats;
+
+        Fake(Supplier<PoolStats> stats) {
+            this.stats = stats;
+        }
+
+        @Override
+        public PoolState state() {
+            return PoolState.RUNNING;
+        }
+
+        @Override
+        public PoolStats stats() {
+            return stats.get();
+        }
+
+        @Override
+        public PoolSettings settings() {
+            return PoolSettings.builder()
+                    .growth(Growth.THREADS_FIRST)
+                    .coreSize(2)
+                    .maxSize(4)
+                    .build();
+        }
+
+        @Override
+        public Collection<Thread> threads() {
+            return threads;
+        }
+
+        @Override
+        public boolean isBusy(List<StackTraceElement> stack) {
+            stacksRead.incrementAndGet();
+            return threadsBusy;
+        }
+
+        @Override
+        public boolean servesRequests() {
+            return servesRequests;
+        }
+    }
+
+    @AfterEach
+    void endThreads() {
+        gate.release(threads.size());
+    }
+
+    @Test
+    void ratesAndTimesFollowFromTheCounts() {
+        counts = seconds -> counts(3, 2, 200 * seconds);
+        pass(20);
+
+        assertThat(lastPoint())
+                .returns(200L, Point::arrivals)
+                .returns(200L, Point::completed)
+                .returns(false, point -> point.has(Figure.REJECTED))
+                .returns(false, point -> point.has(Figure.FAILED_TASK_COUNT))
+                .returns(Duration.ofMillis(15), Point::meanRun)
+                .returns(Duration.ofMillis(10), Point::meanWait);
+        assertThat(recorder.usual().orElseThrow().arrivalsPerSecond()).isCloseTo(200, within(1.0));
+    }
+
+    @Test
+    void tasksThatAreNeverSeenHaveNoTimes() {
+        counts = seconds -> counts(0, 0, 20 * seconds);
+        pass(10);
+
+        assertThat(lastPoint())
+                .returns(20L, Point::completed)
+                .returns(null, Point::meanRun)
+                .returns(null, Point::meanWait);
+    }
+
+    @Test
+    void aPoolThatIsAlwaysBusyAndKeepsUpIsInNoTroubleAndHasNoStackRead() {
+        holdThreads();
+        counts = seconds -> counts(3, 100, 10_000 * seconds);
+        pass(600);
+
+        assertThat(recorder.troubles()).isEmpty();
+        assertThat(recorder.timeline()).extracting(Point::condition).containsOnly(PoolCondition.OK);
+        assertThat(stacksRead).hasValue(0);
+    }
+
+    @Test
+    void theOldestWaitIsTheLeastThatTheCountsProve() {
+        counts = seconds -> counts(4, 40, 8 * seconds);
+        pass(20);
+
+        assertThat(recorder.pool().stats().oldestWait()).isBetween(Duration.ofMillis(4500), Duration.ofSeconds(5));
+        assertThat(recorder.condition()).isEqualTo(PoolCondition.SATURATED);
+        assertThat(recorder.troubles()).singleElement().matches(trouble -> trouble.ended() == null);
+
+        counts = seconds -> counts(0, 0, 300);
+        pass(7);
+        assertThat(recorder.troubles()).singleElement().matches(trouble -> trouble.ended() != null);
+    }
+
+    @Test
+    void aPoolInWhichNothingEndsIsStalled() {
+        counts = seconds -> counts(4, 1, 7);
+        pass(29);
+        assertThat(recorder.condition()).isEqualTo(PoolCondition.SATURATED);
+        pass(2);
+        assertThat(recorder.condition()).isEqualTo(PoolCondition.STALLED);
+    }
+
+    @Test
+    void loopsThatNeverEndAreNoTrouble() {
+        counts = seconds -> counts(4, 0, 0);
+        pass(600);
+
+        assertThat(recorder.troubles()).isEmpty();
+    }
+
+    @Test
+    void aLongJobThatTakesEveryThreadIsStuckOnlyOnce() {
+        counts = seconds -> counts(1, 0, 100 * seconds);
+        pass(10);
+        for (int job = 0; job < 3; job++) {
+            int before = 2000 + 100 * job;
+            counts = seconds -> counts(4, 0, before);
+            pass(20);
+            counts = seconds -> counts(0, 0, before + 100);
+            pass(10);
+        }
+
+        assertThat(recorder.troubles()).hasSize(1);
+    }
+
+    @Test
+    void aServerWhoseThreadsAreAllHeldIsInTroubleBeforeAnyRequestWaits() {
+        servesRequests = true;
+        counts = seconds -> counts(3, 0, 0);
+        pass(60);
+        assertThat(recorder.troubles()).isEmpty();
+
+        counts = seconds -> counts(4, 0, 0);
+        pass(3);
+        assertThat(recorder.troubles()).hasSize(1);
+    }
+
+    @Test
+    void consumersWithNoCountsAreStuckWhenTheirStacksSayThatTheyAreBusy() {
+        holdThreads();
+        counts = seconds -> PoolStats.builder().poolSize(4);
+        pass(70);
+
+        assertThat(recorder.condition()).isEqualTo(PoolCondition.STUCK);
+        assertThat(recorder.troubles()).hasSize(1);
+        assertThat(stacksRead).as("a thread that has not moved is read once").hasValueLessThanOrEqualTo(8);
+        assertThat(lastPoint())
+                .returns(false, Point::hasArrivals)
+                .returns(false, point -> point.has(Figure.ACTIVE_COUNT));
+        assertThat(recorder.recent(Duration.ofSeconds(5)).arrivalsPerSecond()).isNaN();
+    }
+
+    @Test
+    void idleConsumersAreInNoTroubleWhateverTheBrokersCountSays() {
+        holdThreads();
+        threadsBusy = false;
+        counts = seconds -> PoolStats.builder().poolSize(4).queueSize(50);
+        pass(120);
+
+        assertThat(recorder.troubles()).isEmpty();
+    }
+
+    @Test
+    void withNoCompletionsOnlyABacklogThatLastsIsTrouble() {
+        counts = seconds -> PoolStats.builder().activeCount(4).queueSize(seconds % 3 < 2.5 ? 9 : 0);
+        pass(60);
+        assertThat(recorder.troubles()).isEmpty();
+
+        counts = seconds -> PoolStats.builder().activeCount(4).queueSize(9);
+        pass(7);
+        assertThat(recorder.troubles()).hasSize(1);
+        assertThat(SizingAdvisor.of(recorder).advice().summary()).contains("does not count the tasks that end");
+    }
+
+    @Test
+    void aFigureThatComesAndGoesOrStartsAgainMakesNoSpike() {
+        counts = seconds -> counts(1, 0, 1_000_000 + 20 * seconds);
+        pass(3);
+        counts = seconds -> PoolStats.builder();
+        pass(3);
+        assertThat(lastPoint().has(Figure.COMPLETED_TASK_COUNT)).isFalse();
+        counts = seconds -> counts(1, 0, 1_000_000 + 20 * seconds);
+        pass(3);
+        counts = seconds -> counts(1, 0, 20 * seconds);
+        pass(3);
+
+        assertThat(recorder.timeline()).allMatch(point -> point.completed() <= 25 && point.arrivals() <= 25);
+        assertThat(lastPoint().completed()).isEqualTo(20);
+    }
+
+    @Test
+    void adviceFollowsFromTheEstimatesAndKeepsTheMaxSize() {
+        counts = seconds -> counts(seconds % 1 < 0.2 ? 1 : 0, 0, 100 * seconds);
+        pass(60);
+
+        Advice advice = SizingAdvisor.of(recorder).advice();
+        assertThat(advice.measured().arrivalsPerSecond()).isCloseTo(100, within(2.0));
+        assertThat(advice.measured().runSeconds()).isCloseTo(0.0025, within(0.0003));
+        assertThat(advice.sizes()).returns(1, Advice.Sizes::coreSize).returns(4, Advice.Sizes::maxSize);
+    }
+
+    @Test
+    void aPoolThatThrowsIsPolledAgainUntilThePollingIsStopped() {
+        counts = seconds -> {
+            throw new NoClassDefFoundError("a library of the adapter");
+        };
+        pass(3);
+        counts = seconds -> counts(1, 0, 20 * seconds);
+        pass(3);
+        assertThat(lastPoint().completed()).isEqualTo(20);
+
+        recorder.stopPolling();
+        due.remove().poll.run();
+        assertThat(due).isEmpty();
+    }
+
+    @Test
+    void poolsThatHangHoldUpNeitherOtherPoolsNorTheirOwnTimeline() {
+        Semaphore hang = new Semaphore(0);
+        List<PoolRecorder> recorders = new ArrayList<>();
+        for (int i = 0; i < 8; i++) {
+            recorders.add(PoolRecorder.poll("hung", new Fake(() -> {
+                hang.acquireUninterruptibly();
+                return PoolStats.builder().build();
+            })));
+        }
+        until(() -> hang.getQueueLength() == 8);
+        PoolRecorder sound =
+                PoolRecorder.poll("sound", new Fake(() -> counts(0, 0, 0).build()));
+        try {
+            until(() -> !sound.timeline().isEmpty());
+            assertThat(recorders.get(0).timeline()).isEmpty();
+            assertThat(hang.getQueueLength()).as("one poll for each pool").isEqualTo(8);
+        } finally {
+            sound.stopPolling();
+            recorders.forEach(PoolRecorder::stopPolling);
+            hang.release(8);
+        }
+    }
+
+    private static PoolStats.Builder counts(int active, int waiting, double completed) {
+        return PoolStats.builder()
+                .poolSize(4)
+                .activeCount(active)
+                .queueSize(waiting)
+                .completedTaskCount(Math.round(completed));
+    }
+
+    private void holdThreads() {
+        for (int i = 0; i < 4; i++) {
+            Thread thread = new Thread(gate::acquireUninterruptibly);
+            thread.start();
+            threads.add(thread);
+        }
+        until(() -> threads.stream().allMatch(thread -> thread.getState() == Thread.State.WAITING));
+    }
+
+    private void pass(int seconds) {
+        for (long end = clock.now() + seconds * 1_000_000_000L; clock.now() < end; ) {
+            Due next = due.remove();
+            clock.advance(Duration.ofNanos(next.after));
+            next.poll.run();
+        }
+    }
+
+    private Point lastPoint() {
+        List<Point> points = recorder.timeline();
+        return points.get(points.size() - 1);
+    }
+}
