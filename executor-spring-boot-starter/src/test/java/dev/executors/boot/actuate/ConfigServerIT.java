@@ -22,9 +22,19 @@ class ConfigServerIT {
     @EnableConfigServer
     static class Server {}
 
+    private RunningApp server() {
+        return new RunningApp(
+                Server.class,
+                "spring.profiles.active=native",
+                "spring.cloud.config.enabled=false",
+                "spring.cloud.config.server.native.search-locations=" + repository.toUri());
+    }
+
+    /** Its argument outranks whatever the server says of Tomcat's core size. */
     private static RunningApp instanceOf(RunningApp server) {
         return new RunningApp(
                 Plain.class,
+                "executors.adopted.tomcat.core-size=5",
                 RunningApp.WRITABLE,
                 "spring.application.name=shop",
                 "management.endpoint.env.show-values=always",
@@ -44,13 +54,25 @@ class ConfigServerIT {
     }
 
     @Test
+    void aRefreshResizesAnAdoptedPool() throws IOException {
+        Path file = repository.resolve("shop.yml");
+        Files.writeString(file, "executors.adopted.tomcat: {core-size: 7, max-size: 30}");
+        try (var server = server();
+                var app = instanceOf(server)) {
+            assertThat(app.get("/tomcat").at("settings.maxSize")).isEqualTo(30);
+            assertThat(app.get("").at("reload.shadowed[*].inForce")).isEqualTo(List.of("5"));
+
+            Files.writeString(file, "executors.adopted.tomcat.max-size: 40");
+            app.send("POST", "refresh", "");
+            assertThat(app.get("/tomcat").at("settings.maxSize")).isEqualTo(40);
+            assertThat(app.get("").at("reload.shadowed[*]")).isEqualTo(List.of());
+        }
+    }
+
+    @Test
     void aRefreshReachesEveryInstance() throws IOException {
         publish("core-size: 2, max-size: 4, keep-alive: 5s");
-        try (var server = new RunningApp(
-                        Server.class,
-                        "spring.profiles.active=native",
-                        "spring.cloud.config.enabled=false",
-                        "spring.cloud.config.server.native.search-locations=" + repository.toUri());
+        try (var server = server();
                 var first = instanceOf(server);
                 var second = instanceOf(server)) {
             second.post("orders", "{'maxSize': 20}");
@@ -58,6 +80,7 @@ class ConfigServerIT {
             publish("core-size: 3, max-size: 6, daemon: true", first, second);
             assertThat(sizes(first)).isEqualTo("{coreSize=3, maxSize=6}");
             assertThat(sizes(second)).isEqualTo("{coreSize=3, maxSize=20}");
+            assertThat(second.get("").at("reload.shadowed[*].value")).isEqualTo(List.of("6"));
             assertThat(first.get("/orders").at("settings.keepAlive")).isEqualTo("1m");
             assertThat(first.get("").at("reload.pendingRestart")).isEqualTo(List.of("executors.pools.orders.daemon"));
 
