@@ -25,6 +25,9 @@ final class PolledPool extends RecordedPool {
     /** With no count of completions, a backlog must outlast the target wait by this much to be congestion. */
     private static final long LASTING_NANOS = TimeUnit.SECONDS.toNanos(3);
 
+    /** A parallel stream splits its work into up to so many parts for each thread. They are no backlog while it computes. */
+    private static final int PARTS_PER_THREAD = 8;
+
     /**
      * What a poll has inferred.
      *
@@ -77,7 +80,7 @@ final class PolledPool extends RecordedPool {
     /** Tasks of all kinds share one name here, so a long one is no trouble until it leaves the pool with no thread. */
     private long held(PoolStats stats, long now) {
         if (stats.has(ACTIVE_COUNT)) {
-            return stats.activeCount() < stats.threadLimit()
+            return stats.activeCount() < Math.max(stats.threadLimit(), stats.poolSize())
                     ? 0
                     : Math.max(watch.medianStillness(now), counts.unchangedFor(stats, now));
         }
@@ -89,7 +92,11 @@ final class PolledPool extends RecordedPool {
             return false;
         }
         // A broker's count may be out of date, or other instances may share the work.
-        if (!stats.has(ACTIVE_COUNT) && watch.allIdle()) {
+        boolean unclaimed = !stats.has(ACTIVE_COUNT) && watch.allIdle();
+        boolean split = !pool.servesRequests()
+                && stats.waitingCount() <= PARTS_PER_THREAD * (stats.poolSize() + 1L)
+                && watch.mostCompute(now);
+        if (unclaimed || split) {
             counts.forgetBacklog();
             return false;
         }

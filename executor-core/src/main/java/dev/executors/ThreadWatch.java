@@ -77,6 +77,14 @@ final class ThreadWatch {
         return median(threads.keySet().stream().mapToLong(thread -> busy.getOrDefault(thread, 0L)));
     }
 
+    /** Whether at least half of the threads had moved at the update made now, and can run. It reads no stacks. */
+    synchronized boolean mostCompute(long now) {
+        long computing = threads.entrySet().stream()
+                .filter(entry -> entry.getValue().since >= now && entry.getKey().getState() == Thread.State.RUNNABLE)
+                .count();
+        return computing > 0 && 2 * computing >= threads.size();
+    }
+
     /** Whether there are threads, and none is in a task. */
     synchronized boolean allIdle() {
         return !threads.isEmpty() && busy(0).isEmpty();

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.DoubleFunction;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
@@ -30,6 +31,8 @@ class PolledPoolTest {
     private final Semaphore gate = new Semaphore(0);
     private final AtomicInteger stacksRead = new AtomicInteger();
     private DoubleFunction<PoolStats.Builder> counts = seconds -> counts(0, 0, 0);
+    private Runnable beforePoll = () -> {};
+    volatile Object allocated;
     private boolean servesRequests;
     private boolean threadsBusy = true;
 
@@ -222,6 +225,40 @@ class PolledPoolTest {
     }
 
     @Test
+    void aFewPartsOfAComputationAreNoBacklogButManyAre() {
+        AtomicLong steps = new AtomicLong();
+        Thread computing = new Thread(() -> {
+            while (!gate.tryAcquire()) {
+                allocated = new int[steps.incrementAndGet() % 2 == 0 ? 1 : 2];
+            }
+        });
+        computing.start();
+        threads.add(computing);
+        beforePoll = () -> {
+            long before = steps.get();
+            until(() -> steps.get() > before + 1);
+        };
+
+        counts = seconds -> PoolStats.builder().poolSize(1).activeCount(1).queueSize(7);
+        pass(8);
+        assertThat(recorder.troubles()).isEmpty();
+
+        counts = seconds -> PoolStats.builder().poolSize(1).activeCount(1).queueSize(500);
+        pass(6);
+        assertThat(recorder.troubles()).hasSize(1);
+    }
+
+    @Test
+    void idleThreadsAboveALoweredLimitAreNotHeld() {
+        holdThreads();
+        servesRequests = true;
+        counts = seconds -> PoolStats.builder().poolSize(50).activeCount(5).queueSize(0);
+        pass(10);
+
+        assertThat(recorder.troubles()).isEmpty();
+    }
+
+    @Test
     void aFigureThatComesAndGoesOrStartsAgainMakesNoSpike() {
         counts = seconds -> counts(1, 0, 1_000_000 + 20 * seconds);
         pass(3);
@@ -308,6 +345,7 @@ class PolledPoolTest {
         for (long end = clock.now() + seconds * 1_000_000_000L; clock.now() < end; ) {
             Due next = due.remove();
             clock.advance(Duration.ofNanos(next.after));
+            beforePoll.run();
             next.poll.run();
         }
     }

@@ -131,12 +131,7 @@ final class BlockedWorkerRules {
                         certain ? MoreThreads.WOULD_NOT_HELP : MoreThreads.UNKNOWN,
                         "%s of %s busy workers are blocked at one place, %s."
                                 .formatted(observation.workers(group), observation.busy(), oldest.describe()))
-                .addEvidence("Their tasks have run for %s%s to %s. %s"
-                        .formatted(
-                                observation.pool().isPolled() ? "at least " : "",
-                                duration(group.get(group.size() - 1).age()),
-                                duration(oldest.age()),
-                                describeRunTime(oldest)));
+                .addEvidence("Their tasks have run for %s. %s".formatted(describeAges(group), describeRunTime(oldest)));
         if (oldest.activity() == ThreadActivity.RESULT
                 && observation.activity().waiting().size() == PoolActivity.MAX_WAITING) {
             finding.addEvidence(
@@ -145,6 +140,16 @@ final class BlockedWorkerRules {
         return addCauseAndActions(finding, group)
                 .addAction((certain ? "More" : "Unless these calls begin to end, more")
                         + " threads would only block at the same place.");
+    }
+
+    /** Takes the oldest first. */
+    private String describeAges(List<ThreadSample> group) {
+        String most = duration(group.get(0).age());
+        String least = duration(group.get(group.size() - 1).age());
+        if (observation.pool().isPolled()) {
+            return "at least " + (least.equals(most) ? most : least + " to " + most);
+        }
+        return least + " to " + most;
     }
 
     private Optional<Finding> contention() {

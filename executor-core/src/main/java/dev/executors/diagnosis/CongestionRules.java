@@ -58,7 +58,7 @@ final class CongestionRules {
         }
         if (noThreadWorks()) {
             return new Finding(Verdict.BLOCKED, MoreThreads.WOULD_NOT_HELP, "Tasks wait, but no thread takes them.")
-                    .addAction("See whether the pool's consumers are paused, or have lost their connection.");
+                    .addAction("See whether the pool is paused, or has lost its connection to the queue.");
         }
         if (observation.mostWaitForKey()) {
             return addTrend(waitingForKey());
@@ -218,6 +218,7 @@ final class CongestionRules {
         }
         PoolSettings settings = observation.settings();
         if (observation.queuesFirst()
+                && observation.pool().canChange(Setting.CORE_SIZE)
                 && observation.has(Figure.POOL_SIZE)
                 && observation.last().poolSize() < settings.maxSize()) {
             finding.addEvidence("With growth queue-first, threads above core-size start only when the queue is full.")

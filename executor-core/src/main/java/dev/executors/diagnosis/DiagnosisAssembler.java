@@ -32,6 +32,9 @@ final class DiagnosisAssembler {
                         .map(group -> stackGroup(group, observation.workers(group)))
                         .toList(),
                 observation.longest().stream()
+                        // In a polled pool, an age of 0 means that it is not known.
+                        .filter(task ->
+                                !observation.pool().isPolled() || task.age().toMillis() > 0)
                         .map(DiagnosisAssembler::runningTask)
                         .toList(),
                 observation.activity().recentFailures().stream()

@@ -23,5 +23,7 @@ public enum Verdict {
     /** A task has run far longer than is usual in this pool. */
     STUCK_TASK,
     /** Workers wait for tasks that are queued behind them, in this pool or across several. */
-    DEADLOCKED
+    DEADLOCKED,
+    /** A pool of another kind shows neither its threads nor its tasks. */
+    UNKNOWN
 }

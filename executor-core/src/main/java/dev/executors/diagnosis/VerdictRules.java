@@ -47,6 +47,7 @@ final class VerdictRules {
                 .or(() -> blockedWorkers.stuck(!congested || observation.mostWaitForKey()))
                 .or(blockedWorkers::allBlocked)
                 .or(this::shutDown)
+                .or(this::unknown)
                 .orElseGet(() -> congested ? congestion.decide() : healthy());
         if (finding.verdict != Verdict.HEALTHY) {
             finding.evidence.addAll(0, flow.describeNames());
@@ -67,7 +68,9 @@ final class VerdictRules {
                                     duration(task.age()),
                                     task.thread().getName())));
         }
-        if (!observation.showsThreads() && observation.busy() + flow.waiting() > 0) {
+        if (!observation.showsThreads()
+                && finding.verdict != Verdict.UNKNOWN
+                && observation.busy() + flow.waiting() > 0) {
             finding.addEvidence("The pool does not show its threads, so it is not known where they are.");
             if (finding.verdict != Verdict.HEALTHY) {
                 finding.addAction("Take a thread dump to see where they are.");
@@ -97,6 +100,17 @@ final class VerdictRules {
                                 MoreThreads.WOULD_NOT_HELP,
                                 "The pool has been shut down, and rejects every task.")
                         .addAction("If the application is not stopping, find the code that shuts down or closes it."));
+    }
+
+    private Optional<Finding> unknown() {
+        boolean showsAnything = observation.showsThreads() || observation.has(Figure.ACTIVE_COUNT) || congested;
+        return showsAnything
+                ? Optional.empty()
+                : Optional.of(new Finding(
+                                Verdict.UNKNOWN,
+                                MoreThreads.UNKNOWN,
+                                "The pool shows neither its threads nor how many tasks they run.")
+                        .addAction("Take a thread dump to see where its threads are."));
     }
 
     private Optional<Finding> deadlocked() {

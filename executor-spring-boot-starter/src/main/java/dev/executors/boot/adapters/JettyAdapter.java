@@ -113,13 +113,13 @@ final class JettyAdapter implements PoolAdapter {
         if (threads <= settings.maxSize()) {
             return List.of();
         }
+        Duration idleTimeout = Duration.ofMillis(pool.getIdleTimeout());
         String pace = pool.getIdleTimeout() > 0
-                ? "at most %d every %s"
-                        .formatted(pool.getMaxEvictCount(), Setting.format(Duration.ofMillis(pool.getIdleTimeout())))
-                : "and its idle timeout is off, so no pace can be given";
+                ? ", and at most %d every %s".formatted(pool.getMaxEvictCount(), Setting.format(idleTimeout))
+                : "";
         return List.of(
                 ("Jetty has %d threads, and starts no more. The %d above the new max-size go on serving requests: "
-                                + "Jetty ends a thread only when no request waits, %s.")
+                                + "Jetty ends a thread only when no request waits%s.")
                         .formatted(threads, threads - settings.maxSize(), pace));
     }
 

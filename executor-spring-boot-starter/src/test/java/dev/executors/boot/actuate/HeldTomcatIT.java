@@ -22,6 +22,8 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledForJreRange;
+import org.junit.jupiter.api.condition.JRE;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
@@ -110,6 +112,16 @@ class HeldTomcatIT {
         release(app);
         requests.forEach(CompletableFuture::join);
         until(tomcat, stats -> stats.poolSize() <= 3);
+    }
+
+    @Test
+    @EnabledForJreRange(min = JRE.JAVA_21)
+    void onVirtualThreadsItIsListedAsUnmanaged() {
+        apps.add(new RunningApp(CheckoutController.class, "spring.threads.virtual.enabled=true"));
+
+        assertThat(apps.get(0).get("").at("unmanaged[?(@.name == 'tomcat')].reason"))
+                .asString()
+                .contains("virtual thread of its own");
     }
 
     private RunningApp start() {

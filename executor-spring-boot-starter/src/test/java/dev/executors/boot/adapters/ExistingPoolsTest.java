@@ -15,6 +15,7 @@ import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.RefusedSettingsException;
 import dev.executors.boot.RegisteredPool;
 import dev.executors.boot.autoconfigure.StarterContexts;
+import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import dev.executors.boot.internal.registry.DefaultRegisteredPool;
 import java.time.Instant;
 import java.util.Map;
@@ -260,8 +261,14 @@ class ExistingPoolsTest {
     @Test
     void aTomcatWithoutAPoolOfItsOwnIsLeftOut() {
         tomcat.withBean(TomcatProtocolHandlerCustomizer.class, () -> handler -> handler.setExecutor(Runnable::run))
-                .run(context ->
-                        assertThat(context.getBean(PoolRegistry.class).pools()).isEmpty());
+                .run(context -> {
+                    DefaultPoolRegistry registry = context.getBean(DefaultPoolRegistry.class);
+                    assertThat(registry.find("tomcat")).isEmpty();
+                    assertThat(registry.adoptions().unmanaged())
+                            .singleElement()
+                            .asString()
+                            .contains("tomcat", "that the application gave it");
+                });
     }
 
     @Test

@@ -6,7 +6,7 @@ import {bar, button, el, set} from './dom.js';
 import {ago, amount, clock, count, difference, moment, percent, span} from './format.js';
 
 const TONES = {
-  'healthy': 'good', 'not-saturated': 'good', 'keep': 'good', 'too-little-data': '',
+  'healthy': 'good', 'unknown': '', 'keep': 'good', 'too-little-data': '',
   'blocked': 'bad', 'deadlocked': 'bad', 'stuck-task': 'bad', 'failing': 'bad',
 };
 

@@ -1,0 +1,48 @@
+package dev.executors.boot.internal.registry;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.executors.PoolCondition;
+import dev.executors.PoolRecorder.Point;
+import dev.executors.PoolStats;
+import dev.executors.boot.Trial;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class AdoptedTrialTest {
+
+    @ParameterizedTest
+    @CsvSource({"80, KEPT", "40, UNDONE"})
+    void completionsAloneDecideATrial(int rate, Trial.Outcome outcome) {
+        TrialJudge judge = new TrialJudge(seconds(4, 40));
+
+        Trial trial = judge.judge(seconds(8, rate), judge.limit(), true);
+
+        assertThat(trial.outcome()).isEqualTo(outcome);
+        assertThat(trial.summary()).startsWith("Finished tasks a second, failures included: 40 before, " + rate);
+    }
+
+    private static List<Point> seconds(int threadLimit, int completed) {
+        PoolStats counts = PoolStats.builder().completedTaskCount(completed).build();
+        return Collections.nCopies(
+                13,
+                new Point(
+                        Instant.EPOCH,
+                        1,
+                        0,
+                        threadLimit,
+                        0,
+                        0,
+                        0,
+                        completed,
+                        0,
+                        0,
+                        null,
+                        null,
+                        PoolCondition.OK,
+                        counts.missing()));
+    }
+}
