@@ -1,0 +1,89 @@
+package dev.executors.boot.adapters.listeners;
+
+import dev.executors.PoolStats;
+import dev.executors.Setting;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.WeakHashMap;
+import org.springframework.amqp.rabbit.listener.DirectMessageListenerContainer;
+
+/** RabbitMQ's direct container. Its size is for each queue, and its consumers borrow the connection's threads. */
+final class DirectRabbitAdapter extends RabbitAdapter {
+    /** For each thread of a connection, the mark of the container whose message it took last. */
+    private static final Map<Thread, Object> BORROWERS = Collections.synchronizedMap(new WeakHashMap<>());
+
+    private final DirectMessageListenerContainer container;
+    private final Object mark = new Object();
+
+    DirectRabbitAdapter(String name, DirectMessageListenerContainer container) {
+        super(name, container);
+        this.container = container;
+        // The container's list of these is not safe to change while it runs.
+        if (!container.isRunning()) {
+            container.addAfterReceivePostProcessors(message -> {
+                BORROWERS.put(Thread.currentThread(), mark);
+                return message;
+            });
+        }
+    }
+
+    @Override
+    public String kind() {
+        return "rabbit-direct";
+    }
+
+    @Override
+    public Set<Setting> changeable() {
+        return Set.of(Setting.CORE_SIZE);
+    }
+
+    @Override
+    Size actualSize() {
+        int size = Internals.get(Integer.class, container, "consumersPerQueue");
+        return new Size(size, size);
+    }
+
+    @Override
+    public PoolStats stats() {
+        return PoolStats.builder()
+                .threadLimit(size().max() * Math.max(1, container.getQueueNames().length))
+                .poolSize(Internals.get(List.class, container, "consumers").size())
+                .build();
+    }
+
+    @Override
+    public Collection<Thread> threads() {
+        List<Thread> threads = new ArrayList<>();
+        BORROWERS.forEach((thread, borrower) -> {
+            if (borrower.equals(mark) && thread.isAlive()) {
+                threads.add(thread);
+            }
+        });
+        return threads;
+    }
+
+    @Override
+    List<String> notes(Size from, Size to) {
+        List<String> notes = super.notes(from, to);
+        int queues = container.getQueueNames().length;
+        if (queues > 1) {
+            notes.add("The size is for each of %d queues, which makes %d consumers."
+                    .formatted(queues, queues * to.core()));
+        }
+        if (to.core() > from.core()) {
+            notes.add(("No more consumers run at once than the connection has threads. That is %d here, one for each"
+                            + " processor, unless its factory was given an executor.")
+                    .formatted(Runtime.getRuntime().availableProcessors()));
+        }
+        return notes;
+    }
+
+    @Override
+    void resize(Size to) {
+        container.setConsumersPerQueue(to.core());
+    }
+}

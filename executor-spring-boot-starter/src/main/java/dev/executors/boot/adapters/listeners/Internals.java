@@ -1,0 +1,121 @@
+package dev.executors.boot.adapters.listeners;
+
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.Lock;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aot.hint.ExecutableMode;
+import org.springframework.aot.hint.RuntimeHints;
+import org.springframework.aot.hint.RuntimeHintsRegistrar;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+
+/**
+ * Reaches what the containers keep to themselves. None tells its threads, RabbitMQ's do not tell their size, and the
+ * getters of the others wait for a lock that a start or a stop holds.
+ */
+final class Internals {
+
+    private Internals() {}
+
+    /** Follows a path of fields. Gives nothing if one is null, or is not there in this version of the library. */
+    static <T> Optional<T> find(Class<T> type, @Nullable Object target, String... path) {
+        Optional<Object> value = Optional.ofNullable(target);
+        for (String name : path) {
+            value = value.flatMap(owner -> field(owner, name).map(field -> ReflectionUtils.getField(field, owner)));
+        }
+        return value.filter(type::isInstance).map(type::cast);
+    }
+
+    /** Reads a field that an adapter cannot do without. */
+    static <T> T get(Class<T> type, Object target, String name) {
+        return find(type, target, name).orElseThrow(() -> missing(target, name));
+    }
+
+    static <T> List<T> list(Class<T> element, Object target, String name) {
+        Collection<?> all = get(Collection.class, target, name);
+        return Arrays.stream(all.toArray()).map(element::cast).toList();
+    }
+
+    static void clear(Object target, String name) {
+        ReflectionUtils.setField(field(target, name).orElseThrow(() -> missing(target, name)), target, null);
+    }
+
+    static void call(Object target, String name) {
+        Method method = ReflectionUtils.findMethod(target.getClass(), name);
+        if (method == null) {
+            throw missing(target, name);
+        }
+        ReflectionUtils.makeAccessible(method);
+        ReflectionUtils.invokeMethod(method, target);
+    }
+
+    private static Optional<Field> field(Object owner, String name) {
+        return Optional.ofNullable(ReflectionUtils.findField(owner.getClass(), name))
+                .filter(Field::trySetAccessible);
+    }
+
+    private static IllegalStateException missing(Object target, String name) {
+        return new IllegalStateException("this version of " + target.getClass().getName() + " has no '" + name + "'.");
+    }
+
+    /** Reads a collection that a container's lock guards. While another holds the lock, it gives the last reading. */
+    static <T> Supplier<List<T>> withoutWaiting(Lock lock, Supplier<List<T>> read) {
+        AtomicReference<List<T>> last = new AtomicReference<>(List.of());
+        return () -> {
+            if (lock.tryLock()) {
+                try {
+                    last.set(read.get());
+                } finally {
+                    lock.unlock();
+                }
+            }
+            return Objects.requireNonNull(last.get());
+        };
+    }
+
+    /** Keeps those members in a native image. */
+    static final class Hints implements RuntimeHintsRegistrar {
+        private static final String KAFKA = "org.springframework.kafka.listener.";
+        private static final String RABBIT = "org.springframework.amqp.rabbit.listener.";
+        private static final String JMS = "org.springframework.jms.listener.";
+        private static final List<String> OWNERS = List.of(
+                KAFKA + "ConcurrentMessageListenerContainer",
+                KAFKA + "KafkaMessageListenerContainer",
+                KAFKA + "KafkaMessageListenerContainer$ListenerConsumer",
+                KAFKA + "adapter.MessagingMessageListenerAdapter",
+                KAFKA + "adapter.HandlerAdapter",
+                KAFKA + "adapter.DelegatingInvocableHandler",
+                "org.apache.kafka.clients.consumer.KafkaConsumer",
+                "org.apache.kafka.clients.consumer.internals.ClassicKafkaConsumer",
+                "org.apache.kafka.clients.consumer.internals.AsyncKafkaConsumer",
+                RABBIT + "SimpleMessageListenerContainer",
+                RABBIT + "DirectMessageListenerContainer",
+                RABBIT + "adapter.MessagingMessageListenerAdapter",
+                RABBIT + "adapter.HandlerAdapter",
+                RABBIT + "adapter.DelegatingInvocableHandler",
+                JMS + "DefaultMessageListenerContainer",
+                JMS + "DefaultMessageListenerContainer$AsyncMessageListenerInvoker",
+                JMS + "adapter.MessagingMessageListenerAdapter");
+
+        @Override
+        public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
+            OWNERS.stream()
+                    .filter(owner -> ClassUtils.isPresent(owner, classLoader))
+                    .map(owner -> ClassUtils.resolveClassName(owner, classLoader))
+                    .forEach(owner -> ReflectionUtils.doWithFields(owner, hints.reflection()::registerField));
+            hints.reflection()
+                    .registerTypeIfPresent(
+                            classLoader,
+                            JMS + "DefaultMessageListenerContainer",
+                            type -> type.withMethod("scheduleNewInvoker", List.of(), ExecutableMode.INVOKE));
+        }
+    }
+}

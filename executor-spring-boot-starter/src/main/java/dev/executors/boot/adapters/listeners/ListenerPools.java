@@ -1,0 +1,103 @@
+package dev.executors.boot.adapters.listeners;
+
+import dev.executors.boot.internal.registry.DefaultPoolRegistry;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.springframework.boot.context.event.ApplicationReadyEvent;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.ApplicationListener;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.util.ClassUtils;
+
+/**
+ * Registers the listener containers just before they start, so that a configured size needs no restart. It looks again
+ * once the application's runners have run.
+ */
+final class ListenerPools implements SmartLifecycle, ApplicationListener<ApplicationReadyEvent> {
+    private static final Log log = LogFactory.getLog(ListenerPools.class);
+
+    private final ApplicationContext context;
+    private final DefaultPoolRegistry registry;
+    private final Set<Object> seen = Collections.synchronizedSet(Collections.newSetFromMap(new IdentityHashMap<>()));
+    private volatile boolean running;
+
+    ListenerPools(ApplicationContext context, DefaultPoolRegistry registry) {
+        this.context = context;
+        this.registry = registry;
+    }
+
+    @Override
+    public int getPhase() {
+        return 0;
+    }
+
+    @Override
+    public void start() {
+        running = true;
+        adoptNew();
+    }
+
+    @Override
+    public void stop() {
+        running = false;
+    }
+
+    @Override
+    public boolean isRunning() {
+        return running;
+    }
+
+    @Override
+    public void onApplicationEvent(ApplicationReadyEvent event) {
+        adoptNew();
+    }
+
+    private void adoptNew() {
+        // Lambdas, not method references: an adapter is loaded only once its library is known to be present.
+        List<FoundContainer> found = new ArrayList<>();
+        found.addAll(
+                find(() -> KafkaAdapter.find(context), "org.springframework.kafka.listener.MessageListenerContainer"));
+        found.addAll(find(
+                () -> RabbitAdapter.find(context),
+                "org.springframework.amqp.rabbit.listener.AbstractMessageListenerContainer"));
+        found.addAll(find(
+                () -> JmsAdapter.find(context),
+                "org.springframework.jms.listener.DefaultMessageListenerContainer",
+                "jakarta.jms.Message"));
+        found.stream()
+                .sorted(FoundContainer.STABLE_ORDER)
+                .filter(each -> seen.add(each.container()))
+                .forEach(this::adopt);
+    }
+
+    private List<FoundContainer> find(Supplier<List<FoundContainer>> finder, String... needs) {
+        try {
+            boolean present = Stream.of(needs).allMatch(type -> ClassUtils.isPresent(type, context.getClassLoader()));
+            return present ? finder.get() : List.of();
+        } catch (RuntimeException | LinkageError e) {
+            log.warn("Listeners of the type %s are left out of the executors endpoint: %s".formatted(needs[0], e));
+            return List.of();
+        }
+    }
+
+    /** The application did not ask for this, so a container that cannot be adopted must not keep it from starting. */
+    private void adopt(FoundContainer found) {
+        String name = Stream.iterate(1, n -> n + 1)
+                .map(n -> n == 1 ? found.name() : found.name() + "-" + n)
+                .filter(each -> registry.find(each).isEmpty())
+                .findFirst()
+                .orElseThrow();
+        try {
+            registry.register(name, found.adapter().apply(name));
+        } catch (RuntimeException | LinkageError e) {
+            log.warn("The listener '%s' is left out of the executors endpoint: %s".formatted(name, e.getMessage()));
+        }
+    }
+}
