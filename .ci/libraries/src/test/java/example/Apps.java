@@ -8,6 +8,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
 import org.springframework.boot.Banner;
+import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -25,7 +26,8 @@ final class Apps {
                 .sources(Boot.class)
                 .bannerMode(Banner.Mode.OFF)
                 .registerShutdownHook(false)
-                .properties("spring.batch.job.enabled=false");
+                .web(WebApplicationType.NONE)
+                .properties("spring.batch.job.enabled=false", "spring.artemis.embedded.enabled=false");
     }
 
     /** The settings win over the file's. */

@@ -36,9 +36,8 @@ record FoundContainer(
             .thenComparingInt(found -> found.id.length())
             .thenComparing(FoundContainer::id);
 
-    static IllegalArgumentException unknownKind(Object container) {
-        return new IllegalArgumentException(
-                "its container, a " + container.getClass().getName() + ", cannot be resized while it runs.");
+    static IllegalArgumentException unknownKind() {
+        return new IllegalArgumentException("This kind of listener container cannot be resized while it runs.");
     }
 
     /** Lower-case words with hyphens between them, which a URL, a YAML key and a variable can all carry. */

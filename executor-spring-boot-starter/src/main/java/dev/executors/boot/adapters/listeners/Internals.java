@@ -63,7 +63,7 @@ final class Internals {
     }
 
     private static IllegalStateException missing(Object target, String name) {
-        return new IllegalStateException("this version of " + target.getClass().getName() + " has no '" + name + "'.");
+        return new IllegalStateException("This version of " + target.getClass().getName() + " has no '" + name + "'.");
     }
 
     /** Reads a collection that a container's lock guards. While another holds the lock, it gives the last reading. */

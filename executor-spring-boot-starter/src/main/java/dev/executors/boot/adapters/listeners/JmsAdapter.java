@@ -49,7 +49,7 @@ final class JmsAdapter extends ListenerAdapter {
             if (container instanceof DefaultMessageListenerContainer polling) {
                 return new JmsAdapter(name, polling);
             }
-            throw FoundContainer.unknownKind(container);
+            throw FoundContainer.unknownKind();
         });
     }
 

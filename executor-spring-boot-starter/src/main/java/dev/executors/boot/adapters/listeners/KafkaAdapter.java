@@ -33,7 +33,7 @@ final class KafkaAdapter extends ListenerAdapter {
         } else if (container instanceof KafkaMessageListenerContainer<?, ?> only) {
             children = () -> List.of(new KafkaChild(only));
         } else {
-            throw FoundContainer.unknownKind(container);
+            throw FoundContainer.unknownKind();
         }
     }
 
@@ -120,7 +120,8 @@ final class KafkaAdapter extends ListenerAdapter {
     List<String> notes(Size from, Size to) {
         List<String> notes = new ArrayList<>();
         notes.add(("This restarts the listener's consumers and rebalances the group '%s', as undoing it does."
-                        + " It acts once each consumer has finished the records that it has polled.")
+                        + " It acts once each consumer has finished the records that it has polled."
+                        + " One that is stuck keeps the others paused until its max.poll.interval.ms is over.")
                 .formatted(container.getGroupId()));
         if (container.isPauseRequested()) {
             notes.add("The container is paused, and stays paused.");

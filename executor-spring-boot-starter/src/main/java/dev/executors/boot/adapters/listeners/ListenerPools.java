@@ -1,5 +1,6 @@
 package dev.executors.boot.adapters.listeners;
 
+import dev.executors.boot.internal.registry.Adoptions.Unmanaged;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -91,13 +92,15 @@ final class ListenerPools implements SmartLifecycle, ApplicationListener<Applica
     private void adopt(FoundContainer found) {
         String name = Stream.iterate(1, n -> n + 1)
                 .map(n -> n == 1 ? found.name() : found.name() + "-" + n)
-                .filter(each -> registry.find(each).isEmpty())
+                .filter(each -> !registry.adoptions().isTaken(each))
                 .findFirst()
                 .orElseThrow();
         try {
             registry.register(name, found.adapter().apply(name));
         } catch (RuntimeException | LinkageError e) {
-            log.warn("The listener '%s' is left out of the executors endpoint: %s".formatted(name, e.getMessage()));
+            String type = found.container().getClass().getName();
+            String remedy = "Use the container that Spring Boot makes by default, in the version that it manages.";
+            registry.adoptions().leaveOut(new Unmanaged(name, type, String.valueOf(e.getMessage()), remedy));
         }
     }
 }

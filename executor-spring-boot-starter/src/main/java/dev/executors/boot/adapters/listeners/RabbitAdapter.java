@@ -44,7 +44,7 @@ abstract class RabbitAdapter extends ListenerAdapter {
                     && !(container instanceof DirectReplyToMessageListenerContainer)) {
                 return new DirectRabbitAdapter(name, direct);
             }
-            throw FoundContainer.unknownKind(container);
+            throw FoundContainer.unknownKind();
         });
     }
 

@@ -1,0 +1,300 @@
+package example;
+
+import static example.Apps.soon;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.Semaphore;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.context.annotation.Bean;
+import org.springframework.kafka.annotation.KafkaListener;
+import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
+import org.springframework.kafka.core.ConsumerFactory;
+import org.springframework.kafka.core.KafkaTemplate;
+import org.springframework.kafka.listener.ConcurrentMessageListenerContainer;
+import org.springframework.kafka.listener.ContainerProperties;
+import org.springframework.kafka.listener.KafkaMessageListenerContainer;
+import org.springframework.kafka.listener.MessageListener;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
+
+class KafkaListenerTest extends ListenerContract {
+    private static final String TOPIC = "shop.orders";
+    private static final int PARTITIONS = 4;
+
+    private Broker broker;
+
+    static class Shop {
+        @Autowired
+        Work work;
+
+        @KafkaListener(id = "orders", topics = TOPIC)
+        void order(String message) throws InterruptedException {
+            work.handle(message);
+        }
+
+        @KafkaListener(topics = "other", groupId = "refunds", autoStartup = "false")
+        void refund(String message) {}
+
+        @KafkaListener(
+                id = "Fixed/Partitions",
+                autoStartup = "false",
+                topicPartitions =
+                        @org.springframework.kafka.annotation.TopicPartition(topic = "other", partitions = "0-1"))
+        void fixed(String message) {}
+
+        @Bean
+        KafkaMessageListenerContainer<?, ?> audit(ConsumerFactory<?, ?> consumers) {
+            var properties = new ContainerProperties("other");
+            properties.setMessageListener((MessageListener<?, ?>) record -> {});
+            var container = new KafkaMessageListenerContainer<>(consumers, properties);
+            container.setAutoStartup(false);
+            return container;
+        }
+    }
+
+    static class Configured {
+        @KafkaListener(id = "orders", groupId = "configured", topics = "other")
+        void order(String message) {}
+    }
+
+    KafkaListenerTest() {
+        super("kafka-orders");
+    }
+
+    @BeforeAll
+    void startAll(@TempDir Path directory) throws Exception {
+        broker = new Broker(directory);
+        try (var admin = Admin.create(Map.of("bootstrap.servers", broker.address))) {
+            admin.createTopics(Stream.of(TOPIC, "other")
+                            .map(topic -> new NewTopic(topic, PARTITIONS, (short) 1))
+                            .toList())
+                    .all()
+                    .get();
+        }
+        start(Shop.class, settings());
+    }
+
+    private String[] settings(String... more) {
+        return Stream.concat(
+                        Stream.of(
+                                "spring.kafka.bootstrap-servers=" + broker.address,
+                                "spring.kafka.consumer.max-poll-records=5",
+                                "spring.kafka.consumer.heartbeat-interval=200ms",
+                                "spring.kafka.consumer.fetch-max-wait=100ms",
+                                "spring.kafka.listener.poll-timeout=200ms"),
+                        Stream.of(more))
+                .toArray(String[]::new);
+    }
+
+    /** The group starts at the latest offset, as by default, so nothing is sent before it has its partitions. */
+    @Override
+    void awaitFirstConsumer() {
+        soon().until(() -> container().getAssignedPartitions().size() == PARTITIONS);
+        try (var admin = Admin.create(Map.of("bootstrap.servers", broker.address))) {
+            soon().until(() -> admin.listConsumerGroupOffsets("orders")
+                            .partitionsToOffsetAndMetadata()
+                            .get()
+                            .size()
+                    == PARTITIONS);
+        }
+    }
+
+    @AfterAll
+    @Override
+    void stop() {
+        super.stop();
+        broker.close();
+    }
+
+    @Override
+    @SuppressWarnings("unchecked")
+    void publish(int number, String message) {
+        app.getBean(KafkaTemplate.class).send(TOPIC, number % PARTITIONS, null, message);
+    }
+
+    @Override
+    ConcurrentMessageListenerContainer<?, ?> container() {
+        return container("orders");
+    }
+
+    private ConcurrentMessageListenerContainer<?, ?> container(String id) {
+        return (ConcurrentMessageListenerContainer<?, ?>)
+                app.getBean(KafkaListenerEndpointRegistry.class).getListenerContainer(id);
+    }
+
+    @Test
+    void namesComeFromTheIdTheMethodOrTheBean() {
+        assertThat(names()).contains("kafka-orders", "kafka-shop-refund", "kafka-fixed-partitions", "kafka-audit");
+        assertRefused("kafka-audit", "{\"coreSize\": 2}", "It can only be read");
+    }
+
+    @Test
+    void aConfiguredSizeNeedsNoRestart() {
+        try (var second = Apps.of(Configured.class)
+                .properties(settings(example("```yaml\n(.*)")))
+                .run()) {
+            var container = second.getBean(KafkaListenerEndpointRegistry.class).getListenerContainer("orders");
+            assertThat(container.metrics().keySet()).hasSize(2);
+        }
+    }
+
+    @Test
+    void aDryRunTellsOfTheRestartAndOfThePartitions() {
+        assertThat(post("{\"coreSize\": 4, \"dryRun\": true}").notes())
+                .contains("restarts", "rebalances the group 'orders'")
+                .doesNotContain("exceed");
+        assertThat(post("{\"coreSize\": 7, \"dryRun\": true}").notes())
+                .contains("7 consumers exceed the partitions of topic 'shop.orders', which has 4, so at least 3");
+    }
+
+    @Test
+    void theLagIsTheQueue() {
+        container().pause();
+        soon().until(container()::isContainerPaused);
+        work.gate = new CountDownLatch(1);
+        for (int i = 0; i < 25; i++) {
+            send(PARTITIONS);
+        }
+        app.getBean(KafkaTemplate.class).flush();
+        container().resume();
+
+        // It has polled five records of one partition, and knows nothing new of the others yet.
+        soon().untilAsserted(() -> assertThat(stats()).containsEntry("queueSize", 20));
+        work.gate.countDown();
+        soon().untilAsserted(() -> assertThat(stats()).containsEntry("queueSize", 0));
+    }
+
+    @Test
+    void aPausedContainerStaysPaused() {
+        container().pause();
+        soon().until(container()::isContainerPaused);
+        int done = work.done.size();
+        send(8);
+
+        assertThat(post("{\"coreSize\": 2}").notes()).contains("stays paused");
+
+        awaitConsumers(2);
+        soon().until(container()::isContainerPaused);
+        assertThat(work.done).hasSize(done);
+        container().resume();
+    }
+
+    @Test
+    void aPausedPartitionStaysPaused() {
+        var first = new TopicPartition(TOPIC, 0);
+        container().pausePartition(first);
+        soon().until(() -> container().isPartitionPaused(first));
+        int done = work.done.size();
+        send(PARTITIONS);
+
+        post("{\"coreSize\": 2}");
+
+        awaitConsumers(2);
+        send(PARTITIONS);
+        soon().until(() -> container().isPartitionPaused(first) && work.done.size() >= done + 6);
+        assertThat(work.done).hasSize(done + 6);
+        container().resumePartition(first);
+    }
+
+    @Test
+    void aStopDuringTheResizeIsNotUndone() throws Exception {
+        stick();
+        post("{\"coreSize\": 2}");
+        soon().until(() -> container().getContainers().get(0).isPauseRequested());
+
+        var stopped = new CountDownLatch(1);
+        container().stop(stopped::countDown);
+        work.gate.countDown();
+
+        stopped.await();
+        awaitResize();
+        assertThat(container().isRunning()).isFalse();
+        container().start();
+        awaitConsumers(2);
+    }
+
+    @Test
+    void aConsumerThatIsStuckForGoodIsLeftBehindAndItsRecordIsDeliveredAgain() {
+        var properties = container().getContainerProperties();
+        container().stop();
+        properties.getKafkaConsumerProperties().setProperty("max.poll.interval.ms", "3000");
+        container().start();
+        properties.getKafkaConsumerProperties().remove("max.poll.interval.ms");
+        stick();
+        CountDownLatch forGood = work.gate;
+        work.gate = new CountDownLatch(0);
+        try {
+            post("{\"coreSize\": 2}");
+
+            awaitEachOnce();
+            awaitConsumers(2);
+        } finally {
+            int done = work.done.size();
+            forGood.countDown();
+            soon().until(() -> work.done.size() > done);
+            work.done.remove(sent - 1);
+        }
+    }
+
+    @Test
+    void aResizeThatFailsGoesBackToTheOldSize() {
+        var properties = container().getContainerProperties();
+        var threads = new Semaphore(2);
+        properties.setListenerTaskExecutor(task -> {
+            if (!threads.tryAcquire()) {
+                throw new RejectedExecutionException("no thread");
+            }
+            new Thread(() -> {
+                        task.run();
+                        threads.release();
+                    })
+                    .start();
+        });
+        try {
+            post("{\"coreSize\": 3}");
+
+            awaitResize();
+            assertThat(get("/" + pool).<Integer>at("$.settings.coreSize")).isEqualTo(1);
+            assertThat(consumers()).isEqualTo(1);
+        } finally {
+            properties.setListenerTaskExecutor(null);
+        }
+    }
+
+    @Test
+    void aSizeThatTheExecutorHasNoThreadsForIsRefused() {
+        var executor = new ThreadPoolTaskExecutor();
+        executor.setCorePoolSize(2);
+        container().getContainerProperties().setListenerTaskExecutor(executor);
+        try {
+            assertRefused(pool, "{\"coreSize\": 3}", "more threads than the 2");
+        } finally {
+            container().getContainerProperties().setListenerTaskExecutor(null);
+        }
+    }
+
+    @Test
+    void aListenerThatNamesItsPartitionsIsNotRestarted() {
+        container("Fixed/Partitions").start();
+        assertRefused("kafka-fixed-partitions", "{\"coreSize\": 2}", "skip or repeat");
+        container("Fixed/Partitions").stop();
+    }
+
+    private static void awaitResize() {
+        soon().pollInterval(Duration.ofMillis(100))
+                .until(() -> Thread.getAllStackTraces().keySet().stream()
+                        .noneMatch(thread -> thread.getName().startsWith("executors-resize-")));
+    }
+}

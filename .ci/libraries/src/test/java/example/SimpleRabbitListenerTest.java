@@ -1,0 +1,34 @@
+package example;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
+import org.springframework.amqp.rabbit.listener.SimpleMessageListenerContainer;
+
+@EnabledIfEnvironmentVariable(named = RabbitContract.URL, matches = ".+")
+class SimpleRabbitListenerTest extends RabbitContract {
+
+    @BeforeAll
+    void startAll() {
+        startWith("simple");
+    }
+
+    @Test
+    void aRangeIsSetAndTakenBackAndTheApplicationCanStillResize() {
+        assertThat(post("{\"coreSize\": 3, \"maxSize\": 6}").notes()).contains("one at a time");
+        awaitConsumers(3);
+        call("DELETE", "/" + pool, "");
+        awaitConsumers(1);
+
+        ((SimpleMessageListenerContainer) container()).setConcurrentConsumers(2);
+
+        assertThat(get("/" + pool).<Integer>at("$.settings.coreSize")).isEqualTo(2);
+    }
+
+    @Test
+    void aListenerThatAcknowledgesNothingIsNotResized() {
+        assertRefused("rabbit-shop-refund", "{\"coreSize\": 2}", "can lose messages");
+    }
+}
