@@ -90,9 +90,9 @@ class JmsListenerTest extends ListenerContract {
     }
 
     @Test
-    void newConsumersWorkWhileTheOldOneIsStuck() {
+    void aHigherLimitActsWhileTheOnlyConsumerIsStuck() {
         stick();
-        post("{\"coreSize\": 2}");
+        post("{\"maxSize\": 2}");
         soon().until(() -> {
             send(1);
             return work.inside.get() == 2;

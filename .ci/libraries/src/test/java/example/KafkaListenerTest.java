@@ -161,16 +161,14 @@ class KafkaListenerTest extends ListenerContract {
 
     @Test
     void theLagIsTheQueue() {
-        container().pause();
-        soon().until(container()::isContainerPaused);
+        container().stop();
+        assertThat(stats()).doesNotContainKey("queueSize");
         work.gate = new CountDownLatch(1);
-        for (int i = 0; i < 25; i++) {
-            send(PARTITIONS);
-        }
+        send(25 * PARTITIONS);
         app.getBean(KafkaTemplate.class).flush();
-        container().resume();
+        container().start();
 
-        // It has polled five records of one partition, and knows nothing new of the others yet.
+        // It has polled five records of one partition, and knows nothing of the others yet.
         soon().untilAsserted(() -> assertThat(stats()).containsEntry("queueSize", 20));
         work.gate.countDown();
         soon().untilAsserted(() -> assertThat(stats()).containsEntry("queueSize", 0));

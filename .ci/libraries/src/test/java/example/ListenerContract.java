@@ -174,15 +174,24 @@ abstract class ListenerContract {
     }
 
     @Test
-    void aStuckListenerHoldsUpNoRequest() {
+    void aStuckListenerIsDiagnosedAndHoldsUpNoRequest() {
         stick();
 
+        soon().untilAsserted(() -> assertThat(get("/" + pool + "/diagnosis").<String>at("$.summary"))
+                .contains("Work.callSupplier(ListenerContract.java:"));
+        assertThat(stats()).doesNotContainEntry("queueSize", 0);
         assertThat(post("{\"coreSize\": 3}").status).isEqualTo(200);
         assertThat(post("{\"coreSize\": 2}").status).isEqualTo(200);
         assertThat(get("/" + pool).<Integer>at("$.settings.coreSize")).isEqualTo(2);
 
         work.gate.countDown();
         awaitConsumers(2);
+    }
+
+    @Test
+    void anIdleConsumerIsNotTakenForABusyOne() {
+        soon().untilAsserted(
+                        () -> assertThat(get("/" + pool + "/diagnosis").body).contains("0 threads are busy"));
     }
 
     @Test

@@ -18,13 +18,20 @@ class SimpleRabbitListenerTest extends RabbitContract {
     @Test
     void aRangeIsSetAndTakenBackAndTheApplicationCanStillResize() {
         assertThat(post("{\"coreSize\": 3, \"maxSize\": 6}").notes()).contains("one at a time");
-        awaitConsumers(3);
+        awaitConsumers(4);
         call("DELETE", "/" + pool, "");
         awaitConsumers(1);
 
         ((SimpleMessageListenerContainer) container()).setConcurrentConsumers(2);
 
         assertThat(get("/" + pool).<Integer>at("$.settings.coreSize")).isEqualTo(2);
+    }
+
+    @Test
+    void aHigherLimitActsWhileTheOnlyConsumerIsStuck() {
+        stick();
+        post("{\"maxSize\": 2}");
+        awaitConsumers(2);
     }
 
     @Test

@@ -116,10 +116,14 @@ final class JmsAdapter extends ListenerAdapter {
     void resize(Size to) {
         lock.lock();
         try {
+            int present = container.getScheduledConsumerCount();
+            // By itself it adds one only when a consumer takes a message, which a stuck one never does.
+            boolean mayGrow =
+                    container.isRunning() && to.max() > Math.max(present, container.getMaxConcurrentConsumers());
+            int target = Math.max(to.core(), mayGrow ? present + 1 : 0);
             container.setConcurrentConsumers(to.core());
             container.setMaxConcurrentConsumers(to.max());
-            // By itself it adds one only when a consumer takes a message, which a stuck one never does.
-            for (int n = container.getScheduledConsumerCount(); n < to.core() && container.isActive(); n++) {
+            for (int n = present; n < target && container.isActive(); n++) {
                 Internals.call(container, "scheduleNewInvoker");
             }
         } finally {

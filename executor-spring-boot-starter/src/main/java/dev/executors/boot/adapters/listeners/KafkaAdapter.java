@@ -84,6 +84,9 @@ final class KafkaAdapter extends ListenerAdapter {
             running()
                     .flatMap(child -> child.lags().stream())
                     .reduce(Double::sum)
+                    // A consumer that is busy does not see what arrives, so its lag is a lower bound, and 0 says
+                    // nothing.
+                    .filter(lag -> lag > 0 || running().allMatch(KafkaChild::isPolling))
                     .ifPresent(lag -> stats.queueSize(lag.intValue()));
         }
         return stats.build();

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.kafka.clients.Metadata;
 import org.apache.kafka.common.TopicPartition;
 import org.springframework.kafka.listener.ConcurrentMessageListenerContainer;
@@ -59,6 +60,14 @@ record KafkaChild(KafkaMessageListenerContainer<?, ?> container) {
         return counts;
     }
 
+    /** Whether it waits for records, or did so within the last second. */
+    boolean isPolling() {
+        return millisSincePoll() < 1000
+                || Internals.find(AtomicBoolean.class, container, CONSUMER, "polling")
+                        .filter(AtomicBoolean::get)
+                        .isPresent();
+    }
+
     /** Whether it was asked to pause, and has no more records to hand to the listener. */
     boolean isDrained() {
         return !container.isRunning()
@@ -68,10 +77,13 @@ record KafkaChild(KafkaMessageListenerContainer<?, ?> container) {
 
     /** Whether it has not polled for so long that the group has gone on without it. */
     boolean isOverdue() {
-        long lastPoll =
-                Internals.find(Long.class, container, CONSUMER, "lastPoll").orElse(0L);
-        long limit = Internals.find(Long.class, container, CONSUMER, "maxPollInterval")
-                .orElse(0L);
-        return System.currentTimeMillis() - lastPoll > limit;
+        return millisSincePoll()
+                > Internals.find(Long.class, container, CONSUMER, "maxPollInterval")
+                        .orElse(0L);
+    }
+
+    private long millisSincePoll() {
+        return System.currentTimeMillis()
+                - Internals.find(Long.class, container, CONSUMER, "lastPoll").orElse(0L);
     }
 }

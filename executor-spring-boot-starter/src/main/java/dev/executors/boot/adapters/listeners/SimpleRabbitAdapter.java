@@ -80,8 +80,12 @@ final class SimpleRabbitAdapter extends RabbitAdapter {
     @Override
     void resize(Size to) {
         // The container cancels by the difference between two limits, so it needs one before it gets the new one.
-        int limit = Math.max(actualSize().max(), to.max());
-        container.setMaxConcurrentConsumers(limit);
+        Size from = actualSize();
+        container.setMaxConcurrentConsumers(Math.max(from.max(), to.max()));
+        // It grows by itself only as messages are handled, so a higher limit starts one consumer above the core size.
+        if (to.max() > from.max() && to.max() > to.core()) {
+            container.setConcurrentConsumers(Math.max(from.core(), to.core()) + 1);
+        }
         container.setConcurrentConsumers(to.core());
         container.setMaxConcurrentConsumers(to.max());
         // A limit that the application never set would refuse its own setConcurrentConsumers. No setter removes one.
