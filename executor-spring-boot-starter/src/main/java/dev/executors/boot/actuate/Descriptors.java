@@ -146,7 +146,8 @@ final class Descriptors {
             long failureCount,
             List<ErrorDescriptor> errors,
             List<String> pendingRestart,
-            List<ReloadStatus.Shadowed> shadowed) {
+            List<ReloadStatus.Shadowed> shadowed,
+            List<ErrorDescriptor> unapplied) {
 
         static ReloadDescriptor of(ReloadStatus status) {
             return new ReloadDescriptor(
@@ -155,7 +156,8 @@ final class Descriptors {
                     status.failureCount(),
                     ErrorsDescriptor.of(status.errors()).errors(),
                     status.pendingRestart(),
-                    status.shadowed());
+                    status.shadowed(),
+                    ErrorsDescriptor.of(status.unapplied()).errors());
         }
     }
 

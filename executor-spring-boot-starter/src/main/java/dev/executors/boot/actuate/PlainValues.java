@@ -4,6 +4,7 @@ import dev.executors.Setting;
 import dev.executors.boot.internal.Spelling;
 import java.lang.reflect.Method;
 import java.lang.reflect.RecordComponent;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,17 +19,27 @@ import org.springframework.util.ReflectionUtils;
  */
 final class PlainValues {
 
+    /** The JVM makes a record's components anew at each call, which would be most of the cost of a long list. */
+    private static final ClassValue<List<Method>> ACCESSORS = new ClassValue<>() {
+        @Override
+        protected List<Method> computeValue(Class<?> type) {
+            List<Method> accessors = Arrays.stream(type.getRecordComponents())
+                    .map(RecordComponent::getAccessor)
+                    .toList();
+            accessors.forEach(ReflectionUtils::makeAccessible);
+            return accessors;
+        }
+    };
+
     private PlainValues() {}
 
     /** A new, mutable map. In a native image, the record needs a hint for reflection: see {@link Descriptors.Hints}. */
     static Map<String, Object> of(Record record) {
         Map<String, Object> plain = new LinkedHashMap<>();
-        for (RecordComponent component : record.getClass().getRecordComponents()) {
-            Method accessor = component.getAccessor();
-            ReflectionUtils.makeAccessible(accessor);
+        for (Method accessor : ACCESSORS.get(record.getClass())) {
             Object value = ReflectionUtils.invokeMethod(accessor, record);
             if (value != null) {
-                plain.put(component.getName(), plain(value));
+                plain.put(accessor.getName(), plain(value));
             }
         }
         return plain;

@@ -31,7 +31,7 @@ class ResponseShapeTest {
             {"history": [{"time": "TIME", "revision": "REVISION", "source": "operator", "reason": "sale",
               "changes": {"coreSize": {"from": 1, "to": 2}, "maxSize": {"from": 1, "to": 2}}, "revertAt": "TIME"}]}""";
     private static final String RELOAD = """
-            {"failed": false, "failureCount": 0, "errors": [], "pendingRestart": [], "shadowed": []}""";
+            {"failed": false, "failureCount": 0, "errors": [], "pendingRestart": [], "shadowed": [], "unapplied": []}""";
     private static final String REFUSAL = """
             {"errors": [{"key": "pool", "message": "pool reprots does not exist. Did you mean reports?"}]}""";
 
