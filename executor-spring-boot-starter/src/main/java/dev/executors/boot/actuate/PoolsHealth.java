@@ -79,9 +79,11 @@ final class PoolsHealth implements ApplicationListener<ApplicationStartedEvent> 
     public void onApplicationEvent(ApplicationStartedEvent event) {
         whenFull.forEach(name -> require(WHEN_FULL, name));
         for (String name : whenStalled) {
-            if (require(WHEN_STALLED, name).executor().isEmpty()) {
+            if (!require(WHEN_STALLED, name).stats().has(Figure.ACTIVE_COUNT)) {
                 throw new InvalidConfigurationPropertyValueException(
-                        WHEN_STALLED, name, "A stall of an adopted pool cannot be seen. Use " + WHEN_FULL + ".");
+                        WHEN_STALLED,
+                        name,
+                        "This pool does not count its busy threads, so a stall is not certain. Leave it out.");
             }
         }
     }

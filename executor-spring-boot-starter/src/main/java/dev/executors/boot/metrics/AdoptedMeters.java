@@ -10,7 +10,6 @@ import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +38,7 @@ final class AdoptedMeters implements AutoCloseable {
     /** Takes the executor behind the adapter, if it is known. */
     AdoptedMeters(
             DefaultRegisteredPool pool,
-            @Nullable Executor executor,
+            @Nullable Object executor,
             MeterRegistry registry,
             OtherMeters others,
             PoolReader reader) {

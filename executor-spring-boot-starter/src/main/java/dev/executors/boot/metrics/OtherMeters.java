@@ -24,7 +24,7 @@ import org.springframework.util.ReflectionUtils;
 final class OtherMeters {
     // Guarded by this, under which the registry is never called.
     private final Map<String, Set<Meter.Id>> byPoolName = new HashMap<>();
-    private final Map<Executor, Set<Meter.Id>> byExecutor = new WeakHashMap<>();
+    private final Map<Object, Set<Meter.Id>> byExecutor = new WeakHashMap<>();
 
     /** They get the name of each new meter, under the registry's lock. */
     final Set<Consumer<String>> listeners = ConcurrentHashMap.newKeySet();
@@ -38,7 +38,7 @@ final class OtherMeters {
     }
 
     /** Whether a meter of this name tells of the pool: it has the pool's name, or it reads the pool's executor. */
-    synchronized boolean has(String meter, String poolName, @Nullable Executor executor) {
+    synchronized boolean has(String meter, String poolName, @Nullable Object executor) {
         return Stream.of(byPoolName.getOrDefault(poolName, Set.of()), byExecutor.getOrDefault(executor, Set.of()))
                 .flatMap(Set::stream)
                 .anyMatch(id -> id.getName().equals(meter));

@@ -21,7 +21,13 @@ final class RegisteredMeters {
         pools.attach(pool -> Optional.<AutoCloseable>of(
                 pool.executor().isPresent()
                         ? overridden(pool, registry)
-                        : new AdoptedMeters(pool, null, registry, others, reader).bind()));
+                        : new AdoptedMeters(
+                                        pool,
+                                        pools.adoptions().coreOf(pool.name()).orElse(null),
+                                        registry,
+                                        others,
+                                        reader)
+                                .bind()));
     }
 
     private static Meters<?> overridden(DefaultRegisteredPool pool, MeterRegistry registry) {

@@ -15,6 +15,7 @@ import dev.executors.boot.DocPage;
 import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.RegisteredPool;
 import dev.executors.boot.SparseAdapter;
+import dev.executors.boot.internal.registry.Adoptions.Unmanaged;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import example.shop.Packing;
 import example.shop.Warehouse;
@@ -25,6 +26,12 @@ import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse.BodyHandlers;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalTime;
@@ -42,6 +49,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIf;
+import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.WebElement;
@@ -63,6 +71,8 @@ import org.springframework.security.web.SecurityFilterChain;
 import org.springframework.security.web.authentication.AnonymousAuthenticationFilter;
 import org.springframework.security.web.authentication.HttpStatusEntryPoint;
 import org.springframework.security.web.server.SecurityWebFilterChain;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RestController;
 
 /** The console in a real browser. CSRF protection is on in every application here. */
 @EnabledIf(
@@ -159,6 +169,16 @@ class ConsoleIT {
                 Warehouse.reserve(over);
             }
             chain.doFilter(request, response);
+        }
+    }
+
+    @RestController
+    static class Checkout extends CookieToken {
+        final CountDownLatch answer = new CountDownLatch(1);
+
+        @GetMapping("/checkout")
+        void checkout() {
+            Warehouse.reserve(answer);
         }
     }
 
@@ -535,7 +555,9 @@ class ConsoleIT {
 
             browser.awaitText("#pools [aria-current]", "– / 4");
             assertThat(browser.find("#pools [aria-current]").getText()).doesNotContain("0", "NaN");
-            browser.awaitText("#tasks", "does not exist");
+            eventually(() -> assertThat(browser.find("main").getText())
+                    .contains("Threads")
+                    .doesNotContain("Tasks", "Looking"));
             browser.type("coreSize", "8");
             browser.type("maxSize", "8");
             browser.awaitText("#preview", "max-size 4 → 8", SparseAdapter.NOTE);
@@ -555,6 +577,55 @@ class ConsoleIT {
             browser.awaitText("#history", "max-size 4 → 8");
         } finally {
             registry.unregister("legacy");
+        }
+    }
+
+    @Test
+    void afterTomcatsThreadsWereAllHeldItNamesTheCall() throws Exception {
+        try (var app =
+                new RunningApp(Checkout.class, "server.tomcat.threads.max=4", "server.tomcat.threads.min-spare=4")) {
+            var unmanaged = new Unmanaged("mail" + MARKUP, "Direct", "It has no threads.", "Declare a pool.");
+            DefaultPoolRegistry registry = app.context.getBean(DefaultPoolRegistry.class);
+            registry.adoptions().leaveOut(unmanaged);
+            open(app, CONSOLE);
+            browser.click("#unmanaged summary");
+            browser.awaitText("#unmanaged", unmanaged.name(), unmanaged.reason(), unmanaged.remedy());
+            var checkout = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + app.port() + "/checkout"))
+                    .build();
+            HttpClient client = HttpClient.newHttpClient();
+            try {
+                for (int request = 0; request < 6; request++) {
+                    var unused = client.sendAsync(checkout, BodyHandlers.discarding());
+                }
+
+                browser.awaitText("#notice", "What you see is from", "request threads are held");
+                RegisteredPool tomcat = pool(app, "tomcat");
+                eventually(() -> assertThat(app.context
+                                .getBean(PoolDiagnosers.class)
+                                .of(tomcat)
+                                .orElseThrow()
+                                .incidents())
+                        .anyMatch(incident -> incident.diagnosis() != null));
+            } finally {
+                app.context.getBean(Checkout.class).answer.countDown();
+            }
+
+            browser.awaitText("#pools tr", "tomcat", "incident just now");
+            assertThat(browser.find("#live").getText()).isEqualTo("live");
+            browser.click("#pools a");
+            browser.awaitText("#incidents", "Warehouse.reserve(Warehouse.java:");
+            browser.awaitText("#charts", "Threads", "Queue");
+            assertThat(browser.find("main").getText()).doesNotContain("NaN", "undefined", "succeeded");
+        }
+    }
+
+    @Test
+    void aReloadedValueThatIsOutrankedIsAnnounced(@TempDir Path directory) throws IOException {
+        Path file = Files.writeString(directory.resolve("pools.yml"), "executors.pools.orders.max-size: 32\n");
+        try (var app = app(CookieToken.class, "executors.watch.file=" + file)) {
+            open(app, CONSOLE);
+
+            browser.awaitText("#notice", "executors.pools.orders.max-size is 4, not 32", "command-line argument");
         }
     }
 

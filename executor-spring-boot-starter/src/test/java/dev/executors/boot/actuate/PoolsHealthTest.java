@@ -6,10 +6,12 @@ import static org.awaitility.Awaitility.await;
 
 import dev.executors.ManagedPool;
 import dev.executors.boot.DocPage;
+import dev.executors.boot.SparseAdapter;
 import dev.executors.boot.actuate.RunningApp.Answer;
 import dev.executors.boot.autoconfigure.StarterContexts;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
@@ -23,6 +25,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.context.annotation.Bean;
 
 class PoolsHealthTest {
     private static RunningApp app;
@@ -129,16 +132,40 @@ class PoolsHealthTest {
     @ParameterizedTest
     @CsvSource({
         "out-of-service-when-full=ordres, Did you mean orders?",
-        "out-of-service-when-stalled=applicationTaskExecutor, A stall of an adopted pool cannot be seen",
+        "out-of-service-when-stalled=legacy, does not count its busy threads",
         "stalled-after=30, with a unit"
     })
     void aSettingThatCouldNeverActStopsTheStart(String setting, String fix) {
         assertThatThrownBy(() -> new RunningApp(
-                                RunningApp.Plain.class,
+                                Legacy.class,
                                 "executors.pools.orders.core-size=1",
                                 "management.health.executors." + setting)
                         .close())
                 .hasStackTraceContaining(fix);
+    }
+
+    static class Legacy {
+        @Bean
+        SparseAdapter legacy() {
+            return new SparseAdapter();
+        }
+    }
+
+    @Test
+    void aStallOfAnAdoptedPoolTakesTheInstanceOutOfServiceIfThePoolWasNamed() {
+        try (var adopting = new RunningApp(
+                RunningApp.Plain.class,
+                "spring.task.execution.pool.core-size=1",
+                "management.health.executors.stalled-after=1s",
+                "management.health.executors.out-of-service-when-stalled=applicationTaskExecutor")) {
+            Executor pool = adopting.context.getBean("applicationTaskExecutor", Executor.class);
+            pool.execute(gate::acquireUninterruptibly);
+            pool.execute(() -> {});
+
+            await().until(() -> adopting.send("GET", "health", "").status() == 503);
+            gate.release();
+            await().until(() -> adopting.send("GET", "health", "").status() == 200);
+        }
     }
 
     @Test

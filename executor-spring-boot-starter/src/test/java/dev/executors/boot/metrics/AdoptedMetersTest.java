@@ -80,7 +80,13 @@ class AdoptedMetersTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"legacy, true, false", "legacy, false, false", "legacy, false, true"})
+    @CsvSource({
+        "legacy, true, false",
+        "legacy, false, true",
+        "other, true, true",
+        "other, false, false",
+        "other, false, true"
+    })
     void micrometersSeriesAreNeitherDoubledNorRemoved(String theirName, boolean theyAreFirst, boolean composite) {
         MeterRegistry registry = bind(composite);
         ExecutorService executor = Executors.newFixedThreadPool(2);
@@ -88,16 +94,17 @@ class AdoptedMetersTest {
         if (theyAreFirst) {
             theirs.bindTo(registry);
         }
-        pools.register("legacy", legacy);
+        var adoption = pools.adopt("legacy", executor);
         if (!theyAreFirst) {
             theirs.bindTo(registry);
         }
 
         String size = "executor_pool_size_threads{name=\"" + theirName + "\",team=\"a\"}";
         assertThat(series("executor_pool_size")).containsExactly(size);
+        assertThat(series("executor_completed")).singleElement().asString().contains("team=\"a\"");
         assertThat(series("executor_pool_limit")).containsExactly("executor_pool_limit_threads{name=\"legacy\"}");
 
-        pools.unregister("legacy");
+        adoption.close();
 
         assertThat(series("executor")).hasSize(7).contains(size);
         executor.shutdown();

@@ -22,6 +22,8 @@ function content({name, data, refusal, isAbsent}) {
 
 function showView(view) {
   fill(byId(view.name), content(view));
+  // Only our own pools name their tasks, and nothing can be done about that.
+  if (view.name === 'tasks') byId('tasks').closest('.card').hidden = view.isAbsent;
   if (CHARTED.includes(view.name)) showCharts(views, pool);
 }
 
