@@ -2,6 +2,7 @@ package dev.executors;
 
 import static dev.executors.PoolStats.Figure.ACTIVE_COUNT;
 import static dev.executors.PoolStats.Figure.COMPLETED_TASK_COUNT;
+import static dev.executors.PoolStats.Figure.QUEUE_SIZE;
 import static java.lang.System.Logger.Level.WARNING;
 
 import java.time.Duration;
@@ -21,6 +22,9 @@ final class PolledPool extends RecordedPool {
 
     /** A server whose threads have been held for this long is congested, although no request waits yet. */
     private static final long REQUEST_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    /** Threads that are held while no task waits for them are not stuck before this. */
+    private static final long HARMLESS_NANOS = TimeUnit.MINUTES.toNanos(1);
 
     /** With no count of completions, a backlog must outlast the target wait by this much to be congestion. */
     private static final long LASTING_NANOS = TimeUnit.SECONDS.toNanos(3);
@@ -43,6 +47,9 @@ final class PolledPool extends RecordedPool {
     private final ThreadWatch watch;
     private volatile Poll last;
     private volatile long quietUntil;
+
+    /** The longest that the threads have been held and then let go. Only polls use it. */
+    private long longestHeld;
 
     PolledPool(String name, ObservedPool pool, Ticker ticker) {
         this.name = name;
@@ -70,21 +77,37 @@ final class PolledPool extends RecordedPool {
         boolean congested =
                 (pool.servesRequests() && held >= REQUEST_NANOS) || hasLastingBacklog(stats, now, targetWait);
         // The longest that a task was seen to run teaches what is usual here, as the mean alone would not.
-        meter.estimated(times, held < last.held ? last.held : -1);
+        long ended = held < last.held ? last.held : -1;
+        meter.estimated(times, ended);
+        longestHeld = Math.max(longestHeld, ended);
 
         long youngest = stats.has(COMPLETED_TASK_COUNT) ? counts.unchangedFor(stats, now) : held;
-        RunningTasks tasks = counts.tasks(held, youngest > 0 ? youngest : -1);
+        RunningTasks tasks = counts.tasks(isRareLongJob(stats, held) ? 0 : held, youngest > 0 ? youngest : -1);
         last = new Poll(status(state, settings, stats, tasks, congested), threads, congested, held);
     }
 
     /** Tasks of all kinds share one name here, so a long one is no trouble until it leaves the pool with no thread. */
     private long held(PoolStats stats, long now) {
+        if (stats.threadLimit() == Integer.MAX_VALUE) {
+            return 0;
+        }
         if (stats.has(ACTIVE_COUNT)) {
             return stats.activeCount() < Math.max(stats.threadLimit(), stats.poolSize())
                     ? 0
                     : Math.max(watch.medianStillness(now), counts.unchangedFor(stats, now));
         }
         return watch.medianStillness(now) < StuckRule.MIN_NANOS ? 0 : watch.medianTaskAge(now);
+    }
+
+    /**
+     * An hourly job on a scheduler's one thread is far slower than the pool's other tasks, and has no name to be known by.
+     * While it holds up none of them, it is compared with the longest so far.
+     */
+    private boolean isRareLongJob(PoolStats stats, long held) {
+        return stats.has(QUEUE_SIZE)
+                && stats.waitingCount() == 0
+                && !stats.isFull()
+                && held < Math.max(HARMLESS_NANOS, 2 * longestHeld);
     }
 
     private boolean hasLastingBacklog(PoolStats stats, long now, long targetWait) {

@@ -234,7 +234,9 @@ public final class PoolRecorder {
      */
     public static PoolRecorder poll(String name, ObservedPool pool) {
         PolledPool polled = new PolledPool(requireNonNull(name, "name"), requireNonNull(pool, "pool"), Ticker.system());
-        return poll(polled, (task, nanos) -> BackgroundThreads.schedule(() -> handOver(task, polled), nanos));
+        // The pool may well refer to its recorder, so a pending poll must not keep it.
+        WeakReference<PolledPool> weakly = new WeakReference<>(polled);
+        return poll(polled, (task, nanos) -> BackgroundThreads.schedule(() -> handOver(task, weakly), nanos));
     }
 
     static PoolRecorder poll(PolledPool pool, Timer timer) {
@@ -244,12 +246,16 @@ public final class PoolRecorder {
     }
 
     /** If no thread can be started, the polls must still go on later. */
-    private static void handOver(Runnable poll, PolledPool pool) {
+    private static void handOver(Runnable poll, WeakReference<PolledPool> weakly) {
+        PolledPool pool = weakly.get();
+        if (pool == null) {
+            return;
+        }
         pool.guard(() -> {
             try {
                 POLLERS.execute(poll);
             } catch (RuntimeException | OutOfMemoryError noThread) {
-                BackgroundThreads.schedule(() -> handOver(poll, pool), IDLE_POLL_NANOS);
+                BackgroundThreads.schedule(() -> handOver(poll, weakly), IDLE_POLL_NANOS);
                 throw noThread;
             }
         });

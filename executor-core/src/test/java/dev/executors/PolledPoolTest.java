@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.within;
 import dev.executors.PoolRecorder.Point;
 import dev.executors.PoolStats.Figure;
 import dev.executors.scaling.Advice;
+import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -16,10 +17,13 @@ import java.util.Queue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.DoubleFunction;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A pool's counts are a function of the time, and the test makes each poll when it is due. */
 class PolledPoolTest {
@@ -35,12 +39,14 @@ class PolledPoolTest {
     volatile Object allocated;
     private boolean servesRequests;
     private boolean threadsBusy = true;
+    private int threadLimit = 4;
 
     private final PoolRecorder recorder = PoolRecorder.poll(
             new PolledPool(
                     "legacy",
-                    new Fake(
-                            () -> counts.apply(clock.now() / 1e9).threadLimit(4).build()),
+                    new Fake(() -> counts.apply(clock.now() / 1e9)
+                            .threadLimit(threadLimit)
+                            .build()),
                     clock),
             (poll, after) -> due.add(new Due(poll, after)));
 
@@ -160,19 +166,51 @@ class PolledPoolTest {
         assertThat(recorder.troubles()).isEmpty();
     }
 
-    @Test
-    void aLongJobThatTakesEveryThreadIsStuckOnlyOnce() {
-        counts = seconds -> counts(1, 0, 100 * seconds);
-        pass(10);
+    @ParameterizedTest
+    @CsvSource({"20, 0", "90, 1"})
+    void aRareLongJobThatHoldsUpNoOtherIsStuckAtMostOnce(int jobSeconds, int troubles) {
         for (int job = 0; job < 3; job++) {
-            int before = 2000 + 100 * job;
+            counts = seconds -> counts(1, 0, 100 * seconds);
+            pass(1900);
+            double before = 100 * clock.now() / 1e9;
             counts = seconds -> counts(4, 0, before);
-            pass(20);
-            counts = seconds -> counts(0, 0, before + 100);
-            pass(10);
+            pass(jobSeconds);
         }
 
+        assertThat(recorder.troubles()).hasSize(troubles);
+    }
+
+    @Test
+    void aLongJobThatLeavesNoRoomForAnotherIsStuckWithinSeconds() {
+        counts = seconds -> counts(1, 0, 100 * seconds).queueRemainingCapacity(0);
+        pass(10);
+        counts = seconds -> counts(4, 0, 1000).queueRemainingCapacity(0);
+        pass(8);
+
         assertThat(recorder.troubles()).hasSize(1);
+    }
+
+    @Test
+    void aPoolWithNoLimitAlwaysHasAThreadToSpare() {
+        holdThreads();
+        threadLimit = Integer.MAX_VALUE;
+        counts = seconds -> PoolStats.builder();
+        pass(120);
+
+        assertThat(recorder.troubles()).isEmpty();
+    }
+
+    @Test
+    void aForgottenPoolThatRefersToItsRecorderIsNotPolledForEver() {
+        Eventually.untilCollected(List.of(forgottenRecorder()));
+    }
+
+    private WeakReference<PoolRecorder> forgottenRecorder() {
+        AtomicReference<PoolRecorder> own = new AtomicReference<>();
+        own.set(PoolRecorder.poll(
+                "forgotten",
+                new Fake(() -> counts(own.get() == null ? 0 : 1, 0, 0).build())));
+        return new WeakReference<>(own.get());
     }
 
     @Test

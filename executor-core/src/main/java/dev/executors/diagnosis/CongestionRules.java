@@ -43,9 +43,10 @@ final class CongestionRules {
         this.trend = trend;
         this.cores = cores;
         this.computingShare = observation.share(worker -> worker.activity() == ThreadActivity.COMPUTING);
-        this.threads = observation.queuesFirst()
+        int limit = observation.last().threadLimit();
+        this.threads = observation.queuesFirst() || limit == Integer.MAX_VALUE
                 ? Math.max(observation.last().poolSize(), observation.settings().coreSize())
-                : observation.last().threadLimit();
+                : limit;
     }
 
     Finding decide() {
@@ -263,7 +264,9 @@ final class CongestionRules {
     }
 
     private Optional<String> shrinkage() {
-        return trend.shrinkage(observation.settings().maxSize());
+        // The usual figure is a thread limit, which a polled pool need not keep within its max size.
+        return trend.shrinkage(
+                Math.max(observation.settings().maxSize(), observation.last().threadLimit()));
     }
 
     private Finding addTrend(Finding finding) {

@@ -8,6 +8,7 @@ import dev.executors.PoolRecorder.Trouble;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
+import java.util.concurrent.Executor;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -66,7 +67,8 @@ public final class Diagnoser implements AutoCloseable {
         this.thresholds = thresholds;
         this.recorder = recorder;
         this.log = new TroubleLog(recorder.pool().name(), System::nanoTime);
-        this.keeper = new IncidentKeeper(this::observeAndDecide, log, IncidentKeeper.SHARED_THREADS, System::nanoTime);
+        Executor threads = executor == null ? IncidentKeeper.LENT_THREADS : IncidentKeeper.SHARED_THREADS;
+        this.keeper = new IncidentKeeper(this::observeAndDecide, log, threads, System::nanoTime);
         this.listener = keeper::troubleSeen;
     }
 

@@ -5,20 +5,25 @@ import static dev.executors.diagnosis.DiagnosisFixture.quietly;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.executors.Growth;
 import dev.executors.ManagedExecutor;
 import dev.executors.ManagedPool;
 import dev.executors.ObservedPool;
 import dev.executors.PoolRecorder;
+import dev.executors.PoolRecorder.Load;
 import dev.executors.PoolSettings;
 import dev.executors.PoolState;
 import dev.executors.PoolStats;
 import dev.executors.Setting;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -31,6 +36,7 @@ class PolledVerdictsTest {
     private final List<Thread> threads = new CopyOnWriteArrayList<>();
     private final List<ManagedExecutor> others = new ArrayList<>();
     private Set<Setting> changeable = Set.of(Setting.CORE_SIZE);
+    private PoolSettings settings = PoolSettings.fixed(2);
     private PoolRecorder recorder;
 
     @AfterEach
@@ -115,6 +121,52 @@ class PolledVerdictsTest {
                 .hasMessageContaining("Pass the pool itself");
     }
 
+    @Test
+    void aPoolThatGivesNoThreadLimitHasNotShrunkAndIsNotToldToTryBillions() throws Exception {
+        settings =
+                PoolSettings.builder().growth(Growth.THREADS_FIRST).coreSize(2).build();
+        record(backlog());
+        Load load = recorder.recent(Duration.ofSeconds(1));
+        Observation observation = Observation.of(recorder, Duration.ofMillis(50));
+
+        Finding finding = new CongestionRules(
+                        observation, new TaskFlow(observation), new Trend(load, load, load, null), 2)
+                .decide();
+
+        assertThat(finding.summary).doesNotContain("smaller");
+        assertThat(finding.changes).singleElement().returns(Map.of(Setting.CORE_SIZE, 3), Diagnosis.Change::settings);
+    }
+
+    @Test
+    void poolsThatHangInTheirDiagnosesKeepNoOtherFromItsOwn() throws Exception {
+        Semaphore hang = new Semaphore(0);
+        List<PoolRecorder> hung = new ArrayList<>();
+        List<Diagnoser> diagnosers = new ArrayList<>();
+        try {
+            for (int i = 0; i < IncidentKeeper.MAX_THREADS; i++) {
+                hung.add(poll(() -> {
+                    if (Thread.currentThread().getName().startsWith("pool-diagnosis")) {
+                        hang.acquireUninterruptibly();
+                    }
+                    return backlog().threadLimit(2).build();
+                }));
+                diagnosers.add(Diagnoser.watch(hung.get(i), List::of));
+            }
+            recorder = poll(() -> backlog().threadLimit(2).build());
+            await(() -> hang.getQueueLength() == hung.size());
+
+            Diagnoser sound = Diagnoser.watch(recorder, List::of);
+            diagnosers.add(sound);
+
+            await(() -> sound.incidents().stream().anyMatch(incident -> incident.diagnosis() != null));
+            assertThat(hang.getQueueLength()).as("one look for each pool").isEqualTo(hung.size());
+        } finally {
+            diagnosers.forEach(Diagnoser::close);
+            hung.forEach(PoolRecorder::stopPolling);
+            hang.release(1000);
+        }
+    }
+
     private void start(int count, DiagnosisFixture.Work work) {
         for (int i = 0; i < count; i++) {
             Thread thread = new Thread(() -> quietly(work));
@@ -124,8 +176,24 @@ class PolledVerdictsTest {
     }
 
     private Diagnosis diagnose(PoolStats.Builder counts) throws InterruptedException {
+        record(counts);
+        try (Diagnoser diagnoser = Diagnoser.watch(recorder, () -> others)) {
+            return diagnoser.diagnose();
+        }
+    }
+
+    private void record(PoolStats.Builder counts) throws InterruptedException {
         PoolStats stats = counts.build();
-        recorder = PoolRecorder.poll("legacy", new ObservedPool() {
+        recorder = poll(() -> stats);
+        await(() -> !recorder.timeline().isEmpty());
+    }
+
+    private static PoolStats.Builder backlog() {
+        return PoolStats.builder().poolSize(2).activeCount(2).queueSize(9).completedTaskCount(0);
+    }
+
+    private PoolRecorder poll(Supplier<PoolStats> stats) {
+        return PoolRecorder.poll("legacy", new ObservedPool() {
             @Override
             public PoolState state() {
                 return PoolState.RUNNING;
@@ -133,12 +201,12 @@ class PolledVerdictsTest {
 
             @Override
             public PoolStats stats() {
-                return stats;
+                return stats.get();
             }
 
             @Override
             public PoolSettings settings() {
-                return PoolSettings.fixed(2);
+                return settings;
             }
 
             @Override
@@ -151,9 +219,5 @@ class PolledVerdictsTest {
                 return threads;
             }
         });
-        await(() -> !recorder.timeline().isEmpty());
-        try (Diagnoser diagnoser = Diagnoser.watch(recorder, () -> others)) {
-            return diagnoser.diagnose();
-        }
     }
 }
