@@ -13,6 +13,7 @@ public final class SparseAdapter implements PoolAdapter {
     public static final String NOTE = "The <b>consumers</b> restart.";
 
     public volatile Supplier<PoolStats> counts = () -> sizes().build();
+    public volatile Runnable beforeSettings = () -> {};
     private volatile PoolSettings settings = PoolSettings.fixed(4);
 
     public PoolStats.Builder sizes() {
@@ -36,6 +37,7 @@ public final class SparseAdapter implements PoolAdapter {
 
     @Override
     public PoolSettings settings() {
+        beforeSettings.run();
         return settings;
     }
 

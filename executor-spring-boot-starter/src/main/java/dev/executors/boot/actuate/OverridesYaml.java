@@ -57,9 +57,10 @@ final class OverridesYaml {
             yaml.append("      %s: %s%s\n"
                     .formatted(setting.key(), Setting.format(value), until == null ? "" : " # until " + until));
         });
-        if (pool.configuration().given().containsKey(Setting.QUEUE_CAPACITY)
-                && snapshot.overrides().containsKey(Setting.QUEUE_TYPE)
-                && !snapshot.settings().containsKey(Setting.QUEUE_CAPACITY)) {
+        // The configuration comes last, since reading it calls the adapter, which may hang or throw.
+        if (snapshot.overrides().containsKey(Setting.QUEUE_TYPE)
+                && !snapshot.settings().containsKey(Setting.QUEUE_CAPACITY)
+                && pool.configuration().given().containsKey(Setting.QUEUE_CAPACITY)) {
             yaml.append("      # remove this pool's queue-capacity: its queue-type has none\n");
         }
     }

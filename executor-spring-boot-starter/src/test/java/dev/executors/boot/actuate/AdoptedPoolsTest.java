@@ -3,6 +3,8 @@ package dev.executors.boot.actuate;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.executors.boot.PoolSnapshot;
+import dev.executors.boot.RegisteredPool;
 import dev.executors.boot.SparseAdapter;
 import dev.executors.boot.actuate.RunningApp.Answer;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
@@ -121,6 +123,18 @@ class AdoptedPoolsTest {
             assertThat(app.get("").body()).doesNotContain("\"error\"");
             assertThat(scrape()).contains("executor_pool_size_threads{name=\"legacy\"} 3.0");
         });
+    }
+
+    @Test
+    void theOverridesOfAPoolThatHasBeenReadAreWrittenWithoutReadingItAgain() {
+        RegisteredPool pool =
+                app.context.getBean(DefaultPoolRegistry.class).find("legacy").orElseThrow();
+        PoolSnapshot snapshot = pool.change(Map.of("coreSize", 2), null);
+        legacy.beforeSettings = () -> {
+            throw new IllegalStateException("no broker");
+        };
+
+        assertThat(OverridesYaml.of(Map.of(pool, snapshot))).contains("legacy:", "core-size: 2");
     }
 
     private static Answer health() {

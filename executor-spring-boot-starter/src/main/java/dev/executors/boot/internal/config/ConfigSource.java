@@ -11,6 +11,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.source.ConfigurationProperty;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyCaching;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
@@ -39,8 +40,11 @@ final class ConfigSource implements ConfigurationPropertySource {
     /** Adapts the sources, in their order. The index of each in the result is its rank. */
     static List<ConfigSource> from(List<PropertySource<?>> sources) {
         List<ConfigSource> adapted = new ArrayList<>();
-        ConfigurationPropertySources.from(flatten(sources).toList())
-                .forEach(source -> adapted.add(new ConfigSource(source, adapted.size())));
+        for (var source : ConfigurationPropertySources.from(flatten(sources).toList())) {
+            // Boot would list a mutable source's keys at each lookup. Each load adapts the sources anew.
+            ConfigurationPropertyCaching.get(List.of(source)).enable();
+            adapted.add(new ConfigSource(source, adapted.size()));
+        }
         return adapted;
     }
 

@@ -80,7 +80,8 @@ public final class ConfigurationReloader implements SmartApplicationListener, Sm
             return;
         }
         // Checked before the lock is taken, so that other changes never wait for a reload.
-        if (registry.reloadErrors().stream().anyMatch(error -> error.key().contains("." + change.pool() + "."))) {
+        if (registry.reloadStatus().errors().stream()
+                .anyMatch(error -> error.key().contains("." + change.pool() + "."))) {
             synchronized (this) {
                 if (blockedTrigger != null) {
                     reload(blockedTrigger);

@@ -9,6 +9,7 @@ import dev.executors.boot.Problem;
 import dev.executors.boot.RefusedSettingsException;
 import dev.executors.boot.RegisteredPool;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,21 +43,25 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
     private final BiFunction<String, PoolAdapter, Recording> recording;
     private final Adoptions adoptions = new Adoptions(this);
     private final Reloads reloads;
+    private volatile boolean closed;
 
     // Guarded by the lock, as is the adding of a pool. So each attachment is made once for each pool.
     private final List<Attachments<?>> attachments = new ArrayList<>();
 
     /** Makes an empty registry, which hands each change to {@code publisher} once it is in force. */
     public DefaultPoolRegistry(Clock clock, Consumer<PoolChange> publisher) {
-        this(clock, publisher, Recording::new);
+        this(clock, publisher, Recording::new, Duration.ofSeconds(10));
     }
 
-    /** Takes a function that starts to record a pool. */
+    /** Takes a function that starts to record a pool, and how long a reload waits for an adapter. */
     DefaultPoolRegistry(
-            Clock clock, Consumer<PoolChange> publisher, BiFunction<String, PoolAdapter, Recording> recording) {
+            Clock clock,
+            Consumer<PoolChange> publisher,
+            BiFunction<String, PoolAdapter, Recording> recording,
+            Duration patience) {
         this.recording = recording;
         notifier = new Notifier(clock, publisher);
-        reloads = new Reloads(pools, adoptions::unmanaged, lock, notifier);
+        reloads = new Reloads(pools, adoptions::unmanaged, lock, notifier, patience);
         startedAt = clock.instant();
     }
 
@@ -82,8 +87,7 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
      * @throws IllegalArgumentException if the name is taken
      */
     public DefaultRegisteredPool register(String name, PoolAdapter adapter) {
-        return add(new DefaultRegisteredPool(
-                name, adapter, false, null, new ReentrantLock(), notifier, recording.apply(name, adapter)));
+        return add(new DefaultRegisteredPool(name, adapter, false, null, new ReentrantLock(), notifier, recording));
     }
 
     /**
@@ -108,9 +112,8 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
 
     private DefaultRegisteredPool add(
             String name, ManagedExecutor executor, boolean declared, @Nullable Integer sizeLimit) {
-        PoolAdapter adapter = new ManagedAdapter(executor);
         return add(new DefaultRegisteredPool(
-                name, adapter, declared, sizeLimit, lock, notifier, recording.apply(name, adapter)));
+                name, new ManagedAdapter(executor), declared, sizeLimit, lock, notifier, recording));
     }
 
     @Override
@@ -133,6 +136,9 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
             transaction.finishOnThisThread();
             transaction.afterUnlock(pool::listen);
             attachments.forEach(each -> transaction.afterUnlock(() -> each.attachTo(pool)));
+        }
+        if (closed) {
+            pool.recording().close();
         }
         reloads.configure(pool);
         return pool;
@@ -185,14 +191,9 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
         reloads.finishStart();
     }
 
-    /** How reloading the configuration has gone. */
+    /** How reloading the configuration has gone. It calls no adapter. */
     public ReloadStatus reloadStatus() {
         return reloads.status();
-    }
-
-    /** The {@linkplain ReloadStatus#errors errors} alone. Unlike the whole status, they are read without asking any pool. */
-    public List<Problem> reloadErrors() {
-        return reloads.errors();
     }
 
     /**
@@ -219,9 +220,10 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
         reloads.refuse(trigger, problems);
     }
 
-    /** Stops the timer of reverts and trials. The pools stay as they are, and keep their meters for a last export. */
+    /** Stops reverts, trials and polling. The pools stay as they are, and keep their meters for a last export. */
     @Override
     public void close() {
+        closed = true;
         notifier.close();
         pools.values().forEach(pool -> pool.recording().close());
     }

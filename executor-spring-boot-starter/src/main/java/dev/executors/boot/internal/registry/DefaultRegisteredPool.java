@@ -29,6 +29,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -46,6 +47,7 @@ public final class DefaultRegisteredPool implements RegisteredPool {
 
     private static final int SIZE_LIMIT = 1024;
     private static final int VIRTUAL_SIZE_LIMIT = 100_000;
+    private static final int MAX_RETRY_SECONDS = 600;
 
     private final String name;
     private final PoolAdapter adapter;
@@ -89,17 +91,17 @@ public final class DefaultRegisteredPool implements RegisteredPool {
             @Nullable Integer sizeLimit,
             ReentrantLock lock,
             Notifier notifier,
-            Recording recording) {
+            BiFunction<String, PoolAdapter, Recording> recorder) {
+        PoolSettings settings = adapter.settings(); // first, so that no recording is left running if it throws
         this.name = name;
         this.adapter = adapter;
         this.declared = declared;
         this.sizeLimit = sizeLimit;
         this.lock = lock;
         this.notifier = notifier;
-        this.recording = recording;
+        this.recording = recorder.apply(name, adapter);
         this.trials = new PoolTrials(this, recording::timeline, notifier);
-        PoolSettings settings = adapter.settings();
-        this.configurer = new PoolConfigurer(this, adapter, settings);
+        this.configurer = new PoolConfigurer(this, adapter, settings, notifier);
         this.shadows = new Shadows(adapter, history);
         // No pool changes once a microsecond, so no earlier pool of this name has reached this revision. It is below
         // 2^53, which JavaScript holds exactly.
@@ -191,10 +193,8 @@ public final class DefaultRegisteredPool implements RegisteredPool {
         return configurer;
     }
 
+    /** As of the last time that the pool was read or changed. It does not call the adapter. */
     List<ReloadStatus.Shadowed> shadowed() {
-        if (!isManaged() && !configurer.reloaded().isEmpty()) {
-            refresh(); // an adapter does not tell of a direct change
-        }
         return shadows.list();
     }
 
@@ -208,7 +208,7 @@ public final class DefaultRegisteredPool implements RegisteredPool {
 
     /** Catches up for a reader. If an adapter is being called just now, the reader gets the last known version. */
     void refresh() {
-        try (Transaction transaction = isManaged() ? begin() : Transaction.tryBegin(lock, notifier)) {
+        try (Transaction transaction = beginUnlessBusy()) {
             if (transaction != null) {
                 catchUp(transaction);
             }
@@ -320,6 +320,12 @@ public final class DefaultRegisteredPool implements RegisteredPool {
 
     Transaction begin() {
         return Transaction.begin(lock, notifier);
+    }
+
+    /** Gives null while an adapter is being called, since that may take for ever. */
+    @Nullable
+    Transaction beginUnlessBusy() {
+        return isManaged() ? begin() : Transaction.tryBegin(lock, notifier);
     }
 
     /** Records a direct change, makes a revert that is due, and returns the layers. */
@@ -461,15 +467,24 @@ public final class DefaultRegisteredPool implements RegisteredPool {
                 .overrides()
                 .firstDeadlineAfter(after)
                 .filter(deadline -> !retired)
-                .map(deadline -> notifier.schedule(deadline, "A timed revert of pool '" + name + "'", this::onDeadline))
+                .map(deadline -> revertAt(deadline, 1))
                 .orElse(null);
     }
 
-    private void onDeadline() {
+    private Future<?> revertAt(Instant time, int retrySeconds) {
+        return notifier.schedule(time, "A timed revert of pool '" + name + "'", () -> onDeadline(retrySeconds));
+    }
+
+    private void onDeadline(int retrySeconds) {
         try (Transaction transaction = begin()) {
             transaction.finishOnThisThread();
             scheduleRevert(notifier.now()); // nothing may be due yet, if the clock was set back
             catchUp(transaction);
+        } catch (RuntimeException unreadable) {
+            // No reader may come by to make the revert.
+            var unused =
+                    revertAt(notifier.now().plusSeconds(retrySeconds), Math.min(2 * retrySeconds, MAX_RETRY_SECONDS));
+            throw unreadable;
         }
     }
 
@@ -484,10 +499,19 @@ public final class DefaultRegisteredPool implements RegisteredPool {
         } catch (RuntimeException e) {
             // A later timed change may depend on this one. Then both end at the later time.
             if (version.layers.overrides().firstDeadlineAfter(now).isEmpty()) {
-                String reason = "The timed change stays, as it cannot be undone: " + e.getMessage();
+                String reason = "The timed change stays, as it cannot be undone: " + whyNotUndone(transaction, e);
                 record(transaction, version.layers.withoutDeadlines(), Cause.of(Source.REVERT, reason));
             }
         }
+    }
+
+    /** The endpoint serves the history, and the message of an adapter's failure may quote a secret. */
+    String whyNotUndone(Transaction transaction, RuntimeException thrown) {
+        if (thrown instanceof RefusedSettingsException) {
+            return String.valueOf(thrown.getMessage());
+        }
+        transaction.afterUnlock(() -> log.error("A change of pool '" + name + "' could not be undone", thrown));
+        return "the pool threw " + thrown.getClass().getName() + ". The log says why.";
     }
 
     // Joining and leaving the registry

@@ -12,10 +12,19 @@ import dev.executors.boot.internal.registry.ConfiguredKeys.PoolKeys;
 import dev.executors.boot.internal.registry.ConfiguredKeys.Reloaded;
 import dev.executors.boot.internal.registry.ConfiguredKeys.Value;
 import dev.executors.boot.internal.registry.DefaultRegisteredPool.Cause;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -29,6 +38,7 @@ final class PoolConfigurer {
 
     private final DefaultRegisteredPool pool;
     private final PoolAdapter adapter;
+    private final Notifier notifier;
 
     /** What the pool came with. A setting returns to this when its key is removed. */
     private final PoolSettings original;
@@ -41,7 +51,11 @@ final class PoolConfigurer {
     private volatile List<Problem> refusal = List.of();
     private volatile List<Problem> failure = List.of();
 
-    PoolConfigurer(DefaultRegisteredPool pool, PoolAdapter adapter, PoolSettings original) {
+    /** The latest step of a reload that called the adapter. Reloads never overlap. */
+    private volatile Future<?> step = CompletableFuture.completedFuture(null);
+
+    PoolConfigurer(DefaultRegisteredPool pool, PoolAdapter adapter, PoolSettings original, Notifier notifier) {
+        this.notifier = notifier;
         this.pool = pool;
         this.adapter = adapter;
         this.original = original;
@@ -68,10 +82,11 @@ final class PoolConfigurer {
     }
 
     /** Why the pool could not take the keys. It takes the pool's lock only if there is something to check. */
-    List<Problem> check(PoolKeys keys) {
-        if (!isChangedBy(keys)) {
-            return List.of();
-        }
+    List<Problem> check(PoolKeys keys, Duration patience) {
+        return isChangedBy(keys) ? within(patience, () -> check(keys)) : List.of();
+    }
+
+    private List<Problem> check(PoolKeys keys) {
         try (Transaction transaction = pool.begin()) {
             plan(pool.catchUp(transaction), keys);
             return List.of();
@@ -87,8 +102,7 @@ final class PoolConfigurer {
      * an adoption that race, the later one cannot bring older keys.
      */
     List<Problem> follow(Supplier<PoolKeys> latest, String reason) {
-        // No reload waits for an adapter that the configuration has never named.
-        if (!named && latest.get().equals(PoolKeys.NONE)) {
+        if (!isNamed(latest.get())) {
             return List.of();
         }
         named = true;
@@ -100,6 +114,39 @@ final class PoolConfigurer {
                 putInForce(transaction, latest.get(), Cause.of(Source.RELOAD, reason));
             }
             return unapplied();
+        }
+    }
+
+    /** The same for a reload, which waits for an adapter only so long. */
+    List<Problem> follow(Supplier<PoolKeys> latest, String reason, Duration patience) {
+        return pool.isManaged() || !isNamed(latest.get())
+                ? follow(latest, reason)
+                : within(patience, () -> follow(latest, reason));
+    }
+
+    /** No reload waits for an adapter that the configuration has never named. */
+    private boolean isNamed(PoolKeys latest) {
+        return named || !latest.equals(PoolKeys.NONE);
+    }
+
+    /** An adapter that hangs must not end the reloading of all pools. It holds one thread, and is not interrupted. */
+    private List<Problem> within(Duration patience, Callable<List<Problem>> work) {
+        String fix = "See in a thread dump what it waits for. The next reload tries again.";
+        if (!step.isDone()) {
+            return List.of(Problem.of(path(), null, "has still not answered an earlier reload", fix));
+        }
+        FutureTask<List<Problem>> task = new FutureTask<>(work);
+        step = task;
+        notifier.inBackground("The reload of pool '" + pool.name() + "'", task);
+        try {
+            return task.get(patience.toNanos(), TimeUnit.NANOSECONDS);
+        } catch (TimeoutException e) {
+            return List.of(Problem.of(path(), null, "did not answer within " + Setting.format(patience), fix));
+        } catch (ExecutionException e) {
+            return failed("could not be applied", Objects.requireNonNullElse(e.getCause(), e));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return failed("was not waited for", e);
         }
     }
 
@@ -214,7 +261,7 @@ final class PoolConfigurer {
     }
 
     /** The endpoint serves the problem, and the message of an adapter's failure may quote a secret. */
-    private List<Problem> failed(String cause, RuntimeException thrown) {
+    private List<Problem> failed(String cause, Throwable thrown) {
         log.error("The configuration of pool '" + pool.name() + "' " + cause, thrown);
         return List.of(Problem.of(
                 path(),

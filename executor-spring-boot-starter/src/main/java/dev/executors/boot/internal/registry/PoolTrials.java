@@ -3,7 +3,6 @@ package dev.executors.boot.internal.registry;
 import dev.executors.PoolRecorder.Point;
 import dev.executors.PoolState;
 import dev.executors.boot.PoolChange.Source;
-import dev.executors.boot.RefusedSettingsException;
 import dev.executors.boot.Trial;
 import dev.executors.boot.Trial.Outcome;
 import dev.executors.boot.internal.registry.DefaultRegisteredPool.Cause;
@@ -26,6 +25,8 @@ final class PoolTrials {
     // Written under the pool's lock.
     private volatile @Nullable RunningTrial running;
     private volatile @Nullable Trial latest;
+
+    private volatile @Nullable RunningTrial loggedAsFailing;
 
     // Guarded by the pool's lock: the latest trial, if it was judged not to help, and when.
     private @Nullable RunningTrial undone;
@@ -87,7 +88,7 @@ final class PoolTrials {
         }
     }
 
-    /** Judges the running trial now. */
+    /** Judges the running trial now, unless its adapter is being called. A check that waited would hold its thread. */
     void check() {
         RunningTrial trial = running;
         if (trial == null) {
@@ -95,11 +96,11 @@ final class PoolTrials {
         }
         List<Point> points = timeline.get();
         Trial judged = trial.judge(points, notifier.now());
-        try (Transaction transaction = pool.begin()) {
-            transaction.finishOnThisThread();
-            if (!trial.equals(running)) {
+        try (Transaction transaction = pool.beginUnlessBusy()) {
+            if (transaction == null || !trial.equals(running)) {
                 return;
             }
+            transaction.finishOnThisThread();
             PoolLayers layers = pool.catchUp(transaction);
             if (pool.state() != PoolState.RUNNING) {
                 end(transaction, trial, trial.cutShort(points, "The pool was shut down."));
@@ -117,7 +118,14 @@ final class PoolTrials {
         var unused = notifier.schedule(notifier.now().plusSeconds(1), "The trial of pool '" + pool.name() + "'", () -> {
             if (trial.equals(running)) {
                 scheduleCheck(trial); // first, so that neither a failure nor a slow listener stops the checks
-                check();
+                try {
+                    check();
+                } catch (RuntimeException unreadable) {
+                    if (!trial.equals(loggedAsFailing)) {
+                        loggedAsFailing = trial;
+                        throw unreadable;
+                    }
+                }
             }
         });
     }
@@ -143,8 +151,8 @@ final class PoolTrials {
             } else {
                 leaveInForce(transaction, new Trial(result.outcome(), result.summary() + " Nothing was left to undo."));
             }
-        } catch (RefusedSettingsException e) {
-            String stays = " The change stays, as it cannot be undone: " + e.getMessage();
+        } catch (RuntimeException e) {
+            String stays = " The change stays, as it cannot be undone: " + pool.whyNotUndone(transaction, e);
             leaveInForce(transaction, new Trial(Outcome.KEPT, result.summary() + stays));
         }
     }

@@ -11,6 +11,7 @@ import dev.executors.boot.internal.registry.Adoptions.Unmanaged;
 import dev.executors.boot.internal.registry.ConfiguredKeys.PoolKeys;
 import dev.executors.boot.internal.registry.DefaultRegisteredPool.Cause;
 import dev.executors.boot.internal.registry.ReloadStatus.Shadowed;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -37,6 +38,7 @@ final class Reloads {
     private final Supplier<List<Unmanaged>> unmanaged;
     private final ReentrantLock lock;
     private final Notifier notifier;
+    private final Duration patience;
 
     private volatile ConfiguredKeys keys = ConfiguredKeys.NONE;
     private volatile Outcome outcome = new Outcome(null, List.of(), 0, List.of());
@@ -45,16 +47,18 @@ final class Reloads {
     private record Outcome(
             @Nullable Instant time, List<Problem> errors, long failureCount, List<String> pendingRestart) {}
 
-    /** Takes a live view of the pools, and the shared lock. */
+    /** Takes a live view of the pools, the shared lock, and how long to wait for each call of an adapter. */
     Reloads(
             Map<String, DefaultRegisteredPool> pools,
             Supplier<List<Unmanaged>> unmanaged,
             ReentrantLock lock,
-            Notifier notifier) {
+            Notifier notifier,
+            Duration patience) {
         this.pools = pools;
         this.unmanaged = unmanaged;
         this.lock = lock;
         this.notifier = notifier;
+        this.patience = patience;
     }
 
     void startWith(ConfiguredKeys initial) {
@@ -77,10 +81,6 @@ final class Reloads {
             throw new RefusedSettingsException(refusals);
         }
         logUnmatched();
-    }
-
-    List<Problem> errors() {
-        return outcome.errors;
     }
 
     ReloadStatus status() {
@@ -107,7 +107,7 @@ final class Reloads {
             if (pool.isManaged()) {
                 pool.refresh(); // an override whose time is up must not stand in the way
             } else {
-                refusals.addAll(pool.configurer().check(next.of(pool)));
+                refusals.addAll(pool.configurer().check(next.of(pool), patience));
             }
         }
         Plan plan = commitOwnExecutors(trigger, declared, next, refusals);
@@ -116,7 +116,8 @@ final class Reloads {
             return;
         }
         List<Problem> failures = new ArrayList<>();
-        pools.values().forEach(pool -> failures.addAll(pool.configurer().follow(() -> keys.of(pool), trigger)));
+        pools.values()
+                .forEach(pool -> failures.addAll(pool.configurer().follow(() -> keys.of(pool), trigger, patience)));
         plan.pendingRestart.addAll(0, pendingRestart);
         finish(trigger, List.copyOf(failures), List.copyOf(plan.pendingRestart));
     }

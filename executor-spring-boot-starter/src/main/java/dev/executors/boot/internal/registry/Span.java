@@ -9,7 +9,8 @@ import java.util.List;
 /**
  * Points of a timeline, added up.
  *
- * @param runSeconds the running time of the completed tasks
+ * @param timed the completed tasks whose running time is known
+ * @param runSeconds the running time of those
  * @param activeSeconds the most threads that were busy, summed over the time
  * @param threadSeconds all threads, summed over the time
  * @param congested whether tasks waited or were turned away in its last point
@@ -17,8 +18,8 @@ import java.util.List;
 record Span(
         double seconds,
         long arrivals,
-        long completed,
         long successes,
+        long timed,
         double runSeconds,
         double activeSeconds,
         double threadSeconds,
@@ -29,8 +30,8 @@ record Span(
         return new Span(
                 point.seconds(),
                 point.arrivals(),
-                point.completed(),
                 point.completed() - point.failed(),
+                point.meanRun() == null ? 0 : point.completed(),
                 point.meanRun() == null ? 0 : point.meanRun().toNanos() / 1e9 * point.completed(),
                 point.active() * point.seconds(),
                 point.threads() * point.seconds(),
@@ -68,8 +69,8 @@ record Span(
         return new Span(
                 seconds + next.seconds,
                 arrivals + next.arrivals,
-                completed + next.completed,
                 successes + next.successes,
+                timed + next.timed,
                 runSeconds + next.runSeconds,
                 activeSeconds + next.activeSeconds,
                 threadSeconds + next.threadSeconds,
@@ -94,9 +95,9 @@ record Span(
         return perSecond(runSeconds);
     }
 
-    /** In seconds. It is NaN, for which no comparison holds, if no task completed. */
+    /** In seconds. It is NaN, for which no comparison holds, if no task was timed. */
     double meanRun() {
-        return completed == 0 ? Double.NaN : runSeconds / completed;
+        return timed == 0 ? Double.NaN : runSeconds / timed;
     }
 
     private double perSecond(double total) {

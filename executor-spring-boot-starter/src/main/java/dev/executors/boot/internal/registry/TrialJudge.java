@@ -59,10 +59,7 @@ final class TrialJudge {
     private static double runSeconds(List<Point> points) {
         List<Span> timed = last(
                 STEPS_BEFORE,
-                points.stream()
-                        .map(Span::of)
-                        .filter(span -> span.completed() > 0)
-                        .toList());
+                points.stream().map(Span::of).filter(span -> span.timed() > 0).toList());
         boolean congested = timed.stream().anyMatch(Span::congested);
         return timed.stream()
                 .filter(span -> span.congested() == congested)

@@ -1,7 +1,6 @@
 package dev.executors.boot.internal.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.executors.boot.internal.registry.ReloadStatus.Shadowed;
 import java.io.IOException;
@@ -81,10 +80,11 @@ class ShadowedValuesTest {
             assertThat(app.status().shadowed()).containsExactly(new Shadowed(key, "32", "8", variable));
 
             app.context().getBean("mailExecutor", ThreadPoolTaskExecutor.class).setMaxPoolSize(6);
+            app.pool("mailExecutor").snapshot(); // as the endpoint and the meters do
 
-            await().untilAsserted(() -> assertThat(app.status().shadowed())
+            assertThat(app.status().shadowed())
                     .containsExactly(
-                            new Shadowed(key, "32", "6", "an override by Java code, and beneath it " + variable)));
+                            new Shadowed(key, "32", "6", "an override by Java code, and beneath it " + variable));
         }
     }
 

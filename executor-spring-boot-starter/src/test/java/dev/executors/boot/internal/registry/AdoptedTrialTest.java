@@ -6,9 +6,13 @@ import dev.executors.PoolCondition;
 import dev.executors.PoolRecorder.Point;
 import dev.executors.PoolStats;
 import dev.executors.boot.Trial;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -23,6 +27,33 @@ class AdoptedTrialTest {
 
         assertThat(trial.outcome()).isEqualTo(outcome);
         assertThat(trial.summary()).startsWith("Finished tasks a second, failures included: 40 before, " + rate);
+    }
+
+    @Test
+    void tasksThatAreNotSeenOnceTheBacklogIsGoneHaveNotGotFaster() {
+        TrialJudge judge = new TrialJudge(Collections.nCopies(13, counted(4, 50, 40, Duration.ofMillis(100))));
+        List<Point> after = new ArrayList<>(Collections.nCopies(7, counted(8, 20, 80, Duration.ofMillis(100))));
+        after.addAll(Collections.nCopies(6, counted(0, 0, 2, null)));
+
+        assertThat(judge.judge(after, judge.limit(), true).outcome()).isEqualTo(Trial.Outcome.KEPT);
+    }
+
+    private static Point counted(int active, int waiting, int completed, Duration meanRun) {
+        return new Point(
+                Instant.EPOCH,
+                1,
+                active,
+                8,
+                active,
+                waiting,
+                2,
+                completed,
+                0,
+                0,
+                null,
+                meanRun,
+                PoolCondition.OK,
+                Set.of());
     }
 
     private static List<Point> seconds(int threadLimit, int completed) {

@@ -338,7 +338,9 @@ class PoolRegistryTest extends RegistryFixture {
         now = now.plus(Duration.ofHours(1));
 
         assertThat(pool.snapshot().revertsAt()).isEmpty();
-        assertThat(pool.history().get(0).reason()).contains("cannot be undone", "The pool is closed");
+        assertThat(pool.history().get(0).reason())
+                .contains("cannot be undone", "IllegalStateException")
+                .doesNotContain("The pool is closed");
     }
 
     @Test

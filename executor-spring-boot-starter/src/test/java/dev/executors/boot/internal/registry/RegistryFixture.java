@@ -15,6 +15,7 @@ import dev.executors.Setting;
 import dev.executors.boot.PoolAdapter;
 import dev.executors.boot.PoolChange;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
@@ -31,15 +32,23 @@ abstract class RegistryFixture {
     volatile Consumer<PoolChange> listener = events::add;
     final List<Point> timeline = new CopyOnWriteArrayList<>();
     final DefaultPoolRegistry registry = new DefaultPoolRegistry(
-            clock(), change -> listener.accept(change), (name, adapter) -> new Recording(name, adapter) {
+            clock(),
+            change -> listener.accept(change),
+            (name, adapter) -> new Recording(name, adapter) {
                 @Override
                 List<Point> timeline() {
                     return List.copyOf(timeline);
                 }
-            });
+            },
+            patience());
     final DefaultRegisteredPool orders = declare("orders", sizes(2, 4));
     final ManagedExecutor executor = orders.executor().orElseThrow();
     final long firstRevision = orders.snapshot().revision();
+
+    /** How long a reload waits for an adapter. */
+    Duration patience() {
+        return Duration.ofMinutes(1);
+    }
 
     private Clock clock() {
         Clock clock = mock();

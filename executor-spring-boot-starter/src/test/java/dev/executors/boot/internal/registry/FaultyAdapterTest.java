@@ -1,0 +1,209 @@
+package dev.executors.boot.internal.registry;
+
+import static dev.executors.Setting.MAX_SIZE;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.executors.PoolSettings;
+import dev.executors.PoolStats;
+import dev.executors.boot.Problem;
+import dev.executors.boot.Trial.Outcome;
+import dev.executors.boot.internal.registry.ConfiguredKeys.PoolKeys;
+import dev.executors.boot.internal.registry.ConfiguredKeys.Reloaded;
+import dev.executors.boot.internal.registry.ConfiguredKeys.Value;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+
+/** An adapter that hangs or throws harms no other pool, and leaves nothing running. */
+@Timeout(value = 30, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+@ExtendWith(OutputCaptureExtension.class)
+class FaultyAdapterTest extends RegistryFixture {
+    private final Semaphore hang = new Semaphore(0);
+    private final Faulty adapter = new Faulty();
+    private final DefaultRegisteredPool pool = registry.register("legacy", adapter);
+
+    private static class Faulty extends Foreign {
+        volatile Runnable onRead = () -> {};
+        volatile Runnable onCheck = () -> {};
+        volatile Runnable onApply = () -> {};
+
+        @Override
+        public PoolStats stats() {
+            return PoolStats.builder().completedTaskCount(0).build();
+        }
+
+        @Override
+        public PoolSettings settings() {
+            if (!Thread.currentThread().getName().equals("executors-poll")) {
+                onRead.run();
+            }
+            return super.settings();
+        }
+
+        @Override
+        public void check(PoolSettings next) {
+            onCheck.run();
+        }
+
+        @Override
+        public void apply(PoolSettings next) {
+            onApply.run();
+            super.apply(next);
+        }
+    }
+
+    @Override
+    Duration patience() {
+        return Duration.ofSeconds(2);
+    }
+
+    @AfterEach
+    void letGo() {
+        hang.release(100);
+    }
+
+    private static void fail() {
+        throw new IllegalStateException("password=1");
+    }
+
+    private ReloadStatus reload(int ordersMax, int legacyMax) {
+        PoolKeys keys = new PoolKeys(
+                Map.of(MAX_SIZE, new Value("key", legacyMax, "shown", "a test")),
+                Map.of(MAX_SIZE, new Reloaded("key", legacyMax, "shown", null)));
+        return registry.reload(
+                "a test",
+                Map.of("orders", sizes(2, ordersMax)),
+                new ConfiguredKeys(Map.of(), Map.of("legacy", keys)),
+                List.of());
+    }
+
+    @Test
+    void theStatusOfReloadsIsKnownWithoutIt() {
+        reload(4, 8);
+        adapter.onRead = FaultyAdapterTest::fail;
+
+        assertThat(registry.reloadStatus().failed()).isFalse();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void oneThatHangsDoesNotEndReloading(boolean inApply) {
+        if (inApply) {
+            adapter.onApply = hang::acquireUninterruptibly;
+        } else {
+            adapter.onCheck = hang::acquireUninterruptibly;
+        }
+
+        assertThat(reload(6, 8).errors()).extracting(Problem::cause).containsExactly("did not answer within 2s");
+        assertThat(executor.settings().maxSize()).isEqualTo(inApply ? 6 : 4);
+
+        ReloadStatus withoutIt = registry.reload("a test", Map.of("orders", sizes(2, 7)), List.of());
+        assertThat(executor.settings().maxSize()).isEqualTo(7);
+        assertThat(withoutIt.failed()).isEqualTo(inApply);
+        assertThat(hang.getQueueLength()).isEqualTo(1);
+
+        letGo();
+        await().until(() -> !reload(7, 9).failed());
+        assertThat(pool.settings().maxSize()).isEqualTo(9);
+    }
+
+    @Test
+    void theChecksOfATrialDoNotPileUpBehindOneThatHangs() throws Exception {
+        pool.change(Map.of("maxSize", 8, "trial", true), null);
+        adapter.onRead = hang::acquireUninterruptibly;
+        var unused = onNewThread(pool::snapshot);
+        await().until(hang::hasQueuedThreads);
+
+        onNewThread(() -> {
+                    pool.trials().check();
+                    return null;
+                })
+                .get(20, SECONDS);
+
+        assertThat(pool.trial().orElseThrow().outcome()).isEqualTo(Outcome.RUNNING);
+    }
+
+    @Test
+    void aTrialThatCannotBeCheckedIsLoggedOnce(CapturedOutput log) {
+        pool.change(Map.of("maxSize", 8, "trial", true), null);
+        AtomicInteger checks = new AtomicInteger();
+        adapter.onRead = () -> {
+            checks.incrementAndGet();
+            fail();
+        };
+
+        await().until(() -> checks.get() >= 3);
+
+        assertThat(log.getAll()).containsOnlyOnce("The trial of pool 'legacy' has failed");
+    }
+
+    @Test
+    void aPoolLeavesAlthoughItsTrialCannotBeUndone(CapturedOutput log) {
+        pool.change(Map.of("maxSize", 8, "trial", true), null);
+        adapter.onApply = FaultyAdapterTest::fail;
+
+        registry.unregister("legacy");
+
+        assertThat(registry.find("legacy")).isEmpty();
+        assertThat(pool.trial().orElseThrow().summary())
+                .contains("cannot be undone")
+                .doesNotContain("password");
+        assertThat(log).contains("password=1");
+    }
+
+    @Test
+    void aRevertIsTriedAgainIfThePoolCouldNotBeReadAtItsTime() {
+        pool.change(Map.of("maxSize", 8, "revertAfter", "1s"), null);
+        adapter.onRead = () -> {
+            adapter.onRead = () -> {};
+            fail();
+        };
+        now = now.plusSeconds(1);
+
+        await().until(() -> events.size() == 2);
+
+        assertThat(pool.settings().maxSize()).isEqualTo(5);
+    }
+
+    @Test
+    void nothingIsPolledForAPoolThatFailsToJoinOrJoinsAfterTheEnd() {
+        Set<String> polled = new HashSet<>();
+        DefaultPoolRegistry pools = new DefaultPoolRegistry(
+                Clock.systemUTC(),
+                change -> {},
+                (name, recorded) -> {
+                    polled.add(name);
+                    return new Recording(name, recorded) {
+                        @Override
+                        void close() {
+                            super.close();
+                            polled.remove(name);
+                        }
+                    };
+                },
+                patience());
+        adapter.onRead = FaultyAdapterTest::fail;
+
+        assertThatThrownBy(() -> pools.register("unreadable", adapter)).isInstanceOf(IllegalStateException.class);
+        pools.close();
+        pools.register("late", new Foreign());
+
+        assertThat(polled).isEmpty();
+    }
+}
