@@ -18,6 +18,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.DoubleFunction;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
@@ -202,7 +203,14 @@ class PolledPoolTest {
 
     @Test
     void aForgottenPoolThatRefersToItsRecorderIsNotPolledForEver() {
-        Eventually.untilCollected(List.of(forgottenRecorder()));
+        WeakReference<PoolRecorder> forgotten = forgottenRecorder();
+
+        until(() -> {
+            // Collections without a pause would sooner or later fall between a timer and its poll.
+            LockSupport.parkNanos(100_000_000);
+            System.gc();
+            return forgotten.refersTo(null);
+        });
     }
 
     private WeakReference<PoolRecorder> forgottenRecorder() {
@@ -210,6 +218,7 @@ class PolledPoolTest {
         own.set(PoolRecorder.poll(
                 "forgotten",
                 new Fake(() -> counts(own.get() == null ? 0 : 1, 0, 0).build())));
+        until(() -> !own.get().timeline().isEmpty());
         return new WeakReference<>(own.get());
     }
 
