@@ -13,6 +13,7 @@ import org.springframework.context.Lifecycle;
 import org.springframework.context.annotation.Bean;
 import org.springframework.jms.annotation.JmsListener;
 import org.springframework.jms.config.JmsListenerEndpointRegistry;
+import org.springframework.jms.connection.CachingConnectionFactory;
 import org.springframework.jms.core.JmsTemplate;
 import org.springframework.jms.listener.DefaultMessageListenerContainer;
 import org.springframework.jms.listener.SimpleMessageListenerContainer;
@@ -39,6 +40,16 @@ class JmsListenerTest extends ListenerContract {
             container.setConnectionFactory(connections);
             container.setPubSubDomain(true);
             container.setDestinationName("mail");
+            container.setMessageListener((MessageListener) message -> {});
+            return container;
+        }
+
+        @Bean
+        DefaultMessageListenerContainer cached(ConnectionFactory connections) {
+            var container = new DefaultMessageListenerContainer();
+            container.setConnectionFactory(new CachingConnectionFactory(
+                    ((CachingConnectionFactory) connections).getTargetConnectionFactory()));
+            container.setDestinationName("cached");
             container.setMessageListener((MessageListener) message -> {});
             return container;
         }
@@ -102,6 +113,11 @@ class JmsListenerTest extends ListenerContract {
     @Test
     void aContainerOfAnotherKindIsListedAsUnmanaged() {
         assertThat(get("").<List<String>>at("$.unmanaged[*].name")).contains("jms-pushed");
+    }
+
+    @Test
+    void consumersThatAFactoryKeepsOpenAreNotResized() {
+        assertRefused("jms-cached", "{\"coreSize\": 2}", "cacheConsumers");
     }
 
     @Test

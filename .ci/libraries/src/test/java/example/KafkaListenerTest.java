@@ -5,10 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -18,11 +21,16 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.context.ApplicationEvent;
+import org.springframework.context.ApplicationListener;
 import org.springframework.context.annotation.Bean;
+import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.kafka.annotation.KafkaListener;
 import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
 import org.springframework.kafka.core.ConsumerFactory;
 import org.springframework.kafka.core.KafkaTemplate;
+import org.springframework.kafka.event.ConsumerStartedEvent;
+import org.springframework.kafka.event.ConsumerStoppingEvent;
 import org.springframework.kafka.listener.ConcurrentMessageListenerContainer;
 import org.springframework.kafka.listener.ContainerProperties;
 import org.springframework.kafka.listener.KafkaMessageListenerContainer;
@@ -224,6 +232,122 @@ class KafkaListenerTest extends ListenerContract {
     }
 
     @Test
+    void aStopWhileTheOldConsumersCloseCallsBack() throws Exception {
+        var closing = new CountDownLatch(1);
+        var mayClose = new CompletableFuture<Void>();
+        ApplicationListener<ApplicationEvent> slowClose = event -> {
+            if (event instanceof ConsumerStoppingEvent) {
+                closing.countDown();
+                mayClose.join();
+            }
+        };
+        app.addApplicationListener(slowClose);
+        var stopped = new CountDownLatch(1);
+        try {
+            post("{\"coreSize\": 2}");
+            closing.await();
+            container().stop(stopped::countDown);
+        } finally {
+            mayClose.complete(null);
+            app.removeApplicationListener(slowClose);
+        }
+
+        awaitResize();
+        assertThat(stopped.getCount()).isZero();
+        assertThat(container().isRunning()).isFalse();
+    }
+
+    @Test
+    void aConsumerIsNotStoppedDuringItsFirstJoin() {
+        var mayJoin = new CompletableFuture<Void>();
+        ApplicationListener<ApplicationEvent> slowJoin = event -> {
+            if (event instanceof ConsumerStartedEvent) {
+                mayJoin.join();
+            }
+        };
+        app.addApplicationListener(slowJoin);
+        try {
+            post("{\"coreSize\": 2}");
+            awaitResize();
+            var child = container().getContainers().get(0);
+
+            post("{\"coreSize\": 3}");
+
+            soon().during(Duration.ofMillis(300)).until(() -> child.isPauseRequested() && child.isRunning());
+        } finally {
+            mayJoin.complete(null);
+            app.removeApplicationListener(slowJoin);
+        }
+        awaitConsumers(3);
+    }
+
+    @Test
+    void undoingAResizeThatWaitsForAStuckConsumerEndsThePause() {
+        stick();
+        var child = container().getContainers().get(0);
+        post("{\"coreSize\": 2}");
+        soon().until(child::isPauseRequested);
+
+        call("DELETE", "/" + pool, "");
+
+        awaitResize();
+        assertThat(child.isPauseRequested()).isFalse();
+        assertThat(child.isRunning()).isTrue();
+        assertThat(container().getConcurrency()).isOne();
+    }
+
+    @Test
+    void aRestartKeepsTheJvmAliveAndPassesOnNothingOfTheRequest() {
+        awaitResize();
+        stick();
+        post("{\"coreSize\": 2}");
+
+        assertThat(resizers())
+                .singleElement()
+                .returns(false, Thread::isDaemon)
+                .returns(app.getClassLoader(), Thread::getContextClassLoader);
+    }
+
+    @Test
+    void aRestartInWhichNoConsumerCanBeMadeIsTriedUntilOneCan() {
+        var refusals = new AtomicInteger(3);
+        ConsumerFactory<Object, Object> consumers = consumerFactory();
+        consumers.addPostProcessor(consumer -> {
+            if (refusals.getAndDecrement() > 0) {
+                consumer.close();
+                throw new IllegalStateException("No resolvable bootstrap urls");
+            }
+            return consumer;
+        });
+
+        post("{\"coreSize\": 2}");
+
+        awaitConsumers(2);
+        assertThat(refusals).hasValueLessThan(0);
+    }
+
+    @SuppressWarnings("unchecked")
+    private ConsumerFactory<Object, Object> consumerFactory() {
+        return app.getBean(ConsumerFactory.class);
+    }
+
+    @Test
+    void aCheckOfTheTopicsThatWouldTimeOutDoesNotLeaveTheListenerStopped() {
+        container().getContainerProperties().setMissingTopicsFatal(true);
+        container().setTopicCheckTimeout(0);
+        try {
+            post("{\"coreSize\": 2}");
+
+            awaitConsumers(2);
+            awaitResize();
+            assertThat(container().getContainerProperties().isMissingTopicsFatal())
+                    .isTrue();
+        } finally {
+            container().getContainerProperties().setMissingTopicsFatal(false);
+        }
+    }
+
+    @Test
     void aConsumerThatIsStuckForGoodIsLeftBehindAndItsRecordIsDeliveredAgain() {
         var properties = container().getContainerProperties();
         container().stop();
@@ -273,11 +397,15 @@ class KafkaListenerTest extends ListenerContract {
 
     @Test
     void aSizeThatTheExecutorHasNoThreadsForIsRefused() {
-        var executor = new ThreadPoolTaskExecutor();
-        executor.setCorePoolSize(2);
-        container().getContainerProperties().setListenerTaskExecutor(executor);
+        var pooled = new ThreadPoolTaskExecutor();
+        pooled.setCorePoolSize(2);
+        var limited = new SimpleAsyncTaskExecutor();
+        limited.setConcurrencyLimit(2);
         try {
-            assertRefused(pool, "{\"coreSize\": 3}", "more threads than the 2");
+            for (var executor : List.of(pooled, limited)) {
+                container().getContainerProperties().setListenerTaskExecutor(executor);
+                assertRefused(pool, "{\"coreSize\": 3}", "more threads than the 2");
+            }
         } finally {
             container().getContainerProperties().setListenerTaskExecutor(null);
         }
@@ -291,8 +419,12 @@ class KafkaListenerTest extends ListenerContract {
     }
 
     private static void awaitResize() {
-        soon().pollInterval(Duration.ofMillis(100))
-                .until(() -> Thread.getAllStackTraces().keySet().stream()
-                        .noneMatch(thread -> thread.getName().startsWith("executors-resize-")));
+        soon().pollInterval(Duration.ofMillis(100)).until(() -> resizers().isEmpty());
+    }
+
+    private static List<Thread> resizers() {
+        return Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> thread.getName().equals("executors-resize-kafka-orders"))
+                .toList();
     }
 }

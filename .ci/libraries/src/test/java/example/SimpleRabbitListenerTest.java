@@ -2,10 +2,12 @@ package example;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.concurrent.Executors;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.springframework.amqp.rabbit.listener.SimpleMessageListenerContainer;
+import org.springframework.core.task.SimpleAsyncTaskExecutor;
 
 @EnabledIfEnvironmentVariable(named = RabbitContract.URL, matches = ".+")
 class SimpleRabbitListenerTest extends RabbitContract {
@@ -32,6 +34,17 @@ class SimpleRabbitListenerTest extends RabbitContract {
         stick();
         post("{\"maxSize\": 2}");
         awaitConsumers(2);
+    }
+
+    @Test
+    void aSizeThatAJdkPoolHasNoThreadsForIsRefused() {
+        var container = (SimpleMessageListenerContainer) container();
+        container.setTaskExecutor(Executors.newFixedThreadPool(2));
+        try {
+            assertRefused(pool, "{\"coreSize\": 3}", "more threads than the 2");
+        } finally {
+            container.setTaskExecutor(new SimpleAsyncTaskExecutor());
+        }
     }
 
     @Test

@@ -3,6 +3,7 @@ package dev.executors.boot.adapters.listeners;
 import dev.executors.PoolStats;
 import dev.executors.Setting;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
@@ -15,6 +16,8 @@ import org.springframework.amqp.rabbit.listener.DirectMessageListenerContainer;
 final class DirectRabbitAdapter extends RabbitAdapter {
     /** For each thread of a connection, the mark of the container whose message it took last. */
     private static final Map<Thread, Object> BORROWERS = Collections.synchronizedMap(new WeakHashMap<>());
+
+    private static final long POLL_MILLIS = 100;
 
     private final DirectMessageListenerContainer container;
     private final Object mark = new Object();
@@ -51,8 +54,17 @@ final class DirectRabbitAdapter extends RabbitAdapter {
     public PoolStats stats() {
         return PoolStats.builder()
                 .threadLimit(size().max() * Math.max(1, container.getQueueNames().length))
-                .poolSize(Internals.get(List.class, container, "consumers").size())
+                .poolSize(consumers())
                 .build();
+    }
+
+    private int consumers() {
+        return Internals.get(List.class, container, "consumers").size();
+    }
+
+    private boolean lacksConsumers() {
+        long queues = Arrays.stream(container.getQueueNames()).distinct().count();
+        return container.isRunning() && consumers() < queues * actualSize().core();
     }
 
     @Override
@@ -69,6 +81,9 @@ final class DirectRabbitAdapter extends RabbitAdapter {
     @Override
     List<String> notes(Size from, Size to) {
         List<String> notes = super.notes(from, to);
+        if (lacksConsumers()) {
+            notes.add("Some consumers are not connected, as the broker or a queue is away. This acts once they are.");
+        }
         int queues = container.getQueueNames().length;
         if (queues > 1) {
             notes.add("The size is for each of %d queues, which makes %d consumers."
@@ -82,8 +97,18 @@ final class DirectRabbitAdapter extends RabbitAdapter {
         return notes;
     }
 
+    /**
+     * Without the broker, the container would refuse the size, and Spring AMQP 3 would also forget to reconnect the
+     * consumers that it had. Without a queue, that version would try again and again with no pause.
+     */
     @Override
-    void resize(Size to) {
-        container.setConsumersPerQueue(to.core());
+    void resize(Size to) throws InterruptedException {
+        while (lacksConsumers() && !size().equals(actualSize())) {
+            Thread.sleep(POLL_MILLIS);
+        }
+        Size latest = size();
+        if (!latest.equals(actualSize())) {
+            container.setConsumersPerQueue(latest.core());
+        }
     }
 }

@@ -13,6 +13,7 @@ import java.util.concurrent.locks.Lock;
 import java.util.function.Supplier;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.jms.config.JmsListenerEndpointRegistry;
+import org.springframework.jms.connection.CachingConnectionFactory;
 import org.springframework.jms.listener.DefaultMessageListenerContainer;
 import org.springframework.jms.listener.MessageListenerContainer;
 
@@ -99,6 +100,15 @@ final class JmsAdapter extends ListenerAdapter {
                     to,
                     "would repeat or lose messages, as each consumer of a topic has a subscription of its own",
                     "Make the subscription shared.");
+        }
+        // Growth is refused too, as it could not be undone.
+        if (container.getConnectionFactory() instanceof CachingConnectionFactory caching
+                && caching.isCacheConsumers()
+                && container.isRunning()) {
+            throw refusal(
+                    to,
+                    "can strand messages: the CachingConnectionFactory keeps a consumer that ends open, and it still gets them",
+                    "Set cacheConsumers to false, or give the container the factory beneath it.");
         }
     }
 

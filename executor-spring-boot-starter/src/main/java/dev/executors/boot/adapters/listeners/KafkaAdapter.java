@@ -124,7 +124,8 @@ final class KafkaAdapter extends ListenerAdapter {
         List<String> notes = new ArrayList<>();
         notes.add(("This restarts the listener's consumers and rebalances the group '%s', as undoing it does."
                         + " It acts once each consumer has finished the records that it has polled."
-                        + " One that is stuck keeps the others paused until its max.poll.interval.ms is over.")
+                        + " One that is stuck keeps the others paused until its max.poll.interval.ms is over,"
+                        + " or this change is undone.")
                 .formatted(container.getGroupId()));
         if (container.isPauseRequested()) {
             notes.add("The container is paused, and stays paused.");

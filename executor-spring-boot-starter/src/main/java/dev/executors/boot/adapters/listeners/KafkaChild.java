@@ -7,7 +7,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.Metadata;
+import org.apache.kafka.common.Metric;
+import org.apache.kafka.common.MetricName;
 import org.apache.kafka.common.TopicPartition;
 import org.springframework.kafka.listener.ConcurrentMessageListenerContainer;
 import org.springframework.kafka.listener.KafkaMessageListenerContainer;
@@ -33,19 +36,20 @@ record KafkaChild(KafkaMessageListenerContainer<?, ?> container) {
     Collection<Double> lags() {
         // Kafka 4 lists a topic that has dots twice, once with underscores in their place.
         Map<String, Double> byPartition = new HashMap<>();
-        container
-                .metrics()
-                .values()
-                .forEach(metrics -> metrics.forEach((name, metric) -> {
-                    if (name.name().equals("records-lag")
-                            && metric.metricValue() instanceof Double lag
-                            && !lag.isNaN()) {
-                        String partition =
-                                name.tags().get("topic") + "/" + name.tags().get("partition");
-                        byPartition.put(partition.replace('.', '_'), lag);
-                    }
-                }));
+        metrics("records-lag").forEach(lag -> {
+            Map<String, String> tags = lag.getKey().tags();
+            byPartition.put((tags.get("topic") + "/" + tags.get("partition")).replace('.', '_'), lag.getValue());
+        });
         return byPartition.values();
+    }
+
+    private Stream<Map.Entry<MetricName, Double>> metrics(String name) {
+        return container.metrics().values().stream()
+                .<Metric>flatMap(metrics -> metrics.values().stream())
+                .filter(metric -> metric.metricName().name().equals(name))
+                .flatMap(metric -> metric.metricValue() instanceof Double value && !value.isNaN()
+                        ? Stream.of(Map.entry(metric.metricName(), value))
+                        : Stream.empty());
     }
 
     /** All the partitions of its topics, whoever holds them. It is empty if the consumer is behind a proxy. */
@@ -73,6 +77,11 @@ record KafkaChild(KafkaMessageListenerContainer<?, ?> container) {
         return !container.isRunning()
                 || container.isContainerPaused()
                 || assigned().isEmpty();
+    }
+
+    /** Whether it runs, and has yet to complete its first join of the group. */
+    boolean isJoining() {
+        return container.isRunning() && metrics("rebalance-total").noneMatch(total -> total.getValue() > 0);
     }
 
     /** Whether it has not polled for so long that the group has gone on without it. */

@@ -1,9 +1,9 @@
 package dev.executors.boot.adapters.listeners;
 
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
 import java.util.function.IntSupplier;
 import org.apache.kafka.common.TopicPartition;
@@ -20,37 +20,53 @@ import org.springframework.kafka.listener.ConcurrentMessageListenerContainer;
 final class KafkaRestart {
     private static final long POLL_MILLIS = 50;
     private static final long RETRY_MILLIS = 1000;
-    private static final int ATTEMPTS = 2;
+    private static final long MAX_RETRY_MILLIS = 10_000;
+    private static final long JOIN_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     private final ConcurrentMessageListenerContainer<?, ?> parent;
     private final IntSupplier wanted;
     private final Lock lock;
+    private final AtomicInteger started;
 
     /** The size is asked for late, so that changes which come during the wait share one restart. */
     KafkaRestart(ConcurrentMessageListenerContainer<?, ?> parent, IntSupplier wanted) {
         this.parent = parent;
         this.wanted = wanted;
         lock = Internals.get(Lock.class, parent, "lifecycleLock");
+        started = Internals.get(AtomicInteger.class, parent, "startedContainers");
     }
 
-    /** If the new consumers cannot all start, it goes back to the old number, and throws. */
+    /**
+     * If only some of the new consumers can start, it goes back to the old number, and throws. If none can, as when the
+     * brokers' names do not resolve, going back would not help. It then tries for as long as the container is running.
+     */
     void run() throws InterruptedException {
         int before = parent.getConcurrency();
-        RuntimeException failure = null;
-        // An executor may refuse a consumer only because the thread of an old one is not back yet.
-        for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-            try {
-                restart(wanted);
-                if (failure == null || parent.isRunning()) {
-                    return;
-                }
-            } catch (RuntimeException e) {
-                failure = e;
-            }
-            Thread.sleep(RETRY_MILLIS);
+        try {
+            persist(wanted);
+        } catch (RuntimeException e) {
+            persist(() -> before);
+            throw e;
         }
-        restart(() -> before);
-        throw Objects.requireNonNull(failure);
+    }
+
+    private void persist(IntSupplier size) throws InterruptedException {
+        for (long attempt = 1; ; attempt++) {
+            try {
+                restart(size);
+                return;
+            } catch (RuntimeException e) {
+                if (parent.getContainers().isEmpty()) {
+                    ListenerAdapter.log.error(
+                            "The listener '%s' has no consumer after a resize. Starting them is tried again."
+                                    .formatted(parent.getListenerId()),
+                            e);
+                } else if (attempt > 1) { // at first an executor may refuse only because an old thread is not back yet
+                    throw e;
+                }
+            }
+            Thread.sleep(Math.min(attempt * RETRY_MILLIS, MAX_RETRY_MILLIS));
+        }
     }
 
     private void restart(IntSupplier size) throws InterruptedException {
@@ -59,8 +75,15 @@ final class KafkaRestart {
         if (!parent.isRunning() || old.size() == parent.getConcurrency()) {
             return;
         }
-        while (!pause(old)) {
+        // One that closes during its first join may not know its member id, and so cannot leave. The whole group would
+        // wait out its session. With the brokers down no join completes, so this wait has a limit.
+        long joinedBy = System.nanoTime() + JOIN_NANOS;
+        while (!pause(old) || (old.stream().anyMatch(KafkaChild::isJoining) && System.nanoTime() - joinedBy < 0)) {
             Thread.sleep(POLL_MILLIS);
+            if (size.getAsInt() == old.size()) {
+                callOff(old);
+                return;
+            }
         }
         stop(old);
         lock.lock();
@@ -84,10 +107,33 @@ final class KafkaRestart {
         return children.stream().allMatch(child -> child.isDrained() || child.isOverdue());
     }
 
+    /** The change was undone during the wait, so the consumers need not stay paused for one that is stuck. */
+    private void callOff(List<KafkaChild> children) {
+        lock.lock();
+        try {
+            parent.setConcurrency(children.size());
+            if (!parent.isPauseRequested()) {
+                children.forEach(child -> child.container().resume());
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
     /** Each commits its offsets and leaves the group. One that is stuck has committed none of what it holds. */
     private void stop(List<KafkaChild> children) throws InterruptedException {
         CountDownLatch stopped = new CountDownLatch(children.size());
-        children.forEach(child -> child.container().stop(stopped::countDown));
+        lock.lock();
+        try {
+            children.forEach(child -> child.container().stop(stopped::countDown));
+            // A parent that is stopped while it counts consumers, none of them running, never calls back. The
+            // application's shutdown would wait for that until its timeout.
+            if (KafkaChild.allOf(parent).equals(children)) {
+                started.set(0);
+            }
+        } finally {
+            lock.unlock();
+        }
         var unused = stopped.await(parent.getContainerProperties().getShutdownTimeout(), TimeUnit.MILLISECONDS);
     }
 
@@ -97,10 +143,16 @@ final class KafkaRestart {
                 .flatMap(child ->
                         Internals.list(TopicPartition.class, child.container(), "pauseRequestedPartitions").stream())
                 .toList();
+        // The check for missing topics fails while the brokers are down, and would leave the container stopped for
+        // good.
+        var properties = parent.getContainerProperties();
+        boolean checksTopics = properties.isMissingTopicsFatal();
         parent.stop(() -> {});
         try {
+            properties.setMissingTopicsFatal(false);
             parent.start();
         } finally {
+            properties.setMissingTopicsFatal(checksTopics);
             parent.getContainers().forEach(child -> paused.forEach(child::pausePartition));
         }
     }

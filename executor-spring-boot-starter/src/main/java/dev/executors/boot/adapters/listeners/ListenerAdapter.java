@@ -10,11 +10,14 @@ import dev.executors.boot.PoolAdapter;
 import dev.executors.boot.Problem;
 import dev.executors.boot.RefusedSettingsException;
 import java.util.List;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.Lifecycle;
+import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 
 /**
@@ -26,12 +29,13 @@ import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
  */
 abstract class ListenerAdapter implements PoolAdapter {
     static final String PREFETCHED = "Messages that the present consumers have prefetched stay with them.";
+    static final Log log = LogFactory.getLog(ListenerPools.class);
 
-    private static final Log log = LogFactory.getLog(ListenerPools.class);
     private static final long STOPPED_RESIZE_MILLIS = 2000;
 
     private final String name;
     private final Lifecycle container;
+    private final @Nullable ClassLoader classLoader = Thread.currentThread().getContextClassLoader();
 
     // Not null for as long as a thread is resizing.
     private final AtomicReference<@Nullable Size> wanted = new AtomicReference<>();
@@ -109,8 +113,11 @@ abstract class ListenerAdapter implements PoolAdapter {
         if (wanted.getAndSet(Size.of(settings)) != null) {
             return;
         }
-        Thread resizer = new Thread(this::resizeUntilDone, "executors-resize-" + name);
-        resizer.setDaemon(true);
+        // New consumers inherit from this thread, so it has neither the request's thread locals nor its class loader.
+        Thread resizer = new Thread(null, this::resizeUntilDone, "executors-resize-" + name, 0, false);
+        resizer.setContextClassLoader(classLoader);
+        // With no web server, the consumers may be all that keeps the JVM alive, and a restart ends them all.
+        resizer.setDaemon(false);
         try {
             resizer.start();
         } catch (OutOfMemoryError noThread) {
@@ -144,6 +151,10 @@ abstract class ListenerAdapter implements PoolAdapter {
         int threads = Integer.MAX_VALUE;
         if (executor instanceof ThreadPoolTaskExecutor pool) {
             threads = pool.getQueueCapacity() > 0 ? pool.getCorePoolSize() : pool.getMaxPoolSize();
+        } else if (executor instanceof ThreadPoolExecutor pool) {
+            threads = pool.getQueue() instanceof SynchronousQueue ? pool.getMaximumPoolSize() : pool.getCorePoolSize();
+        } else if (executor instanceof SimpleAsyncTaskExecutor simple && simple.isThrottleActive()) {
+            threads = simple.getConcurrencyLimit();
         } else if (executor instanceof ManagedExecutor pool) {
             PoolSettings settings = pool.settings();
             boolean queuesFirst =
