@@ -41,6 +41,15 @@ final class ExecutorBean {
         return made instanceof FactoryBean<?> ? Wrappers.heldBy(made) : Wrappers.behind(made);
     }
 
+    /** Lets go of a singleton that was destroyed, unless a new one has taken its place already. */
+    @SuppressWarnings("ReferenceEquality")
+    void forget(Object singleton) {
+        if (singleton == exposed || singleton == origin) {
+            origin = null;
+            exposed = null;
+        }
+    }
+
     boolean isPool() {
         Object executor = exposed;
         return executor != null

@@ -3,11 +3,10 @@ package dev.executors.boot.adapters;
 import dev.executors.boot.PoolAdapter;
 import dev.executors.boot.internal.registry.Adoptions.Unmanaged;
 import java.util.Arrays;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.stream.Stream;
@@ -23,7 +22,7 @@ final class ExecutorBeans {
     private final Map<String, ExecutorBean> byName = new ConcurrentHashMap<>();
 
     // One thread at a time reads the singletons.
-    private final Set<String> read = new HashSet<>();
+    private final Map<String, Object> read = new HashMap<>();
 
     ExecutorBeans(ConfigurableListableBeanFactory beans) {
         this.beans = beans;
@@ -52,24 +51,38 @@ final class ExecutorBeans {
         return known;
     }
 
-    /** The singletons that are new since the last call, in the order of their creation. */
+    /** The singletons that are new since the last call, in the order of their creation. Forgets the destroyed ones. */
+    @SuppressWarnings("ReferenceEquality")
     List<String> newSingletons() {
-        // The names include those of beans that are being created.
+        for (var entry : List.copyOf(read.entrySet())) {
+            String name = entry.getKey();
+            if (singleton(name) != entry.getValue()) {
+                Optional.ofNullable(byName.get(name)).ifPresent(bean -> bean.forget(entry.getValue()));
+                read.remove(name);
+            }
+        }
         return Arrays.stream(beans.getSingletonNames())
-                .filter(name -> beans.containsSingleton(name) && read.add(name))
+                .filter(name -> {
+                    Object singleton = singleton(name);
+                    return singleton != null && read.putIfAbsent(name, singleton) == null;
+                })
                 .toList();
+    }
+
+    /** The factory would hand out an early reference to a bean that is being created. */
+    private @Nullable Object singleton(String name) {
+        return beans.containsSingleton(name) ? beans.getSingleton(name) : null;
     }
 
     /** Empty unless the singleton is an executor or its factory. */
     Optional<ExecutorBean> read(String name) {
-        return Optional.ofNullable(add(name, beans.getSingleton(name)));
+        return Optional.ofNullable(add(name, read.get(name)));
     }
 
     private @Nullable ExecutorBean add(String name, @Nullable Object singleton) {
         if (singleton instanceof FactoryBean<?> factory) {
             ExecutorBean bean = addFactory(name, factory);
-            // If a bean depends on the product, it was made, though perhaps before there was a post-processor to see
-            // it.
+            // If a bean depends on the product, it was made, perhaps before any post-processor could see it.
             if (bean != null
                     && bean.exposed == null
                     && bean.pools().isEmpty()

@@ -114,7 +114,8 @@ final class ExistingPools
             pools.register(name, adapter);
             noteAdapted(adapter);
         });
-        List<PoolAdapter> servers = WebServerPools.of(context);
+        List<PoolAdapter> servers = new ArrayList<>();
+        quietly(() -> servers.addAll(WebServerPools.of(context)));
         servers.forEach(this::noteAdapted);
         registries = Stream.<ApplicationContext>iterate(context, Objects::nonNull, ApplicationContext::getParent)
                 .flatMap(each -> each.getBeansOfType(DefaultPoolRegistry.class).values().stream())
@@ -123,7 +124,9 @@ final class ExistingPools
         registry = pools;
         look(pools);
         quietly(() -> beans.scoped().forEach(pools.adoptions()::leaveOut));
-        WebServerPools.leftOut(context).ifPresent(pools.adoptions()::leaveOut);
+        if (servers.isEmpty()) {
+            quietly(() -> WebServerPools.leftOut(context).ifPresent(pools.adoptions()::leaveOut));
+        }
         for (int i = 0; i < servers.size(); i++) {
             PoolAdapter server = servers.get(i);
             String name = i == 0 ? server.kind() : server.kind() + "-" + (i + 1);

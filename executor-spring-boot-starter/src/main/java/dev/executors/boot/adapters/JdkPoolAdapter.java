@@ -2,19 +2,23 @@ package dev.executors.boot.adapters;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.executors.Growth;
 import dev.executors.PoolSettings;
 import dev.executors.PoolState;
 import dev.executors.PoolStats;
 import dev.executors.Setting;
 import dev.executors.boot.PoolAdapter;
+import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
+import org.springframework.util.ReflectionUtils;
 
 /** A {@link ThreadPoolExecutor}, bare or inside Spring's {@link ThreadPoolTaskExecutor}. */
 final class JdkPoolAdapter implements PoolAdapter {
@@ -25,6 +29,7 @@ final class JdkPoolAdapter implements PoolAdapter {
     private final int capacity;
     private final int originalCore;
     private final int originalMax;
+    private final boolean threadsFirst;
 
     JdkPoolAdapter(ThreadPoolExecutor pool) {
         this("thread-pool-executor", () -> pool, pool::setCorePoolSize, pool::setMaximumPoolSize);
@@ -45,7 +50,17 @@ final class JdkPoolAdapter implements PoolAdapter {
         this.capacity = ForeignPools.capacity(pool.getQueue());
         this.originalCore = pool.getCorePoolSize();
         this.originalMax = pool.getMaximumPoolSize();
+        this.threadsFirst = capacity == Integer.MAX_VALUE
+                && originalCore < originalMax
+                && originalMax < Integer.MAX_VALUE
+                && mayDecline(pool.getQueue());
         JdkPoolThreads.note(pool);
+    }
+
+    /** The usual way to make a JDK pool grow before it queues is a queue whose own {@code offer} declines. */
+    private static boolean mayDecline(BlockingQueue<?> queue) {
+        Method offer = ReflectionUtils.findMethod(queue.getClass(), "offer", Object.class);
+        return offer != null && offer.getDeclaringClass().getClassLoader() != null;
     }
 
     /** The counts that a JDK pool and a JDK scheduler give in the same way. */
@@ -83,6 +98,9 @@ final class JdkPoolAdapter implements PoolAdapter {
                 .coreSize(core)
                 .keepAlive(Duration.ofNanos(pool.getKeepAliveTime(NANOSECONDS)))
                 .allowCoreThreadTimeout(pool.allowsCoreThreadTimeOut());
+        if (threadsFirst) {
+            settings.growth(Growth.THREADS_FIRST);
+        }
         if (!neverFills()) {
             settings.maxSize(Math.max(core, pool.getMaximumPoolSize())); // a resize may fall between the two reads
         }
@@ -106,7 +124,11 @@ final class JdkPoolAdapter implements PoolAdapter {
         int core = settings.coreSize();
         int max = maxFor(settings);
         List<String> notes = new ArrayList<>();
-        if (!neverFills() && capacity > 0 && max > pool.getMaximumPoolSize() && max > core) {
+        boolean raisesMax = max > pool.getMaximumPoolSize() && max > core;
+        if (raisesMax && threadsFirst) {
+            notes.add("A thread beyond coreSize %d starts only for a new task. To add threads now, raise coreSize."
+                    .formatted(core));
+        } else if (raisesMax && !neverFills() && capacity > 0) {
             notes.add(
                     ("A thread beyond coreSize %d starts only when a new task finds the queue full, and the queue holds"
                                     + " %d of %d. To add threads now, raise coreSize.")
@@ -147,6 +169,6 @@ final class JdkPoolAdapter implements PoolAdapter {
     }
 
     private boolean neverFills() {
-        return capacity == Integer.MAX_VALUE;
+        return capacity == Integer.MAX_VALUE && !threadsFirst;
     }
 }

@@ -3,6 +3,7 @@ package dev.executors.boot.adapters;
 import java.util.List;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.CustomizableThreadCreator;
 
@@ -15,7 +16,7 @@ final class JdkPoolThreads {
     /** Starts to note the pool's threads, unless it has already. */
     static void note(ThreadPoolExecutor pool) {
         ThreadFactory factory = pool.getThreadFactory();
-        if (factory != null && NotingFactory.of(pool, factory) == null && !mayCastItsFactory(pool)) {
+        if (factory != null && NotingFactory.of(pool, factory) == null && !NotingFactory.mayBeCast(factory)) {
             NotingFactory noting = new NotingFactory(pool, factory, NotingFactory::isWorker);
             pool.setThreadFactory(noting);
             addEarlierThreads(pool, noting);
@@ -23,36 +24,42 @@ final class JdkPoolThreads {
     }
 
     static List<Thread> of(ThreadPoolExecutor pool) {
-        NotingFactory noting = NotingFactory.of(pool, pool.getThreadFactory());
-        List<Thread> threads = noting == null ? List.of() : noting.threads();
+        ThreadFactory factory = pool.getThreadFactory();
+        NotingFactory noting = NotingFactory.of(pool, factory);
+        if (noting == null) {
+            return factory == null ? List.of() : namedByAField(pool, factory);
+        }
+        List<Thread> threads = noting.threads();
         // With more, a pool that we do not know has copied the factory, or a thread is just ending.
         return threads.size() > pool.getPoolSize()
                 ? List.of()
                 : threads.stream().filter(Thread::isAlive).toList();
     }
 
-    private static boolean mayCastItsFactory(ThreadPoolExecutor pool) {
-        Class<?> factory = pool.getThreadFactory().getClass();
-        return isApplications(pool.getClass())
-                && isApplications(factory)
-                && !factory.isHidden()
-                && !factory.isAnonymousClass();
+    /** A factory that names threads mostly keeps their prefix, or a format that starts with it, in a field. */
+    private static List<Thread> namedByAField(ThreadPoolExecutor pool, ThreadFactory factory) {
+        return Fields.of(factory).values().stream()
+                .filter(String.class::isInstance)
+                .map(text -> ((String) text).replaceFirst("%.*", ""))
+                .filter(prefix -> !prefix.isEmpty())
+                .map(prefix -> ifAllItsOwn(pool, () -> ForeignPools.threadsNamed(name -> name.startsWith(prefix))))
+                .filter(threads -> !threads.isEmpty())
+                .findFirst()
+                .orElse(List.of());
     }
 
-    private static boolean isApplications(Class<?> type) {
-        return !type.getName().startsWith("java.") && !type.getName().startsWith("org.springframework.");
-    }
-
-    /** All of the pool's threads have its prefix. So if there are just as many such threads as it has, each is its own. */
     private static void addEarlierThreads(ThreadPoolExecutor pool, NotingFactory noting) {
         String prefix = pool.getPoolSize() > noting.threads().size() ? prefixOf(noting.original()) : null;
         if (prefix != null) {
-            int size = pool.getPoolSize();
-            List<Thread> named = ForeignPools.threadsNumbered(prefix);
-            if (named.size() == size && size == pool.getPoolSize()) {
-                named.forEach(noting::add);
-            }
+            ifAllItsOwn(pool, () -> ForeignPools.threadsNumbered(prefix)).forEach(noting::add);
         }
+    }
+
+    /** All of the pool's threads have its prefix. So if there are just as many such threads as it has, each is its own. */
+    private static List<Thread> ifAllItsOwn(ThreadPoolExecutor pool, Supplier<List<Thread>> withItsPrefix) {
+        int size = pool.getPoolSize();
+        List<Thread> named = size == 0 ? List.of() : withItsPrefix.get();
+        return named.size() == size && size == pool.getPoolSize() ? named : List.of();
     }
 
     /** The JDK's factory tells its prefix only by making a thread, which is never started. No other is asked to. */

@@ -7,6 +7,7 @@ import java.util.WeakHashMap;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import org.springframework.scheduling.concurrent.ExecutorConfigurationSupport;
 
 /**
  * Notes the threads that a pool's own factory makes for it, and hands them on as they are. Names would not do: pools
@@ -30,6 +31,19 @@ final class NotingFactory implements ThreadFactory {
     @SuppressWarnings("ReferenceEquality")
     static @Nullable NotingFactory of(Object pool, @Nullable ThreadFactory factory) {
         return factory instanceof NotingFactory noting && noting.pool == pool ? noting : null;
+    }
+
+    /**
+     * Whether the factory is of a class that the application has written or chosen. Such a one is never replaced: rejection
+     * handlers and monitors often cast {@code getThreadFactory()} to it.
+     */
+    static boolean mayBeCast(@Nullable ThreadFactory factory) {
+        if (factory == null || factory instanceof NotingFactory || factory instanceof ExecutorConfigurationSupport) {
+            return false;
+        }
+        Class<?> type = factory.getClass();
+        String name = (type.isHidden() || type.isAnonymousClass() ? type.getSuperclass() : type).getName();
+        return !name.startsWith("java.") && !name.startsWith("org.springframework.");
     }
 
     /** Whether this is what a {@code ThreadPoolExecutor} gives to its factory. */

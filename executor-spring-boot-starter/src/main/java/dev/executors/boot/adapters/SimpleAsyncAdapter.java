@@ -48,7 +48,9 @@ final class SimpleAsyncAdapter implements PoolAdapter {
     static void noteThreads(SimpleAsyncTaskExecutor executor) {
         fixedDelays(executor).ifPresent(JdkPoolThreads::note);
         ThreadFactory factory = executor.getThreadFactory();
-        if (!usesItsFactory(executor) || NotingFactory.of(executor, factory) != null) {
+        if (!usesItsFactory(executor)
+                || NotingFactory.mayBeCast(factory)
+                || NotingFactory.of(executor, factory) != null) {
             return;
         }
         // A scheduler makes its timers' threads here too.

@@ -31,11 +31,8 @@ final class WebServerPools {
                 .orElse(List.of());
     }
 
-    /** The server, if it has no pool that {@link #of} could give. */
+    /** The server, for which {@link #of} has given no pool. */
     static Optional<Unmanaged> leftOut(ApplicationContext context) {
-        if (!of(context).isEmpty()) {
-            return Optional.empty();
-        }
         Optional<Object> server = call(context, "getWebServer");
         return server.flatMap(it -> call(it, "getTomcat"))
                 .flatMap(tomcat -> TomcatAdapter.executorOf(tomcat))

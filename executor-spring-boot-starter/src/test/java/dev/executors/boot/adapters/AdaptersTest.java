@@ -24,6 +24,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.LinkedTransferQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -109,6 +110,50 @@ class AdaptersTest {
         ThreadPoolExecutor pool = new ThreadPoolExecutor(1, 1, 0, SECONDS, new LinkedBlockingQueue<>(), new Own()) {};
         assertThat(adapter(pool).threads()).isEmpty();
         assertThat(pool.getThreadFactory()).isInstanceOf(Own.class);
+    }
+
+    @Test
+    void aFactoryOfTheApplicationsOwnClassCanStillBeCastAndItsThreadsAreFoundByName() {
+        record Named(String format) implements ThreadFactory {
+            @Override
+            public Thread newThread(Runnable task) {
+                return new Thread(task, format.formatted(task.hashCode()));
+            }
+        }
+        Named factory = new Named("invoices-%d");
+        ThreadPoolExecutor pool = fixed(2, factory);
+        PoolAdapter adapter = adapter(pool);
+        SimpleAsyncTaskExecutor simple = new SimpleAsyncTaskExecutor(factory);
+        adapter(simple);
+        assertThat(pool.getThreadFactory()).isSameAs(factory);
+        assertThat(simple.getThreadFactory()).isSameAs(factory);
+
+        List<Thread> own = hold(pool, 2);
+        assertThat(adapter.threads()).containsExactlyInAnyOrderElementsOf(own);
+        List<Thread> foreign = hold(simple, 1);
+        assertThat(adapter.threads()).doesNotContainAnyElementsOf(foreign);
+    }
+
+    @Test
+    void aPoolWhoseUnboundedQueueDeclinesTasksKeepsItsMaxSize() {
+        @SuppressWarnings("serial")
+        class Eager extends LinkedTransferQueue<Runnable> {
+            @Override
+            public boolean offer(Runnable task) {
+                return tryTransfer(task);
+            }
+        }
+        ThreadPoolExecutor pool = new ThreadPoolExecutor(1, 8, 60, SECONDS, new Eager());
+        pools.add(pool);
+        StarterContexts.runner().withBean("eager", Executor.class, () -> pool).run(context -> {
+            hold(pool, 3);
+            assertThat(pool(context, "eager").stats().threadLimit()).isEqualTo(8);
+            pool(context, "eager").change(Map.of("coreSize", 2), null);
+            assertThat(pool.getMaximumPoolSize()).isEqualTo(8);
+            pool(context, "eager").change(Map.of("maxSize", 12), null);
+            assertThat(pool.getMaximumPoolSize()).isEqualTo(12);
+            gate.release(3);
+        });
     }
 
     @Test

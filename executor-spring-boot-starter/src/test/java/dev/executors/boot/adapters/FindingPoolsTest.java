@@ -44,7 +44,9 @@ import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.beans.factory.FactoryBean;
 import org.springframework.beans.factory.config.AbstractFactoryBean;
 import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Lazy;
@@ -223,6 +225,38 @@ class FindingPoolsTest {
                     });
                     assertThat(unmanaged(context)).isEmpty();
                 });
+    }
+
+    @Test
+    void aSingletonThatIsDestroyedOrReplacedIsLetGo() {
+        runner.withBean("ended", Executor.class, () -> fixed(1))
+                .withBean("replaced", Executor.class, () -> fixed(1))
+                .run(context -> {
+                    DefaultListableBeanFactory beans = (DefaultListableBeanFactory) context.getBeanFactory();
+                    beans.removeBeanDefinition("ended");
+                    beans.removeBeanDefinition("replaced");
+                    beans.registerSingleton("replaced", fixed(7));
+
+                    await().ignoreExceptions().untilAsserted(() -> {
+                        assertThat(names(context)).containsExactly("replaced");
+                        assertThat(pool(context, "replaced").settings().coreSize())
+                                .isEqualTo(7);
+                    });
+                });
+    }
+
+    @Test
+    void aWebServerThatCannotBeReadDoesNotStopTheStart() {
+        class Unreadable extends AnnotationConfigApplicationContext {
+            @SuppressWarnings({"unused", "EffectivelyPrivate"})
+            public Object getWebServer() {
+                throw new UnsupportedOperationException();
+            }
+        }
+        new ApplicationContextRunner(Unreadable::new)
+                .withConfiguration(StarterContexts.starter())
+                .withBean("own", Executor.class, () -> fixed(1))
+                .run(context -> assertThat(names(context)).containsExactly("own"));
     }
 
     @Test
