@@ -25,9 +25,14 @@ final class BulkInvocation<T extends @Nullable Object> {
     private final Function<Object, Submitter> submitters;
     private final long timeout;
     private final long began = System.nanoTime();
-    private final List<FutureJob<T>> jobs = new ArrayList<>();
+    private final List<FutureJob<T>> jobs;
+
+    /** Only {@code invokeAny} needs to know the order in which they end. */
     private final BlockingQueue<Future<T>> finished = new LinkedBlockingQueue<>();
 
+    private final Collection<? extends Callable<T>> tasks;
+
+    /** The timeout is {@link Ticker#NEVER} if there is none. */
     BulkInvocation(
             Engine engine,
             Function<Object, Submitter> submitters,
@@ -35,7 +40,34 @@ final class BulkInvocation<T extends @Nullable Object> {
             long timeout) {
         this.engine = engine;
         this.submitters = submitters;
+        this.tasks = tasks;
         this.timeout = Math.max(0, timeout);
+        this.jobs = new ArrayList<>(tasks.size());
+    }
+
+    List<Future<T>> all() throws InterruptedException {
+        List<Future<T>> futures = new ArrayList<>(tasks.size());
+        for (Callable<T> task : tasks) {
+            FutureJob<T> job = new FutureJob<>(engine, task, FutureJob.Kind.CALLABLE);
+            jobs.add(job);
+            futures.add(job.future);
+        }
+        try {
+            int sent = 0;
+            while (sent < jobs.size() && remaining() > 0 && send(jobs.get(sent))) {
+                sent++;
+            }
+            // Last first, so that the caller usually sleeps once.
+            while (sent > 0 && jobs.get(sent - 1).future.await(remaining())) {
+                sent--;
+            }
+            return futures;
+        } finally {
+            cancelUnfinished();
+        }
+    }
+
+    T any() throws InterruptedException, ExecutionException, TimeoutException {
         for (Callable<T> task : tasks) {
             jobs.add(new FutureJob<>(engine, task, FutureJob.Kind.CALLABLE) {
                 @Override
@@ -44,24 +76,6 @@ final class BulkInvocation<T extends @Nullable Object> {
                 }
             });
         }
-    }
-
-    List<Future<T>> all() throws InterruptedException {
-        try {
-            int sent = 0;
-            while (sent < jobs.size() && remaining() > 0 && send(jobs.get(sent))) {
-                sent++;
-            }
-            while (sent > 0 && awaitNext() != null) {
-                sent--;
-            }
-            return new ArrayList<>(jobs.stream().map(job -> job.future).toList());
-        } finally {
-            cancelUnfinished();
-        }
-    }
-
-    T any() throws InterruptedException, ExecutionException, TimeoutException {
         if (jobs.isEmpty()) {
             throw new IllegalArgumentException("invokeAny needs at least one task.");
         }
@@ -116,7 +130,7 @@ final class BulkInvocation<T extends @Nullable Object> {
     }
 
     private long remaining() {
-        return timeout - (System.nanoTime() - began);
+        return timeout == Ticker.NEVER ? timeout : timeout - (System.nanoTime() - began);
     }
 
     /** Last first, so that a worker freed by one cancellation does not start a task that is about to be cancelled. */

@@ -35,6 +35,9 @@ final class EffectiveSettings {
     /** 0 for none. */
     final long runTimeout;
 
+    /** The shorter of the two, or {@link Ticker#NEVER} if there is none. */
+    final long shortestTimeout;
+
     EffectiveSettings(PoolSettings settings, boolean scheduler, boolean suspended) {
         all = settings;
         this.scheduler = scheduler;
@@ -57,6 +60,8 @@ final class EffectiveSettings {
         blockTimeout = Ticker.nanos(settings.blockTimeout());
         queueTimeout = Ticker.nanos(settings.queueTimeout());
         runTimeout = Ticker.nanos(settings.runTimeout());
+        shortestTimeout =
+                Math.min(queueTimeout == 0 ? Ticker.NEVER : queueTimeout, runTimeout == 0 ? Ticker.NEVER : runTimeout);
     }
 
     /** The core size, but at least the one thread that any task needs. */

@@ -8,11 +8,13 @@ import dev.executors.Rejections.Rejection;
 import dev.executors.TaskRunner.Outcome;
 import dev.executors.Worker.Status;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Future;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -99,6 +101,7 @@ final class Engine implements JobOwner {
     private final PoolLog log;
     private final Listeners listeners;
     private final TaskRunner runner;
+    private final TaskTimes times;
     private final Rejections rejections;
     private final AdaptiveSizer sizer;
     private final Runnable startTimer;
@@ -185,6 +188,7 @@ final class Engine implements JobOwner {
         runner = new TaskRunner(listeners, log, ticker, names);
         rejections = new Rejections(pool, builder.rejectionHandler, listeners, runner, ownThreads);
         queue = new TaskQueue(head, tail, ticker, blocked::keyMayBeFree);
+        times = new TaskTimes(listeners, names, queue::looksReady);
         counters = new TaskCounters(head, tail);
         spinPolicy = new SpinPolicy(head, tail);
         sizer = new AdaptiveSizer(this);
@@ -208,7 +212,7 @@ final class Engine implements JobOwner {
      * Fast path. Up to {@code tail.maxDepth} the queue has room, the ring has a slot, and no thread has to be woken or
      * started for a new task. Only the pool's lock can change that, because a worker's fast path only shrinks the queue. A
      * worker takes the pool's lock to go to sleep. So it either sees this task, or closes this path unless another worker
-     * is certain to look at the queue.
+     * is certain to look at the queue. With a queue timeout, the timer's next turn comes before a new task could expire.
      */
     @SuppressWarnings("GuardedBy")
     private boolean tryAppend(Object entry) {
@@ -220,7 +224,7 @@ final class Engine implements JobOwner {
             }
             boolean open = tail.position < tail.appendUntil;
             if (open) {
-                queue.append(entry);
+                queue.append(entry, settings.queueTimeout != 0);
                 tail.tasks++;
             }
             tail.unlock();
@@ -236,7 +240,8 @@ final class Engine implements JobOwner {
     private int appendDepth() {
         boolean closed = state != PoolState.RUNNING
                 || settings.paused
-                || settings.queueTimeout != 0
+                || (settings.queueTimeout != 0
+                        && !timer.isAwakeBy(Ticker.plus(queue.lastArrival(), settings.queueTimeout)))
                 || queue.delayed() > 0
                 || sameThread
                 || allowedSubmitters != null
@@ -398,10 +403,7 @@ final class Engine implements JobOwner {
 
     @GuardedBy("lock")
     private void enqueue(Object entry, Thread submitter) {
-        if (settings.queueTimeout != 0) {
-            queue.refreshClock();
-        }
-        queue.add(entry, submitter, settings.byPriority);
+        queue.add(entry, submitter, settings.byPriority, settings.queueTimeout != 0);
         tail.tasks++;
     }
 
@@ -603,7 +605,7 @@ final class Engine implements JobOwner {
     @GuardedBy("lock")
     private Worker reserveWorker(@Nullable Object firstTask) {
         lock.checkStack();
-        Worker worker = new Worker(names.other);
+        Worker worker = newWorker();
         if (firstTask != null) {
             queue.bypassInto(worker, firstTask);
         }
@@ -618,7 +620,7 @@ final class Engine implements JobOwner {
             return false;
         }
         lock.checkStack();
-        Worker worker = new Worker(names.other);
+        Worker worker = newWorker();
         if (hasUsersThreadFactory && timer.thread == Thread.currentThread()) {
             addCallback(() -> startThread(worker)); // A slow factory must not hold up the timeouts.
         } else {
@@ -626,6 +628,10 @@ final class Engine implements JobOwner {
         }
         join(worker, Status.STARTING);
         return true;
+    }
+
+    private Worker newWorker() {
+        return new Worker(new Stopwatch(ticker, times, names.other));
     }
 
     @GuardedBy("lock")
@@ -656,6 +662,8 @@ final class Engine implements JobOwner {
 
     /** Makes and starts a reserved worker's thread, with no lock held. Returns why that failed, or null. */
     private @Nullable Throwable startThread(Worker worker) {
+        // Nobody waits to hear that a virtual thread with no task has started, so it spares its starter the lock.
+        boolean recordsItself = settings.threadPerTask && worker.entry == null;
         Thread thread = null;
         Throwable failure = null;
         Object role = ownThreads.join(null); // The pool cannot terminate until the factory returns.
@@ -667,6 +675,9 @@ final class Engine implements JobOwner {
             failure = thrown;
         } finally {
             ownThreads.leave(role);
+        }
+        if (failure == null && recordsItself) {
+            return null;
         }
         lock.lockWithoutStackCheck(); // It was checked when the worker was reserved.
         try {
@@ -706,7 +717,7 @@ final class Engine implements JobOwner {
 
     /** A worker's thread has begun to run, or starts its loop again after a failure. */
     Status workerStarted(Worker worker) {
-        lock.lockWithoutStackCheck();
+        lock.lockOnShallowStack();
         try {
             if (worker.status == Status.RETIRED) {
                 return Status.RETIRED; // Its factory started it and then failed.
@@ -716,7 +727,7 @@ final class Engine implements JobOwner {
             if (entry == null) {
                 return nextStatus(worker);
             }
-            worker.restartClock(ticker);
+            worker.restartClock();
             Entries.claim(entry);
             return Status.BUSY;
         } finally {
@@ -728,13 +739,18 @@ final class Engine implements JobOwner {
     Status finishTask(Worker worker, Outcome outcome) {
         Object ended = requireNonNull(worker.entry);
         boolean needsNoCleanup = outcome == Outcome.SUCCEEDED
-                && Entries.node(ended) == null
+                && Entries.keyQueue(ended) == null
                 && !Entries.isPeriodic(ended)
-                && !worker.isSlowButUnsampled();
-        if (needsNoCleanup && tryNextTask(worker)) {
+                && !worker.watch.isSlowButUnsampled();
+        if (needsNoCleanup && !settings.threadPerTask && tryNextTask(worker)) {
             return Status.BUSY;
         }
-        lock.lockWithoutStackCheck();
+        worker.watch.pause();
+        deliverTimes(worker);
+        if (head.locked != 0) {
+            giveWay(worker);
+        }
+        lock.lockOnShallowStack();
         try {
             endTask(worker, outcome);
             if (!settings.threadPerTask) {
@@ -752,17 +768,28 @@ final class Engine implements JobOwner {
 
     /**
      * Fast path, after a task that needs only to be counted. The worker stays busy, one task ends as another starts, and the
-     * queue only shrinks. That matters only to a blocked caller, a timeout, a pause, a lowered limit or a thread for each
-     * task, and each of those closes this path. A worker's stack is shallow here, so it can unlock in the usual way.
+     * queue only shrinks. That matters only to a blocked caller, a pause or a lowered limit, and
+     * each of those closes this path. The new task's run timeout is later than the old one's, which the timer awaits. A
+     * task that may have expired takes the slow path. A worker's stack is shallow here, so it can unlock in the usual way.
      */
     @SuppressWarnings("GuardedBy")
     private boolean tryNextTask(Worker worker) {
-        spinPolicy.letTasksGather(worker.spin);
+        if (spinPolicy.hasCaughtUp(worker.spin) && !queue.hasPriorities()) {
+            worker.watch.pause();
+            spinPolicy.letTasksGather(worker.spin);
+        }
         QueueEnd head = this.head;
-        head.lock();
+        if (!head.take()) {
+            giveWay(worker);
+            head.lock();
+        }
         try {
-            if (nextTaskFastPathOpen && worker.timeout == null && queue.pollInto(worker, false)) {
-                counters.countCompleted(worker.name, false);
+            EffectiveSettings settings = this.settings;
+            if (nextTaskFastPathOpen
+                    && worker.timeout == null
+                    && (settings.queueTimeout == 0 || worker.watch.now() - queue.nextArrival() < settings.queueTimeout)
+                    && queue.pollInto(worker, settings.runTimeout != 0)) {
+                counters.countCompleted(worker.watch.name, false);
                 return true;
             }
             return false;
@@ -771,14 +798,26 @@ final class Engine implements JobOwner {
         }
     }
 
+    /** The worker still counts as busy, so no task relies on it while it runs the timers. */
+    private void deliverTimes(Worker worker) {
+        if (times.canBeDelivered()) {
+            if (settings.runTimeout != 0) {
+                exemptFromTimeout(worker);
+            }
+            times.deliverUntilNeeded();
+        }
+    }
+
+    /** The worker has found the head locked. Its wait is no part of any task. */
+    @SuppressWarnings("GuardedBy") // the wait reads only hints
+    private void giveWay(Worker worker) {
+        worker.watch.pause();
+        spinPolicy.giveWay(worker.watch);
+    }
+
     @GuardedBy("lock")
     private boolean mayOpenNextTaskFastPath() {
-        return !isPaused()
-                && workers.size() <= limit
-                && blocked.isEmpty()
-                && settings.queueTimeout == 0
-                && settings.runTimeout == 0
-                && !settings.threadPerTask;
+        return !isPaused() && workers.size() <= limit && blocked.isEmpty();
     }
 
     /** Waits as the worker's status says, with no lock held, and then tells the worker what to do next. */
@@ -791,7 +830,7 @@ final class Engine implements JobOwner {
         } else {
             worker.park(ticker);
         }
-        lock.lockWithoutStackCheck();
+        lock.lockOnShallowStack();
         try {
             return worker.status == Status.RETIRED ? Status.RETIRED : nextStatus(worker);
         } finally {
@@ -834,11 +873,12 @@ final class Engine implements JobOwner {
         runningTasks--;
         // A switch would load a class, and a task that has just failed may have left no memory for that.
         if (outcome == Outcome.SUCCEEDED || outcome == Outcome.FAILED) {
-            counters.countCompleted(worker.name, outcome == Outcome.FAILED);
+            counters.countCompleted(worker.watch.name, outcome == Outcome.FAILED);
         } else {
             counters.countDropped(outcome == Outcome.EXPIRED ? DropReason.EXPIRED : DropReason.CANCELLED, 1);
         }
-        if (worker.isSlowButUnsampled()) {
+        spinPolicy.noteTasks(worker.watch);
+        if (worker.watch.isSlowButUnsampled()) {
             queue.refreshClock();
         }
         queue.releaseKey(ended);
@@ -982,6 +1022,12 @@ final class Engine implements JobOwner {
             head.locked = 0;
             throw thrown;
         }
+    }
+
+    @Override
+    @SuppressWarnings("GuardedBy") // it reads only hints
+    public boolean spinUntilDone(Future<?> future, long nanos) {
+        return spinPolicy.spinUntilDone(future, nanos);
     }
 
     /** Drops those of the entries that are still waiting, and returns how many. */
@@ -1194,7 +1240,8 @@ final class Engine implements JobOwner {
                 lock.afterUnlock(() -> sizer.tick(now));
             }
             planChecks();
-            return timer.planSleep(now, nextDeadline(), state == PoolState.RUNNING);
+            return timer.planSleep(
+                    now, nextDeadline(), state == PoolState.RUNNING, counters.accepted(), settings.shortestTimeout);
         } finally {
             lock.unlock();
         }
@@ -1267,6 +1314,7 @@ final class Engine implements JobOwner {
                 return false;
             }
             settings = after;
+            spinPolicy.setCapacity(after.capacity);
             checkRunTimeoutAt = after.runTimeout == 0 ? Ticker.NEVER : 0;
             timeOutRunningTasks(ticker.now());
             resize(before, after);
@@ -1405,6 +1453,7 @@ final class Engine implements JobOwner {
     }
 
     private void terminate() {
+        times.deliverAll();
         listeners.terminated();
         state = PoolState.TERMINATED; // Nothing else writes the state after TIDYING.
         termination.countDown();
@@ -1431,7 +1480,6 @@ final class Engine implements JobOwner {
             state = PoolState.TIDYING;
         }
         settleTimer();
-        spinPolicy.setLoad(queue.isSampling(), settings.capacity);
         boolean open = mayOpenNextTaskFastPath();
         if (open != nextTaskFastPathOpen) { // A needless write would take the cache line from every worker.
             nextTaskFastPathOpen = open;
@@ -1471,7 +1519,9 @@ final class Engine implements JobOwner {
      */
     @GuardedBy("lock")
     private boolean searcherIsLate(int ready) {
-        return workers.reliesOnSearcher() && ready > workers.count(Status.SEARCHING) && spinPolicy.queueHasStalled();
+        return workers.reliesOnSearcher()
+                && ready > workers.count(Status.SEARCHING)
+                && spinPolicy.queueHasStalled(ready);
     }
 
     @GuardedBy("lock")
@@ -1559,16 +1609,18 @@ final class Engine implements JobOwner {
                     running[names.of(worker.entry).id]++;
                 }
             }
-            return names.all().stream()
-                    .map(each -> new TaskStats(
-                            each.text,
-                            (int) Math.round(waiting[each.id] * scale),
-                            running[each.id],
-                            each.completed,
-                            each.failed,
-                            each.turnedAway.get()))
-                    .filter(each -> each.waiting() + each.running() + each.completed() + each.turnedAway() > 0)
-                    .toList();
+            List<TaskStats> all = new ArrayList<>();
+            for (TaskNames.Name each : names.all()) {
+                all.add(new TaskStats(
+                        each.text,
+                        (int) Math.round(waiting[each.id] * scale),
+                        running[each.id],
+                        counters.completed(each),
+                        counters.failed(each),
+                        each.turnedAway.get()));
+            }
+            all.removeIf(each -> each.waiting() + each.running() + each.completed() + each.turnedAway() == 0);
+            return List.copyOf(all);
         } finally {
             lock.unlock();
         }
@@ -1578,7 +1630,7 @@ final class Engine implements JobOwner {
     RunningTasks runningTasks() {
         lock.lock();
         try {
-            return new RunningTasks(workers.toList(), names, ticker.now());
+            return new RunningTasks(workers.toList(), names, counters, ticker.now());
         } finally {
             lock.unlock();
         }
@@ -1636,6 +1688,10 @@ final class Engine implements JobOwner {
 
     TaskNames names() {
         return names;
+    }
+
+    TaskTimes times() {
+        return times;
     }
 
     Listeners listeners() {

@@ -2,6 +2,7 @@ package dev.executors;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.executors.Worker.Status;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -89,6 +90,17 @@ final class EnginePool extends RecordedPool {
                 : engine.startedWorkers().stream()
                         .map(worker -> requireNonNull(worker.thread))
                         .toList();
+    }
+
+    @Override
+    void deliverTimes() {
+        engine.times().tellNextStart();
+        engine.times().deliverAll();
+    }
+
+    @Override
+    boolean mayStartUnheard() {
+        return !engine.times().tellsNextStart();
     }
 
     @Override

@@ -14,9 +14,9 @@ final class ForeignJob extends Job {
     /** The future that the caller holds, if it is known. */
     final @Nullable Future<?> future;
 
-    ForeignJob(Runnable task, boolean hasRunTimeout) {
+    ForeignJob(Runnable task, TaskKind kind, boolean hasRunTimeout) {
         super(task);
-        future = callersFuture(task, hasRunTimeout);
+        future = kind.isStage() && !hasRunTimeout ? null : callersFuture(task, hasRunTimeout);
     }
 
     static <F extends Future<?>> F announce(F future) {
@@ -41,13 +41,9 @@ final class ForeignJob extends Job {
         return kind == TaskKind.FUTURE ? (Future<?>) outermost : null;
     }
 
-    /** Whether the task, once this job is ready to be submitted, could as well wait as a bare entry. */
+    /** Whether the first task of a chain of futures, once this job is prepared, could as well wait as a bare entry. */
     boolean addsNothing() {
-        return future == null
-                && node == null
-                && nameId == 0
-                && body() == submitted
-                && TaskKind.of(submitted) == TaskKind.FIRST_STAGE;
+        return future == null && node == null && nameId == 0 && body() == submitted;
     }
 
     /** A decorator sees a future as it was given. Any other task is watched, since nothing else shows whether it ran. */

@@ -200,28 +200,34 @@ class JobFuture<T extends @Nullable Object> implements RunnableFuture<T> {
 
     @Override
     public final T get() throws InterruptedException, ExecutionException {
-        if (!isDone()) {
-            await(Ticker.NEVER);
-        }
+        await(Ticker.NEVER);
         return outcome();
     }
 
     @Override
     public final T get(long timeout, TimeUnit unit) throws InterruptedException, ExecutionException, TimeoutException {
         long nanos = unit.toNanos(timeout);
-        if (!isDone() && !await(nanos)) {
+        if (!await(nanos)) {
             throw new TimeoutException();
         }
         return outcome();
     }
 
     /** Tells whether the future was done in time. It parks on this object, which is how a diagnosis sees the wait. */
-    private boolean await(long nanos) throws InterruptedException {
+    final boolean await(long nanos) throws InterruptedException {
+        return isDone() || awaitOpen(nanos);
+    }
+
+    private boolean awaitOpen(long nanos) throws InterruptedException {
         if (Thread.interrupted()) {
             throw new InterruptedException();
         }
         if (nanos <= 0) {
             return false;
+        }
+        JobOwner owner = pool;
+        if (owner != null && owner.spinUntilDone(this, nanos)) {
+            return true;
         }
         if (waiters == null) {
             WAITERS.compareAndSet(this, null, new ConcurrentLinkedQueue<Thread>());

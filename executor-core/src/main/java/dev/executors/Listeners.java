@@ -79,6 +79,10 @@ final class Listeners {
         return Arrays.stream(array).filter(each -> each != removed).toList().toArray(Arrays.copyOf(array, 0));
     }
 
+    boolean hasTimers() {
+        return timers.length > 0;
+    }
+
     // The four calls made for each task spell out their loops, since a lambda would allocate.
 
     void beforeTask(Object task) {

@@ -234,11 +234,13 @@ public abstract sealed class ManagedExecutor extends AbstractExecutorService imp
 
     /** Adds a receiver of waiting and running times. */
     public final void addTimer(TaskTimer timer) {
+        engine.times().deliverAll();
         engine.listeners().add(timer);
     }
 
     /** Removes a receiver of times, by identity. */
     public final void removeTimer(TaskTimer timer) {
+        engine.times().deliverAll();
         engine.listeners().remove(timer);
     }
 

@@ -66,6 +66,12 @@ final class PoolLock implements Lock {
         stackChecked = false;
     }
 
+    /** For a worker between two tasks. */
+    void lockOnShallowStack() {
+        lockWithoutStackCheck();
+        stackChecked = true;
+    }
+
     private static boolean lockBoth(QueueEnd first, QueueEnd second) {
         first.lock();
         try {

@@ -276,6 +276,7 @@ public final class PoolRecorder {
     /** Returns what stops the recorder. */
     private Runnable listenTo(Engine engine) {
         engine.listeners().add((TaskTimer) probe);
+        engine.times().tellNextStart();
         engine.listeners().add((PoolListener) probe);
         PoolStats stats = engine.stats();
         if (stats.activeCount() + stats.waitingCount() > 0 || engine.isPaused()) {
@@ -433,6 +434,7 @@ public final class PoolRecorder {
     private void readOnSchedule() {
         // Cleared first, so that a task that starts after the reading schedules the next one itself.
         scheduled.set(false);
+        pool.deliverTimes();
         synchronized (lock) {
             boolean more = true;
             try {
@@ -441,10 +443,12 @@ public final class PoolRecorder {
                 if (due) {
                     read(now, PERIOD);
                 }
-                // Nothing else would show the tasks that a paused pool accepts, or the end of trouble.
+                // Nothing else would show the tasks that a paused pool accepts, the end of trouble, or the start of a
+                // task that follows short ones.
                 more = (!due && now != meter.lastReadAt())
                         || meter.sawWork()
                         || meter.sawUntimed()
+                        || pool.mayStartUnheard()
                         || (pool.effectiveSettings().paused && pool.state() == PoolState.RUNNING)
                         || history.isInTrouble()
                         || (second != null && second.turnedAway() > 0);

@@ -2,6 +2,7 @@ package dev.executors;
 
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,11 @@ final class PriorityQueues {
     private final NavigableMap<Integer, IntrusiveList<TaskNode>> queues = new TreeMap<>(Comparator.reverseOrder());
     private int size;
 
+    /** The queue of the highest priority, if that is known. It spares most tasks the look-ups on their way out. */
+    private @Nullable IntrusiveList<TaskNode> top;
+
+    private int topPriority;
+
     int size() {
         return size;
     }
@@ -22,28 +28,38 @@ final class PriorityQueues {
     @Nullable
     TaskNode peek() {
         while (size > 0) {
-            TaskNode first = queues.firstEntry().getValue().first();
+            if (top == null) {
+                Map.Entry<Integer, IntrusiveList<TaskNode>> highest = queues.firstEntry();
+                topPriority = highest.getKey();
+                top = highest.getValue();
+            }
+            TaskNode first = top.first();
             if (first != null) {
                 return first;
             }
+            top = null;
             queues.pollFirstEntry(); // An add that ran out of stack has left this queue empty.
         }
         return null;
     }
 
     void add(TaskNode node) {
+        if (top != null && node.priority > topPriority) {
+            top = null;
+        }
         queues.computeIfAbsent(node.priority, priority -> new IntrusiveList<>()).add(node.inGroup);
         size++;
     }
 
     /** Takes a task out, and tells whether it was in. */
     boolean remove(TaskNode node) {
-        IntrusiveList<TaskNode> queue = queues.get(node.priority);
+        IntrusiveList<TaskNode> queue = top != null && node.priority == topPriority ? top : queues.get(node.priority);
         if (queue == null || !queue.remove(node.inGroup)) {
             return false;
         }
         size--;
         if (queue.size() == 0) {
+            top = null;
             queues.remove(node.priority);
         }
         return true;

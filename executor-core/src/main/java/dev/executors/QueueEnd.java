@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * and then sleeps briefly. It is not reentrant.
  */
 final class QueueEnd extends Padding {
-    private static final int SPINS = 4;
+    private static final int SPINS = 64;
     private static final int YIELDS = 32;
 
     private static final VarHandle LOCKED = Fields.handle(MethodHandles.lookup(), "locked", long.class);
@@ -87,7 +87,8 @@ final class QueueEnd extends Padding {
         return (long) LOCKED.getOpaque(this) == 0 && take();
     }
 
-    private boolean take() {
+    /** Tries once. */
+    boolean take() {
         Thread self = Thread.currentThread();
         if (!LOCKED.compareAndSet(this, 0L, 1L)) {
             return false;

@@ -78,6 +78,14 @@ public abstract sealed class RecordedPool permits EnginePool, PolledPool {
     /** The threads whose CPU time is the pool's, or null if that cannot be told apart. It calls no application code. */
     abstract @Nullable List<Thread> cpuThreads();
 
+    /** Has the pool's timers hear of all that it has timed. They are application code. */
+    void deliverTimes() {}
+
+    /** Whether a short task has ended since {@link #deliverTimes}, so that the timers may not hear the next one start. */
+    boolean mayStartUnheard() {
+        return false;
+    }
+
     /** Runs application code, and logs what it throws. */
     abstract void guard(Runnable code);
 }

@@ -30,7 +30,7 @@ final class RunningTasks {
     }
 
     /** Needs the pool's lock. */
-    RunningTasks(List<Worker> workers, TaskNames taskNames, long now) {
+    RunningTasks(List<Worker> workers, TaskNames taskNames, TaskCounters counters, long now) {
         List<Worker> busy = workers.stream()
                 .filter(worker -> worker.started && worker.entry != null)
                 .toList();
@@ -44,8 +44,8 @@ final class RunningTasks {
         ageSum = new double[completed.length];
         oldest = new long[completed.length];
         for (TaskNames.Name name : names) {
-            completed[name.id] = name.completed;
-            failed[name.id] = name.failed;
+            completed[name.id] = counters.completed(name);
+            failed[name.id] = counters.failed(name);
         }
         for (int i = 0; i < ids.length; i++) {
             long age = now - busy.get(i).startedAt;

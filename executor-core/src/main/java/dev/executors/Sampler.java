@@ -2,8 +2,8 @@ package dev.executors;
 
 /**
  * Stamps arrivals with the time, and chooses which are timed. Reading the clock costs more than the rest of a
- * submission, so after a second with more than {@value #TIMED_PER_SECOND} arrivals each is timed only with a fixed
- * chance. The others carry the latest reading. A {@link Worker} that finds its tasks slow times them all the same.
+ * submission, so as soon as more than {@value #TIMED_PER_SECOND} have come within a second, each is timed only with a fixed
+ * chance. The others carry the latest reading. A {@link Stopwatch} times one that proves slow all the same.
  * Guarded by the tail's lock.
  *
  * <p>A stamp is a time shifted left by one, with the low bit set if the task is timed.
@@ -11,7 +11,7 @@ package dev.executors;
 final class Sampler extends Padding {
     static final int TIMED_PER_SECOND = 20_000;
     private static final long SECOND = 1_000_000_000;
-    private static final long MAX_ODDS = 256;
+    private static final long MAX_ODDS = 1024;
 
     /** While sampling, the clock is read thousands of times a second; a gap this long means that the rate has fallen. */
     private static final long PAUSE = SECOND / 10;
@@ -44,19 +44,20 @@ final class Sampler extends Padding {
         return time << 1 | (stamp & 1);
     }
 
-    long stamp() {
+    /** {@code exact} asks for a reading even if the arrival is not timed. */
+    long stamp(boolean exact) {
         arrivals++;
         random = random * 6364136223846793005L + 1442695040888963407L;
         boolean drawn = (random >>> 48 & mask) == 0;
-        return drawn || stale ? stampFromClock(drawn) : reading << 1;
+        return drawn || stale || exact ? stampFromClock(drawn) : reading << 1;
     }
 
     private long stampFromClock(boolean drawn) {
         long now = ticker.now();
         boolean paused = mask != 0 && now - reading > PAUSE;
-        if (paused || now - windowStart >= SECOND) {
+        if (paused || now - windowStart >= SECOND || arrivals > (mask + 1) * TIMED_PER_SECOND) {
             double excess = paused ? 0 : (double) arrivals * SECOND / (now - windowStart) / TIMED_PER_SECOND;
-            mask = excess <= 1 ? 0 : Math.min(MAX_ODDS, Long.highestOneBit((long) excess) * 2) - 1;
+            mask = excess <= 1 ? 0 : Long.highestOneBit((long) Math.min(excess, MAX_ODDS / 2.0)) * 2 - 1;
             windowStart = now;
             arrivals = 0;
         }
@@ -70,7 +71,8 @@ final class Sampler extends Padding {
         stale = true;
     }
 
-    boolean isSampling() {
-        return mask != 0;
+    /** No later arrival has an earlier time. */
+    long lastReading() {
+        return reading;
     }
 }

@@ -1,5 +1,6 @@
 package dev.executors;
 
+import java.util.concurrent.Future;
 import java.util.concurrent.locks.LockSupport;
 
 /**
@@ -23,6 +24,9 @@ final class SpinPolicy {
     /** Long enough for a submitter to fill several cache lines of the ring. */
     private static final long BATCH_NANOS = 3_000;
 
+    /** Long enough for the holder of a lock to be done with some dozens of tasks. */
+    private static final long GIVE_WAY_NANOS = 10_000;
+
     /** Room for all tasks that can arrive in that time. */
     private static final int CAPACITY_TO_BATCH = 500;
 
@@ -30,12 +34,20 @@ final class SpinPolicy {
     private static final long STAND_BY_NANOS = 200_000;
 
     /** With tasks shorter than this, a second worker would only compete with the first for the queue. */
-    private static final long SHORT_TASK_NANOS = 250;
+    private static final long SHORT_TASK_NANOS = 400;
 
     private static final int MIN_TASKS_TO_JUDGE = 16;
 
     /** Longer than a wake-up takes if a core is free. A worker that has to wait for a core waits for milliseconds. */
     static final long STALL_NANOS = 100_000;
+
+    /**
+     * A yield this long has given a whole time slice to other work. Then a worker that sleeps gets to its task sooner than
+     * one that spins, so none spins for some multiple of that time.
+     */
+    private static final long CROWDED_NANOS = 500_000;
+
+    private static final int CROWDED_REST = 20;
 
     private final boolean multicore = Runtime.getRuntime().availableProcessors() > 1;
     private final QueueEnd head;
@@ -51,19 +63,26 @@ final class SpinPolicy {
     private long lastProgress = -1;
     private long lastProgressAt;
 
-    /** Also read with no lock, where a stale value costs only speed. */
-    private boolean highRate;
+    private volatile long crowdedUntil = System.nanoTime();
+
+    // Also read with no lock, where a stale value costs only speed.
+    private boolean roomForBursts;
+    private boolean shortTasks;
 
     SpinPolicy(QueueEnd head, QueueEnd tail) {
         this.head = head;
         this.tail = tail;
     }
 
-    /** Workers earn spinning, and let tasks gather, only at high rates and in a queue with room for a burst. */
-    void setLoad(boolean sampling, int capacity) {
-        boolean high = multicore && sampling && capacity >= CAPACITY_TO_BATCH;
-        if (highRate != high) {
-            highRate = high;
+    /** Workers earn spinning, and let tasks gather, only in a queue with room for a burst. */
+    void setCapacity(int capacity) {
+        roomForBursts = multicore && capacity >= CAPACITY_TO_BATCH;
+    }
+
+    /** Takes a worker's word for how long the pool's tasks are. */
+    void noteTasks(Stopwatch watch) {
+        if (shortTasks != watch.seesShortTasks()) {
+            shortTasks = !shortTasks;
         }
     }
 
@@ -75,10 +94,10 @@ final class SpinPolicy {
             emptySince = now;
         }
         long pay = (head.tasks - tasksCounted) * SPIN_NANOS_PER_TASK;
-        earned = highRate ? Math.min(MAX_EARNED_SPIN_NANOS, earned + pay) : 0;
+        earned = roomForBursts ? Math.min(MAX_EARNED_SPIN_NANOS, earned + pay) : 0;
         tasksCounted = head.tasks;
         worker.spinUntil = emptySince + earned + (confidence > MAX_CONFIDENCE / 2 ? FREE_SPIN_NANOS : 0);
-        return multicore && worker.spinUntil - now >= FREE_SPIN_NANOS / 2;
+        return multicore && now - crowdedUntil >= 0 && worker.spinUntil - now >= FREE_SPIN_NANOS / 2;
     }
 
     /** A task is ready. */
@@ -93,7 +112,10 @@ final class SpinPolicy {
     }
 
     /** Whether no task has started or ended since a call {@link #STALL_NANOS} ago. True once in each such span. */
-    boolean queueHasStalled() {
+    boolean queueHasStalled(int ready) {
+        if (ready > MIN_TASKS_TO_JUDGE && ready % 8 != 7) {
+            return false; // Not every arrival at a long queue is worth a reading of the clock.
+        }
         long now = System.nanoTime();
         long progress = head.position + head.tasks;
         boolean moved = progress != lastProgress;
@@ -107,24 +129,48 @@ final class SpinPolicy {
 
     /** Notes how far the queue has been served, for {@link #othersKeepUp}. */
     void mark(PerWorker worker) {
-        worker.marked = head.position;
+        worker.marked = head.tasks;
         worker.markedAt = System.nanoTime();
     }
 
     /** Whether, since the mark, other workers took tasks so fast that this one would slow them down. */
     boolean othersKeepUp(PerWorker worker) {
-        long taken = head.position - worker.marked;
+        long taken = head.tasks - worker.marked;
         return taken >= MIN_TASKS_TO_JUDGE && System.nanoTime() - worker.markedAt < taken * SHORT_TASK_NANOS;
     }
 
-    // A worker calls the next three with no lock.
+    // The rest is called with no lock.
 
     /** Waits, awake, for a task. */
-    @SuppressWarnings("ThreadPriorityCheck") // a submitter may be waiting for this core
     void spin(PerWorker worker, TaskQueue queue) {
-        while (!queue.looksReady() && System.nanoTime() - worker.spinUntil < 0) {
-            Thread.yield();
+        long now = System.nanoTime();
+        while (!queue.looksReady() && now - worker.spinUntil < 0) {
+            now = yieldCore(now);
         }
+    }
+
+    /** For a caller of {@code get} in a pool of short tasks, which would otherwise sleep for longer than it has to wait. */
+    boolean spinUntilDone(Future<?> future, long nanos) {
+        if (!shortTasks || !roomForBursts) {
+            return false;
+        }
+        long now = System.nanoTime();
+        long until = now + (now - crowdedUntil >= 0 ? Math.min(nanos, STALL_NANOS) : 0);
+        while (!future.isDone() && now - until < 0) {
+            now = yieldCore(now);
+        }
+        return future.isDone();
+    }
+
+    /** Takes the time before, and returns the time after. */
+    @SuppressWarnings("ThreadPriorityCheck") // the thread that is waited for may need this core
+    private long yieldCore(long before) {
+        Thread.yield();
+        long now = System.nanoTime();
+        if (now - before > CROWDED_NANOS) {
+            crowdedUntil = now + CROWDED_REST * Math.min(now - before, 10 * CROWDED_NANOS);
+        }
+        return now;
     }
 
     void standBy() {
@@ -132,13 +178,28 @@ final class SpinPolicy {
     }
 
     /**
+     * The worker has found the queue's head locked. With short tasks, two threads that take turns at a lock are slower than
+     * one after the other, so it stays away for a moment.
+     */
+    void giveWay(Stopwatch watch) {
+        if (roomForBursts && watch.seesShortTasks()) {
+            long began = System.nanoTime();
+            while (System.nanoTime() - began < GIVE_WAY_NANOS) {
+                Thread.onSpinWait();
+            }
+        }
+    }
+
+    /** Whether the worker has taken all the tasks that it saw when it last let them gather. */
+    boolean hasCaughtUp(PerWorker worker) {
+        return roomForBursts && head.observedPosition() >= worker.batchEnd;
+    }
+
+    /**
      * A worker that stays right behind a submitter shares each cache line of the ring with it, which slows both tenfold.
      * So a worker that has caught up in less than {@link #BATCH_NANOS} waits for the rest of that time.
      */
     void letTasksGather(PerWorker worker) {
-        if (!highRate || head.observedPosition() < worker.batchEnd) {
-            return;
-        }
         long now = System.nanoTime();
         while (now - worker.batchSeenAt < BATCH_NANOS) {
             Thread.onSpinWait();

@@ -57,12 +57,15 @@ final class Submitter implements TaskSubmitter {
 
     @Override
     public void execute(Runnable task) {
-        if (Waiters.exist(Objects.requireNonNull(task, "task"))) {
-            ForeignJob job = new ForeignJob(task, engine.settings().runTimeout != 0);
-            prepare(job);
-            engine.submit(job.addsNothing() ? task : job, Ticker.NEVER);
+        TaskKind kind = TaskKind.of(Objects.requireNonNull(task, "task"));
+        if (kind.isAwaited() || (kind == TaskKind.WRAPPER && Waiters.exist(task))) {
+            ForeignJob job = new ForeignJob(task, kind, engine.settings().runTimeout != 0);
+            prepare(job, kind);
+            engine.submit(kind == TaskKind.FIRST_STAGE && job.addsNothing() ? task : job, Ticker.NEVER);
         } else if (nameId != 0 || key != null || priority != 0) {
-            send(new Job(task));
+            Job job = new Job(task);
+            prepare(job, kind);
+            engine.submit(job, Ticker.NEVER);
         } else {
             Runnable body = decorator == null ? task : Job.decorated(task, decorator);
             engine.submit(body == task ? task : new Job(task, body), Ticker.NEVER);
@@ -105,14 +108,13 @@ final class Submitter implements TaskSubmitter {
 
     /** Under a policy that blocks, waits no longer than the given nanoseconds. */
     void send(Job job, long maxWait) {
-        prepare(job);
+        prepare(job, TaskKind.of(job.submitted));
         engine.submit(job, maxWait);
     }
 
-    private void prepare(Job job) {
-        TaskKind kind = TaskKind.of(job.submitted);
+    private void prepare(Job job, TaskKind kind) {
         if (kind != TaskKind.PLAIN) {
-            job.setTraits(Waiters.mustRun(job.submitted), kind == TaskKind.FUTURE);
+            job.setTraits(kind.isStage() ? kind.mustRun() : Waiters.mustRun(job.submitted), kind == TaskKind.FUTURE);
         }
         job.nameId = nameId;
         if (decorator != null) {

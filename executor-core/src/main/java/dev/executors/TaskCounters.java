@@ -17,6 +17,11 @@ final class TaskCounters {
     private final long[] dropped = new long[DropReason.values().length];
     private long failed;
 
+    // By the id of a name, which starts at 1. The slack keeps them off the cache lines of other objects.
+    private static final int SLACK = 6;
+    private final long[] completedByName = new long[TaskNames.MAX_NAMES + 2 + SLACK];
+    private final long[] failedByName = new long[TaskNames.MAX_NAMES + 2];
+
     /** Counted by a fast path with no call, for the same reason. Guarded by the tail's lock. */
     long cancelledWhileDelayed;
 
@@ -38,10 +43,10 @@ final class TaskCounters {
     void countCompleted(TaskNames.Name name, boolean withFailure) {
         assert head.isHeld();
         head.tasks++;
-        name.completed++;
+        completedByName[SLACK + name.id]++;
         if (withFailure) {
             failed++;
-            name.failed++;
+            failedByName[name.id]++;
         }
     }
 
@@ -57,6 +62,14 @@ final class TaskCounters {
 
     long failed() {
         return failed;
+    }
+
+    long completed(TaskNames.Name name) {
+        return completedByName[SLACK + name.id];
+    }
+
+    long failed(TaskNames.Name name) {
+        return failedByName[name.id];
     }
 
     /** Tasks that were accepted, and have neither completed nor been dropped. */

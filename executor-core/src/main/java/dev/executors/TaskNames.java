@@ -29,16 +29,12 @@ final class TaskNames {
         }
     };
 
-    /** One name, with its counts. */
+    /** One name. Submitters read it for each task, so the counts that workers write are in {@link TaskCounters}. */
     static final class Name {
         final String text;
 
         /** From 1, so that a job can use 0 for "named by its class". */
         final byte id;
-
-        // Guarded by the head's lock.
-        long completed;
-        long failed;
 
         final AtomicLong turnedAway = new AtomicLong();
 
@@ -86,9 +82,13 @@ final class TaskNames {
     /** Calls no user code, so it may run under a lock. */
     Name of(Object entry) {
         if (entry instanceof Job job) {
-            return job.nameId != 0 ? byId[job.nameId] : ofClass(job.submitted.getClass());
+            return job.nameId != 0 ? withId(job.nameId) : ofClass(job.submitted.getClass());
         }
         return ofClass(entry.getClass());
+    }
+
+    Name withId(int id) {
+        return byId[id];
     }
 
     /** For a log line, where a class can be named even if it is counted as {@code other}. */

@@ -27,7 +27,6 @@ import org.jspecify.annotations.Nullable;
 final class TaskQueue {
     private final QueueEnd head;
     private final QueueEnd tail;
-    private final Ticker ticker;
     private final Consumer<KeyQueue> onKeyFree;
     private final TaskRing ring;
 
@@ -59,7 +58,6 @@ final class TaskQueue {
     TaskQueue(QueueEnd head, QueueEnd tail, Ticker ticker, Consumer<KeyQueue> onKeyFree) {
         this.head = head;
         this.tail = tail;
-        this.ticker = ticker;
         this.onKeyFree = onKeyFree;
         ring = new TaskRing(head, tail);
         sampler = new Sampler(ticker);
@@ -98,25 +96,31 @@ final class TaskQueue {
         return ring.peek() != null || prioritized.size() > 0;
     }
 
+    /** A hint, likewise. */
+    boolean hasPriorities() {
+        return prioritized.size() > 0;
+    }
+
     /** Whether an entry would be ready if it were added now. Needs only the tail's lock. */
     boolean wouldBeReady(Object entry) {
         KeyQueue key = Entries.keyQueue(entry);
         return key != null ? !key.busy : !(entry instanceof ScheduledJob<?> job && job.due() > releasedUpTo);
     }
 
-    boolean isSampling() {
-        return sampler.isSampling();
+    /** No task that arrives from now on has an earlier time. */
+    long lastArrival() {
+        return sampler.lastReading();
     }
 
-    /** Has the next arrival read the clock, because time may pass before it comes or its exact age matters. */
+    /** Has the next arrival read the clock, because time may pass before it comes. */
     void refreshClock() {
         assert tail.isHeld();
         sampler.refresh();
     }
 
     /** Adds an entry with no key, priority or delay to a ring that has a free slot. Needs only the tail's lock. */
-    void append(Object entry) {
-        long stamp = sampler.stamp();
+    void append(Object entry, boolean exactAge) {
+        long stamp = sampler.stamp(exactAge);
         ring.add(entry, stamp, Sampler.isTimed(stamp) ? Thread.currentThread().getId() : 0);
     }
 
@@ -132,7 +136,7 @@ final class TaskQueue {
         return delayed.remove(job);
     }
 
-    void add(Object entry, Thread submitter, boolean byPriority) {
+    void add(Object entry, Thread submitter, boolean byPriority, boolean exactAge) {
         if (entry instanceof ScheduledJob<?> job) {
             if (wouldBeReady(job)) {
                 addDue(job);
@@ -143,7 +147,7 @@ final class TaskQueue {
         }
         TaskNode node = Entries.node(entry);
         ring.reserve();
-        long stamp = sampler.stamp();
+        long stamp = sampler.stamp(exactAge);
         if (node == null || (node.keyQueue == null && !byPriority)) {
             ring.add(entry, stamp, submitter.getId());
             return;
@@ -169,7 +173,7 @@ final class TaskQueue {
 
     private void addDue(ScheduledJob<?> job) {
         ring.reserve();
-        ring.add(job, Sampler.withTime(sampler.stamp(), job.due()), 0);
+        ring.add(job, Sampler.withTime(sampler.stamp(false), job.due()), 0);
     }
 
     private IntrusiveList<TaskNode> arrivalsLike(TaskNode node) {
@@ -178,12 +182,22 @@ final class TaskQueue {
 
     /** Gives a ready entry straight to a new worker, as if it had passed through the queue. */
     void bypassInto(Worker worker, Object entry) {
-        sampler.refresh();
-        worker.assign(entry, sampler.stamp(), Thread.currentThread().getId(), true, ticker);
+        worker.assign(entry, sampler.stamp(true), Thread.currentThread().getId(), true);
         KeyQueue key = Entries.keyQueue(entry);
         if (key != null) {
             key.busy = true;
         }
+    }
+
+    /** When the task that {@link #pollInto} would give arrived. Needs only the head's lock. */
+    long nextArrival() {
+        Object entry = ring.peek();
+        TaskNode top = prioritized.peek();
+        return comesFirst(top, entry) ? timeOf(top) : timeAt(entry == null ? -1 : head.position);
+    }
+
+    private static boolean comesFirst(@Nullable TaskNode top, @Nullable Object firstInRing) {
+        return top != null && (firstInRing == null || top.priority > 0);
     }
 
     /** Gives the calling worker the next ready task, if there is one. Needs only the head's lock. */
@@ -191,13 +205,13 @@ final class TaskQueue {
         assert head.isHeld();
         Object entry = ring.peek();
         TaskNode top = prioritized.peek();
-        if (top != null && (entry == null || top.priority > 0)) {
+        if (top != null && comesFirst(top, entry)) {
             entry = top.job;
-            worker.assign(entry, top.stamp, top.submitter, needsExactStart, ticker);
+            worker.assign(entry, top.stamp, top.submitter, needsExactStart);
             prioritized.remove(top);
         } else if (entry != null) {
             long position = head.position;
-            worker.assign(entry, ring.stampAt(position), ring.submitterAt(position), needsExactStart, ticker);
+            worker.assign(entry, ring.stampAt(position), ring.submitterAt(position), needsExactStart);
             ring.poll();
         } else {
             return false;

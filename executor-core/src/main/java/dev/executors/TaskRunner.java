@@ -104,26 +104,9 @@ final class TaskRunner {
     }
 
     private @Nullable Throwable runTimed(Worker worker, Object entry) {
-        TaskNames.Name name = names.of(entry);
-        if (worker.name != name) { // A needless write of a reference costs a memory fence.
-            worker.name = name;
-        }
-        if (worker.timed) {
-            listeners.waited(worker.waited());
-        }
+        worker.watch.begin(names.of(entry), worker.stamp);
         listeners.beforeTask(Entries.submitted(entry));
-        Throwable thrown = runBody(entry);
-        worker.ran = worker.stopClock(ticker);
-        return thrown;
-    }
-
-    private void tellTimers(Worker worker, boolean failed) {
-        if (worker.ran != Worker.UNKNOWN) {
-            if (!worker.timed) {
-                listeners.waited(worker.waited());
-            }
-            listeners.ran(worker.name.text, worker.ran, failed);
-        }
+        return runBody(entry);
     }
 
     /** Runs the decorated task and returns what it threw. No future is left open, whatever a decorator or wrapper did. */
@@ -181,8 +164,12 @@ final class TaskRunner {
             remember(worker, task, failure);
         }
         listeners.afterTask(task, failure);
-        tellTimers(worker, failure != null); // Last, because until the task is counted it also seems to be running.
         listeners.forgetKey(entry);
+        try {
+            worker.watch.end(failure != null); // Last, because this reading of the clock also begins the next task.
+        } catch (VirtualMachineError ignored) {
+            // That costs the task its times, and must not change its outcome.
+        }
         return failure == null ? Outcome.SUCCEEDED : Outcome.FAILED;
     }
 
@@ -216,7 +203,7 @@ final class TaskRunner {
     }
 
     private void remember(Worker worker, Object task, Throwable failure) {
-        listeners.guard(() -> recentFailures.add(worker.name.text, task, failure, ticker.now()));
+        listeners.guard(() -> recentFailures.add(worker.watch.name.text, task, failure, ticker.now()));
     }
 
     private void report(Object entry, Throwable failure, boolean uncaught) {

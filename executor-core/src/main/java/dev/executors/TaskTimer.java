@@ -1,9 +1,11 @@
 package dev.executors;
 
 /**
- * Receives waiting and running times, on the worker. Every task is timed up to 20,000 tasks a second in a pool. Above
- * that, each task has the same chance of being timed, drawn when it is submitted. A worker that finds
- * its tasks taking half a millisecond or more times them all.
+ * Receives waiting and running times. Every task is timed up to 20,000 tasks a second in a pool. Above that, each has the
+ * same chance of being timed, and so is every task that runs for half a millisecond or more.
+ *
+ * <p>The times of shorter tasks may come later, when the pool has nothing better to do, and on any thread. So the methods
+ * must be thread-safe and quick, and must not wait for a task of the pool.
  */
 public interface TaskTimer {
 

@@ -10,6 +10,7 @@ final class TimerState extends Parker {
 
     private boolean inLongSleep;
     private boolean neededSinceLastTurn;
+    private long acceptedAtLastTurn;
 
     /** Cleared with no lock if the thread could not be started. The next hold of the lock then tries again. */
     private volatile boolean running;
@@ -41,8 +42,21 @@ final class TimerState extends Parker {
         return running && wakeAt <= time;
     }
 
-    /** At the end of a turn, plans the next sleep. Returns false if the thread should end instead. */
-    boolean planSleep(long now, long deadline, boolean poolIsRunning) {
+    /**
+     * At the end of a turn, plans the next sleep. Returns false if the thread should end instead.
+     *
+     * @param accepted the pool's count of accepted tasks
+     * @param timeout the pool's shortest. While tasks come, the thread sleeps no longer than that, so none has to wake it.
+     */
+    boolean planSleep(long now, long deadline, boolean poolIsRunning, long accepted, long timeout) {
+        boolean watching = timeout != Ticker.NEVER && accepted != acceptedAtLastTurn && poolIsRunning;
+        acceptedAtLastTurn = accepted;
+        if (watching) {
+            neededSinceLastTurn = true;
+            inLongSleep = false;
+            wakeAt = Math.min(deadline, now + Math.min(timeout, LINGER_NANOS));
+            return true;
+        }
         if (deadline == Ticker.NEVER && (!neededSinceLastTurn || !poolIsRunning)) {
             running = false;
             return false;

@@ -22,13 +22,7 @@ final class Worker extends Parker {
         RETIRED
     }
 
-    static final long UNKNOWN = -1;
-
-    /** While tasks are sampled, a worker still reads the clock after this many, to notice that they have become slow. */
-    private static final int TASKS_PER_READING = 8;
-
-    /** If this much time passes between two readings, timing every task costs next to nothing. */
-    private static final long SLOW_NANOS = 500_000;
+    private static final long UNKNOWN = -1;
 
     // Guarded by the pool's lock.
     final IntrusiveList.Node<Worker> inAll = new IntrusiveList.Node<>(this);
@@ -40,18 +34,16 @@ final class Worker extends Parker {
     /** Whether the run timeout no longer applies to the present task. */
     boolean exemptFromTimeout;
 
-    // The present task. Written under the head's lock, and only by the worker's own thread once that has started. So
-    // that
-    // thread reads them with no lock, and others read them under the pool's lock.
+    // The present task. Written under the head's lock, and only by the worker's own thread once that has started.
+    // So that thread reads them with no lock, and others read them under the pool's lock.
     @Nullable
     Object entry;
 
     long stamp;
     long submitter;
     long taskNumber;
-    boolean timed;
 
-    /** When the task began. If it is not timed, this is the worker's last clock reading, a few tasks earlier. */
+    /** When the task began. If it shares a reading of the clock, this is a few short tasks earlier. */
     long startedAt;
 
     /** Guarded by the head's lock. */
@@ -70,53 +62,27 @@ final class Worker extends Parker {
     @Nullable
     Throwable reported;
 
-    /** The name of the present task, once it has begun. */
-    TaskNames.Name name;
-
-    /** What {@link #stopClock} returned for it. */
-    long ran;
-
-    private long lastReading;
-    private int tasksUntilReading;
-    private boolean afterWait;
-    private boolean slow = true;
-
+    final Stopwatch watch;
     final SpinPolicy.PerWorker spin = new SpinPolicy.PerWorker();
 
-    Worker(TaskNames.Name fallbackName) {
-        name = fallbackName;
+    Worker(Stopwatch watch) {
+        this.watch = watch;
     }
 
-    /** Makes an entry the present task. {@code needsExactStart} asks for a clock reading even if it is not timed. */
-    void assign(Object entry, long stamp, long submitter, boolean needsExactStart, Ticker ticker) {
-        boolean timed = slow || Sampler.isTimed(stamp);
-        afterWait = status != Status.BUSY;
-        timeoutStart = UNKNOWN;
-        if (timed || afterWait || needsExactStart) {
-            long now = ticker.now();
-            timed |= !afterWait && now - lastReading > SLOW_NANOS;
-            lastReading = now;
-            timeoutStart = now;
-            tasksUntilReading = afterWait ? 1 : TASKS_PER_READING;
-        }
+    /** Makes an entry the present task. {@code needsExactStart} keeps it from sharing a reading of the clock. */
+    void assign(Object entry, long stamp, long submitter, boolean needsExactStart) {
+        startedAt = watch.start();
+        timeoutStart = needsExactStart ? watch.now() : watch.isExact() ? startedAt : UNKNOWN;
         this.entry = entry;
         this.stamp = stamp;
         this.submitter = submitter;
-        this.timed = timed;
-        startedAt = lastReading;
         taskNumber++;
     }
 
     /** The first task was assigned before the thread existed, and begins only now. */
-    void restartClock(Ticker ticker) {
-        lastReading = ticker.now();
-        startedAt = lastReading;
-        timeoutStart = lastReading;
-    }
-
-    /** Exact for a task that the sampler chose. Any other has the time of a slightly earlier arrival. */
-    long waited() {
-        return startedAt - Sampler.time(stamp);
+    void restartClock() {
+        startedAt = watch.start();
+        timeoutStart = startedAt;
     }
 
     /** From when the run timeout counts: the task's start or, if that is not known, the first call. Needs the pool's lock. */
@@ -125,26 +91,6 @@ final class Worker extends Parker {
             timeoutStart = now;
         }
         return timeoutStart;
-    }
-
-    /**
-     * The present task has ended. Returns how long it ran if it is timed, or if it proved slow and its start is known.
-     * Otherwise returns {@link #UNKNOWN}.
-     */
-    long stopClock(Ticker ticker) {
-        if (!timed && --tasksUntilReading > 0) {
-            return UNKNOWN;
-        }
-        long now = ticker.now();
-        slow = now - lastReading > SLOW_NANOS;
-        lastReading = now;
-        tasksUntilReading = TASKS_PER_READING;
-        return (timed || (slow && afterWait)) ? now - startedAt : UNKNOWN;
-    }
-
-    /** Whether tasks are slow although the sampler, which left the present one out, still assumes a high rate. */
-    boolean isSlowButUnsampled() {
-        return slow && !Sampler.isTimed(stamp);
     }
 
     /** Interrupts the present task, and no later one, once the pool's lock is released. */

@@ -35,16 +35,26 @@ final class WorkerLoop implements Runnable {
     /** Works until the worker retires. If it throws, it can be called again and goes on where it stopped. */
     private void loop() {
         ownThreads.join(worker);
+        worker.watch.pause();
         boolean cutShort = worker.entry != null && lastBegun == worker.taskNumber;
         Status next = cutShort ? engine.finishTask(worker, CUT_SHORT) : engine.workerStarted(worker);
         while (next != Status.RETIRED) {
             if (next == Status.BUSY) {
-                next = engine.finishTask(worker, runTask(requireNonNull(worker.entry)));
+                next = runTasks();
             } else {
                 Thread.interrupted();
                 next = engine.awaitTask(worker, next);
             }
         }
+    }
+
+    /** A method of its own, so that a worker enters the JIT's latest code after each wait. Its outer loop never returns. */
+    private Status runTasks() {
+        Status next;
+        do {
+            next = engine.finishTask(worker, runTask(requireNonNull(worker.entry)));
+        } while (next == Status.BUSY);
+        return next;
     }
 
     private Outcome runTask(Object entry) {

@@ -322,15 +322,19 @@ class InterleavingTest extends PoolFixture {
     /** Stops the pool's one worker as it takes the task that the submission queues. */
     private Gate holdWorkerUnderItsLock(ManagedPool pool, Runnable submission) {
         Gate takingNextTask = gate();
-        pool.addListener(new PoolListener() {
+        pool.addTimer(new TaskTimer() {
             @Override
-            public void afterTask(ManagedExecutor pool, Object task, Throwable failure) {
-                if (task instanceof Gate) {
+            public void waited(long nanos) {}
+
+            @Override
+            public void ran(long nanos) {
+                if (nanos >= Stopwatch.SLOW_NANOS) {
                     rigged.onNextReading.set(takingNextTask);
                 }
             }
         });
         Gate first = gate().occupy(pool, 1);
+        rigged.unannounced.addAndGet(Stopwatch.SLOW_NANOS);
         submission.run();
         first.open();
         takingNextTask.awaitEntered(1);

@@ -45,6 +45,35 @@ class PoolRecorderTest extends PoolFixture {
     }
 
     @Test
+    void aReadingDeliversTheTimesThatAHeldWorkerHasKept() {
+        Times times = Times.of(pool);
+        Gate first = gate().occupy(pool, 1);
+        pool.execute(NOTHING);
+        Gate last = gate();
+        pool.execute(last);
+        first.open();
+        last.awaitEntered(1);
+        assertThat(times.runs).isEmpty();
+
+        clock.advance(PERIOD);
+        due.remove().run();
+
+        assertThat(times.runs).hasSize(2);
+    }
+
+    @Test
+    void aLongTaskAfterShortOnesWakesARestingRecorder() {
+        pool.execute(NOTHING);
+        awaitAsleep(pool);
+        pass(Duration.ofSeconds(2));
+        assertThat(due).isEmpty();
+
+        gate().occupy(pool, 1);
+
+        assertThat(due).hasSize(1);
+    }
+
+    @Test
     void eachSecondHasItsCountsAndTimes() {
         work(2, "order", 10);
         for (int i = 0; i < 4; i++) {

@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** An error strikes one of the pool's own threads, outside any task. The thread reports it and goes on. */
 class ThreadFailuresTest extends PoolFixture {
@@ -25,21 +27,16 @@ class ThreadFailuresTest extends PoolFixture {
         awaitRan("next");
     }
 
-    @Test
-    void aWorkerSurvivesRunningOutOfMemoryOnItsWayToSleep() throws Exception {
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aWorkerSurvivesRunningOutOfMemoryOnItsWayToSleep(boolean whileTiming) throws Exception {
         ManagedPool pool = pool(settings -> settings.coreSize(1), builder -> builder.ticker(rigged));
-        pool.addListener(new PoolListener() {
-            @Override
-            public void afterTask(ManagedExecutor pool, Object task, Throwable failure) {
-                if (task == NOTHING) {
-                    rigged.onNextReading.set(() -> {
-                        ran.add("no memory");
-                        throw new OutOfMemoryError("The test's own.");
-                    });
-                }
-            }
-        });
-        pool.execute(NOTHING);
+        Runnable noMemory = () -> {
+            ran.add("no memory");
+            throw new OutOfMemoryError("The test's own.");
+        };
+        // The first reading times the task, and the second is the engine's.
+        pool.execute(() -> rigged.onNextReading.set(whileTiming ? noMemory : () -> rigged.onNextReading.set(noMemory)));
         awaitRan("no memory");
 
         pool.submit(task("next")).get();

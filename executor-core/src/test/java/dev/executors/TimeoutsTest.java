@@ -22,9 +22,66 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The queue timeout and the run timeout. */
 class TimeoutsTest extends PoolFixture {
+    /** No task is slow, so the worker stays on its fast path until it meets one that has waited for 1 ms. */
+    @Test
+    void aWorkerThatGoesFromTaskToTaskStartsNoneThatHasExpired() {
+        RiggedTicker rigged = new RiggedTicker(clock);
+        ManagedPool pool = pool(s -> s.coreSize(1).queueTimeout(ofMillis(1)), builder -> builder.ticker(rigged));
+        Gate gate = gate().occupy(pool, 1);
+        for (int i = 0; i < 900; i++) {
+            pool.execute(() -> rigged.unannounced.addAndGet(1250)); // The timer sleeps through this.
+        }
+        gate.open();
+
+        PoolStats stats = atRest(pool);
+        assertThat(stats.completedTaskCount()).isEqualTo(1 + 800);
+        assertThat(stats.dropped()).containsEntry(DropReason.EXPIRED, 100L);
+    }
+
+    /** The timer is awake for an earlier task, which is gone by then. It must not oversleep for the later one. */
+    @ParameterizedTest
+    @ValueSource(ints = {10, 5000})
+    void aTaskThatJoinsAnEmptyQueueBehindABusyWorkerExpiresOnTime(int millis) {
+        ManagedPool pool = pool(s -> s.coreSize(1).queueTimeout(ofMillis(millis)));
+        Gate first = gate().occupy(pool, 1);
+        Gate second = gate();
+        pool.execute(second);
+        first.open();
+        second.awaitEntered(1);
+        for (int round = 0; round < 3; round++) {
+            clock.advance(ofMillis(millis * 7L / 10));
+            Future<?> future = pool.submit(NOTHING);
+            clock.advance(ofMillis(millis).minusNanos(1));
+            assertThat(future).isNotDone();
+            clock.advance(Duration.ofNanos(1));
+            assertThat(causeOf(future)).isInstanceOf(TimeoutException.class);
+        }
+    }
+
+    @Test
+    void aRunTimeoutCountsFromTheStartOfATaskThatFollowsManyShortOnes() {
+        ManagedPool pool = pool(s -> s.coreSize(1).runTimeout(ofMillis(10)));
+        Gate first = gate().occupy(pool, 1);
+        for (int i = 0; i < 900; i++) {
+            pool.execute(() -> clock.advance(Duration.ofNanos(1000)));
+        }
+        Gate last = deafGate();
+        Future<?> future = pool.submit(last);
+        first.open();
+        last.awaitEntered(1);
+
+        clock.advance(ofMillis(10).minusNanos(1));
+        until(() -> clock.isAwaitedUntil(Duration.ofNanos(1)));
+        assertThat(future).isNotDone();
+        clock.advance(Duration.ofNanos(1));
+        assertThat(causeOf(future)).isInstanceOf(TimeoutException.class);
+    }
+
     @Test
     void anExpiredTaskIsReleasedOnTimeWhileEveryWorkerIsStuck() {
         ManagedPool pool = pool(s -> s.coreSize(1).queueTimeout(ofSeconds(10)));

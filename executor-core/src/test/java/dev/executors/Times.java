@@ -8,7 +8,7 @@ import java.util.Collections;
 import java.util.List;
 
 /** A timer that keeps every time. */
-final class Times implements TaskTimer {
+class Times implements TaskTimer {
     final List<Duration> waits = Collections.synchronizedList(new ArrayList<>());
     final List<Duration> runs = Collections.synchronizedList(new ArrayList<>());
 

@@ -13,7 +13,7 @@ final class EngineNames {
     /** The root package of the starter, whose wrappers can be on a worker's stack. */
     static final String STARTER_PACKAGE = "dev.executors.boot";
 
-    /** The class in which a caller of {@code invokeAll} or {@code invokeAny} waits. */
+    /** The class in which a caller of {@code invokeAny} waits. */
     static final String BULK_INVOCATION = "dev.executors.BulkInvocation";
 
     /** A capital letter after the engine's package starts a class name, so its subpackages do not match. */

@@ -91,7 +91,7 @@ enum ThreadActivity {
         return blocker instanceof Future || RESULTS.contains(blockerType(blocker));
     }
 
-    /** Whether the thread waits in {@code invokeAll}, {@code invokeAny} or a completion service. */
+    /** Whether the thread waits in {@code invokeAny} or a completion service. */
     static boolean inBulkWait(List<StackTraceElement> stack) {
         return hasFrame(stack, TOP_FRAMES, BULK_WAITS);
     }

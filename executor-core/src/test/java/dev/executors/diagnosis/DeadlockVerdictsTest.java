@@ -75,7 +75,7 @@ class DeadlockVerdictsTest {
         assertThat(diagnosis.summary())
                 .isEqualTo("Deadlock: 2 workers wait for tasks that are queued behind them in this pool.");
         assertThat(diagnosis.toString()).contains("$Way.runAndWait(");
-        assertThat(diagnosis.toString().contains("presumed")).isEqualTo(way != Way.FUTURE);
+        assertThat(diagnosis.toString().contains("presumed")).isEqualTo(way != Way.FUTURE && way != Way.INVOKE_ALL);
     }
 
     @ParameterizedTest

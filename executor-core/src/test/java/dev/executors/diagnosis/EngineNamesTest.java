@@ -35,10 +35,12 @@ class EngineNamesTest {
     }
 
     @Test
-    void aCallerOfInvokeAllWaitsInTheNamedClass() throws Exception {
+    void aCallerOfInvokeAllIsParkedOnTheFutureOfATask() throws Exception {
         ManagedPool pool = pausedPool();
 
-        assertWaitsInBulkInvocation(() -> pool.invokeAll(ONE_TASK));
+        Thread caller = parkedIn(() -> pool.invokeAll(ONE_TASK), RunnableFuture.class);
+
+        assertThat(pool.queue()).singleElement().isSameAs(LockSupport.getBlocker(caller));
     }
 
     @Test

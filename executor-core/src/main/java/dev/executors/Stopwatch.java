@@ -1,0 +1,144 @@
+package dev.executors;
+
+/**
+ * Times one worker's tasks with few readings of the clock, since a reading costs half as much as all else that a short task
+ * does. The reading that ends one task begins the next. Very short tasks of one name that the {@link Sampler} left out form
+ * a group that shares a reading, which still shows whether one of them was slow.
+ *
+ * <p>Only the worker's own thread uses it, and before that the submitter that gives the worker its first task.
+ */
+final class Stopwatch {
+    /** A task that runs this long is timed at any rate. */
+    static final long SLOW_NANOS = 500_000;
+
+    /** In place of a waiting time that has been reported already. */
+    static final long TOLD = -1;
+
+    /** The most tasks that share a reading. */
+    private static final int MAX_GROUP = 8;
+
+    /** Tasks share a reading only while they are shorter than this, so that no group seems slow by its sum. */
+    private static final long SHORT_NANOS = 2_000;
+
+    /** Two slow tasks in a group look like one. That is unlikely once this many in a row were not slow. */
+    private static final int CALM_TASKS = 256;
+
+    /** Gets the times of the tasks that were sampled or slow. */
+    interface Receiver {
+        /** Returns false if it would rather have this waiting time when the task ends. */
+        boolean started(long waited);
+
+        /** Returns whether that took a while. */
+        boolean ended(TaskNames.Name name, long waited, long ran, boolean failed);
+    }
+
+    private final Ticker ticker;
+    private final Receiver times;
+
+    /** The name of the present task, once it has begun, and of all in its group. */
+    TaskNames.Name name;
+
+    private long reading;
+    private boolean paused = true;
+    private int maxSize = 1;
+    private int calm;
+    private boolean slow;
+
+    /** Rises with each short task, and is halved by any other. */
+    private int lateShort;
+
+    /** The tasks that have ended since the reading. */
+    private int ended;
+
+    // The latest task to begin.
+    private long stamp;
+    private boolean waitTold;
+
+    Stopwatch(Ticker ticker, Receiver times, TaskNames.Name fallbackName) {
+        this.ticker = ticker;
+        this.times = times;
+        this.name = fallbackName;
+    }
+
+    // These five call no user code, so they may run under a lock.
+
+    /** When the next task begins or, unless {@link #isExact}, when the group that it joins began. */
+    long start() {
+        if (paused) {
+            reading = ticker.now();
+            paused = false;
+        }
+        return reading;
+    }
+
+    boolean isExact() {
+        return ended == 0;
+    }
+
+    /** The time, with a new reading only if the last will not do. The next task then ends its group. */
+    long now() {
+        maxSize = 1;
+        return isExact() ? start() : ticker.now();
+    }
+
+    /** Whether the last task was slow although the sampler, which left it out, still assumes a high rate. */
+    boolean isSlowButUnsampled() {
+        return slow && !Sampler.isTimed(stamp);
+    }
+
+    /** Whether the tasks have lately been very short. */
+    boolean seesShortTasks() {
+        return lateShort >= CALM_TASKS / 4;
+    }
+
+    // The rest may call the timers.
+
+    void begin(TaskNames.Name next, long nextStamp) {
+        boolean timed = Sampler.isTimed(nextStamp);
+        if (ended > 0 && (timed || next != name)) {
+            read(false);
+            start();
+        }
+        if (name != next) { // A needless write of a reference costs a memory fence.
+            name = next;
+        }
+        stamp = nextStamp;
+        waitTold = timed && times.started(waited());
+    }
+
+    void end(boolean failed) {
+        if (++ended >= maxSize || failed || Sampler.isTimed(stamp)) {
+            read(failed);
+        }
+    }
+
+    /** The worker is about to do something that is no part of a task, and may take a while. */
+    void pause() {
+        if (ended > 0) {
+            read(false);
+        }
+        paused = true;
+    }
+
+    /** Ends the group. If it was slow, its last task stands for the slow one. */
+    private void read(boolean failed) {
+        long now = ticker.now();
+        long span = now - reading;
+        long waited = waitTold ? TOLD : waited();
+        boolean wereShort = span < ended * SHORT_NANOS;
+        slow = span >= SLOW_NANOS;
+        calm = slow ? 0 : Math.min(CALM_TASKS, calm + ended);
+        lateShort = Math.min(calm, wereShort ? lateShort + ended : lateShort / 2);
+        maxSize = calm == CALM_TASKS && wereShort ? MAX_GROUP : 1;
+        reading = now;
+        ended = 0;
+        if (slow || Sampler.isTimed(stamp)) {
+            paused = times.ended(name, waited, span, failed);
+        }
+    }
+
+    /** A task may arrive just after the reading that begins it. One that was not sampled has an earlier one's arrival. */
+    private long waited() {
+        return Math.max(0, reading - Sampler.time(stamp));
+    }
+}
