@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.executors.boot.DocPage;
+import io.micrometer.context.ContextRegistry;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import io.micrometer.observation.contextpropagation.ObservationThreadLocalAccessor;
@@ -12,6 +13,7 @@ import io.opentelemetry.context.ContextKey;
 import io.opentelemetry.context.Scope;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -89,6 +91,25 @@ class TaskContextTest {
         });
     }
 
+    /** The second takes the place of the first, which leaves the registry's size as it was. */
+    @Test
+    void aTracerThatRegistersAfterTheFirstTaskIsFollowed() {
+        runner.run(context -> {
+            ExecutorService orders = context.getBean("orders", ExecutorService.class);
+            orders.submit(() -> {}).get();
+            try {
+                for (String id : List.of("first", "second")) {
+                    ThreadLocal<String> span = new ThreadLocal<>();
+                    ContextRegistry.getInstance().registerThreadLocalAccessor("micrometer.tracing", span);
+                    span.set(id);
+                    assertThat(orders.submit(span::get).get()).isEqualTo(id);
+                }
+            } finally {
+                ContextRegistry.getInstance().removeThreadLocalAccessor("micrometer.tracing");
+            }
+        });
+    }
+
     @Test
     void theUserFollowsIfTheApplicationAsks() {
         DocPage.named("spring.md").assertShows("propagateEverything", TaskContextTest.class);
@@ -112,6 +133,18 @@ class TaskContextTest {
                     orders.execute(() -> MDC.put("order", "left behind"));
                     assertThat(orders.submit(TaskContextTest::seen).get()).isEqualTo(NOBODY);
                 });
+    }
+
+    @Test
+    @SuppressWarnings("MustBeClosedChecker") // that is the mistake
+    void aScopeThatOneTaskLeavesOpenIsGoneForTheNext() {
+        var key = ContextKey.<String>named("span");
+        runner.run(context -> {
+            ExecutorService orders = context.getBean("orders", ExecutorService.class);
+            orders.submit(() -> Context.root().with(key, "left open").makeCurrent())
+                    .get();
+            assertThat(orders.submit(() -> Context.current().get(key)).get()).isNull();
+        });
     }
 
     @Test

@@ -139,10 +139,8 @@ public final class DeclaredPools implements SmartInitializingSingleton, Disposab
         for (PoolDeclaration pool : configuration.pools().values()) {
             replacedBy(pool).ifPresent(replaced -> replaced.checkNothingIsLost(pool, beanFactory));
             if (isDecorated(pool) && (pool.scheduler() || !configuration.sameThread())) {
-                decorators
-                        .context
-                        .cleaners(pool.bean(BeanSetting.THREAD_FACTORY).isPresent())
-                        .forEach(get(pool.name(), ManagedExecutor.class)::addListener);
+                boolean hasThreadFactory = pool.bean(BeanSetting.THREAD_FACTORY).isPresent();
+                get(pool.name(), ManagedExecutor.class).addListener(decorators.context.cleaner(hasThreadFactory));
             }
         }
     }

@@ -35,7 +35,7 @@ final class TaskDecorators {
                     .filter(decorator -> !innermostFirst.contains(decorator))
                     .forEach(innermostFirst::add);
         }
-        innermostFirst.addAll(context.decorators());
+        innermostFirst.add(context);
         return innermostFirst.size() == 1 ? innermostFirst.get(0) : new CompositeTaskDecorator(innermostFirst);
     }
 
