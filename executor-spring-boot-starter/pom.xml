@@ -365,7 +365,8 @@
     <profile>
       <id>benchmark</id>
       <properties>
-        <benchmark.mode>quick</benchmark.mode>
+        <benchmark.rounds>2</benchmark.rounds>
+        <benchmark.shape>6/700/40</benchmark.shape>
         <benchmark.sections>all</benchmark.sections>
         <benchmark.skip>false</benchmark.skip>
         <jmh.version>1.37</jmh.version>
@@ -426,7 +427,8 @@
                   <classpathScope>test</classpathScope>
                   <commandlineArgs>
                     -classpath "target/benchmark-classes${path.separator}%classpath" -Dfile.encoding=UTF-8
-                    dev.executors.benchmark.Benchmarks target/benchmark "${benchmark.mode}" "${benchmark.sections}"
+                    -Xms512m -Xmx512m -XX:+AlwaysPreTouch -XX:+UseG1GC dev.executors.benchmark.Benchmarks
+                    target/benchmark "${benchmark.sections}" "${benchmark.rounds}" "${benchmark.shape}"
                   </commandlineArgs>
                 </configuration>
               </execution>

@@ -9,8 +9,6 @@ import dev.executors.PoolSettings;
 import dev.executors.SizingAdvisor;
 import dev.executors.boot.metrics.PoolMetrics;
 import dev.executors.diagnosis.Diagnoser;
-import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.binder.jvm.ExecutorServiceMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.util.List;
@@ -32,8 +30,6 @@ public enum Peer {
     OURS,
     JDK_LINKED,
     JDK_ARRAY,
-    JDK_LINKED_MONITORED,
-    JDK_ARRAY_MONITORED,
     JBOSS,
     JETTY,
     FORK_JOIN;
@@ -43,10 +39,6 @@ public enum Peer {
             case OURS -> ours(PoolSettings.builder().coreSize(threads).queueCapacity(capacity));
             case JDK_LINKED -> jdk(threads, new LinkedBlockingQueue<>(capacity));
             case JDK_ARRAY -> jdk(threads, new ArrayBlockingQueue<>(capacity));
-            case JDK_LINKED_MONITORED ->
-                ExecutorServiceMetrics.monitor(registry(), JDK_LINKED.open(threads, capacity), "peer");
-            case JDK_ARRAY_MONITORED ->
-                ExecutorServiceMetrics.monitor(registry(), JDK_ARRAY.open(threads, capacity), "peer");
             case JBOSS ->
                 new EnhancedQueueExecutor.Builder()
                         .setCorePoolSize(threads)
@@ -65,15 +57,11 @@ public enum Peer {
 
     /** As in the starter: with meters, diagnosis and advice, and a listener that stands for the registry's. */
     static <E extends ManagedExecutor> E monitored(E pool) {
-        new PoolMetrics(pool).bindTo(registry());
+        new PoolMetrics(pool).bindTo(new PrometheusMeterRegistry(PrometheusConfig.DEFAULT));
         Diagnoser.watch(pool);
         SizingAdvisor.watch(pool);
         pool.addListener(new PoolListener() {});
         return pool;
-    }
-
-    private static MeterRegistry registry() {
-        return new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     }
 
     private static ExecutorService jdk(int threads, BlockingQueue<Runnable> queue) {

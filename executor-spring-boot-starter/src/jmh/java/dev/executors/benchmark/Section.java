@@ -1,26 +1,21 @@
 package dev.executors.benchmark;
 
 import java.util.List;
-import java.util.Locale;
 import org.openjdk.jmh.profile.GCProfiler;
 import org.openjdk.jmh.results.Result;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.RunnerException;
 import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
 
-/** The parts of the benchmark. Each gives one table, in which every figure is a cost: lower is better. */
+/** The parts of the benchmark that JMH runs, on a pool that is warm. Each gives one table, in which every figure is a cost: lower is better. */
 enum Section {
     BURSTS_EXECUTE("Bursts of empty tasks through `execute`, ns a task"),
     BURSTS_SUBMIT("Bursts of empty tasks through `submit`, ns a task"),
     SMALL("Small batches and round trips of empty tasks, ns a task"),
-    WORK_EXECUTE("Bursts of 10 µs tasks through `execute`, ns a task"),
-    WORK_SUBMIT("Bursts of 10 µs tasks through `submit`, ns a task"),
-    WORK_SMALL("Small batches and round trips of 10 µs tasks, ns a task"),
+    WORK("Bursts of 10 µs tasks through `execute`, ns a task"),
     DELAY("Half load: delay from submission to start, and CPU time, ns"),
     COST("Bytes and CPU time"),
-    REJECTION("A rejection, ns"),
-    SCHEDULE("Cancelling one task and scheduling another, ns"),
-    SCALE("The cost of a task as one dimension grows, ns");
+    SCHEDULE("Cancelling one task and scheduling another, ns");
 
     private record Shape(int producers, int workers, int tasks) {
         @Override
@@ -54,32 +49,22 @@ enum Section {
         switch (this) {
             case BURSTS_EXECUTE -> batches(harness, table, "execute", BURSTS, 0);
             case BURSTS_SUBMIT -> batches(harness, table, "submit", BURSTS, 0);
-            case SMALL -> small(harness, table, SMALL_SHAPES, 0);
-            case WORK_EXECUTE -> batches(harness, table, "execute", harness.firstIfQuick(BURSTS), harness.workTokens());
-            case WORK_SUBMIT -> batches(harness, table, "submit", harness.firstIfQuick(BURSTS), harness.workTokens());
-            case WORK_SMALL -> small(harness, table, harness.firstIfQuick(SMALL_SHAPES), harness.workTokens());
+            case SMALL -> {
+                batches(harness, table, "execute", SMALL_SHAPES, 0);
+                batches(harness, table, "submit", SMALL_SHAPES, 0);
+            }
+            case WORK -> batches(harness, table, "execute", List.of(BURSTS.get(1)), harness.workTokens());
             case DELAY -> delays(harness, table);
             case COST -> costs(harness, table);
-            case REJECTION -> {
-                for (RunResult run : harness.run(harness.options(RejectionBenchmark.class, "reject"))) {
-                    table.add("abort", param(run, "peer"), run.getPrimaryResult(), 1);
-                }
-            }
             case SCHEDULE -> {
                 var options = harness.options(ScheduleBenchmark.class, "cancelAndSchedule")
-                        .param("size", harness.sizes());
+                        .param("size", "1000", "100000");
                 for (RunResult run : harness.run(options)) {
                     table.add(param(run, "size") + " pending", param(run, "peer"), run.getPrimaryResult(), 1);
                 }
             }
-            case SCALE -> scale(harness, table);
         }
         return table;
-    }
-
-    private void small(Harness harness, Table table, List<Shape> shapes, long tokens) throws RunnerException {
-        batches(harness, table, "execute", shapes, tokens);
-        batches(harness, table, "submit", shapes, tokens);
     }
 
     private void batches(Harness harness, Table table, String call, List<Shape> shapes, long tokens)
@@ -131,13 +116,10 @@ enum Section {
                 table.add("CPU ns a task, " + shape + " " + call, peer, secondary(run, CpuProfiler.ALL), shape.tasks);
             }
         }
-        for (long tokens : harness.firstIfQuick(List.of(0L, harness.workTokens()))) {
-            String row = "CPU ns a task, 1,000 " + (tokens == 0 ? "empty tasks" : "tasks of 10 µs") + " a second";
-            for (RunResult run :
-                    harness.compare(paced(harness, "lowLoad", tokens).addProfiler(CpuProfiler.class), false)) {
-                table.add(row, param(run, "peer"), secondary(run, CpuProfiler.ALL), 1);
-                table.add(row + ", less the producer's", param(run, "peer"), secondary(run, CpuProfiler.POOL), 1);
-            }
+        String row = "CPU ns a task, 1,000 empty tasks a second";
+        for (RunResult run : harness.compare(paced(harness, "lowLoad", 0).addProfiler(CpuProfiler.class), false)) {
+            table.add(row, param(run, "peer"), secondary(run, CpuProfiler.ALL), 1);
+            table.add(row + ", less the producer's", param(run, "peer"), secondary(run, CpuProfiler.POOL), 1);
         }
         var idle = harness.options(PacedBenchmark.class, "idle")
                 .param("peer", "OURS")
@@ -145,16 +127,6 @@ enum Section {
                 .addProfiler(CpuProfiler.class);
         for (RunResult run : harness.run(idle)) {
             table.add("CPU ns in 100 ms, idle", param(run, "peer"), secondary(run, CpuProfiler.POOL), 1);
-        }
-    }
-
-    private static void scale(Harness harness, Table table) throws RunnerException {
-        var options = harness.options(ScaleBenchmark.class, "fillAndDrain").param("size", harness.sizes());
-        for (RunResult run : harness.run(options)) {
-            String dimension = param(run, "dimension").toLowerCase(Locale.ROOT).replace('_', ' ');
-            String row = dimension + (dimension.equals("threads") ? ", from 10" : ", from 1,000");
-            String column = "× " + Integer.parseInt(param(run, "size")) / 1000;
-            table.add(row, column, run.getPrimaryResult(), ScaleBenchmark.TASKS);
         }
     }
 

@@ -15,7 +15,6 @@ import org.openjdk.jmh.util.ListStatistics;
 /** One section's figures, as Markdown. */
 final class Table {
     private static final List<Peer> BARE_BOUNDED = List.of(Peer.JDK_LINKED, Peer.JDK_ARRAY, Peer.JBOSS, Peer.JETTY);
-    private static final List<Peer> MONITORED = List.of(Peer.JDK_LINKED_MONITORED, Peer.JDK_ARRAY_MONITORED);
     private static final List<String> BARE_JDK = List.of("JDK_LINKED", "JDK_ARRAY", "JDK_SCHEDULED");
 
     /** The iterations of one case, from all of its JVMs. */
@@ -37,14 +36,14 @@ final class Table {
         }
     }
 
-    final Section section;
+    private final Section section;
     private final Map<String, Map<String, Figure>> rows = new LinkedHashMap<>();
 
     Table(Section section) {
         this.section = section;
     }
 
-    static String label(String column) {
+    private static String label(String column) {
         return column.toLowerCase(Locale.ROOT)
                 .replace('_', ' ')
                 .replace("jdk", "JDK")
@@ -58,10 +57,6 @@ final class Table {
                 rows.computeIfAbsent(row, name -> new LinkedHashMap<>()).computeIfAbsent(column, name -> new Figure());
         // Each iteration is listed with a count of 1.
         result.getStatistics().getRawData().forEachRemaining(each -> figure.iterations.addValue(each.getKey() / tasks));
-    }
-
-    double geometricMean(Peer peer) {
-        return geometricMeanOfBest(List.of(peer));
     }
 
     /** Takes the fastest of the peers in each row, which is harder to beat than any one of them. */
@@ -95,13 +90,10 @@ final class Table {
             text.append(line(name, compared ? Stream.concat(cells, Stream.of(againstJdk(row))) : cells));
         });
         if (section.isBursts()) {
-            double ours = geometricMean(Peer.OURS);
             text.append(String.format(
                     Locale.ROOT,
-                    "%nGeometric mean: %.1f times as fast as the fastest bare bounded peer of each row, and"
-                            + " %.1f times the faster monitored JDK pool.%n",
-                    geometricMeanOfBest(BARE_BOUNDED) / ours,
-                    geometricMeanOfBest(MONITORED) / ours));
+                    "%nGeometric mean: %.1f times as fast as the fastest bare bounded peer of each row.%n",
+                    geometricMeanOfBest(BARE_BOUNDED) / geometricMeanOfBest(List.of(Peer.OURS))));
         }
         return text.toString();
     }
@@ -120,7 +112,7 @@ final class Table {
                 .orElse("");
     }
 
-    private static String line(String first, Stream<String> cells) {
+    static String line(String first, Stream<String> cells) {
         return Stream.concat(Stream.of(first), cells).collect(Collectors.joining(" | ", "| ", " |\n"));
     }
 }
