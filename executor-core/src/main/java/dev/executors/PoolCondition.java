@@ -18,7 +18,9 @@ public enum PoolCondition {
     /** A task has waited for longer than the target. */
     SATURATED,
     /** A task has run far longer than is usual for it. */
-    STUCK;
+    STUCK,
+    /** The pool shows neither whether tasks wait nor that it has a thread to spare. A diagnosis can tell more. */
+    UNKNOWN;
 
     static PoolCondition of(
             PoolState state, boolean paused, PoolStats stats, boolean allOld, boolean late, boolean anyStuck) {
@@ -31,7 +33,10 @@ public enum PoolCondition {
             return STALLED;
         } else if (full) {
             return FULL;
+        } else if (late || anyStuck) {
+            return late ? SATURATED : STUCK;
         }
-        return late ? SATURATED : anyStuck ? STUCK : OK;
+        boolean hasSpareThread = stats.has(PoolStats.Figure.ACTIVE_COUNT) && stats.activeCount() < stats.threadLimit();
+        return stats.has(PoolStats.Figure.QUEUE_SIZE) || hasSpareThread ? OK : UNKNOWN;
     }
 }

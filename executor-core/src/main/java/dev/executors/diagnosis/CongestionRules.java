@@ -231,7 +231,7 @@ final class CongestionRules {
             finding.addAction("Raise " + sizes() + " to at most " + threadsThatFillCpu() + ", which fills the CPU.");
         } else {
             finding.addAction("Raise " + sizes() + (Remedies.canJudge(observation) ? " as a trial" : " for a while")
-                    + ", since what the tasks call may not take more load.");
+                    + ". Watch what the tasks call, since more threads put more load on it.");
         }
         finding.addChange(Remedies.tryThreads(observation, trialSize()));
     }

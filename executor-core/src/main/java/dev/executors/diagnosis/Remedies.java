@@ -40,7 +40,11 @@ final class Remedies {
         if (core != max) {
             return List.of(core ? Setting.CORE_SIZE : Setting.MAX_SIZE);
         }
-        return observation.queuesFirst() || observation.settings().growth() == Growth.ADAPTIVE
+        // Consumers that cannot see their backlog grow towards a max size only slowly.
+        boolean seesNoBacklog = !observation.has(Figure.QUEUE_SIZE);
+        return seesNoBacklog
+                        || observation.queuesFirst()
+                        || observation.settings().growth() == Growth.ADAPTIVE
                 ? List.of(Setting.CORE_SIZE, Setting.MAX_SIZE)
                 : List.of(Setting.MAX_SIZE);
     }

@@ -92,7 +92,9 @@ final class TaskFlow {
         if (waiting() == 0) {
             return "no task waits";
         }
-        String tasks = count(waiting(), "task waits", "tasks wait");
+        // Consumers, which count no running tasks, know the backlog only as of their last fetch.
+        String bound = observation.has(Figure.ACTIVE_COUNT) ? "" : "at least ";
+        String tasks = bound + count(waiting(), "task waits", "tasks wait");
         Duration oldest = observation.last().oldestWait();
         if (!observation.has(Figure.OLDEST_WAIT)) {
             return tasks + (oldest.toMillis() == 0 ? "" : ", the oldest for at least " + duration(oldest));

@@ -111,7 +111,7 @@ final class TroubleLog implements PoolListener {
         }
     }
 
-    /** Trouble that comes back with the same verdict within a minute is not logged again. */
+    /** Trouble that comes back with the same verdict within a minute of its log line is not logged again. */
     void lastingTrouble(Diagnosis diagnosis) {
         if (isNews(diagnosis.verdict())) {
             LOGGER.log(WARNING, "Pool '" + pool + "' is in trouble. " + diagnosis);
@@ -121,8 +121,10 @@ final class TroubleLog implements PoolListener {
     private synchronized boolean isNews(Verdict verdict) {
         long now = clock.getAsLong();
         boolean news = verdict != lastVerdict || now - lastVerdictAt >= QUIET_NANOS;
-        lastVerdict = verdict;
-        lastVerdictAt = now;
+        if (news) {
+            lastVerdict = verdict;
+            lastVerdictAt = now;
+        }
         return news;
     }
 

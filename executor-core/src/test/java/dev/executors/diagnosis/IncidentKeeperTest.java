@@ -130,6 +130,16 @@ class IncidentKeeperTest {
     }
 
     @Test
+    void troubleThatKeepsComingBackIsLoggedOnceAMinute() {
+        for (int i = 0; i < 3; i++) {
+            lasts(10, look(OVERLOADED));
+            endsAndReturnsAfter(30);
+        }
+
+        assertThat(lines).hasSize(2);
+    }
+
+    @Test
     void theFirstRefusalIsLoggedAtOnceAlsoInTroubleThatWasLoggedBefore() {
         lasts(30, look(SLOWED));
         log.taskRejected(pool, this, RejectReason.FULL);

@@ -9,6 +9,7 @@ import dev.executors.Growth;
 import dev.executors.ManagedExecutor;
 import dev.executors.ManagedPool;
 import dev.executors.ObservedPool;
+import dev.executors.PoolCondition;
 import dev.executors.PoolRecorder;
 import dev.executors.PoolRecorder.Load;
 import dev.executors.PoolSettings;
@@ -58,11 +59,40 @@ class PolledVerdictsTest {
         assertThat(diagnosis.verdict()).isEqualTo(Verdict.OVERLOADED);
         assertThat(diagnosis.summary()).contains("sleeping at", "PolledVerdictsTest.java");
         assertThat(diagnosis.toString())
-                .contains("it is not known whether tasks wait", "Raise core-size for a while")
+                .contains("it is not known whether tasks wait", "Raise core-size for a while. Watch what")
                 .doesNotContain("max-size", "trial", "0 finished");
         assertThat(diagnosis.changes())
                 .singleElement()
                 .returns(Map.of(Setting.CORE_SIZE, 3), Diagnosis.Change::settings);
+    }
+
+    @Test
+    void busyConsumersWithTwoSizesAreNotOkAndAreToldToRaiseBoth() throws Exception {
+        changeable = Set.of(Setting.CORE_SIZE, Setting.MAX_SIZE);
+        settings = PoolSettings.builder()
+                .growth(Growth.THREADS_FIRST)
+                .coreSize(2)
+                .maxSize(2)
+                .build();
+        start(2, () -> {
+            while (true) {
+                Thread.sleep(50);
+            }
+        });
+
+        Diagnosis diagnosis = diagnose(PoolStats.builder().poolSize(2).threadLimit(2));
+
+        assertThat(recorder.condition()).isEqualTo(PoolCondition.UNKNOWN);
+        assertThat(diagnosis.changes())
+                .singleElement()
+                .returns(Map.of(Setting.CORE_SIZE, 3, Setting.MAX_SIZE, 3), Diagnosis.Change::settings);
+    }
+
+    @Test
+    void theBacklogOfConsumersIsALowerBound() throws Exception {
+        Diagnosis diagnosis = diagnose(PoolStats.builder().threadLimit(1).queueSize(9));
+
+        assertThat(diagnosis.evidence().get(0)).contains("at least 9 tasks wait");
     }
 
     @Test

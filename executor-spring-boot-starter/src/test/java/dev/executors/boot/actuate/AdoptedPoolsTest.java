@@ -53,7 +53,7 @@ class AdoptedPoolsTest {
     void whatAPoolDoesNotKeepIsAbsent() {
         assertThat(app.get("/legacy").at("stats")).isEqualTo(Map.of("poolSize", 3, "threadLimit", 4));
         await().untilAsserted(() -> assertThat(health().at("components.executors.details.legacy"))
-                .isEqualTo(Map.of("condition", "ok", "threadLimit", 4)));
+                .isEqualTo(Map.of("condition", "unknown", "threadLimit", 4)));
         assertThat(scrape().lines().filter(line -> line.contains("name=\"legacy\"")))
                 .containsExactlyInAnyOrder(
                         "executor_pool_size_threads{name=\"legacy\"} 3.0",

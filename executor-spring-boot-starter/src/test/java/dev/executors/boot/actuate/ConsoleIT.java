@@ -553,7 +553,7 @@ class ConsoleIT {
         try {
             openShop("WRITER", "legacy");
 
-            browser.awaitText("#pools [aria-current]", "– / 4");
+            browser.awaitText("#pools [aria-current]", "3 / 4 started", "unknown");
             assertThat(browser.find("#pools [aria-current]").getText()).doesNotContain("0", "NaN");
             eventually(() -> assertThat(browser.find("main").getText())
                     .contains("Threads")

@@ -384,13 +384,25 @@ public final class DefaultRegisteredPool implements RegisteredPool {
         try {
             if (!PoolLayers.differences(expected, next).isEmpty()) {
                 List<String> notes = notes(expected, next);
+                // A pool that does not run may be about to start, which would belie its notes.
+                boolean logged = !notes.isEmpty() && mayBeRunning();
                 adapter.apply(next);
                 transaction.addNotes(notes);
-                notes.forEach(note -> transaction.afterUnlock(() -> log.info("Pool '" + name + "': " + note)));
+                if (logged) {
+                    notes.forEach(note -> transaction.afterUnlock(() -> log.info("Pool '" + name + "': " + note)));
+                }
             }
             return true;
         } catch (IllegalArgumentException e) {
             throw PoolLayers.refusal(adapter, e);
+        }
+    }
+
+    private boolean mayBeRunning() {
+        try {
+            return adapter.state() == PoolState.RUNNING;
+        } catch (RuntimeException unknown) {
+            return true;
         }
     }
 

@@ -17,6 +17,13 @@ function gauge(used, most, tone) {
     bounded && isKnown(used) && bar(most > 0 ? used / most : 0));
 }
 
+/** A pool that does not count its busy threads may still count those that it has. */
+function threads({activeCount, poolSize, threadLimit}, tone) {
+  if (isKnown(activeCount) || !isKnown(poolSize)) return gauge(activeCount, threadLimit, tone);
+  return set(el('span', amount(poolSize), el('span.quiet', threadLimit < UNBOUNDED && ` / ${amount(threadLimit)}`, ' started')),
+    {title: 'How many are busy is not known'});
+}
+
 const figure = (value, format) => el('td.number.wide', !isKnown(value) ? unknown() : value ? format(value) : el('span.quiet', '0'));
 
 function row(pool, selected) {
@@ -26,7 +33,7 @@ function row(pool, selected) {
   return set(el('tr',
     el('td', set(el('a', pool.name), {href}), pool.kind !== 'pool' && el('span.quiet.kind', isAdopted(pool) ? 'adopted' : pool.kind)),
     el('td', conditionOf(pool), ' ', lastTrouble?.ended && el('span.past', `incident ${ago(calmFor(pool))}`)),
-    el('td', gauge(stats.activeCount, stats.threadLimit, alarm)),
+    el('td', threads(stats, alarm)),
     el('td', gauge(stats.queueSize - (stats.delayedCount ?? 0), settings.queueCapacity, alarm)),
     figure(stats.oldestWaitMillis, span),
     figure(stats.failedTaskCount, amount),

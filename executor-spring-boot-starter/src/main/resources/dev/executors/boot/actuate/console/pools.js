@@ -4,7 +4,7 @@ import {serverTime} from './api.js';
 import {el} from './dom.js';
 
 const RECENT_MILLIS = 36e5;
-const TONES = {ok: 'good', stalled: 'bad', full: 'bad', stuck: 'bad'};
+const TONES = {ok: 'good', unknown: '', stalled: 'bad', full: 'bad', stuck: 'bad'};
 
 export const UNBOUNDED = 2 ** 31 - 1;
 
@@ -22,11 +22,11 @@ export const takesTrials = pool => pool.stats.completedTaskCount != null;
 
 export const isOnTrial = pool => pool.trial?.outcome === 'running';
 
-const isHalted = pool => ['paused', 'shut-down', 'unknown'].includes(wordFor(pool));
+const isHalted = pool => Boolean(pool.error) || ['paused', 'shut-down'].includes(pool.condition);
 
 /** A spell of trouble outlasts the calm seconds in it, so this does not flicker as the condition does. */
 export const isInTrouble = pool =>
-  !isHalted(pool) && (pool.condition !== 'ok' || (pool.lastTrouble != null && !pool.lastTrouble.ended));
+  !isHalted(pool) && (!['ok', 'unknown'].includes(pool.condition) || (pool.lastTrouble != null && !pool.lastTrouble.ended));
 
 /** How long ago the pool's last trouble ended: 0 while it lasts, and Infinity if there has been none. */
 export function calmFor({lastTrouble}) {

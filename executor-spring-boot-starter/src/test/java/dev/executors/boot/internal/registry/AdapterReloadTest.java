@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.executors.PoolSettings;
+import dev.executors.PoolState;
 import dev.executors.boot.Problem;
 import dev.executors.boot.RegisteredPool;
 import dev.executors.boot.internal.registry.ConfiguredKeys.PoolKeys;
@@ -75,6 +76,20 @@ class AdapterReloadTest extends RegistryFixture {
 
         await().untilAsserted(() -> assertThat(log)
                 .contains("Pool 'first': It restarts 8 consumers.", "Pool 'first': It restarts 7 consumers."));
+    }
+
+    @Test
+    void aPoolThatHasNotStartedGivesItsNotesOnlyInTheAnswer(CapturedOutput log) {
+        reload(4, Map.of("early", 7));
+        RegisteredPool early = registry.register("early", new Consumers() {
+            @Override
+            public PoolState state() {
+                return PoolState.SHUTDOWN;
+            }
+        });
+
+        assertThat(early.change(Map.of("maxSize", 8), null).notes()).containsExactly("It restarts 7 consumers.");
+        assertThat(log).doesNotContain("Pool 'early': It restarts");
     }
 
     @Test
