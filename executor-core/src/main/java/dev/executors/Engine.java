@@ -775,7 +775,7 @@ final class Engine implements JobOwner {
     @SuppressWarnings("GuardedBy")
     private boolean tryNextTask(Worker worker) {
         if (spinPolicy.hasCaughtUp(worker.spin) && !queue.hasPriorities()) {
-            worker.watch.pause();
+            worker.watch.pauseBriefly();
             spinPolicy.letTasksGather(worker.spin);
         }
         QueueEnd head = this.head;
@@ -812,7 +812,9 @@ final class Engine implements JobOwner {
     @SuppressWarnings("GuardedBy") // the wait reads only hints
     private void giveWay(Worker worker) {
         worker.watch.pause();
-        spinPolicy.giveWay(worker.watch);
+        if (Entries.node(requireNonNull(worker.entry)) != null) { // Such tasks are submitted under both locks.
+            spinPolicy.giveWay(worker.watch);
+        }
     }
 
     @GuardedBy("lock")

@@ -106,7 +106,17 @@ final class Listeners {
         }
     }
 
-    void waited(long nanos) {
+    /** Tells the timers each of the two times that is not {@link Stopwatch#OMITTED}. */
+    void timed(String task, long waited, long ran, boolean failed) {
+        if (waited != Stopwatch.OMITTED) {
+            waited(waited);
+        }
+        if (ran != Stopwatch.OMITTED) {
+            ran(task, ran, failed);
+        }
+    }
+
+    private void waited(long nanos) {
         for (TaskTimer timer : timers) {
             try {
                 timer.waited(nanos);
@@ -116,7 +126,7 @@ final class Listeners {
         }
     }
 
-    void ran(String task, long nanos, boolean failed) {
+    private void ran(String task, long nanos, boolean failed) {
         for (TaskTimer timer : timers) {
             try {
                 timer.ran(task, nanos, failed);

@@ -41,14 +41,6 @@ final class SpinPolicy {
     /** Longer than a wake-up takes if a core is free. A worker that has to wait for a core waits for milliseconds. */
     static final long STALL_NANOS = 100_000;
 
-    /**
-     * A yield this long has given a whole time slice to other work. Then a worker that sleeps gets to its task sooner than
-     * one that spins, so none spins for some multiple of that time.
-     */
-    private static final long CROWDED_NANOS = 500_000;
-
-    private static final int CROWDED_REST = 20;
-
     private final boolean multicore = Runtime.getRuntime().availableProcessors() > 1;
     private final QueueEnd head;
     private final QueueEnd tail;
@@ -62,8 +54,6 @@ final class SpinPolicy {
     private boolean empty;
     private long lastProgress = -1;
     private long lastProgressAt;
-
-    private volatile long crowdedUntil = System.nanoTime();
 
     // Also read with no lock, where a stale value costs only speed.
     private boolean roomForBursts;
@@ -97,7 +87,7 @@ final class SpinPolicy {
         earned = roomForBursts ? Math.min(MAX_EARNED_SPIN_NANOS, earned + pay) : 0;
         tasksCounted = head.tasks;
         worker.spinUntil = emptySince + earned + (confidence > MAX_CONFIDENCE / 2 ? FREE_SPIN_NANOS : 0);
-        return multicore && now - crowdedUntil >= 0 && worker.spinUntil - now >= FREE_SPIN_NANOS / 2;
+        return multicore && worker.spinUntil - now >= FREE_SPIN_NANOS / 2;
     }
 
     /** A task is ready. */
@@ -142,35 +132,24 @@ final class SpinPolicy {
     // The rest is called with no lock.
 
     /** Waits, awake, for a task. */
+    @SuppressWarnings("ThreadPriorityCheck") // a submitter may be waiting for this core
     void spin(PerWorker worker, TaskQueue queue) {
-        long now = System.nanoTime();
-        while (!queue.looksReady() && now - worker.spinUntil < 0) {
-            now = yieldCore(now);
+        while (!queue.looksReady() && System.nanoTime() - worker.spinUntil < 0) {
+            Thread.yield();
         }
     }
 
     /** For a caller of {@code get} in a pool of short tasks, which would otherwise sleep for longer than it has to wait. */
+    @SuppressWarnings("ThreadPriorityCheck") // a worker may be waiting for this core
     boolean spinUntilDone(Future<?> future, long nanos) {
         if (!shortTasks || !roomForBursts) {
             return false;
         }
-        long now = System.nanoTime();
-        long until = now + (now - crowdedUntil >= 0 ? Math.min(nanos, STALL_NANOS) : 0);
-        while (!future.isDone() && now - until < 0) {
-            now = yieldCore(now);
+        long until = System.nanoTime() + Math.min(nanos, STALL_NANOS);
+        while (!future.isDone() && System.nanoTime() - until < 0) {
+            Thread.yield();
         }
         return future.isDone();
-    }
-
-    /** Takes the time before, and returns the time after. */
-    @SuppressWarnings("ThreadPriorityCheck") // the thread that is waited for may need this core
-    private long yieldCore(long before) {
-        Thread.yield();
-        long now = System.nanoTime();
-        if (now - before > CROWDED_NANOS) {
-            crowdedUntil = now + CROWDED_REST * Math.min(now - before, 10 * CROWDED_NANOS);
-        }
-        return now;
     }
 
     void standBy() {

@@ -11,8 +11,8 @@ final class Stopwatch {
     /** A task that runs this long is timed at any rate. */
     static final long SLOW_NANOS = 500_000;
 
-    /** In place of a waiting time that has been reported already. */
-    static final long TOLD = -1;
+    /** In place of a time that is reported at another moment. */
+    static final long OMITTED = -1;
 
     /** The most tasks that share a reading. */
     private static final int MAX_GROUP = 8;
@@ -60,7 +60,7 @@ final class Stopwatch {
         this.name = fallbackName;
     }
 
-    // These five call no user code, so they may run under a lock.
+    // These call no user code, so they may run under a lock.
 
     /** When the next task begins or, unless {@link #isExact}, when the group that it joins began. */
     long start() {
@@ -89,6 +89,11 @@ final class Stopwatch {
     /** Whether the tasks have lately been very short. */
     boolean seesShortTasks() {
         return lateShort >= CALM_TASKS / 4;
+    }
+
+    /** Like {@link #pause}, for a wait that is too short to make a group seem slow. */
+    void pauseBriefly() {
+        paused |= isExact();
     }
 
     // The rest may call the timers.
@@ -124,7 +129,7 @@ final class Stopwatch {
     private void read(boolean failed) {
         long now = ticker.now();
         long span = now - reading;
-        long waited = waitTold ? TOLD : waited();
+        long waited = waitTold ? OMITTED : waited();
         boolean wereShort = span < ended * SHORT_NANOS;
         slow = span >= SLOW_NANOS;
         calm = slow ? 0 : Math.min(CALM_TASKS, calm + ended);

@@ -53,6 +53,17 @@ final class TaskNames {
         }
     }
 
+    /** One worker's last look-up, since tasks come in runs of one class. */
+    static final class Memo {
+        private @Nullable Class<?> type;
+        private @Nullable Name name;
+
+        /** An idle worker must not keep a class loader alive. */
+        void clear() {
+            type = null;
+        }
+    }
+
     final Name other = new Name("other", 1);
 
     // Both are added to under this object's monitor, and read with no lock.
@@ -85,6 +96,20 @@ final class TaskNames {
             return job.nameId != 0 ? withId(job.nameId) : ofClass(job.submitted.getClass());
         }
         return ofClass(entry.getClass());
+    }
+
+    Name of(Object entry, Memo memo) {
+        if (entry instanceof Job job && job.nameId != 0) {
+            return withId(job.nameId);
+        }
+        Class<?> type = Entries.submitted(entry).getClass();
+        Name name = memo.name;
+        if (type != memo.type || name == null) {
+            name = ofClass(type);
+            memo.name = name;
+            memo.type = type;
+        }
+        return name;
     }
 
     Name withId(int id) {

@@ -104,7 +104,7 @@ final class TaskRunner {
     }
 
     private @Nullable Throwable runTimed(Worker worker, Object entry) {
-        worker.watch.begin(names.of(entry), worker.stamp);
+        worker.watch.begin(names.of(entry, worker.lastName), worker.stamp);
         listeners.beforeTask(Entries.submitted(entry));
         return runBody(entry);
     }

@@ -1,5 +1,8 @@
 package dev.executors;
 
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.function.BooleanSupplier;
@@ -21,6 +24,12 @@ final class TaskTimes implements Stopwatch.Receiver {
 
     /** Set while a thread is in {@link #deliverAll}. A timer that removes itself calls that again. */
     private static final ThreadLocal<@Nullable TaskTimes> DELIVERING = new ThreadLocal<>();
+
+    /**
+     * {@link Listeners#timed}. The JIT cannot inline through this. Otherwise it copies the timers' code into each place where a
+     * worker reads the clock, and takes seconds longer to compile a worker's loop.
+     */
+    private final MethodHandle teller = teller();
 
     private final Listeners listeners;
     private final TaskNames names;
@@ -58,7 +67,7 @@ final class TaskTimes implements Stopwatch.Receiver {
         if (brisk) {
             return false;
         }
-        listeners.waited(waited);
+        tell(names.other, waited, Stopwatch.OMITTED, false);
         return true;
     }
 
@@ -173,9 +182,19 @@ final class TaskTimes implements Stopwatch.Receiver {
     }
 
     private void tell(TaskNames.Name name, long waited, long ran, boolean failed) {
-        if (waited != Stopwatch.TOLD) {
-            listeners.waited(waited);
+        try {
+            teller.invokeExact(listeners, name.text, waited, ran, failed);
+        } catch (Throwable ignored) {
+            // What a timer throws is logged there. So memory or stack has run out, which must cost only these times.
         }
-        listeners.ran(name.text, ran, failed);
+    }
+
+    private static MethodHandle teller() {
+        try {
+            MethodType type = MethodType.methodType(void.class, String.class, long.class, long.class, boolean.class);
+            return MethodHandles.lookup().findVirtual(Listeners.class, "timed", type);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("Listeners.timed is missing.", e);
+        }
     }
 }

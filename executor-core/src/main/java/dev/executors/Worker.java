@@ -63,6 +63,7 @@ final class Worker extends Parker {
     Throwable reported;
 
     final Stopwatch watch;
+    final TaskNames.Memo lastName = new TaskNames.Memo();
     final SpinPolicy.PerWorker spin = new SpinPolicy.PerWorker();
 
     Worker(Stopwatch watch) {

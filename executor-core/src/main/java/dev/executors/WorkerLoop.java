@@ -54,6 +54,7 @@ final class WorkerLoop implements Runnable {
         do {
             next = engine.finishTask(worker, runTask(requireNonNull(worker.entry)));
         } while (next == Status.BUSY);
+        worker.lastName.clear();
         return next;
     }
 
