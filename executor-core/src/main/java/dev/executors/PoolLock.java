@@ -73,7 +73,9 @@ final class PoolLock implements Lock {
     }
 
     private static boolean lockBoth(QueueEnd first, QueueEnd second) {
-        first.lock();
+        if (!first.tryLock()) {
+            first.lock();
+        }
         try {
             if (second.tryLock()) {
                 return true;

@@ -12,7 +12,12 @@ import org.jspecify.annotations.Nullable;
  * and then sleeps briefly. It is not reentrant.
  */
 final class QueueEnd extends Padding {
-    private static final int SPINS = 64;
+    /** Two submitters that both keep spinning for the tail are slower than one. */
+    private static final int SPINS = 4;
+
+    /** As long as a hold of the pool's lock takes. Yielding instead is dear, above all on a virtual thread. */
+    private static final int LONG_SPINS = 64;
+
     private static final int YIELDS = 32;
 
     private static final VarHandle LOCKED = Fields.handle(MethodHandles.lookup(), "locked", long.class);
@@ -51,17 +56,21 @@ final class QueueEnd extends Padding {
 
     void lock() {
         assert !isHeld() : "The lock is not reentrant.";
-        if (!tryLock()) {
+        if (!spin(SPINS)) {
             contend();
         }
     }
 
     /** Spins for about as long as a running holder needs. */
     boolean tryLock() {
+        return spin(LONG_SPINS);
+    }
+
+    private boolean spin(int spins) {
         if (take()) {
             return true;
         }
-        for (int i = 0; i < SPINS; i++) {
+        for (int i = 0; i < spins; i++) {
             Thread.onSpinWait();
             if (takeIfFree()) {
                 return true;

@@ -45,7 +45,7 @@ final class Harness {
                 .mode(Mode.AverageTime)
                 .timeUnit(TimeUnit.NANOSECONDS)
                 .forks(1)
-                .warmupIterations(5)
+                .warmupIterations(10)
                 .warmupTime(TimeValue.milliseconds(300))
                 .measurementIterations(4)
                 .measurementTime(TimeValue.milliseconds(150))
