@@ -768,9 +768,9 @@ final class Engine implements JobOwner {
 
     /**
      * Fast path, after a task that needs only to be counted. The worker stays busy, one task ends as another starts, and the
-     * queue only shrinks. That matters only to a blocked caller, a pause or a lowered limit, and
-     * each of those closes this path. The new task's run timeout is later than the old one's, which the timer awaits. A
-     * task that may have expired takes the slow path. A worker's stack is shallow here, so it can unlock in the usual way.
+     * queue only shrinks. That matters only to a blocked caller, a pause or a lowered limit, and each of those closes this
+     * path. The new task's run timeout is later than the old one's, which the timer awaits. A task that may have expired
+     * takes the slow path. A worker's stack is shallow here, so it can unlock in the usual way.
      */
     @SuppressWarnings("GuardedBy")
     private boolean tryNextTask(Worker worker) {
