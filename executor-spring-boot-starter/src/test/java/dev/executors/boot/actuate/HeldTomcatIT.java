@@ -27,12 +27,25 @@ import org.junit.jupiter.api.condition.JRE;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
+import org.springframework.security.config.annotation.web.builders.HttpSecurity;
+import org.springframework.security.web.SecurityFilterChain;
 
 /** Tomcat has no management port here, so while its threads are held, nothing can ask it anything. */
 @ExtendWith(OutputCaptureExtension.class)
 class HeldTomcatIT {
     private static final Duration PATIENCE = Duration.ofMinutes(2);
     private static final int THREADS = 6;
+
+    /** Integration tests have Spring Security on their class path, which would answer every request with 401. */
+    @Import(CheckoutController.class)
+    static class Shop {
+        @Bean
+        SecurityFilterChain open(HttpSecurity http) throws Exception {
+            return http.build();
+        }
+    }
 
     private record Hold(String path, int requests, String doing, String method) {
         String place() {
@@ -117,7 +130,7 @@ class HeldTomcatIT {
     @Test
     @EnabledForJreRange(min = JRE.JAVA_21)
     void onVirtualThreadsItIsListedAsUnmanaged() {
-        apps.add(new RunningApp(CheckoutController.class, "spring.threads.virtual.enabled=true"));
+        apps.add(new RunningApp(Shop.class, "spring.threads.virtual.enabled=true"));
 
         assertThat(apps.get(0).get("").at("unmanaged[?(@.name == 'tomcat')].reason"))
                 .asString()
@@ -126,7 +139,7 @@ class HeldTomcatIT {
 
     private RunningApp start() {
         apps.add(new RunningApp(
-                CheckoutController.class, "server.tomcat.threads.min-spare=2", "server.tomcat.threads.max=" + THREADS));
+                Shop.class, "server.tomcat.threads.min-spare=2", "server.tomcat.threads.max=" + THREADS));
         return apps.get(apps.size() - 1);
     }
 
