@@ -1,5 +1,6 @@
 package dev.executors.boot.adapters;
 
+import dev.executors.boot.internal.FieldHints;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.LinkedHashMap;
@@ -72,10 +73,7 @@ final class Fields {
         public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
             for (String owner : OWNERS) {
                 if (ClassUtils.isPresent(owner, classLoader)) {
-                    ReflectionUtils.doWithFields(
-                            ClassUtils.resolveClassName(owner, classLoader),
-                            hints.reflection()::registerField,
-                            field -> field.getDeclaringClass().getClassLoader() != null);
+                    FieldHints.register(hints, ClassUtils.resolveClassName(owner, classLoader));
                 }
             }
         }

@@ -1,5 +1,6 @@
 package dev.executors.boot.adapters.listeners;
 
+import dev.executors.boot.internal.FieldHints;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.util.Arrays;
@@ -110,7 +111,7 @@ final class Internals {
             OWNERS.stream()
                     .filter(owner -> ClassUtils.isPresent(owner, classLoader))
                     .map(owner -> ClassUtils.resolveClassName(owner, classLoader))
-                    .forEach(owner -> ReflectionUtils.doWithFields(owner, hints.reflection()::registerField));
+                    .forEach(owner -> FieldHints.register(hints, owner));
             hints.reflection()
                     .registerTypeIfPresent(
                             classLoader,
