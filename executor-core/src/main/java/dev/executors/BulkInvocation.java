@@ -47,15 +47,15 @@ final class BulkInvocation<T extends @Nullable Object> {
 
     List<Future<T>> all() throws InterruptedException {
         List<Future<T>> futures = new ArrayList<>(tasks.size());
-        for (Callable<T> task : tasks) {
-            FutureJob<T> job = new FutureJob<>(engine, task, FutureJob.Kind.CALLABLE);
-            jobs.add(job);
-            futures.add(job.future);
-        }
         try {
             int sent = 0;
-            while (sent < jobs.size() && remaining() > 0 && send(jobs.get(sent))) {
-                sent++;
+            for (Callable<T> task : tasks) {
+                FutureJob<T> job = new FutureJob<>(engine, task, FutureJob.Kind.CALLABLE);
+                jobs.add(job);
+                if (sent == futures.size() && remaining() > 0 && send(job)) {
+                    sent++;
+                }
+                futures.add(job.future);
             }
             // Last first, so that the caller usually sleeps once.
             while (sent > 0 && jobs.get(sent - 1).future.await(remaining())) {

@@ -98,6 +98,7 @@ final class Engine implements JobOwner {
     private final boolean hasUsersThreadFactory;
     private final OwnThreads ownThreads;
     private final TaskNames names = new TaskNames();
+    private final Heartbeat heartbeat = new Heartbeat();
     private final PoolLog log;
     private final Listeners listeners;
     private final TaskRunner runner;
@@ -187,7 +188,7 @@ final class Engine implements JobOwner {
         listeners = new Listeners(pool, builder.listeners, log, names, lock::isPartlyHeld);
         runner = new TaskRunner(listeners, log, ticker, names);
         rejections = new Rejections(pool, builder.rejectionHandler, listeners, runner, ownThreads);
-        queue = new TaskQueue(head, tail, ticker, blocked::keyMayBeFree);
+        queue = new TaskQueue(head, tail, new Sampler(ticker, heartbeat), blocked::keyMayBeFree);
         times = new TaskTimes(listeners, names, queue::looksReady);
         counters = new TaskCounters(head, tail);
         spinPolicy = new SpinPolicy(head, tail);
@@ -200,9 +201,7 @@ final class Engine implements JobOwner {
 
     /** Accepts or rejects an entry. Under a policy that blocks, it waits for at most {@code maxWait} nanoseconds. */
     void submit(Object entry, long maxWait) {
-        boolean accepted = entry instanceof ScheduledJob<?> job
-                ? tryAddDelayed(job)
-                : Entries.node(entry) == null && tryAppend(entry);
+        boolean accepted = entry instanceof ScheduledJob<?> job ? tryAddDelayed(job) : tryAppend(entry);
         if (!accepted) {
             submitSlowly(entry, maxWait);
         }
@@ -223,7 +222,9 @@ final class Engine implements JobOwner {
                 tail.appendUntil = head.observedPosition() + tail.maxDepth;
             }
             boolean open = tail.position < tail.appendUntil;
-            if (open) {
+            if (open && Entries.node(entry) != null) {
+                open = tryAddOrdered(entry);
+            } else if (open) {
                 queue.append(entry, settings.queueTimeout != 0);
                 tail.tasks++;
             }
@@ -231,6 +232,30 @@ final class Engine implements JobOwner {
             return open;
         } catch (Throwable thrown) {
             tail.locked = 0;
+            throw thrown;
+        }
+    }
+
+    /**
+     * The rest of {@link #tryAppend}, for a task with a key or a priority. Workers change those lists, so it takes the head's
+     * lock too. The task may wait outside the ring, and cannot count on a free worker if its key is busy.
+     */
+    @SuppressWarnings("GuardedBy")
+    private boolean tryAddOrdered(Object entry) {
+        if (!head.tryLock()) {
+            return false;
+        }
+        try {
+            boolean open = hasRoom(false);
+            if (open) {
+                tail.maxDepth--;
+                tail.appendUntil--;
+                enqueue(entry, Thread.currentThread());
+            }
+            head.unlock();
+            return open;
+        } catch (Throwable thrown) {
+            head.locked = 0;
             throw thrown;
         }
     }
@@ -631,7 +656,7 @@ final class Engine implements JobOwner {
     }
 
     private Worker newWorker() {
-        return new Worker(new Stopwatch(ticker, times, names.other));
+        return new Worker(new Stopwatch(ticker, heartbeat, times, names.other));
     }
 
     @GuardedBy("lock")
@@ -739,15 +764,14 @@ final class Engine implements JobOwner {
     Status finishTask(Worker worker, Outcome outcome) {
         Object ended = requireNonNull(worker.entry);
         boolean needsNoCleanup = outcome == Outcome.SUCCEEDED
-                && Entries.keyQueue(ended) == null
                 && !Entries.isPeriodic(ended)
                 && !worker.watch.isSlowButUnsampled();
-        if (needsNoCleanup && !settings.threadPerTask && tryNextTask(worker)) {
+        if (needsNoCleanup && !settings.threadPerTask && tryNextTask(worker, ended)) {
             return Status.BUSY;
         }
         worker.watch.pause();
         deliverTimes(worker);
-        if (head.locked != 0) {
+        if (head.locked != 0 || tail.locked != 0) {
             giveWay(worker);
         }
         lock.lockOnShallowStack();
@@ -773,7 +797,7 @@ final class Engine implements JobOwner {
      * takes the slow path. A worker's stack is shallow here, so it can unlock in the usual way.
      */
     @SuppressWarnings("GuardedBy")
-    private boolean tryNextTask(Worker worker) {
+    private boolean tryNextTask(Worker worker, Object ended) {
         if (spinPolicy.hasCaughtUp(worker.spin) && !queue.hasPriorities()) {
             worker.watch.pauseBriefly();
             spinPolicy.letTasksGather(worker.spin);
@@ -787,6 +811,7 @@ final class Engine implements JobOwner {
             EffectiveSettings settings = this.settings;
             if (nextTaskFastPathOpen
                     && worker.timeout == null
+                    && (Entries.keyQueue(ended) == null || tryReleaseKey(ended))
                     && (settings.queueTimeout == 0 || worker.watch.now() - queue.nextArrival() < settings.queueTimeout)
                     && queue.pollInto(worker, settings.runTimeout != 0)) {
                 counters.countCompleted(worker.watch.name, false);
@@ -795,6 +820,26 @@ final class Engine implements JobOwner {
             return false;
         } finally {
             head.unlock();
+        }
+    }
+
+    /**
+     * Part of {@link #tryNextTask}. It may make one task ready, so it takes the tail's lock too. The worker then either takes
+     * a task or goes on to the slow path. A full ring would be rebuilt, which {@link #tryAppend} has to hear of.
+     */
+    @SuppressWarnings("GuardedBy")
+    private boolean tryReleaseKey(Object ended) {
+        if (!tail.take()) {
+            return false;
+        }
+        try {
+            if (queue.isRingFull()) {
+                return false;
+            }
+            queue.releaseKey(ended);
+            return true;
+        } finally {
+            tail.unlock();
         }
     }
 
@@ -834,6 +879,7 @@ final class Engine implements JobOwner {
         }
         lock.lockOnShallowStack();
         try {
+            heartbeat.beat();
             return worker.status == Status.RETIRED ? Status.RETIRED : nextStatus(worker);
         } finally {
             lock.unlock();
@@ -1482,6 +1528,7 @@ final class Engine implements JobOwner {
             state = PoolState.TIDYING;
         }
         settleTimer();
+        heartbeat.setDue(workers.count(Status.SEARCHING) + workers.count(Status.STANDING_BY) > 0);
         boolean open = mayOpenNextTaskFastPath();
         if (open != nextTaskFastPathOpen) { // A needless write would take the cache line from every worker.
             nextTaskFastPathOpen = open;

@@ -181,7 +181,11 @@ final class Listeners {
     void forgetKey(Object entry) {
         KeyQueues.KeyQueue key = Entries.keyQueue(entry);
         if (key != null) {
-            guard(key::release);
+            try {
+                key.release();
+            } catch (Throwable thrown) {
+                log.callbackFailed(thrown);
+            }
         }
     }
 

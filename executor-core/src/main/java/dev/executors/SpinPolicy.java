@@ -59,6 +59,9 @@ final class SpinPolicy {
     private boolean roomForBursts;
     private boolean shortTasks;
 
+    /** Also written with no lock. */
+    private long timesGivenWay;
+
     SpinPolicy(QueueEnd head, QueueEnd tail) {
         this.head = head;
         this.tail = tail;
@@ -119,14 +122,19 @@ final class SpinPolicy {
 
     /** Notes how far the queue has been served, for {@link #othersKeepUp}. */
     void mark(PerWorker worker) {
-        worker.marked = head.tasks;
+        worker.marked = progress();
         worker.markedAt = System.nanoTime();
     }
 
     /** Whether, since the mark, other workers took tasks so fast that this one would slow them down. */
     boolean othersKeepUp(PerWorker worker) {
-        long taken = head.tasks - worker.marked;
+        long taken = progress() - worker.marked;
         return taken >= MIN_TASKS_TO_JUDGE && System.nanoTime() - worker.markedAt < taken * SHORT_TASK_NANOS;
+    }
+
+    /** A worker that gives way is not held up by its tasks, so that time counts as if it had taken them. */
+    private long progress() {
+        return head.tasks + timesGivenWay * (GIVE_WAY_NANOS / SHORT_TASK_NANOS);
     }
 
     // The rest is called with no lock.
@@ -162,6 +170,7 @@ final class SpinPolicy {
      */
     void giveWay(Stopwatch watch) {
         if (roomForBursts && watch.seesShortTasks()) {
+            timesGivenWay++;
             long began = System.nanoTime();
             while (System.nanoTime() - began < GIVE_WAY_NANOS) {
                 Thread.onSpinWait();

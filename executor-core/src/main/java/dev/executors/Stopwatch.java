@@ -2,8 +2,9 @@ package dev.executors;
 
 /**
  * Times one worker's tasks with few readings of the clock, since a reading costs half as much as all else that a short task
- * does. The reading that ends one task begins the next. Very short tasks of one name that the {@link Sampler} left out form
- * a group that shares a reading, which still shows whether one of them was slow.
+ * does. The reading that ends one task begins the next. Very short tasks of one name form a group that shares a reading. A
+ * {@link Heartbeat} ends the group, so a slow task is the last in it. If no beat is due, only tasks that the {@link Sampler} left
+ * out form groups, and the reading still shows whether one of them was slow.
  *
  * <p>Only the worker's own thread uses it, and before that the submitter that gives the worker its first task.
  */
@@ -28,17 +29,19 @@ final class Stopwatch {
         /** Returns false if it would rather have this waiting time when the task ends. */
         boolean started(long waited);
 
-        /** Returns whether that took a while. */
-        boolean ended(TaskNames.Name name, long waited, long ran, boolean failed);
+        /** Each of {@code count} tasks had these times. Returns whether telling of them took a while. */
+        boolean ended(TaskNames.Name name, int count, long waited, long ran, boolean failed);
     }
 
     private final Ticker ticker;
+    private final Heartbeat heartbeat;
     private final Receiver times;
 
     /** The name of the present task, once it has begun, and of all in its group. */
     TaskNames.Name name;
 
     private long reading;
+    private long mark;
     private boolean paused = true;
     private int maxSize = 1;
     private int calm;
@@ -54,10 +57,15 @@ final class Stopwatch {
     private long stamp;
     private boolean waitTold;
 
-    Stopwatch(Ticker ticker, Receiver times, TaskNames.Name fallbackName) {
+    Stopwatch(Ticker ticker, Heartbeat heartbeat, Receiver times, TaskNames.Name fallbackName) {
         this.ticker = ticker;
+        this.heartbeat = heartbeat;
         this.times = times;
         this.name = fallbackName;
+    }
+
+    static boolean areShort(long count, long nanosInAll) {
+        return nanosInAll < count * SHORT_NANOS;
     }
 
     // These call no user code, so they may run under a lock.
@@ -65,6 +73,7 @@ final class Stopwatch {
     /** When the next task begins or, unless {@link #isExact}, when the group that it joins began. */
     long start() {
         if (paused) {
+            mark = heartbeat.mark();
             reading = ticker.now();
             paused = false;
         }
@@ -100,7 +109,7 @@ final class Stopwatch {
 
     void begin(TaskNames.Name next, long nextStamp) {
         boolean timed = Sampler.isTimed(nextStamp);
-        if (ended > 0 && (timed || next != name)) {
+        if (ended > 0 && (next != name || (nextStamp != stamp && (timed || Sampler.isTimed(stamp))))) {
             read(false);
             start();
         }
@@ -108,11 +117,12 @@ final class Stopwatch {
             name = next;
         }
         stamp = nextStamp;
-        waitTold = timed && times.started(waited());
+        waitTold = timed && ended == 0 && times.started(waited());
     }
 
     void end(boolean failed) {
-        if (++ended >= maxSize || failed || Sampler.isTimed(stamp)) {
+        boolean mayShare = Sampler.isTimed(stamp) ? !waitTold && heartbeat.vouchesFor(mark) : !heartbeat.hasBeatenSince(mark);
+        if (++ended >= maxSize || failed || !mayShare) {
             read(failed);
         }
     }
@@ -127,18 +137,25 @@ final class Stopwatch {
 
     /** Ends the group. If it was slow, its last task stands for the slow one. */
     private void read(boolean failed) {
+        mark = heartbeat.mark();
         long now = ticker.now();
         long span = now - reading;
+        int count = ended;
         long waited = waitTold ? OMITTED : waited();
-        boolean wereShort = span < ended * SHORT_NANOS;
+        boolean wereShort = areShort(count, span);
         slow = span >= SLOW_NANOS;
-        calm = slow ? 0 : Math.min(CALM_TASKS, calm + ended);
-        lateShort = Math.min(calm, wereShort ? lateShort + ended : lateShort / 2);
+        calm = slow ? 0 : Math.min(CALM_TASKS, calm + count);
+        lateShort = Math.min(calm, wereShort ? lateShort + count : lateShort / 2);
         maxSize = calm == CALM_TASKS && wereShort ? MAX_GROUP : 1;
         reading = now;
         ended = 0;
-        if (slow || Sampler.isTimed(stamp)) {
-            paused = times.ended(name, waited, span, failed);
+        boolean lastStandsOut = slow || failed;
+        int alike = !Sampler.isTimed(stamp) ? 0 : lastStandsOut ? count - 1 : count;
+        if (alike > 0) {
+            paused = times.ended(name, alike, waited, lastStandsOut ? 0 : span / count, false);
+        }
+        if (slow || (failed && Sampler.isTimed(stamp))) {
+            paused |= times.ended(name, 1, waited, span, failed);
         }
     }
 

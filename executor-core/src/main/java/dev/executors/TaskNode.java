@@ -21,6 +21,9 @@ final class TaskNode {
     /** The order of arrival among the jobs that wait for their keys. */
     long sequence;
 
+    /** Whether it is the one job with its key that is ready or running. */
+    boolean holdsKey;
+
     long stamp;
     long submitter;
 

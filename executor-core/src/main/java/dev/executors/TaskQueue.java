@@ -55,12 +55,12 @@ final class TaskQueue {
     record Item(Object entry, long stamp, long submitter, boolean behindKey) {}
 
     /** {@code onKeyFree} is called, under the lock, when the last task with a key has left. */
-    TaskQueue(QueueEnd head, QueueEnd tail, Ticker ticker, Consumer<KeyQueue> onKeyFree) {
+    TaskQueue(QueueEnd head, QueueEnd tail, Sampler sampler, Consumer<KeyQueue> onKeyFree) {
         this.head = head;
         this.tail = tail;
         this.onKeyFree = onKeyFree;
         ring = new TaskRing(head, tail);
-        sampler = new Sampler(ticker);
+        this.sampler = sampler;
     }
 
     /** Tasks that a worker could start now. */
@@ -84,6 +84,10 @@ final class TaskQueue {
 
     int ringSize() {
         return ring.size();
+    }
+
+    boolean isRingFull() {
+        return ring.isFull();
     }
 
     /** What is left for the ring if {@code room} tasks may wait in all. It is capped at the ring's present length. */
@@ -163,6 +167,7 @@ final class TaskQueue {
         } else {
             ring.add(entry, stamp, node.submitter);
             node.keyQueue.busy = true;
+            node.holdsKey = true;
         }
         try {
             arrivalsLike(node).add(node.inArrivals);
@@ -183,9 +188,10 @@ final class TaskQueue {
     /** Gives a ready entry straight to a new worker, as if it had passed through the queue. */
     void bypassInto(Worker worker, Object entry) {
         worker.assign(entry, sampler.stamp(true), Thread.currentThread().getId(), true);
-        KeyQueue key = Entries.keyQueue(entry);
-        if (key != null) {
-            key.busy = true;
+        TaskNode node = Entries.node(entry);
+        if (node != null && node.keyQueue != null) {
+            node.keyQueue.busy = true;
+            node.holdsKey = true;
         }
     }
 
@@ -228,12 +234,16 @@ final class TaskQueue {
         }
     }
 
-    /** A ready or running entry has gone. Makes the next task with its key ready, behind the other ready tasks. */
+    /**
+     * A ready or running entry has gone. Makes the next task with its key ready, behind the other ready tasks.
+     * A second call does nothing.
+     */
     void releaseKey(Object entry) {
-        KeyQueue key = Entries.keyQueue(entry);
-        if (key == null) {
+        TaskNode gone = Entries.node(entry);
+        if (gone == null || gone.keyQueue == null || !gone.holdsKey) {
             return;
         }
+        KeyQueue key = gone.keyQueue;
         TaskNode next = key.waiting.first();
         if (next == null) {
             key.busy = false;
@@ -243,7 +253,9 @@ final class TaskQueue {
             key.waiting.remove(next.inGroup);
             behindKeys--;
             ring.add(next.job, next.stamp, next.submitter);
+            next.holdsKey = true;
         }
+        gone.holdsKey = false;
     }
 
     /** Takes an entry out of whichever place it is in, and tells whether it was in one. */
@@ -363,7 +375,7 @@ final class TaskQueue {
     }
 
     private boolean isBehindKey(TaskNode node) {
-        return node.keyQueue != null && !ring.contains(node.job);
+        return node.keyQueue != null && !node.holdsKey;
     }
 
     private long timeAt(long position) {

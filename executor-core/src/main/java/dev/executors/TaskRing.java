@@ -48,10 +48,14 @@ final class TaskRing {
         return slots.length;
     }
 
+    boolean isFull() {
+        assert head.isHeld() && tail.isHeld();
+        return tail.position - head.position == slots.length;
+    }
+
     /** Makes sure that {@link #add} has a slot. */
     void reserve() {
-        assert head.isHeld() && tail.isHeld();
-        if (tail.position - head.position == slots.length) {
+        if (isFull()) {
             rebuild();
         }
     }

@@ -9,66 +9,68 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ClassUtils;
 
-/** {@code Context.current().wrap(task)}, for a class that is known only by name. */
-final class OpenTelemetryTrace {
-    private final MethodHandle current;
-    private final MethodHandle wrap;
-    private final MethodHandle getRoot;
-    private final MethodHandle makeCurrent;
+/**
+ * {@code Context.current().wrap(task)}, for a class that is known only by name. It is a record because the JIT inlines
+ * through the handles of a constant record.
+ */
+record OpenTelemetryTrace(MethodHandle current, MethodHandle wrap, MethodHandle root, MethodHandle makeCurrent) {
 
-    /** Asked for late, since that fixes OpenTelemetry's storage, which the application may still be setting up. */
-    private volatile @Nullable Object root;
-
-    private OpenTelemetryTrace(Class<?> context) {
-        try {
-            MethodHandles.Lookup lookup = MethodHandles.publicLookup();
-            current = lookup.findStatic(context, "current", methodType(context)).asType(methodType(Object.class));
-            wrap = lookup.findVirtual(context, "wrap", methodType(Runnable.class, Runnable.class))
-                    .asType(methodType(Runnable.class, Object.class, Runnable.class));
-            getRoot = lookup.findStatic(context, "root", methodType(context));
-            makeCurrent = lookup.unreflect(context.getMethod("makeCurrent"));
-        } catch (ReflectiveOperationException e) {
-            throw new IllegalStateException(context.getName() + " lacks a method that the pools need.", e);
-        }
-    }
+    /** Null if OpenTelemetry is absent. */
+    private static final @Nullable OpenTelemetryTrace INSTANCE = contextClass().map(OpenTelemetryTrace::of).orElse(null);
 
     /** The agent's own copy comes first: an application that runs under it seldom has the API. */
-    static Optional<OpenTelemetryTrace> ifPresent(@Nullable ClassLoader classes) {
+    private static Optional<Class<?>> contextClass() {
+        ClassLoader classes = OpenTelemetryTrace.class.getClassLoader();
         return Stream.of(
                         "io.opentelemetry.javaagent.shaded.io.opentelemetry.context.Context",
                         "io.opentelemetry.context.Context")
                 .filter(name -> ClassUtils.isPresent(name, classes))
                 .findFirst()
-                .map(name -> new OpenTelemetryTrace(ClassUtils.resolveClassName(name, classes)));
+                .map(name -> ClassUtils.resolveClassName(name, classes));
+    }
+
+    /** It calls nothing yet, since that would fix OpenTelemetry's storage, which the application may still be setting up. */
+    private static OpenTelemetryTrace of(Class<?> context) {
+        try {
+            MethodHandles.Lookup lookup = MethodHandles.publicLookup();
+            return new OpenTelemetryTrace(
+                    lookup.findStatic(context, "current", methodType(context)).asType(methodType(Object.class)),
+                    lookup.findVirtual(context, "wrap", methodType(Runnable.class, Runnable.class))
+                            .asType(methodType(Runnable.class, Object.class, Runnable.class)),
+                    lookup.findStatic(context, "root", methodType(context)).asType(methodType(Object.class)),
+                    lookup.unreflect(context.getMethod("makeCurrent")));
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException(context.getName() + " lacks a method that the pools need.", e);
+        }
     }
 
     /** The root needs no wrapper, since it is a worker's context between tasks. */
-    Runnable wrap(Runnable task) {
+    static Runnable wrap(Runnable task) {
+        if (INSTANCE == null) {
+            return task;
+        }
         try {
-            Object submitters = (Object) current.invokeExact();
-            return submitters == root() ? task : (Runnable) wrap.invokeExact(submitters, task);
+            Object submitters = (Object) INSTANCE.current.invokeExact();
+            return submitters == (Object) INSTANCE.root.invokeExact()
+                    ? task
+                    : (Runnable) INSTANCE.wrap.invokeExact(submitters, task);
         } catch (Throwable thrown) {
             throw new IllegalStateException("OpenTelemetry could not wrap a task.", thrown);
         }
     }
 
     /** Returns to the root, if a task has left a scope open. */
-    void clear() {
+    static void clear() {
+        if (INSTANCE == null) {
+            return;
+        }
         try {
-            if ((Object) current.invokeExact() != root()) {
-                makeCurrent.invoke(root());
+            Object root = (Object) INSTANCE.root.invokeExact();
+            if ((Object) INSTANCE.current.invokeExact() != root) {
+                INSTANCE.makeCurrent.invoke(root);
             }
         } catch (Throwable thrown) {
             throw new IllegalStateException("OpenTelemetry could not return to its root context.", thrown);
         }
-    }
-
-    private Object root() throws Throwable {
-        Object known = root;
-        if (known == null) {
-            known = getRoot.invoke();
-            root = known;
-        }
-        return known;
     }
 }

@@ -15,14 +15,12 @@ final class TaskContext implements TaskDecorator {
 
     // Each is null if its library is absent. A list of decorators would cost a task more than all three checks do.
     private final @Nullable MicrometerTrace micrometer;
-    private final @Nullable OpenTelemetryTrace openTelemetry;
     private final @Nullable Mdc mdc;
 
     TaskContext(@Nullable ClassLoader classes) {
         hasSecurity = ClassUtils.isPresent("org.springframework.security.core.context.SecurityContextHolder", classes);
         boolean hasMicrometer = ClassUtils.isPresent("io.micrometer.context.ContextSnapshotFactory", classes);
         micrometer = hasMicrometer ? new MicrometerTrace() : null;
-        openTelemetry = OpenTelemetryTrace.ifPresent(classes).orElse(null);
         mdc = ClassUtils.isPresent("org.slf4j.MDC", classes) ? new Mdc() : null;
     }
 
@@ -30,7 +28,7 @@ final class TaskContext implements TaskDecorator {
     @Override
     public Runnable decorate(Runnable task) {
         Runnable traced = micrometer == null ? task : micrometer.wrap(task);
-        traced = openTelemetry == null ? traced : openTelemetry.wrap(traced);
+        traced = OpenTelemetryTrace.wrap(traced);
         return mdc == null ? traced : mdc.wrap(traced);
     }
 
@@ -40,9 +38,7 @@ final class TaskContext implements TaskDecorator {
         return new PoolListener() {
             @Override
             public void afterTask(ManagedExecutor pool, Object task, @Nullable Throwable failure) {
-                if (openTelemetry != null) {
-                    openTelemetry.clear();
-                }
+                OpenTelemetryTrace.clear();
                 if (mdc != null) {
                     mdc.clear();
                 }
