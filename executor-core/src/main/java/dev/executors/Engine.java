@@ -763,9 +763,8 @@ final class Engine implements JobOwner {
     /** Counts the task that a worker has ended, and tells the worker what to do next. */
     Status finishTask(Worker worker, Outcome outcome) {
         Object ended = requireNonNull(worker.entry);
-        boolean needsNoCleanup = outcome == Outcome.SUCCEEDED
-                && !Entries.isPeriodic(ended)
-                && !worker.watch.isSlowButUnsampled();
+        boolean needsNoCleanup =
+                outcome == Outcome.SUCCEEDED && !Entries.isPeriodic(ended) && !worker.watch.isSlowButUnsampled();
         if (needsNoCleanup && !settings.threadPerTask && tryNextTask(worker, ended)) {
             return Status.BUSY;
         }

@@ -34,7 +34,7 @@ final class Heartbeat extends Padding {
     }
 
     void setDue(boolean due) {
-        long next = state & ~1 | (due ? 1 : 0);
+        long next = (state & ~1) | (due ? 1 : 0);
         if (next != state) {
             state = next;
         }

@@ -68,7 +68,9 @@ final class Sampler extends Padding {
     private long stampFromClock(boolean drawn) {
         mark = heartbeat.mark();
         long now = ticker.now();
-        denseRun = mask == 0 && Stopwatch.areShort(sinceReading, now - reading) && now > reading ? denseRun + sinceReading : 0;
+        denseRun = mask == 0 && Stopwatch.areShort(sinceReading, now - reading) && now > reading
+                ? denseRun + sinceReading
+                : 0;
         sinceReading = 0;
         boolean paused = mask != 0 && now - reading > PAUSE;
         if (paused || now - windowStart >= SECOND || arrivals > (mask + 1) * TIMED_PER_SECOND) {

@@ -121,7 +121,8 @@ final class Stopwatch {
     }
 
     void end(boolean failed) {
-        boolean mayShare = Sampler.isTimed(stamp) ? !waitTold && heartbeat.vouchesFor(mark) : !heartbeat.hasBeatenSince(mark);
+        boolean mayShare =
+                Sampler.isTimed(stamp) ? !waitTold && heartbeat.vouchesFor(mark) : !heartbeat.hasBeatenSince(mark);
         if (++ended >= maxSize || failed || !mayShare) {
             read(failed);
         }

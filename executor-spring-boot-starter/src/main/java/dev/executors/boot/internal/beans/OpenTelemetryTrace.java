@@ -16,7 +16,8 @@ import org.springframework.util.ClassUtils;
 record OpenTelemetryTrace(MethodHandle current, MethodHandle wrap, MethodHandle root, MethodHandle makeCurrent) {
 
     /** Null if OpenTelemetry is absent. */
-    private static final @Nullable OpenTelemetryTrace INSTANCE = contextClass().map(OpenTelemetryTrace::of).orElse(null);
+    private static final @Nullable OpenTelemetryTrace INSTANCE =
+            contextClass().map(OpenTelemetryTrace::of).orElse(null);
 
     /** The agent's own copy comes first: an application that runs under it seldom has the API. */
     private static Optional<Class<?>> contextClass() {
