@@ -417,7 +417,8 @@
             <executions>
               <execution>
                 <id>run-benchmark</id>
-                <phase>test-compile</phase>
+                <!-- In the compiler's phase, the order of the plugins would decide which comes first. -->
+                <phase>process-test-classes</phase>
                 <goals>
                   <goal>exec</goal>
                 </goals>
