@@ -30,7 +30,7 @@ final class BulkInvocation<T extends @Nullable Object> {
     /** Only {@code invokeAny} needs to know the order in which they end. */
     private final BlockingQueue<Future<T>> finished = new LinkedBlockingQueue<>();
 
-    private final Collection<? extends Callable<T>> tasks;
+    private final List<Callable<T>> tasks;
 
     /** The timeout is {@link Ticker#NEVER} if there is none. */
     BulkInvocation(
@@ -40,9 +40,9 @@ final class BulkInvocation<T extends @Nullable Object> {
             long timeout) {
         this.engine = engine;
         this.submitters = submitters;
-        this.tasks = tasks;
+        this.tasks = List.copyOf(tasks); // A null is found before any task is sent.
         this.timeout = Math.max(0, timeout);
-        this.jobs = new ArrayList<>(tasks.size());
+        this.jobs = new ArrayList<>(this.tasks.size());
     }
 
     List<Future<T>> all() throws InterruptedException {

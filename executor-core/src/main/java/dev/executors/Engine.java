@@ -34,10 +34,11 @@ import org.jspecify.annotations.Nullable;
  * pool's lock, so resizing, growth, priorities and shutdown cannot race, and {@link PoolStats} is exact. It follows that
  * such state may be <i>read</i> under either lock alone.
  *
- * <p>A <i>fast path</i> takes one lock alone, so that a submitter and a worker share none. There are four, each beside its
- * slow path: {@link #tryAppend} and {@link #tryAddDelayed} and {@link #tryRemoveDelayed} at the tail, and
- * {@link #tryNextTask} at the head. Each is open only while its step cannot break an invariant, and says why.
- * {@link #changeStateIfWaiting} also takes the head's lock alone, but changes only a future.
+ * <p>A <i>fast path</i> skips {@link #settle} and takes one lock alone, so that a submitter and a worker share none. There are
+ * four, each beside its slow path: {@link #tryAppend} and {@link #tryAddDelayed} and {@link #tryRemoveDelayed} at the tail, and
+ * {@link #tryNextTask} at the head. Each is open only while its step cannot break an invariant, and says why. For a task with
+ * a key or a priority, it also tries the other lock. {@link #changeStateIfWaiting} takes the head's lock alone too, but changes
+ * only a future.
  *
  * <p>Error Prone checks {@link GuardedBy}. It cannot express "one end alone", so the fast paths are exempt, and the
  * structures that they call assert the lock that they need.
@@ -189,7 +190,7 @@ final class Engine implements JobOwner {
         runner = new TaskRunner(listeners, log, ticker, names);
         rejections = new Rejections(pool, builder.rejectionHandler, listeners, runner, ownThreads);
         queue = new TaskQueue(head, tail, new Sampler(ticker, heartbeat), blocked::keyMayBeFree);
-        times = new TaskTimes(listeners, names, queue::looksReady);
+        times = new TaskTimes(listeners, names, queue::looksOccupied);
         counters = new TaskCounters(head, tail);
         spinPolicy = new SpinPolicy(head, tail);
         sizer = new AdaptiveSizer(this);
@@ -209,7 +210,7 @@ final class Engine implements JobOwner {
 
     /**
      * Fast path. Up to {@code tail.maxDepth} the queue has room, the ring has a slot, and no thread has to be woken or
-     * started for a new task. Only the pool's lock can change that, because a worker's fast path only shrinks the queue. A
+     * started for a new task. Only the pool's lock can change that, because a worker's fast path never grows the queue. A
      * worker takes the pool's lock to go to sleep. So it either sees this task, or closes this path unless another worker
      * is certain to look at the queue. With a queue timeout, the timer's next turn comes before a new task could expire.
      */
@@ -238,7 +239,8 @@ final class Engine implements JobOwner {
 
     /**
      * The rest of {@link #tryAppend}, for a task with a key or a priority. Workers change those lists, so it takes the head's
-     * lock too. The task may wait outside the ring, and cannot count on a free worker if its key is busy.
+     * lock too. The task may wait outside the ring, so it lowers the ring's share of the room. It cannot count on a free worker,
+     * since its key may be busy.
      */
     @SuppressWarnings("GuardedBy")
     private boolean tryAddOrdered(Object entry) {
@@ -428,7 +430,8 @@ final class Engine implements JobOwner {
 
     @GuardedBy("lock")
     private void enqueue(Object entry, Thread submitter) {
-        queue.add(entry, submitter, settings.byPriority, settings.queueTimeout != 0);
+        boolean ageMatters = settings.queueTimeout != 0 || settings.policy == RejectionPolicy.DISCARD_OLDEST;
+        queue.add(entry, submitter, settings.byPriority, ageMatters);
         tail.tasks++;
     }
 
@@ -769,7 +772,9 @@ final class Engine implements JobOwner {
             return Status.BUSY;
         }
         worker.watch.pause();
-        deliverTimes(worker);
+        if (!Entries.isPeriodic(ended)) { // Its next run is not scheduled yet.
+            deliverTimes(worker);
+        }
         if (head.locked != 0 || tail.locked != 0) {
             giveWay(worker);
         }
@@ -852,11 +857,11 @@ final class Engine implements JobOwner {
         }
     }
 
-    /** The worker has found the head locked. Its wait is no part of any task. */
+    /** The worker has found a lock taken. Its wait is no part of any task. */
     @SuppressWarnings("GuardedBy") // the wait reads only hints
     private void giveWay(Worker worker) {
         worker.watch.pause();
-        if (Entries.node(requireNonNull(worker.entry)) != null) { // Such tasks are submitted under both locks.
+        if (Entries.node(requireNonNull(worker.entry)) != null) { // Such tasks pass through both locks.
             spinPolicy.giveWay(worker.watch);
         }
     }

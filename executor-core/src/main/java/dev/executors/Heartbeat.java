@@ -3,7 +3,8 @@ package dev.executors;
 /**
  * Tells a thread, far more cheaply than the clock can, that little time has passed. A worker that searches or stands by comes
  * back to the pool within about 200 µs, and that is a beat. So a reading of the clock that was taken while a beat was due stays
- * good until the beat comes. It costs no wake-up, because those workers come anyway.
+ * good until the beat comes. It costs no wake-up, because those workers come anyway. A beat is late if its worker waits for a
+ * core, so nothing but the times that are reported may rely on it.
  *
  * <p>Written under the pool's lock, and read with none.
  */

@@ -165,7 +165,7 @@ final class SpinPolicy {
     }
 
     /**
-     * The worker has found the queue's head locked. With short tasks, two threads that take turns at a lock are slower than
+     * The worker has found a lock taken. With short tasks, two threads that take turns at a lock are slower than
      * one after the other, so it stays away for a moment.
      */
     void giveWay(Stopwatch watch) {

@@ -3,7 +3,7 @@ package dev.executors;
 /**
  * Times one worker's tasks with few readings of the clock, since a reading costs half as much as all else that a short task
  * does. The reading that ends one task begins the next. Very short tasks of one name form a group that shares a reading. A
- * {@link Heartbeat} ends the group, so a slow task is the last in it. If no beat is due, only tasks that the {@link Sampler} left
+ * {@link Heartbeat} that is on time ends the group, so a slow task is the last in it. If no beat is due, only tasks that the {@link Sampler} left
  * out form groups, and the reading still shows whether one of them was slow.
  *
  * <p>Only the worker's own thread uses it, and before that the submitter that gives the worker its first task.

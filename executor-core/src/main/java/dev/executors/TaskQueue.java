@@ -42,7 +42,7 @@ final class TaskQueue {
 
     private final IntrusiveList<TaskNode> mustRunArrivals = new IntrusiveList<>();
 
-    /** Written under the pool's lock. */
+    /** Written under both locks. */
     private int behindKeys;
 
     /** Scheduled tasks that are due by this time are ready, and later ones are delayed. So they start in order of time. Written under the pool's lock. */
@@ -98,6 +98,11 @@ final class TaskQueue {
     /** A hint, for a worker that holds no lock. */
     boolean looksReady() {
         return ring.peek() != null || prioritized.size() > 0;
+    }
+
+    /** Like {@link #looksReady}, but a task that waits for its key counts too. */
+    boolean looksOccupied() {
+        return looksReady() || behindKeys > 0;
     }
 
     /** A hint, likewise. */

@@ -4,6 +4,7 @@ import static dev.executors.Eventually.untilCollected;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.lang.ref.WeakReference;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -17,6 +18,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Priorities and keys. */
 class OrderingTest extends PoolFixture {
@@ -127,6 +129,56 @@ class OrderingTest extends PoolFixture {
         assertThat(pool.stats().queueSize()).isEqualTo(2);
         pool.forKey("other").execute(task("needs no room"));
         awaitRan("needs no room");
+    }
+
+    /** Tasks with a key or a priority wait outside the ring, and must still use up the room of those that wait in it. */
+    @ParameterizedTest
+    @ValueSource(ints = {1, 5, 64, 300})
+    void allKindsOfTaskShareOneBound(int capacity) {
+        ManagedPool pool = pool(s -> s.coreSize(1).queueType(QueueType.PRIORITY).queueCapacity(capacity));
+        List<TaskSubmitter> kinds = List.of(pool, pool.forKey("busy"), pool.forKey("free"), pool.withPriority(1));
+        Random random = new Random(capacity);
+        for (int round = 1; round <= 10; round++) {
+            Gate gate = gate().occupy(pool.forKey("busy"), 1);
+            IntStream.range(0, capacity)
+                    .forEach(i -> kinds.get(random.nextInt(4)).execute(NOTHING));
+            kinds.forEach(kind -> assertRejected(() -> kind.execute(NOTHING)));
+            gate.open();
+            assertThat(atRest(pool).completedTaskCount()).isEqualTo(round * (capacity + 1L));
+        }
+    }
+
+    /** One of these lengths fills the ring exactly. */
+    @Test
+    void aKeyIsHandedOnHoweverFullTheRingIs() {
+        for (int between = 0; between <= 130; between++) {
+            ManagedPool pool = pool(s -> s.coreSize(1));
+            Gate gate = gate().occupy(pool.forKey("k"), 1);
+            pool.forKey("k").execute(task("next"));
+            List<Integer> numbers = IntStream.range(0, between).boxed().toList();
+            numbers.forEach(i -> pool.execute(task(i)));
+            gate.open();
+            pool.close();
+            assertThat(ran).endsWith("next");
+            assertThat(ran.subList(0, ran.size() - 1)).isEqualTo(numbers);
+            ran.clear();
+        }
+    }
+
+    @Test
+    void aTaskWithAKeyIsNotEvictedBeforeAnOlderOneThatWasNotTimed() {
+        ManagedPool pool =
+                pool(s -> s.coreSize(1).queueCapacity(30_000).rejectionPolicy(RejectionPolicy.DISCARD_OLDEST));
+        gate().occupy(pool, 1);
+        IntStream.range(0, 25_000).forEach(i -> pool.submit(NOTHING).cancel(false));
+        pool.reconfigure(s -> s.queueCapacity(2));
+        pool.submit(NOTHING).cancel(false);
+        Future<?> older = pool.submit(NOTHING);
+        clock.advance(Duration.ofNanos(100));
+        Future<?> newer = pool.forKey("k").submit(NOTHING);
+        pool.execute(NOTHING);
+        assertThat(older).isCancelled();
+        assertThat(newer).isNotDone();
     }
 
     @Test

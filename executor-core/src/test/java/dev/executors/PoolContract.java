@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -182,6 +183,16 @@ abstract class PoolContract extends PoolFixture {
         pool.execute(this::throwFailure);
         awaitRan(List.of("custom", failure));
         assertThat(pool.submit(() -> 42)).succeedsWithin(ofMinutes(1)).isEqualTo(42);
+    }
+
+    @Test
+    void aTimedInvokeAllWithANullSendsNothing() {
+        ExecutorService pool = fixed(1);
+        List<Callable<Object>> tasks = new ArrayList<>(Collections.nCopies(10_000, Executors.callable(task("sent"))));
+        tasks.add(null);
+        assertThatThrownBy(() -> pool.invokeAll(tasks, 1, HOURS)).isInstanceOf(NullPointerException.class);
+        pool.execute(task("later"));
+        awaitRan("later");
     }
 
     @Test

@@ -232,6 +232,25 @@ class TimingTest extends PoolFixture {
     }
 
     @Test
+    void aWorkerHandsOnItsKeyBeforeItTurnsToTheBacklog() {
+        Gate inTimer = gate();
+        pool.addTimer(new Times() {
+            @Override
+            public void ran(String task, long nanos, boolean failed) {
+                if (task.equals("first")) {
+                    inTimer.run();
+                }
+            }
+        });
+        pool.pause();
+        pool.named("first").execute(NOTHING);
+        pool.forKey("k").submit(this::throwFailure);
+        pool.forKey("k").execute(task("next"));
+        pool.resume();
+        awaitRan("next");
+    }
+
+    @Test
     void aTerminatedPoolHasToldAllItsTimes() {
         pool.pause();
         IntStream.range(0, 1000).forEach(i -> pool.execute(NOTHING));

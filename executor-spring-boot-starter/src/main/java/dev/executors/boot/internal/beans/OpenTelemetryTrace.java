@@ -1,6 +1,7 @@
 package dev.executors.boot.internal.beans;
 
 import static java.lang.invoke.MethodType.methodType;
+import static java.util.Objects.requireNonNull;
 
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -45,16 +46,19 @@ record OpenTelemetryTrace(MethodHandle current, MethodHandle wrap, MethodHandle 
         }
     }
 
+    /** Call this at the start. A class gets one try to initialize, and a task's submitter may be short of stack. */
+    static boolean isPresent() {
+        return INSTANCE != null;
+    }
+
     /** The root needs no wrapper, since it is a worker's context between tasks. */
     static Runnable wrap(Runnable task) {
-        if (INSTANCE == null) {
-            return task;
-        }
+        OpenTelemetryTrace api = requireNonNull(INSTANCE);
         try {
-            Object submitters = (Object) INSTANCE.current.invokeExact();
-            return submitters == (Object) INSTANCE.root.invokeExact()
+            Object submitters = (Object) api.current.invokeExact();
+            return submitters == (Object) api.root.invokeExact()
                     ? task
-                    : (Runnable) INSTANCE.wrap.invokeExact(submitters, task);
+                    : (Runnable) api.wrap.invokeExact(submitters, task);
         } catch (Throwable thrown) {
             throw new IllegalStateException("OpenTelemetry could not wrap a task.", thrown);
         }
@@ -62,13 +66,11 @@ record OpenTelemetryTrace(MethodHandle current, MethodHandle wrap, MethodHandle 
 
     /** Returns to the root, if a task has left a scope open. */
     static void clear() {
-        if (INSTANCE == null) {
-            return;
-        }
+        OpenTelemetryTrace api = requireNonNull(INSTANCE);
         try {
-            Object root = (Object) INSTANCE.root.invokeExact();
-            if ((Object) INSTANCE.current.invokeExact() != root) {
-                INSTANCE.makeCurrent.invoke(root);
+            Object root = (Object) api.root.invokeExact();
+            if ((Object) api.current.invokeExact() != root) {
+                api.makeCurrent.invoke(root);
             }
         } catch (Throwable thrown) {
             throw new IllegalStateException("OpenTelemetry could not return to its root context.", thrown);

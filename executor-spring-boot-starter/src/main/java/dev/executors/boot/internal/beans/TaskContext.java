@@ -12,8 +12,9 @@ import org.springframework.util.ClassUtils;
 /** The context that follows a task by default: the trace and the MDC, but not the security context. */
 final class TaskContext implements TaskDecorator {
     private final boolean hasSecurity;
+    private final boolean hasOpenTelemetry = OpenTelemetryTrace.isPresent();
 
-    // Each is null if its library is absent. A list of decorators would cost a task more than all three checks do.
+    // Each is null if its library is absent. A list of decorators would cost a task more than the checks do.
     private final @Nullable MicrometerTrace micrometer;
     private final @Nullable Mdc mdc;
 
@@ -28,7 +29,7 @@ final class TaskContext implements TaskDecorator {
     @Override
     public Runnable decorate(Runnable task) {
         Runnable traced = micrometer == null ? task : micrometer.wrap(task);
-        traced = OpenTelemetryTrace.wrap(traced);
+        traced = hasOpenTelemetry ? OpenTelemetryTrace.wrap(traced) : traced;
         return mdc == null ? traced : mdc.wrap(traced);
     }
 
@@ -38,7 +39,9 @@ final class TaskContext implements TaskDecorator {
         return new PoolListener() {
             @Override
             public void afterTask(ManagedExecutor pool, Object task, @Nullable Throwable failure) {
-                OpenTelemetryTrace.clear();
+                if (hasOpenTelemetry) {
+                    OpenTelemetryTrace.clear();
+                }
                 if (mdc != null) {
                     mdc.clear();
                 }
