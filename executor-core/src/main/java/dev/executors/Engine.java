@@ -88,6 +88,9 @@ final class Engine implements JobOwner {
     /** Reading a thread's stack pauses the JVM, so only the first few tasks that time out together get theirs. */
     private static final int STACKS_PER_TIMEOUT_CHECK = 8;
 
+    /** After a sleep this long, the caches are cold and the worker's core is slow to wake. */
+    private static final long COLD_NANOS = 1_000_000;
+
     /** An answer of {@link #admit}: ask again in a moment. */
     private static final Object RETRY = new Object();
 
@@ -117,6 +120,9 @@ final class Engine implements JobOwner {
     // Written under the pool's lock, and read with none. The one exception is the last step, to TERMINATED.
     private volatile PoolState state = PoolState.RUNNING;
     private volatile EffectiveSettings settings;
+
+    /** While every worker sleeps, the one that the next task will wake. Also read with no lock, as a hint. */
+    private @Nullable Worker nextToWake;
 
     @GuardedBy("lock")
     private final TaskQueue queue;
@@ -153,6 +159,10 @@ final class Engine implements JobOwner {
 
     @GuardedBy("lock")
     private boolean nextTaskFastPathOpen;
+
+    /** Whether a task has begun with no exact start, which its run timeout needs. Also set under the head's lock alone. */
+    @GuardedBy("lock")
+    private boolean startsAreOwed;
 
     /** When to try again after a thread has failed to start. */
     @GuardedBy("lock")
@@ -199,6 +209,17 @@ final class Engine implements JobOwner {
     }
 
     // ---------------- Submitting ----------------
+
+    /**
+     * A task is about to be prepared and submitted. A cold pool's worker takes longer to wake than all of that, so the two
+     * overlap. This changes no state: a worker that is too early goes back to sleep, and is woken in the usual way.
+     */
+    void expectTask() {
+        Worker worker = nextToWake;
+        if (worker != null && ticker.now() - worker.idleSince > COLD_NANOS) {
+            worker.unpark();
+        }
+    }
 
     /** Accepts or rejects an entry. Under a policy that blocks, it waits for at most {@code maxWait} nanoseconds. */
     void submit(Object entry, long maxWait) {
@@ -816,8 +837,9 @@ final class Engine implements JobOwner {
             if (nextTaskFastPathOpen
                     && worker.timeout == null
                     && (Entries.keyQueue(ended) == null || tryReleaseKey(ended))
-                    && (settings.queueTimeout == 0 || worker.watch.now() - queue.nextArrival() < settings.queueTimeout)
-                    && queue.pollInto(worker, settings.runTimeout != 0)) {
+                    && (settings.queueTimeout == 0
+                            || worker.watch.isBefore(Ticker.plus(queue.nextArrival(), settings.queueTimeout)))
+                    && queue.pollInto(worker, settings.runTimeout != 0 && !leaveStartToBeat(worker))) {
                 counters.countCompleted(worker.watch.name, false);
                 return true;
             }
@@ -844,6 +866,26 @@ final class Engine implements JobOwner {
             return true;
         } finally {
             tail.unlock();
+        }
+    }
+
+    /** Part of {@link #tryNextTask}. A run timeout may count from the next beat, which spares a reading and is never early. */
+    @SuppressWarnings("GuardedBy")
+    private boolean leaveStartToBeat(Worker worker) {
+        boolean beatIsDue = worker.watch.awaitsBeat();
+        if (beatIsDue && !startsAreOwed) {
+            startsAreOwed = true;
+        }
+        return beatIsDue;
+    }
+
+    @GuardedBy("lock")
+    private void beat() {
+        heartbeat.beat();
+        if (startsAreOwed) {
+            long now = ticker.now();
+            workers.toList().forEach(worker -> worker.timeoutStart(now));
+            startsAreOwed = false;
         }
     }
 
@@ -883,7 +925,7 @@ final class Engine implements JobOwner {
         }
         lock.lockOnShallowStack();
         try {
-            heartbeat.beat();
+            beat();
             return worker.status == Status.RETIRED ? Status.RETIRED : nextStatus(worker);
         } finally {
             lock.unlock();
@@ -1533,6 +1575,10 @@ final class Engine implements JobOwner {
         }
         settleTimer();
         heartbeat.setDue(workers.count(Status.SEARCHING) + workers.count(Status.STANDING_BY) > 0);
+        Worker sleeper = workers.count(Status.IDLE) == workers.size() && !isPaused() ? workers.shortestIdle() : null;
+        if (sleeper != nextToWake) {
+            nextToWake = sleeper;
+        }
         boolean open = mayOpenNextTaskFastPath();
         if (open != nextTaskFastPathOpen) { // A needless write would take the cache line from every worker.
             nextTaskFastPathOpen = open;

@@ -4,12 +4,12 @@ package dev.executors;
  * Tells a thread, far more cheaply than the clock can, that little time has passed. A worker that searches or stands by comes
  * back to the pool within about 200 µs, and that is a beat. So a reading of the clock that was taken while a beat was due stays
  * good until the beat comes. It costs no wake-up, because those workers come anyway. A beat is late if its worker waits for a
- * core, so nothing but the times that are reported may rely on it.
+ * core, so whatever relies on it must allow for that.
  *
  * <p>Written under the pool's lock, and read with none.
  */
 final class Heartbeat extends Padding {
-    /** Twice the number of beats, plus one if another is due. */
+    /** Rises with each beat and each change, and is odd while a beat is due. */
     private volatile long state;
 
     @SuppressWarnings("unused")
@@ -34,10 +34,10 @@ final class Heartbeat extends Padding {
         state += 2;
     }
 
+    @SuppressWarnings("NonAtomicVolatileUpdate")
     void setDue(boolean due) {
-        long next = (state & ~1) | (due ? 1 : 0);
-        if (next != state) {
-            state = next;
+        if (due != ((state & 1) != 0)) {
+            state++;
         }
     }
 }

@@ -332,7 +332,12 @@ public abstract sealed class ManagedExecutor extends AbstractExecutorService imp
         return submitter;
     }
 
-    final Submitter route(Object task) {
+    private Submitter route(Object task) {
+        engine.expectTask();
+        return submitterOf(task);
+    }
+
+    final Submitter submitterOf(Object task) {
         return (Submitter) submitterFor(requireNonNull(task, "task"));
     }
 

@@ -102,7 +102,7 @@ public non-sealed class ManagedScheduler extends ManagedExecutor implements Sche
 
     private <V extends @Nullable Object> ScheduledFuture<V> send(
             Object task, Kind kind, long delay, @Nullable Repetition repetition) {
-        return route(task)
+        return submitterOf(task)
                 .send(new ScheduledJob<V>(engine, task, kind, delay, repetition))
                 .scheduledFuture();
     }

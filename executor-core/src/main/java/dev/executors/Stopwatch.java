@@ -24,6 +24,9 @@ final class Stopwatch {
     /** Two slow tasks in a group look like one. That is unlikely once this many in a row were not slow. */
     private static final int CALM_TASKS = 256;
 
+    /** No beat is this late, unless the whole JVM has stood still. That could as well happen just after a reading. */
+    private static final long LATEST_BEAT_NANOS = 1_000_000_000;
+
     /** Gets the times of the tasks that were sampled or slow. */
     interface Receiver {
         /** Returns false if it would rather have this waiting time when the task ends. */
@@ -90,6 +93,16 @@ final class Stopwatch {
         return isExact() ? start() : ticker.now();
     }
 
+    /** Whether a beat was due at the last reading, and is still to come. */
+    boolean awaitsBeat() {
+        return heartbeat.vouchesFor(mark);
+    }
+
+    /** Whether this time has not come yet. A distant one needs no new reading while the last is recent. */
+    boolean isBefore(long deadline) {
+        return (awaitsBeat() && deadline - reading > LATEST_BEAT_NANOS) || now() < deadline;
+    }
+
     /** Whether the last task was slow although the sampler, which left it out, still assumes a high rate. */
     boolean isSlowButUnsampled() {
         return slow && !Sampler.isTimed(stamp);
@@ -122,7 +135,7 @@ final class Stopwatch {
 
     void end(boolean failed) {
         boolean mayShare =
-                Sampler.isTimed(stamp) ? !waitTold && heartbeat.vouchesFor(mark) : !heartbeat.hasBeatenSince(mark);
+                Sampler.isTimed(stamp) ? !waitTold && awaitsBeat() : !heartbeat.hasBeatenSince(mark);
         if (++ended >= maxSize || failed || !mayShare) {
             read(failed);
         }
