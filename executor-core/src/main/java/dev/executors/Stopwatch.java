@@ -122,7 +122,7 @@ final class Stopwatch {
 
     void begin(TaskNames.Name next, long nextStamp) {
         boolean timed = Sampler.isTimed(nextStamp);
-        if (ended > 0 && (next != name || (nextStamp != stamp && (timed || Sampler.isTimed(stamp))))) {
+        if (ended > 0 && (next != name || timed != Sampler.isTimed(stamp) || (timed && !arrivedNextTo(nextStamp)))) {
             read(false);
             start();
         }
@@ -131,6 +131,11 @@ final class Stopwatch {
         }
         stamp = nextStamp;
         waitTold = timed && ended == 0 && times.started(waited());
+    }
+
+    /** A group has one waiting time, so its tasks must have arrived together. */
+    private boolean arrivedNextTo(long other) {
+        return Math.abs(Sampler.time(other) - Sampler.time(stamp)) < SHORT_NANOS;
     }
 
     void end(boolean failed) {
