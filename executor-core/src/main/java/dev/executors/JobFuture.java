@@ -51,9 +51,8 @@ class JobFuture<T extends @Nullable Object> implements RunnableFuture<T> {
     /** Written only by the running thread, and read only in the state SUCCEEDED. */
     private @Nullable T value;
 
-    // Null once done, so that a future that is kept keeps neither the task nor the pool. No lock guards them: a thread
-    // that
-    // reads null knows that the future is done, and one that reads an old value then fails to change the state.
+    // Null once done, so that a future that is kept keeps neither the task nor the pool. No lock guards them.
+    // A thread that reads null knows that the future is done. One that reads an old value then fails to change the state.
     private @Nullable JobOwner pool;
     private @Nullable FutureJob<T> job;
 

@@ -25,8 +25,8 @@ class SharedReadingsTest {
     private final Heartbeat heartbeat = new Heartbeat();
     private final TaskNames names = new TaskNames();
     private final Sampler sampler = new Sampler(clock, heartbeat);
-    private final long stamp = sampler.stamp(true);
     private final List<Run> runs = new ArrayList<>();
+    private long stamp = sampler.stamp(true);
     private int groups;
 
     private final Stopwatch watch = new Stopwatch(
@@ -115,6 +115,27 @@ class SharedReadingsTest {
                 .map(Run::time)
                 .filteredOn(time -> time.compareTo(SLOW) >= 0)
                 .hasSize(1);
+    }
+
+    @Test
+    void aGroupHasOnlyTasksThatArrivedTogether() {
+        runShort("a", 2);
+        stamp = Sampler.withTime(stamp, Sampler.time(stamp) + 1_000);
+        runShort("a", 2);
+        assertThat(runs).isEmpty();
+        stamp = Sampler.withTime(stamp, Sampler.time(stamp) + 5_000);
+        runShort("a", 1);
+        assertThat(runs).hasSize(4);
+    }
+
+    @Test
+    void aDistantDeadlineIsSeenToPassOnceTheBeatHasCome() {
+        runShort("a", 1);
+        long deadline = clock.now() + Duration.ofHours(1).toNanos();
+        assertThat(watch.isBefore(deadline)).isTrue();
+        clock.advance(Duration.ofHours(1));
+        heartbeat.beat();
+        assertThat(watch.isBefore(deadline)).isFalse();
     }
 
     @Test

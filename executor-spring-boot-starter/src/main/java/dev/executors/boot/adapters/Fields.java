@@ -71,11 +71,7 @@ final class Fields {
 
         @Override
         public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
-            for (String owner : OWNERS) {
-                if (ClassUtils.isPresent(owner, classLoader)) {
-                    FieldHints.register(hints, ClassUtils.resolveClassName(owner, classLoader));
-                }
-            }
+            FieldHints.registerIfPresent(hints, OWNERS, classLoader);
         }
     }
 }

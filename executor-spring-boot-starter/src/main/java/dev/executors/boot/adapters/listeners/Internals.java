@@ -108,10 +108,7 @@ final class Internals {
 
         @Override
         public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
-            OWNERS.stream()
-                    .filter(owner -> ClassUtils.isPresent(owner, classLoader))
-                    .map(owner -> ClassUtils.resolveClassName(owner, classLoader))
-                    .forEach(owner -> FieldHints.register(hints, owner));
+            FieldHints.registerIfPresent(hints, OWNERS, classLoader);
             hints.reflection()
                     .registerTypeIfPresent(
                             classLoader,
