@@ -200,7 +200,7 @@ final class Engine implements JobOwner {
         runner = new TaskRunner(listeners, log, ticker, names);
         rejections = new Rejections(pool, builder.rejectionHandler, listeners, runner, ownThreads);
         queue = new TaskQueue(head, tail, new Sampler(ticker, heartbeat), blocked::keyMayBeFree);
-        times = new TaskTimes(listeners, names, queue::looksOccupied);
+        times = new TaskTimes(listeners, names, queue::looksReady);
         counters = new TaskCounters(head, tail);
         spinPolicy = new SpinPolicy(head, tail);
         sizer = new AdaptiveSizer(this);
@@ -772,6 +772,7 @@ final class Engine implements JobOwner {
                 return Status.RETIRED; // Its factory started it and then failed.
             }
             markStarted(worker, Thread.currentThread());
+            beat(); // Its loop may have failed while one was due from it.
             Object entry = worker.entry;
             if (entry == null) {
                 return nextStatus(worker);
@@ -793,9 +794,7 @@ final class Engine implements JobOwner {
             return Status.BUSY;
         }
         worker.watch.pause();
-        if (!Entries.isPeriodic(ended)) { // Its next run is not scheduled yet.
-            deliverTimes(worker);
-        }
+        deliverTimes(worker, ended);
         if (head.locked != 0 || tail.locked != 0) {
             giveWay(worker);
         }
@@ -883,20 +882,27 @@ final class Engine implements JobOwner {
     private void beat() {
         heartbeat.beat();
         if (startsAreOwed) {
-            long now = ticker.now();
-            workers.toList().forEach(worker -> worker.timeoutStart(now));
+            workers.startTimeouts(ticker.now());
             startsAreOwed = false;
         }
     }
 
-    /** The worker still counts as busy, so no task relies on it while it runs the timers. */
-    private void deliverTimes(Worker worker) {
-        if (times.canBeDelivered()) {
-            if (settings.runTimeout != 0) {
-                exemptFromTimeout(worker);
-            }
-            times.deliverUntilNeeded();
+    /** The worker still counts as busy, so no task relies on it while it runs the timers. It hands on its key first. */
+    private void deliverTimes(Worker worker, Object ended) {
+        if (!times.canBeDelivered()) {
+            return;
         }
+        TaskNode node = Entries.node(ended);
+        if (settings.runTimeout != 0 || (node != null && node.holdsKey)) {
+            lock.lockOnShallowStack();
+            try {
+                worker.exemptFromTimeout = true;
+                queue.releaseKey(ended);
+            } finally {
+                lock.unlock();
+            }
+        }
+        times.deliverUntilNeeded(!Entries.isPeriodic(ended)); // Its next run is not scheduled yet.
     }
 
     /** The worker has found a lock taken. Its wait is no part of any task. */
@@ -1574,10 +1580,8 @@ final class Engine implements JobOwner {
             state = PoolState.TIDYING;
         }
         settleTimer();
-        heartbeat.setDue(workers.count(Status.SEARCHING) + workers.count(Status.STANDING_BY) > 0);
-        Worker sleeper = workers.count(Status.IDLE) == workers.size() && !isPaused() ? workers.shortestIdle() : null;
-        if (sleeper != nextToWake) {
-            nextToWake = sleeper;
+        if (!hasUsersThreadFactory && !settings.threadPerTask) {
+            settleHints();
         }
         boolean open = mayOpenNextTaskFastPath();
         if (open != nextTaskFastPathOpen) { // A needless write would take the cache line from every worker.
@@ -1586,6 +1590,19 @@ final class Engine implements JobOwner {
         tail.maxDepth = appendDepth();
         tail.appendUntil = head.position + tail.maxDepth;
         assert checkInvariants();
+    }
+
+    /**
+     * Only for the pool's own platform threads. A virtual one may wait for a carrier without limit, and is lost if the
+     * thread that unparks it overflows its stack.
+     */
+    @GuardedBy("lock")
+    private void settleHints() {
+        heartbeat.setDue(workers.count(Status.SEARCHING) + workers.count(Status.STANDING_BY) > 0);
+        Worker sleeper = workers.count(Status.IDLE) == workers.size() && !isPaused() ? workers.shortestIdle() : null;
+        if (sleeper != nextToWake) {
+            nextToWake = sleeper;
+        }
     }
 
     @GuardedBy("lock")

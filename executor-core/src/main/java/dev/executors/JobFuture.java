@@ -52,7 +52,8 @@ class JobFuture<T extends @Nullable Object> implements RunnableFuture<T> {
     private @Nullable T value;
 
     // Null once done, so that a future that is kept keeps neither the task nor the pool. No lock guards them.
-    // A thread that reads null knows that the future is done. One that reads an old value then fails to change the state.
+    // A thread that reads null knows that the future is done. One that reads an old value then fails to change the
+    // state.
     private @Nullable JobOwner pool;
     private @Nullable FutureJob<T> job;
 

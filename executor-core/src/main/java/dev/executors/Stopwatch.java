@@ -139,8 +139,7 @@ final class Stopwatch {
     }
 
     void end(boolean failed) {
-        boolean mayShare =
-                Sampler.isTimed(stamp) ? !waitTold && awaitsBeat() : !heartbeat.hasBeatenSince(mark);
+        boolean mayShare = Sampler.isTimed(stamp) ? !waitTold && awaitsBeat() : !heartbeat.hasBeatenSince(mark);
         if (++ended >= maxSize || failed || !mayShare) {
             read(failed);
         }

@@ -100,11 +100,6 @@ final class TaskQueue {
         return ring.peek() != null || prioritized.size() > 0;
     }
 
-    /** Like {@link #looksReady}, but a task that waits for its key counts too. */
-    boolean looksOccupied() {
-        return looksReady() || behindKeys > 0;
-    }
-
     /** A hint, likewise. */
     boolean hasPriorities() {
         return prioritized.size() > 0;

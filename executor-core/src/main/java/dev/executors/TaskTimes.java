@@ -121,9 +121,9 @@ final class TaskTimes implements Stopwatch.Receiver {
 
     /** Delivers the backlog, but stops as soon as a task needs the calling worker. */
     @SuppressWarnings("ThreadPriorityCheck") // the last task may have woken a caller that waits for this core
-    void deliverUntilNeeded() {
+    void deliverUntilNeeded(boolean mayYield) {
         for (int groups = 0; canBeDelivered(); groups++) {
-            if (groups % GROUPS_PER_YIELD == 0) {
+            if (mayYield && groups % GROUPS_PER_YIELD == 0) {
                 Thread.yield();
             }
             deliverOne();

@@ -75,6 +75,13 @@ final class WorkerSet {
         return all.toList();
     }
 
+    /** Has the run timeout count from now, for each task whose start is not known. It allocates nothing. */
+    void startTimeouts(long now) {
+        for (Worker worker = all.first(); worker != null; worker = all.after(worker.inAll)) {
+            worker.timeoutStart(now);
+        }
+    }
+
     /** A worker joins the set when it leaves the status RETIRED, and leaves the set when it returns to it. */
     void setStatus(Worker worker, Status status) {
         if (worker.status == Status.IDLE) {

@@ -110,7 +110,7 @@ class LateWorkerTest extends PoolFixture {
         rigged.onNextWakeUp.set(noCore);
         pool.named("a").execute(NOTHING);
         noCore.awaitEntered(1);
-        pool.reconfigure(settings::accept);
+        pool.reconfigure(settings);
         IntStream.range(1, shortTasks).forEach(i -> pool.named("a").execute(NOTHING));
         return pool;
     }

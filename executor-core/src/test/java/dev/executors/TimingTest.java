@@ -1,5 +1,6 @@
 package dev.executors;
 
+import static dev.executors.Eventually.eventually;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
@@ -12,6 +13,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -248,6 +250,24 @@ class TimingTest extends PoolFixture {
         pool.forKey("k").execute(task("next"));
         pool.resume();
         awaitRan("next");
+    }
+
+    @Test
+    void aBusyKeyHoldsBackNoOtherTasksTimes() {
+        pool.reconfigure(s -> s.coreSize(2).maxSize(2));
+        gate().occupy(pool.forKey("k"), 1);
+        pool.forKey("k").execute(NOTHING);
+        IntStream.range(0, 100).forEach(i -> pool.execute(NOTHING));
+        eventually(() -> assertThat(times.runs).hasSize(100));
+    }
+
+    @Test
+    void periodicTasksThatAreDueTogetherAreAllTimed() {
+        ManagedScheduler scheduler = scheduler(s -> s.coreSize(1));
+        Times scheduled = Times.of(scheduler);
+        IntStream.range(0, 3).forEach(i -> scheduler.scheduleAtFixedRate(NOTHING, 1, 1, TimeUnit.SECONDS));
+        clock.advance(ofSeconds(1));
+        eventually(() -> assertThat(scheduled.runs).hasSize(3));
     }
 
     @Test
