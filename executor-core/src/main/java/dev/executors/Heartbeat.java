@@ -20,10 +20,6 @@ final class Heartbeat extends Padding {
         return state;
     }
 
-    boolean hasBeatenSince(long mark) {
-        return state != mark;
-    }
-
     /** Whether the reading that went with this mark can be trusted to be recent. */
     boolean vouchesFor(long mark) {
         return (mark & 1) != 0 && state == mark;

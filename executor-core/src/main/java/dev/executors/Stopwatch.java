@@ -2,9 +2,9 @@ package dev.executors;
 
 /**
  * Times one worker's tasks with few readings of the clock, since a reading costs half as much as all else that a short task
- * does. The reading that ends one task begins the next. Very short tasks of one name form a group that shares a reading. A
- * {@link Heartbeat} that is on time ends the group, so a slow task is the last in it. If no beat is due, only tasks that the {@link Sampler} left
- * out form groups, and the reading still shows whether one of them was slow.
+ * does. The reading that ends one task begins the next. While a {@link Heartbeat} is due, very short tasks of one name form a
+ * group that shares a reading. A beat that is on time ends the group, so a slow task is the last in it. If the beat is late, the
+ * reading still shows that one of them was slow.
  *
  * <p>Only the worker's own thread uses it, and before that the submitter that gives the worker its first task.
  */
@@ -128,6 +128,7 @@ final class Stopwatch {
         }
         if (name != next) { // A needless write of a reference costs a memory fence.
             name = next;
+            maxSize = 1; // Tasks of another name say nothing about how long these take.
         }
         stamp = nextStamp;
         waitTold = timed && ended == 0 && times.started(waited());
@@ -139,8 +140,7 @@ final class Stopwatch {
     }
 
     void end(boolean failed) {
-        boolean mayShare = Sampler.isTimed(stamp) ? !waitTold && awaitsBeat() : !heartbeat.hasBeatenSince(mark);
-        if (++ended >= maxSize || failed || !mayShare) {
+        if (++ended >= maxSize || failed || waitTold || !awaitsBeat()) {
             read(failed);
         }
     }

@@ -118,6 +118,15 @@ class SharedReadingsTest {
     }
 
     @Test
+    void slowTasksOfAnotherNameStayApartEvenIfTheBeatIsLate() {
+        runShort("a", 2);
+        for (int i = 0; i < 8; i++) {
+            run("b", SLOW, false);
+        }
+        assertThat(runs.subList(2, runs.size())).hasSize(8).containsOnly(new Run("b", SLOW, false));
+    }
+
+    @Test
     void aGroupHasOnlyTasksThatArrivedTogether() {
         runShort("a", 2);
         stamp = Sampler.withTime(stamp, Sampler.time(stamp) + 1_000);

@@ -115,21 +115,21 @@ class TimingTest extends PoolFixture {
         assertThat(times.runs.size()).isBetween(20_000, 21_000);
     }
 
-    /** They are submitted at the high rate, so only the worker can notice. The first few may share a reading. */
-    @Test
-    void slowTasksStraightAfterAHighRateAreTimed() {
+    /** They are submitted at the high rate, so only the worker can notice. */
+    @ParameterizedTest
+    @ValueSource(strings = {"quick", "slow"})
+    void slowTasksStraightAfterAHighRateHaveTheirOwnTimes(String name) {
         rush();
         Gate gate = gate().occupy(pool, 1);
-        IntStream.range(0, 100).forEach(i -> pool.execute(NOTHING));
-        IntStream.range(0, 200).forEach(i -> pool.execute(() -> clock.advance(ofMillis(5))));
+        IntStream.range(0, 100).forEach(i -> pool.named("quick").execute(NOTHING));
+        IntStream.range(0, 200).forEach(i -> pool.named(name).execute(() -> clock.advance(ofMillis(5))));
         gate.open();
         awaitAsleep(pool);
-        assertThat(times.runs).filteredOn(ofMillis(5)::equals).hasSizeBetween(192, 200);
+        assertThat(times.runs).filteredOn(ofMillis(5)::equals).hasSize(200);
         assertThat(times.runs).filteredOn(Duration::isZero).hasSizeLessThan(30);
         assertThat(times.runs.stream().reduce(Duration::plus)).contains(ofSeconds(1));
     }
 
-    /** 301 tasks apart, so that the slow ones fall on every place in a group that shares a reading. */
     @ParameterizedTest
     @ValueSource(strings = {"quick", "rare"})
     void aRareSlowTaskIsNeverMissedAndKeepsItsName(String name) {
@@ -214,15 +214,7 @@ class TimingTest extends PoolFixture {
 
     @Test
     void aTimerThatBlocksHoldsUpOnlyItsOwnWorker() throws Exception {
-        Gate inTimer = gate();
-        pool.addTimer(new Times() {
-            @Override
-            public void ran(String task, long nanos, boolean failed) {
-                if (task.equals("first")) {
-                    inTimer.run();
-                }
-            }
-        });
+        Gate inTimer = blockTimerOn("first");
         pool.pause();
         pool.named("first").execute(NOTHING);
         pool.execute(NOTHING);
@@ -235,21 +227,26 @@ class TimingTest extends PoolFixture {
 
     @Test
     void aWorkerHandsOnItsKeyBeforeItTurnsToTheBacklog() {
-        Gate inTimer = gate();
-        pool.addTimer(new Times() {
-            @Override
-            public void ran(String task, long nanos, boolean failed) {
-                if (task.equals("first")) {
-                    inTimer.run();
-                }
-            }
-        });
+        blockTimerOn("first");
         pool.pause();
         pool.named("first").execute(NOTHING);
         pool.forKey("k").submit(this::throwFailure);
         pool.forKey("k").execute(task("next"));
         pool.resume();
         awaitRan("next");
+    }
+
+    private Gate blockTimerOn(String name) {
+        Gate inTimer = gate();
+        pool.addTimer(new Times() {
+            @Override
+            public void ran(String task, long nanos, boolean failed) {
+                if (task.equals(name)) {
+                    inTimer.run();
+                }
+            }
+        });
+        return inTimer;
     }
 
     @Test
