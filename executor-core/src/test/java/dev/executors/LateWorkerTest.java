@@ -10,7 +10,6 @@ import java.time.Duration;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -33,7 +32,7 @@ class LateWorkerTest extends PoolFixture {
         first.open();
         last.awaitEntered(1);
         noCore.open();
-        until(() -> LockSupport.getBlocker(noCore.threads().get(0)) instanceof FakeTicker);
+        until(() -> isAsleep(noCore.threads().get(0)));
 
         clock.advance(ofSeconds(9));
         until(() -> clock.isAwaitedUntil(ofSeconds(5))); // That is 1 s ahead on the pool's clock.
@@ -67,7 +66,7 @@ class LateWorkerTest extends PoolFixture {
         ManagedPool pool = coldPool(() -> {
             noCore.awaitEntered(1);
             noCore.open();
-            until(() -> LockSupport.getBlocker(noCore.threads().get(0)) instanceof FakeTicker);
+            until(() -> isAsleep(noCore.threads().get(0)));
         });
         pool.execute(task("ran"));
         awaitRan("ran");
@@ -105,8 +104,7 @@ class LateWorkerTest extends PoolFixture {
         ManagedPool pool = pool(s -> s.coreSize(2).prestart(true), builder -> builder.ticker(rigged));
         awaitAsleep(pool);
         first.occupy(pool, 1);
-        until(() -> pool.activity().idleThreads().stream()
-                .allMatch(thread -> LockSupport.getBlocker(thread) instanceof FakeTicker));
+        awaitIdleWorkersAsleep(pool);
         rigged.onNextWakeUp.set(noCore);
         pool.named("a").execute(NOTHING);
         noCore.awaitEntered(1);

@@ -100,8 +100,15 @@ abstract class PoolFixture {
     /** Waits until every worker sleeps, so that its idle time has begun. */
     static void awaitAsleep(ManagedExecutor pool) {
         atRest(pool);
-        until(() -> pool.activity().idleThreads().stream()
-                .allMatch(thread -> LockSupport.getBlocker(thread) instanceof FakeTicker));
+        awaitIdleWorkersAsleep(pool);
+    }
+
+    static void awaitIdleWorkersAsleep(ManagedExecutor pool) {
+        until(() -> pool.activity().idleThreads().stream().allMatch(PoolFixture::isAsleep));
+    }
+
+    static boolean isAsleep(Thread worker) {
+        return LockSupport.getBlocker(worker) instanceof FakeTicker;
     }
 
     static void awaitPoolSize(ManagedExecutor pool, int threads) {
