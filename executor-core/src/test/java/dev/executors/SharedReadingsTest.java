@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** When timed tasks share a reading of the clock. The test plays the workers, so it decides when each beat comes. */
+/** When tasks share a reading of the clock. The test plays the workers, so it decides when each beat comes. */
 class SharedReadingsTest {
     private static final Duration SHORT = ofNanos(100);
     private static final Duration SLOW = ofMillis(3);
@@ -115,6 +115,16 @@ class SharedReadingsTest {
                 .map(Run::time)
                 .filteredOn(time -> time.compareTo(SLOW) >= 0)
                 .hasSize(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 6, 7})
+    void aLateBeatMissesNoSlowTaskAmongThoseLeftOutOfTheSample(int before) {
+        stamp &= ~1L;
+        runShort("a", before);
+        run("a", SLOW, false);
+        runShort("a", 20);
+        assertThat(runs).containsExactly(new Run("a", SLOW.plus(SHORT.multipliedBy(7)), false));
     }
 
     @Test
