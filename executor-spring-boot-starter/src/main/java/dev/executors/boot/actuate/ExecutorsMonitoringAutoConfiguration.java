@@ -2,6 +2,7 @@ package dev.executors.boot.actuate;
 
 import dev.executors.boot.PoolAdvisors;
 import dev.executors.boot.autoconfigure.ExecutorsAutoConfiguration;
+import dev.executors.boot.internal.config.ConditionalOnSwitch;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
@@ -15,6 +16,7 @@ import org.springframework.context.annotation.Lazy;
  * console and the health indicator.
  */
 @AutoConfiguration(after = ExecutorsAutoConfiguration.class)
+@ConditionalOnSwitch
 @ConditionalOnBean(DefaultPoolRegistry.class)
 @Import({EndpointConfiguration.class, ConsoleConfiguration.class, HealthConfiguration.class})
 public final class ExecutorsMonitoringAutoConfiguration {

@@ -1,6 +1,8 @@
 package dev.executors.boot.adapters;
 
 import dev.executors.boot.autoconfigure.ExecutorsAutoConfiguration;
+import dev.executors.boot.internal.config.ConditionalOnSwitch;
+import dev.executors.boot.internal.config.Switch;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
@@ -10,6 +12,7 @@ import org.springframework.context.annotation.ImportRuntimeHints;
 
 /** Adds the application's executor beans, its {@code PoolAdapter} beans and its web server's pool to the registry. */
 @AutoConfiguration(after = ExecutorsAutoConfiguration.class)
+@ConditionalOnSwitch(Switch.ADOPTION)
 @ConditionalOnBean(DefaultPoolRegistry.class)
 @ImportRuntimeHints({WebServerPools.Hints.class, Fields.Hints.class})
 public final class ExistingPoolsAutoConfiguration {

@@ -2,6 +2,7 @@ package dev.executors.boot.autoconfigure;
 
 import dev.executors.boot.internal.beans.DeclaredPools;
 import dev.executors.boot.internal.beans.PoolBeanRegistrar;
+import dev.executors.boot.internal.config.ConditionalOnSwitch;
 import dev.executors.boot.internal.config.ConfigurationReloader;
 import dev.executors.boot.internal.config.ExecutorsConfiguration;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
@@ -18,6 +19,7 @@ import org.springframework.core.task.TaskDecorator;
 
 /** Makes a bean of each entry under {@code executors.pools} and {@code executors.schedulers}, and of their registry. */
 @AutoConfiguration
+@ConditionalOnSwitch
 @Import(SpringTasksConfiguration.class)
 public final class ExecutorsAutoConfiguration {
 

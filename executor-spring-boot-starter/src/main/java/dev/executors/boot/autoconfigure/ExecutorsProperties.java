@@ -11,6 +11,8 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * Describes the keys under {@code executors} to the configuration processor, which writes the metadata for IDEs. It is
  * not a bean: binding it as a whole would stop at the first fault, so the starter binds one key at a time.
  *
+ * @param enabled Whether the starter does anything. If not, the declared pools do not exist.
+ * @param adoption The search for existing pools.
  * @param defaults Settings that every pool and scheduler inherits.
  * @param pools Thread pools by name. Each becomes a bean of that name.
  * @param schedulers Schedulers by name. Each becomes a bean of that name.
@@ -22,6 +24,8 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  */
 @ConfigurationProperties("executors")
 record ExecutorsProperties(
+        @DefaultValue("true") boolean enabled,
+        Adoption adoption,
         @NestedConfigurationProperty PoolProperties defaults,
         Map<String, PoolProperties> pools,
         Map<String, PoolProperties> schedulers,
@@ -30,6 +34,13 @@ record ExecutorsProperties(
         @Nullable String primaryScheduler,
         boolean sameThread,
         Watch watch) {
+
+    /**
+     * The keys under {@code executors.adoption}.
+     *
+     * @param enabled Whether to look for existing pools, such as executor beans, the web server's and message listeners.
+     */
+    record Adoption(@DefaultValue("true") boolean enabled) {}
 
     /**
      * The keys under {@code executors.watch}.

@@ -2,6 +2,7 @@ package dev.executors.boot.metrics;
 
 import dev.executors.ManagedExecutor;
 import dev.executors.boot.autoconfigure.ExecutorsAutoConfiguration;
+import dev.executors.boot.internal.config.ConditionalOnSwitch;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.config.MeterFilter;
@@ -13,6 +14,7 @@ import org.springframework.context.annotation.Bean;
 
 /** Offers the pools' meters to Actuator, which binds them to the application's meter registries. */
 @AutoConfiguration(after = ExecutorsAutoConfiguration.class)
+@ConditionalOnSwitch
 @ConditionalOnClass(MeterRegistry.class)
 @ConditionalOnBean(DefaultPoolRegistry.class)
 public final class ExecutorMetricsAutoConfiguration {

@@ -1,6 +1,8 @@
 package dev.executors.boot.adapters.listeners;
 
 import dev.executors.boot.autoconfigure.ExecutorsAutoConfiguration;
+import dev.executors.boot.internal.config.ConditionalOnSwitch;
+import dev.executors.boot.internal.config.Switch;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
@@ -10,6 +12,7 @@ import org.springframework.context.annotation.ImportRuntimeHints;
 
 /** Adds the application's Kafka, RabbitMQ and JMS listener containers to the registry. */
 @AutoConfiguration(after = ExecutorsAutoConfiguration.class)
+@ConditionalOnSwitch(Switch.ADOPTION)
 @ConditionalOnBean(DefaultPoolRegistry.class)
 @ImportRuntimeHints(Internals.Hints.class)
 public final class ListenerPoolsAutoConfiguration {

@@ -41,6 +41,7 @@ public final class ConfigurationLoader {
             Predicate<PoolDeclaration> nameIsTaken) {
         this.environment = environment;
         this.beans = beans;
+        Switch.STARTER.requireOn(environment);
         // Faults are ignored here, since load() finds them again.
         ConfigBinder binder = new ConfigBinder(environmentSources(), new Problems(ValueDisplay.AS_WRITTEN));
         ConfigEntry location = binder.find(Keys.PREFIX, Keys.OPTIONS).get(Keys.WATCH_FILE);
@@ -116,7 +117,19 @@ public final class ConfigurationLoader {
                                 : ""));
     }
 
-    private static Optional<?> parseOption(String key, ConfigEntry entry, ConfigBinder binder, Problems problems) {
+    private Optional<?> parseOption(String key, ConfigEntry entry, ConfigBinder binder, Problems problems) {
+        for (Switch each : Switch.values()) {
+            if (key.equals(each.option)) {
+                Optional<Boolean> on = binder.parse(entry, Boolean.class);
+                if (on.isPresent() && on.get() == each.isOff(environment)) {
+                    problems.badValue(
+                            entry,
+                            "has no effect in this place or spelling",
+                            "Set " + each.key() + " in the application's own configuration, not in the watched file.");
+                }
+                return on;
+            }
+        }
         if (key.equals(Keys.SAME_THREAD)) {
             return binder.parse(entry, Boolean.class);
         }

@@ -97,7 +97,9 @@ final class KeyCheck {
                 .anyMatch(setting -> Spelling.uniform(rest).endsWith(Spelling.uniform(setting)));
         boolean looksLikeOurs = inGroup
                 ? onlyIndented || endsInSetting || entry.text().isEmpty()
-                : Spelling.match(rest, Keys.OPTIONS).isPresent();
+                : Spelling.match(rest, Keys.OPTIONS)
+                        .filter(option -> onlyIndented || !option.equals(Keys.ENABLED))
+                        .isPresent();
         if (!looksLikeOurs || servesPlaceholder(entry, entries)) {
             return;
         }

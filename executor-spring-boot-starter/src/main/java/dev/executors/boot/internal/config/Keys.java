@@ -16,13 +16,15 @@ final class Keys {
     static final String ADOPTED = "adopted";
     static final List<String> GROUPS = List.of(DEFAULTS, POOLS, SCHEDULERS, ADOPTED);
 
+    static final String ENABLED = "enabled";
+    static final String ADOPTION_ENABLED = "adoption.enabled";
     static final String PRIMARY_POOL = "primary-pool";
     static final String PRIMARY_SCHEDULER = "primary-scheduler";
     static final String SAME_THREAD = "same-thread";
     static final String WATCH_FILE = "watch.file";
     static final String WATCH_INTERVAL = "watch.interval";
-    static final List<String> OPTIONS =
-            List.of(PRIMARY_POOL, PRIMARY_SCHEDULER, SAME_THREAD, WATCH_FILE, WATCH_INTERVAL);
+    static final List<String> OPTIONS = List.of(
+            ENABLED, ADOPTION_ENABLED, PRIMARY_POOL, PRIMARY_SCHEDULER, SAME_THREAD, WATCH_FILE, WATCH_INTERVAL);
 
     static final String SIZE_LIMIT = "size-limit";
 
