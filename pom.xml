@@ -33,6 +33,14 @@
     <guava.version>33.8.0-jre</guava.version>
     <jspecify.version>1.0.1</jspecify.version>
     <errorprone.options>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/.*</errorprone.options>
+    <!-- Most tests wait more than they compute, so several JVMs run them side by side. -->
+    <forkCount>4</forkCount>
+    <!-- Spring's tests run most code only a few times. The core's keep the optimizing compiler, which shows more races. -->
+    <quick.jvm>-XX:TieredStopAtLevel=1</quick.jvm>
+    <!-- Run by .ci/run, or by name with -Dit.test. -->
+    <its.staged>**/RealIncidentsIT.java,**/HarmlessAdviceIT.java</its.staged>
+    <its.slow>**/ConsoleIT.java,**/IncidentsIT.java,**/AotIT.java,**/PrometheusIT.java</its.slow>
+    <its.excluded>${its.staged},${its.slow}</its.excluded>
   </properties>
 
   <build>
@@ -61,6 +69,9 @@
           <version>3.5.6</version>
           <configuration>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
+            <excludes>
+              <exclude>**/*$*,${its.excluded}</exclude>
+            </excludes>
             <systemPropertyVariables>
               <opentelemetry.agent>${project.build.directory}/opentelemetry-javaagent.jar</opentelemetry.agent>
             </systemPropertyVariables>
@@ -173,6 +184,13 @@
       <modules>
         <module>starter-on-boot3</module>
       </modules>
+    </profile>
+    <!-- Adds the slow tests, but not the staged incidents, which need the machine to themselves. -->
+    <profile>
+      <id>slow</id>
+      <properties>
+        <its.excluded>${its.staged}</its.excluded>
+      </properties>
     </profile>
     <!-- The formatter, Error Prone and NullAway. -Dquick leaves them out. -->
     <profile>

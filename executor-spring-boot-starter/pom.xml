@@ -14,6 +14,7 @@
   <description>Thread pools from application.yml, resized through Actuator and measured by Micrometer.</description>
 
   <properties>
+    <argLine>${quick.jvm}</argLine>
     <generated.properties>${project.build.directory}/generated-sources/properties</generated.properties>
     <spring-cloud.version>2026.0.0</spring-cloud.version>
   </properties>

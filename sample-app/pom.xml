@@ -14,6 +14,7 @@
   <description>A small shop whose orders wait for a slow supplier.</description>
 
   <properties>
+    <argLine>${quick.jvm}</argLine>
     <maven.install.skip>true</maven.install.skip>
   </properties>
 

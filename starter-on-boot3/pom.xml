@@ -14,6 +14,7 @@
   <description>Runs the starter's tests on Spring Boot 3, against the jar that was compiled for Spring Boot 4.</description>
 
   <properties>
+    <argLine>${quick.jvm}</argLine>
     <spring-cloud3.version>2025.0.0</spring-cloud3.version>
     <starter.directory>${project.basedir}/../executor-spring-boot-starter</starter.directory>
     <copied.tests>${project.build.directory}/starter-tests</copied.tests>
@@ -200,11 +201,6 @@
             <id>default</id>
             <configuration>
               <excludedGroups>spring-cloud</excludedGroups>
-              <!-- They take eight minutes, and test the core's rules, which do not depend on Boot. -->
-              <excludes>
-                <exclude>**/RealIncidentsIT.java</exclude>
-                <exclude>**/HarmlessAdviceIT.java</exclude>
-              </excludes>
               <classpathDependencyExcludes>org.springframework.cloud:*</classpathDependencyExcludes>
             </configuration>
           </execution>

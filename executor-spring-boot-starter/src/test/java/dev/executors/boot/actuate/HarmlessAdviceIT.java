@@ -21,11 +21,14 @@ import java.util.Random;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /**
  * Incidents on a real PostgreSQL and a real HTTP server in which the wrong advice is tempting. Each counts successful
  * tasks itself, before and after it adds threads, and holds the diagnosis, the advice and the trial to that count.
  */
+@Execution(ExecutionMode.CONCURRENT)
 class HarmlessAdviceIT {
     private static final int SURGE = 450;
     private static final int WINDOW_SECONDS = 3;

@@ -11,8 +11,11 @@ import example.shop.StockRepository;
 import example.shop.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** Incidents on a real PostgreSQL and a real HTTP server. Each checks the diagnosis against what more threads do. */
+@Execution(ExecutionMode.CONCURRENT)
 class RealIncidentsIT {
     private static final int CONNECTIONS = 40;
 

@@ -82,11 +82,14 @@ final class Stage implements BeforeEachCallback, AfterEachCallback {
 
     @Override
     public void beforeEach(ExtensionContext context) {
-        app = new RunningApp(
-                Shop.class,
-                RunningApp.WRITABLE,
-                "executors.pools.orders.core-size=8",
-                "executors.pools.orders.queue-capacity=200");
+        // Incidents run side by side, but a start sets up logging and Tomcat for the whole JVM.
+        synchronized (Stage.class) {
+            app = new RunningApp(
+                    Shop.class,
+                    RunningApp.WRITABLE,
+                    "executors.pools.orders.core-size=8",
+                    "executors.pools.orders.queue-capacity=200");
+        }
     }
 
     /** Skips the test if no PostgreSQL was given. */
