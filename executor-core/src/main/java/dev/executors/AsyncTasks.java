@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The tasks that {@link CompletableFuture} gives to an executor. The JDK offers no way from such a task to its future,
  * but the task is serializable, and its future is the first that a stream is shown. That costs more than a whole task
- * otherwise does, so it is done only for a task that will not run, or that has a run timeout.
+ * otherwise does, so {@link TaskRunner} leaves it out for very short or very many tasks, unless they have a run timeout.
  */
 final class AsyncTasks {
     private AsyncTasks() {}

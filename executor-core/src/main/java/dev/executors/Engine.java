@@ -197,7 +197,7 @@ final class Engine implements JobOwner {
         head = lock.head;
         tail = lock.tail;
         listeners = new Listeners(pool, builder.listeners, log, names, lock::isPartlyHeld);
-        runner = new TaskRunner(listeners, log, ticker, names);
+        runner = new TaskRunner(listeners, log, ticker, names, () -> this.settings.runTimeout != 0);
         rejections = new Rejections(pool, builder.rejectionHandler, listeners, runner, ownThreads);
         queue = new TaskQueue(head, tail, new Sampler(ticker, heartbeat), blocked::keyMayBeFree);
         times = new TaskTimes(listeners, names, queue::looksReady);
@@ -839,7 +839,7 @@ final class Engine implements JobOwner {
                     && (settings.queueTimeout == 0
                             || worker.watch.isBefore(Ticker.plus(queue.nextArrival(), settings.queueTimeout)))
                     && queue.pollInto(worker, settings.runTimeout != 0 && !leaveStartToBeat(worker))) {
-                counters.countCompleted(worker.watch.name, false);
+                counters.countCompleted(worker, false);
                 return true;
             }
             return false;
@@ -973,7 +973,7 @@ final class Engine implements JobOwner {
         runningTasks--;
         // A switch would load a class, and a task that has just failed may have left no memory for that.
         if (outcome == Outcome.SUCCEEDED || outcome == Outcome.FAILED) {
-            counters.countCompleted(worker.watch.name, outcome == Outcome.FAILED);
+            counters.countCompleted(worker, outcome == Outcome.FAILED);
         } else {
             counters.countDropped(outcome == Outcome.EXPIRED ? DropReason.EXPIRED : DropReason.CANCELLED, 1);
         }
@@ -1221,27 +1221,33 @@ final class Engine implements JobOwner {
         }
         worker.timeout = timeout;
         Job job = Entries.job(entry);
-        boolean interruptNow = job == null || job.noteTimeout(timeout);
-        if (interruptNow) {
+        if (job != null) {
+            job.noteTimeout(timeout);
+        }
+        Future<?> awaited = worker.awaited;
+        if (awaited == null) {
             worker.interruptTask(lock);
+        } else {
+            // The future must end first, or it would report what the interrupt made the task do. Ending it runs its
+            // dependent
+            // stages, which may block. The second call then finds it done, and interrupts.
+            Runnable endAndInterrupt = () -> {
+                runner.endTimedOut(worker, entry, awaited, timeout);
+                interruptIfStillRunning(worker, timeout);
+            };
+            addCallback(endAndInterrupt);
+            addCallback(endAndInterrupt);
         }
-        boolean endsFuture = job == null || !job.outlivesFailure();
-        addCallback(() -> {
-            log.timedOut(entry, limits);
-            if (endsFuture) {
-                Entries.failOrCancel(entry, timeout);
-            }
-        });
-        if (!interruptNow) {
-            // A callback of its own, so that a dependent stage that blocks does not hold it up for long.
-            addCallback(() -> interruptIfStillRunning(worker, timeout));
+        if (job == null || !job.outlivesFailure()) {
+            addCallback(() -> Entries.failOrCancel(entry, timeout));
         }
+        addCallback(() -> log.timedOut(entry, limits));
     }
 
     private void interruptIfStillRunning(Worker worker, TimeoutException timeout) {
         lock.lock();
         try {
-            if (worker.timeout == timeout) {
+            if (worker.timeout == timeout && !worker.isInterruptedByPool()) {
                 worker.interruptTask(lock);
             }
         } finally {

@@ -2,7 +2,6 @@ package dev.executors;
 
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
-import java.util.concurrent.TimeoutException;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -11,12 +10,12 @@ final class ForeignJob extends Job {
     /** The future that a completion service has just had the pool make, and is about to submit inside its own task. */
     private static final ThreadLocal<@Nullable Future<?>> ANNOUNCED = new ThreadLocal<>();
 
-    /** The future that the caller holds, if it is known. */
+    /** The future that a completion service has handed out for this task, if it is known. */
     final @Nullable Future<?> future;
 
-    ForeignJob(Runnable task, TaskKind kind, boolean hasRunTimeout) {
+    ForeignJob(Runnable task, TaskKind awaited) {
         super(task);
-        future = kind.isStage() && !hasRunTimeout ? null : callersFuture(task, hasRunTimeout);
+        future = awaited == TaskKind.COMPLETION_SERVICE ? takeAnnounced() : null;
     }
 
     static <F extends Future<?>> F announce(F future) {
@@ -24,26 +23,15 @@ final class ForeignJob extends Job {
         return future;
     }
 
-    private static @Nullable Future<?> callersFuture(Runnable task, boolean hasRunTimeout) {
-        Object outermost = Waiters.find(task, TaskKind::isFuture);
-        if (outermost == null) {
-            return null;
-        }
-        TaskKind kind = TaskKind.of(outermost);
-        if (kind.isStage()) {
-            // The task lets go of its future when it starts, and so before its time can be up.
-            return hasRunTimeout ? AsyncTasks.futureOf(outermost) : null;
-        } else if (kind == TaskKind.COMPLETION_SERVICE) {
-            Future<?> announced = ANNOUNCED.get();
-            ANNOUNCED.remove();
-            return announced;
-        }
-        return kind == TaskKind.FUTURE ? (Future<?>) outermost : null;
+    private static @Nullable Future<?> takeAnnounced() {
+        Future<?> announced = ANNOUNCED.get();
+        ANNOUNCED.remove();
+        return announced;
     }
 
     /** Whether the first task of a chain of futures, once this job is prepared, could as well wait as a bare entry. */
     boolean addsNothing() {
-        return future == null && node == null && nameId == 0 && body() == submitted;
+        return node == null && nameId == 0 && body() == submitted;
     }
 
     /** A decorator sees a future as it was given. Any other task is watched, since nothing else shows whether it ran. */
@@ -69,12 +57,6 @@ final class ForeignJob extends Job {
     /** A subclass may stay unfinished after it has run, in order to run again. */
     private boolean isUnfinishedFutureTask() {
         return submitted.getClass() == FutureTask.class && !((Future<?>) submitted).isDone();
-    }
-
-    /** The caller's future must fail first, or it would report what the interrupt made the task do. */
-    @Override
-    boolean noteTimeout(TimeoutException timeout) {
-        return future == null;
     }
 
     @Override

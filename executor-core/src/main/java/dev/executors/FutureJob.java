@@ -69,9 +69,8 @@ class FutureJob<T extends @Nullable Object> extends Job {
 
     /** The future then reports the timeout, whatever the interrupt makes the task do. */
     @Override
-    final boolean noteTimeout(TimeoutException timeout) {
+    final void noteTimeout(TimeoutException timeout) {
         this.timeout = timeout;
-        return true;
     }
 
     /** Whether the worker that takes this job may claim its future. A decorator might run it on another thread. */

@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 class Job {
     private static final int MUST_RUN = 1;
     private static final int IS_FUTURE = 2;
+    private static final int IS_AWAITED = 4;
+    private static final int HAS_STAGE = 8;
 
     final Object submitted;
 
@@ -19,7 +21,7 @@ class Job {
     /** The id of its name, or 0 if it is named after its class. Set before the job is submitted. */
     byte nameId;
 
-    /** Set before the job is submitted. As two fields, these would make each job with a future eight bytes longer. */
+    /** Set before the job is submitted. As fields, these would make each job with a future eight bytes longer. */
     private byte traits;
 
     /**
@@ -47,8 +49,23 @@ class Job {
         return Objects.requireNonNull(decorator.apply(task), "The task decorator returned null.");
     }
 
-    final void setTraits(boolean mustRun, boolean submittedFuture) {
-        traits = (byte) ((mustRun ? MUST_RUN : 0) | (submittedFuture ? IS_FUTURE : 0));
+    /** Takes the kind of the submitted task, and that of its {@linkplain Waiters#awaitedKind awaited layer}. */
+    final void setTraits(TaskKind own, TaskKind awaited) {
+        boolean mustRun = own.isStage() ? own.mustRun() : Waiters.mustRun(submitted);
+        traits = (byte) ((mustRun ? MUST_RUN : 0)
+                | (own == TaskKind.FUTURE ? IS_FUTURE : 0)
+                | (awaited != TaskKind.SELF_RESCHEDULING ? IS_AWAITED : 0)
+                | (awaited.isStage() ? HAS_STAGE : 0));
+    }
+
+    /** Whether the task gives its outcome to a future or a callback that the pool did not make. */
+    final boolean isAwaited() {
+        return (traits & IS_AWAITED) != 0;
+    }
+
+    /** Whether that is a {@code CompletableFuture}. */
+    final boolean hasStage() {
+        return (traits & HAS_STAGE) != 0;
     }
 
     /** Whether it is never discarded, evicted or expired. */
@@ -92,14 +109,8 @@ class Job {
         return false;
     }
 
-    /**
-     * The run timeout has passed. Called under the pool's lock.
-     *
-     * @return whether the task may be interrupted before its future has been completed
-     */
-    boolean noteTimeout(TimeoutException timeout) {
-        return true;
-    }
+    /** The run timeout has passed. Called under the pool's lock. */
+    void noteTimeout(TimeoutException timeout) {}
 
     /** Cancels only the task's own future. Whoever withdrew it may still want to run what it wraps. */
     void cancelWithdrawn() {

@@ -163,17 +163,21 @@ final class Listeners {
 
     /** Tells whoever waits for a task that it will not run. */
     void abandon(Object entry, @Nullable Throwable cause) {
-        if (entry instanceof Job job && job.isOutOfReach()) {
-            log.callerLeftWaiting(job);
-        }
+        boolean outOfReach = entry instanceof Job job && job.isOutOfReach();
         guard(() -> Entries.failOrCancel(entry, cause));
+        if (Entries.mustRun(entry) && !Entries.isPeriodic(entry)) {
+            guard(() -> Waiters.cancelHeld(Entries.submitted(entry)));
+        }
         tellSubclass(entry, cause, false);
+        if (outOfReach) {
+            log.callerLeftWaiting(entry);
+        }
     }
 
     /** Nobody waits for a bare entry, or for the end of a periodic one. */
     void tellSubclass(Object entry, @Nullable Throwable cause, boolean rejected) {
         if (entry instanceof Job job && !job.isPeriodic()) {
-            guard(() -> Wrappers.forEach(job.submitted, task -> pool.abandoned(task, cause, rejected)));
+            guard(() -> Waiters.forEach(job.submitted, (task, kind) -> pool.abandoned(task, cause, rejected)));
         }
     }
 

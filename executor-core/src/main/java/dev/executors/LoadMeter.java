@@ -18,6 +18,7 @@ final class LoadMeter implements TaskTimer {
     static final Duration STALLED_AFTER = Duration.ofSeconds(30);
 
     private static final long SHORT_NANOS = 1_000_000;
+    private static final Set<Figure> FAILURES = Set.of(Figure.FAILED_TASK_COUNT);
 
     /**
      * One reading.
@@ -205,6 +206,7 @@ final class LoadMeter implements TaskTimer {
             waitSum = 0;
         }
         LoadSums tasks = byName(ended, status.tasks());
+        boolean sawAllOutcomes = status.tasks().unseen == last.tasks().unseen;
         last = status;
         lastAt = now;
         targetWait = Ticker.nanos(status.settings().all.targetWait());
@@ -240,7 +242,7 @@ final class LoadMeter implements TaskTimer {
                 condition,
                 isTroubled(status),
                 !status.isPaused() && !arrivedUnseen,
-                lastMissing);
+                sawAllOutcomes ? lastMissing : Interval.union(FAILURES, lastMissing));
         long gapEnd = interval.end() - Math.round(seconds * 1000);
         PoolCondition resting = wasPaused ? PoolCondition.PAUSED : PoolCondition.OK;
         int threads = Math.min(before.poolSize(), stats.poolSize());

@@ -55,7 +55,8 @@ public final class PoolRecorder {
      * @param completed tasks that ended, failures included
      * @param meanWait null if no task was seen to start
      * @param meanRun null if no task was seen to end
-     * @param missing the figures that the pool did not keep, whose components mean nothing
+     * @param missing the figures that the pool did not keep, whose components mean nothing. One of our own pools lacks
+     *     the count of failures in a span in which a task may have failed unseen.
      */
     public record Point(
             Instant end,

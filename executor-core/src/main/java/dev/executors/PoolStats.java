@@ -21,7 +21,8 @@ import java.util.function.ToLongFunction;
  * @param oldestWait how long the oldest waiting task has waited or, in a scheduler, has been due
  * @param taskCount tasks accepted
  * @param completedTaskCount tasks that ran, failures included
- * @param failedTaskCount tasks that threw, or ran past the run timeout
+ * @param failedTaskCount tasks that threw, whose future had failed when they ended, or that ran past the run timeout.
+ *     {@link PoolRecorder.Point#has} says whether any may have failed unseen.
  * @param rejected tasks never accepted, for every reason
  * @param dropped tasks accepted that never ran, for every reason
  * @param missing the figures that a pool of another kind does not keep, whose components mean nothing

@@ -15,6 +15,9 @@ final class RunningTasks {
     /** The age of the youngest running task, or -1 if none runs. */
     final long youngest;
 
+    /** How many of the completed tasks may have failed unseen. */
+    final long unseen;
+
     /** For a pool whose tasks have one name. */
     RunningTasks(TaskNames.Name name, long completed, long failed, double ageSum, long oldest, long youngest) {
         this.names = List.of(name);
@@ -27,6 +30,7 @@ final class RunningTasks {
         this.ageSum[name.id] = ageSum;
         this.oldest[name.id] = oldest;
         this.youngest = youngest;
+        this.unseen = 0;
     }
 
     /** Needs the pool's lock. */
@@ -39,6 +43,7 @@ final class RunningTasks {
                 .mapToInt(worker -> taskNames.of(requireNonNull(worker.entry)).id)
                 .toArray();
         names = taskNames.all();
+        unseen = counters.unseen();
         completed = new long[names.size() + 1];
         failed = new long[completed.length];
         ageSum = new double[completed.length];

@@ -58,13 +58,14 @@ final class Submitter implements TaskSubmitter {
     @Override
     public void execute(Runnable task) {
         TaskKind kind = TaskKind.of(Objects.requireNonNull(task, "task"));
-        if (kind.isAwaited() || (kind == TaskKind.WRAPPER && Waiters.exist(task))) {
-            ForeignJob job = new ForeignJob(task, kind, engine.settings().runTimeout != 0);
-            prepare(job, kind);
+        TaskKind awaited = Waiters.awaitedKind(task, kind);
+        if (awaited.isAwaited()) {
+            ForeignJob job = new ForeignJob(task, awaited);
+            prepare(job, kind, awaited);
             engine.submit(kind == TaskKind.FIRST_STAGE && job.addsNothing() ? task : job, Ticker.NEVER);
         } else if (nameId != 0 || key != null || priority != 0) {
             Job job = new Job(task);
-            prepare(job, kind);
+            prepare(job, kind, awaited);
             engine.submit(job, Ticker.NEVER);
         } else {
             Runnable body = decorator == null ? task : Job.decorated(task, decorator);
@@ -108,13 +109,14 @@ final class Submitter implements TaskSubmitter {
 
     /** Under a policy that blocks, waits no longer than the given nanoseconds. */
     void send(Job job, long maxWait) {
-        prepare(job, TaskKind.of(job.submitted));
+        TaskKind kind = TaskKind.of(job.submitted);
+        prepare(job, kind, Waiters.awaitedKind(job.submitted, kind));
         engine.submit(job, maxWait);
     }
 
-    private void prepare(Job job, TaskKind kind) {
-        if (kind != TaskKind.PLAIN) {
-            job.setTraits(kind.isStage() ? kind.mustRun() : Waiters.mustRun(job.submitted), kind == TaskKind.FUTURE);
+    private void prepare(Job job, TaskKind kind, TaskKind awaited) {
+        if (awaited.isAwaited()) {
+            job.setTraits(kind, awaited);
         }
         job.nameId = nameId;
         if (decorator != null) {

@@ -19,6 +19,7 @@ final class TaskCounters {
 
     // By the id of a name, which starts at 1. The slack keeps them off the cache lines of other objects.
     private static final int SLACK = 6;
+    private static final int UNSEEN = SLACK; // No name has this place.
     private final long[] completedByName = new long[TaskNames.MAX_NAMES + 2 + SLACK];
     private final long[] failedByName = new long[TaskNames.MAX_NAMES + 2];
 
@@ -40,13 +41,16 @@ final class TaskCounters {
         dropped[reason.ordinal()] += tasks;
     }
 
-    void countCompleted(TaskNames.Name name, boolean withFailure) {
+    void countCompleted(Worker worker, boolean withFailure) {
         assert head.isHeld();
+        TaskNames.Name name = worker.watch.name;
         head.tasks++;
         completedByName[SLACK + name.id]++;
         if (withFailure) {
             failed++;
             failedByName[name.id]++;
+        } else if (worker.outcomeUnseen) {
+            completedByName[UNSEEN]++;
         }
     }
 
@@ -62,6 +66,11 @@ final class TaskCounters {
 
     long failed() {
         return failed;
+    }
+
+    /** Completed tasks that may have failed unseen. */
+    long unseen() {
+        return completedByName[UNSEEN];
     }
 
     long completed(TaskNames.Name name) {

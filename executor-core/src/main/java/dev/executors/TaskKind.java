@@ -16,10 +16,14 @@ import java.util.concurrent.ScheduledFuture;
 enum TaskKind {
     /** Nobody is known to wait for it. */
     PLAIN,
-    /** Nobody is known to wait for it, but it holds other tasks. */
+    /** A library's wrapper around another task. */
     WRAPPER,
+    /** The application's, and it holds other tasks. */
+    HOLDER,
     /** It is the very future that its caller holds. */
     FUTURE,
+    /** A future inside a {@link #HOLDER}. To drop the holder could leave it open, and to end it could hurt other holders. */
+    HELD_FUTURE,
     /** It begins a chain of {@link CompletableFuture}s, and its future can be found on this JDK. */
     FIRST_STAGE,
     /** Any other task of a {@link CompletableFuture}. It may have to finish or clean up work that has been done. */
@@ -29,7 +33,9 @@ enum TaskKind {
     /** It schedules its own next run, as Spring's cron tasks do. As a future, it stands for all its runs. */
     SELF_RESCHEDULING,
     /** A library's, whose caller waits to be called back. */
-    CALLBACK;
+    CALLBACK,
+    /** Somebody may wait for it whom the pool cannot reach: its fields are closed, or it is in a field that can change. */
+    HIDDEN;
 
     private static final List<String> CALLBACK_LIBRARIES = List.of(
             "reactor.",
@@ -51,12 +57,23 @@ enum TaskKind {
         return KINDS[ORDINALS.get(task.getClass())];
     }
 
+    /** The kind of a layer within a task. The tasks that the JDK makes go to one executor alone, so nobody shares those. */
+    static TaskKind of(Object layer, Wrappers.Link link) {
+        TaskKind kind = of(layer);
+        if (link == Wrappers.Link.LOOSE && kind.isAwaited()) {
+            return HIDDEN;
+        }
+        return link == Wrappers.Link.HELD && kind == FUTURE ? HELD_FUTURE : kind;
+    }
+
     private static TaskKind classify(Class<?> type) {
         if (!Future.class.isAssignableFrom(type)) {
             if (CALLBACK_LIBRARIES.stream().anyMatch(type.getName()::startsWith)) {
                 return CALLBACK;
+            } else if (Wrappers.isClosed(type)) {
+                return HIDDEN;
             }
-            return Wrappers.isWrapper(type) ? WRAPPER : PLAIN;
+            return !Wrappers.isWrapper(type) ? PLAIN : Wrappers.isOfALibrary(type) ? WRAPPER : HOLDER;
         }
         boolean ofTheJdk = type.getClassLoader() == null;
         if (ofTheJdk && AsynchronousCompletionTask.class.isAssignableFrom(type)) {
@@ -69,11 +86,11 @@ enum TaskKind {
     }
 
     boolean isAwaited() {
-        return this != PLAIN && this != WRAPPER;
+        return this != PLAIN && this != WRAPPER && this != HOLDER;
     }
 
     boolean isFuture() {
-        return isAwaited() && this != CALLBACK;
+        return isAwaited() && this != CALLBACK && this != HIDDEN;
     }
 
     boolean isStage() {
@@ -82,6 +99,10 @@ enum TaskKind {
 
     /** Whether it is never discarded, evicted or expired. */
     boolean mustRun() {
-        return this == LATER_STAGE || this == COMPLETION_SERVICE || this == CALLBACK;
+        return this == LATER_STAGE
+                || this == COMPLETION_SERVICE
+                || this == CALLBACK
+                || this == HELD_FUTURE
+                || this == HIDDEN;
     }
 }

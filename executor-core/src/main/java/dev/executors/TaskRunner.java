@@ -1,12 +1,14 @@
 package dev.executors;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ForkJoinTask;
 import java.util.concurrent.Future;
-import java.util.concurrent.RunnableFuture;
 import java.util.concurrent.TimeoutException;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Runs one task between its listeners and timers, and finds out how it ended. It holds no lock, and never throws. */
@@ -25,8 +27,10 @@ final class TaskRunner {
     private final PoolLog log;
     private final Ticker ticker;
     private final TaskNames names;
+    private final BooleanSupplier hasRunTimeout;
 
-    TaskRunner(Listeners listeners, PoolLog log, Ticker ticker, TaskNames names) {
+    TaskRunner(Listeners listeners, PoolLog log, Ticker ticker, TaskNames names, BooleanSupplier hasRunTimeout) {
+        this.hasRunTimeout = hasRunTimeout;
         this.names = names;
         this.listeners = listeners;
         this.log = log;
@@ -45,6 +49,9 @@ final class TaskRunner {
         } finally {
             if (worker.reported != null) {
                 worker.reported = null;
+            }
+            if (worker.awaited != null) {
+                worker.awaited = null;
             }
         }
     }
@@ -66,8 +73,8 @@ final class TaskRunner {
             // A cancelled task that throws is only stopping.
             boolean cancelled = future.isCancelled();
             Throwable held = cancelled ? null : job.failure();
-            if (held == null && !cancelled && job.submittedFuture()) {
-                held = failureOf((Future<?>) job.submitted);
+            if (held == null && !cancelled) {
+                held = failureOf(worker.awaited);
             }
             return finish(worker, job, thrown, held, cancelled);
         } catch (VirtualMachineError error) {
@@ -89,8 +96,8 @@ final class TaskRunner {
             return Outcome.CANCELLED;
         }
         Throwable thrown = runTimed(worker, entry);
-        Throwable held = foreign != null && foreign.future instanceof RunnableFuture<?> own ? failureOf(own) : null;
-        return finish(worker, entry, thrown, held, worker.reported != null && isCancelled(foreign));
+        return finish(
+                worker, entry, thrown, failureOf(worker.awaited), worker.reported != null && isCancelled(foreign));
     }
 
     /** A wrapper around a cancelled future still runs, because it may have more to do, such as giving back a permit. */
@@ -104,9 +111,75 @@ final class TaskRunner {
     }
 
     private @Nullable Throwable runTimed(Worker worker, Object entry) {
+        // The only futures that wait as bare entries are the first tasks of chains.
+        boolean awaited = entry instanceof Job job ? job.isAwaited() : entry instanceof ForkJoinTask;
+        worker.outcomeUnseen = awaited && !watchFuture(worker, entry);
         worker.watch.begin(names.of(entry, worker.lastName), worker.stamp);
         listeners.beforeTask(Entries.submitted(entry));
         return runBody(entry);
+    }
+
+    /** Notes the future that the task is about to complete. Returns false if the pool will not learn how the task ends. */
+    private boolean watchFuture(Worker worker, Object entry) {
+        boolean stage = !(entry instanceof Job job) || job.hasStage();
+        if (stage
+                && (!Sampler.isTimed(worker.stamp) || worker.watch.seesShortTasks())
+                && !hasRunTimeout.getAsBoolean()) {
+            return false;
+        }
+        Future<?> future = stage ? futureOfStage(worker, entry) : futureOf((Job) entry);
+        if (future == null) {
+            return false;
+        }
+        // A future that has ended already, such as one that many tasks share, says nothing about this task.
+        if (stage || !isDone(future)) {
+            worker.awaited = future;
+            TimeoutException timeout = worker.timeout;
+            if (timeout != null) {
+                endTimedOut(worker, entry, future, timeout);
+            }
+        }
+        return true;
+    }
+
+    /** The search is no part of the task's time, or no task would ever seem too short for it. */
+    private static @Nullable Future<?> futureOfStage(Worker worker, Object entry) {
+        worker.watch.pause();
+        Object layer = Waiters.find(Entries.submitted(entry), TaskKind::isStage);
+        Future<?> future = layer == null ? null : AsyncTasks.futureOf(layer);
+        worker.watch.start();
+        return future;
+    }
+
+    private static @Nullable Future<?> futureOf(Job job) {
+        if (job.submittedFuture()) {
+            return (Future<?>) job.submitted;
+        } else if (job instanceof ForeignJob foreign && foreign.future != null) {
+            return foreign.future;
+        }
+        return (Future<?>) Waiters.find(job.submitted, kind -> kind == TaskKind.FUTURE || kind == TaskKind.HELD_FUTURE);
+    }
+
+    /** Ends the future of a task that has timed out. One that the task merely holds ends only if the task is running it. */
+    void endTimedOut(Worker worker, Object entry, Future<?> future, TimeoutException timeout) {
+        listeners.guard(() -> {
+            if (isDone(future)) {
+                return;
+            }
+            boolean held = future == Waiters.find(Entries.submitted(entry), kind -> kind == TaskKind.HELD_FUTURE);
+            if (!held || (Waiters.isRunBy(requireNonNull(worker.thread), future) && worker.timeout == timeout)) {
+                Waiters.failOrCancelFuture(future, timeout);
+            }
+        });
+    }
+
+    private boolean isDone(Future<?> future) {
+        try {
+            return Waiters.readable(future).isDone();
+        } catch (Throwable thrownBySubclass) {
+            log.callbackFailed(thrownBySubclass);
+            return false;
+        }
     }
 
     /** Runs the decorated task and returns what it threw. No future is left open, whatever a decorator or wrapper did. */
@@ -183,10 +256,14 @@ final class TaskRunner {
         }
     }
 
-    private @Nullable Throwable failureOf(Future<?> future) {
+    private @Nullable Throwable failureOf(@Nullable Future<?> awaited) {
+        if (awaited == null) {
+            return null;
+        }
         // Guava's futures answer an interrupt even when they are done.
         boolean interrupted = Thread.interrupted();
         try {
+            Future<?> future = Waiters.readable(awaited);
             if (future.isDone() && !future.isCancelled()) {
                 future.get();
             }

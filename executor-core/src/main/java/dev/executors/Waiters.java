@@ -1,9 +1,13 @@
 package dev.executors;
 
+import dev.executors.Wrappers.Link;
+import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Future;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,9 +20,16 @@ final class Waiters {
 
     private Waiters() {}
 
-    /** Whether the task, or one that it wraps, is known to have somebody waiting for it. */
-    static boolean exist(Object task) {
-        return find(task, TaskKind::isAwaited) != null;
+    /** The kind of the outermost layer that somebody may wait for or, if there is none, the task's own. */
+    static TaskKind awaitedKind(Object task, TaskKind own) {
+        if (own == TaskKind.PLAIN || own.isAwaited()) {
+            return own;
+        }
+        TaskKind inner = Wrappers.<TaskKind>find(task, (layer, link) -> {
+            TaskKind kind = TaskKind.of(layer, link);
+            return kind.isAwaited() ? kind : null;
+        });
+        return inner != null ? inner : own;
     }
 
     /** Whether the task must not be discarded, evicted or expired. */
@@ -28,26 +39,39 @@ final class Waiters {
 
     /** The outermost of the task and those that it wraps whose kind is wanted, or null. */
     static @Nullable Object find(Object task, Predicate<TaskKind> wanted) {
-        TaskKind kind = TaskKind.of(task);
-        if (wanted.test(kind)) {
-            return task;
-        }
-        return kind == TaskKind.PLAIN || kind.isStage()
-                ? null
-                : Wrappers.find(task, layer -> wanted.test(TaskKind.of(layer)));
+        return Wrappers.<Object>find(task, (layer, link) -> wanted.test(TaskKind.of(layer, link)) ? layer : null);
     }
 
-    /** Completes each future that is still waiting for this task: with the cause where it can take one, else by cancelling. */
+    /** Visits the task and all that it surely wraps, outermost first. */
+    static void forEach(Object task, BiConsumer<Object, TaskKind> visitor) {
+        Wrappers.<Object>find(task, (layer, link) -> {
+            if (link != Link.LOOSE) {
+                visitor.accept(layer, TaskKind.of(layer, link));
+            }
+            return null;
+        });
+    }
+
+    /** Completes each future that only this task would: with the cause where it can take one, else by cancelling. */
     static void failOrCancel(Object task, @Nullable Throwable cause) {
         if (TaskKind.of(task) == TaskKind.PLAIN) {
             return;
         }
-        Wrappers.forEach(task, layer -> {
-            if (TaskKind.of(layer).isStage()) {
+        forEach(task, (layer, kind) -> {
+            if (kind.isStage()) {
                 failOrCancelFuture(AsyncTasks.futureOf(layer), cause);
                 ((Future<?>) layer).cancel(false); // a listener could wait for the task itself
-            } else {
-                cancelIfOwnFuture(layer);
+            } else if (kind == TaskKind.FUTURE) {
+                ((Future<?>) layer).cancel(false);
+            }
+        });
+    }
+
+    /** For a task that cannot be kept, and never began. Nothing else is known to run the futures that it holds. */
+    static void cancelHeld(Object task) {
+        forEach(task, (layer, kind) -> {
+            if (kind == TaskKind.HELD_FUTURE) {
+                ((Future<?>) layer).cancel(false);
             }
         });
     }
@@ -70,8 +94,22 @@ final class Waiters {
         }
     }
 
-    /** It refuses to be completed from outside. */
+    /** Whether the thread is running a future of this class. A future does not say which thread runs it. */
+    static boolean isRunBy(Thread thread, Future<?> future) {
+        return Arrays.stream(thread.getStackTrace())
+                .filter(frame -> frame.getMethodName().equals("run"))
+                .anyMatch(
+                        frame -> Stream.<Class<?>>iterate(future.getClass(), type -> type != null, Class::getSuperclass)
+                                .anyMatch(type -> type.getName().equals(frame.getClassName())));
+    }
+
+    /** It refuses to be completed from outside, and to say how it ended. */
     static boolean isMinimalStage(@Nullable Future<?> future) {
         return MINIMAL_STAGE.isInstance(future);
+    }
+
+    /** The future or, for a minimal stage, a copy that can be asked how it ended. */
+    static Future<?> readable(Future<?> future) {
+        return isMinimalStage(future) ? ((CompletableFuture<?>) future).toCompletableFuture() : future;
     }
 }

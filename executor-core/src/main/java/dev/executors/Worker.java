@@ -2,6 +2,7 @@ package dev.executors;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +54,12 @@ final class Worker extends Parker {
     volatile @Nullable TimeoutException timeout;
     private volatile long interruptedTask;
 
+    /**
+     * The future, not made by the pool, that the running task completes. The worker writes this and then reads {@link #timeout},
+     * and the timer does the reverse, so one of them ends the future.
+     */
+    volatile @Nullable Future<?> awaited;
+
     /** Raised under the pool's lock, and lowered with none once the interrupt has been delivered. */
     private final AtomicInteger interruptsInFlight = new AtomicInteger();
 
@@ -61,6 +68,9 @@ final class Worker extends Parker {
     /** A failure that the running task caught and reported. */
     @Nullable
     Throwable reported;
+
+    /** Whether the task that has just ended may have failed where the pool did not look. */
+    boolean outcomeUnseen;
 
     final Stopwatch watch;
     final TaskNames.Memo lastName = new TaskNames.Memo();
@@ -108,6 +118,11 @@ final class Worker extends Parker {
             interruptsInFlight.incrementAndGet();
         }
         interruptedTask = taskNumber;
+    }
+
+    /** Needs the pool's lock. */
+    boolean isInterruptedByPool() {
+        return interruptedTask == taskNumber;
     }
 
     /** Gives a run timeout the stack of the task, unless that has ended. Called with no lock, before the interrupt. */

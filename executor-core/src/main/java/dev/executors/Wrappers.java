@@ -5,59 +5,79 @@ import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.function.Consumer;
-import java.util.function.Predicate;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Looks through the wrappers that other executors put around a task, such as Spring Security's. A task wraps what it
- * holds in a final field, or a captured variable, that is declared as {@link Runnable} or {@link Callable}: the only use
- * of such a value is to run it. A field that can change may hold somebody else's task by the time that it is read. This
- * may load classes, so it is never called under the pool's lock.
+ * holds in a field, or a captured variable, that is declared as {@link Runnable} or {@link Callable}: the only use of such
+ * a value is to run it. This may load classes, so it is never called under the pool's lock.
  */
 final class Wrappers {
+    /** How surely a layer belongs to the submitted task: as surely as the weakest link on the way to it. */
+    enum Link {
+        /** It is the submitted task, or only libraries' wrappers are around it. */
+        WRAPPED,
+        /** The application's code holds it. That may be a wrapper, or one of many tasks that share it. */
+        HELD,
+        /** It is in a field that can change, which may hold somebody else's task by the time that it is read. */
+        LOOSE
+    }
+
     /** Also ends the search if tasks refer to each other. */
     private static final int MAX_DEPTH = 6;
 
-    private static final ClassValue<Field[]> TASK_FIELDS = new ClassValue<>() {
+    private static final List<String> LIBRARIES =
+            List.of("org.springframework.", "io.micrometer.", "io.opentelemetry.", "com.google.common.");
+
+    private static final ClassValue<Field[]> OPEN_FIELDS = new ClassValue<>() {
         @Override
         protected Field[] computeValue(Class<?> type) {
-            return taskFields(type);
+            return taskFields(type).stream().filter(Wrappers::open).toArray(Field[]::new);
         }
     };
 
     private Wrappers() {}
 
     static boolean isWrapper(Class<?> type) {
-        return TASK_FIELDS.get(type).length > 0;
+        return OPEN_FIELDS.get(type).length > 0;
     }
 
-    /** The outermost match among the task and all that it wraps, or null. */
-    static @Nullable Object find(Object task, Predicate<Object> wanted) {
-        return find(task, wanted, MAX_DEPTH);
+    static boolean isOfALibrary(Class<?> type) {
+        return LIBRARIES.stream().anyMatch(type.getName()::startsWith);
     }
 
-    /** Visits the task and all that it wraps, outermost first. */
-    static void forEach(Object task, Consumer<Object> visitor) {
-        find(task, layer -> {
-            visitor.accept(layer);
-            return false;
-        });
+    /** Whether it holds a task that cannot be read, because its module does not open its package. */
+    static boolean isClosed(Class<?> type) {
+        return taskFields(type).size() > OPEN_FIELDS.get(type).length;
     }
 
-    private static @Nullable Object find(@Nullable Object task, Predicate<Object> wanted, int depth) {
-        if (task == null || wanted.test(task)) {
-            return task;
+    /** Asks about the task and all that it wraps, outermost first, and returns the first answer that is not null. */
+    static <R> @Nullable R find(Object task, BiFunction<Object, Link, @Nullable R> question) {
+        return find(task, Link.WRAPPED, question, MAX_DEPTH);
+    }
+
+    private static <R> @Nullable R find(
+            Object task, Link link, BiFunction<Object, Link, @Nullable R> question, int depth) {
+        R answer = question.apply(task, link);
+        if (answer != null || depth == 0) {
+            return answer;
         }
-        if (depth > 0) {
-            for (Field field : TASK_FIELDS.get(task.getClass())) {
-                Object found = find(read(field, task), wanted, depth - 1);
-                if (found != null) {
-                    return found;
-                }
+        for (Field field : OPEN_FIELDS.get(task.getClass())) {
+            Object content = read(field, task);
+            answer = content == null ? null : find(content, linkThrough(task, field, link), question, depth - 1);
+            if (answer != null) {
+                break;
             }
         }
-        return null;
+        return answer;
+    }
+
+    private static Link linkThrough(Object task, Field field, Link toTask) {
+        if (!Modifier.isFinal(field.getModifiers())) {
+            return Link.LOOSE;
+        }
+        return toTask == Link.WRAPPED && TaskKind.of(task) == TaskKind.HOLDER ? Link.HELD : toTask;
     }
 
     private static @Nullable Object read(Field field, Object task) {
@@ -68,18 +88,27 @@ final class Wrappers {
         }
     }
 
-    /** A class whose module is closed, or whose fields name a missing class, shows none. */
-    private static Field[] taskFields(Class<?> type) {
+    private static boolean open(Field field) {
+        try {
+            return field.trySetAccessible();
+        } catch (SecurityException refused) {
+            return false;
+        }
+    }
+
+    /**
+     * A class whose fields name a missing class shows none. Nor do the JDK's own, even under {@code --add-opens}, so that no
+     * flag changes what a pool does.
+     */
+    private static List<Field> taskFields(Class<?> type) {
         List<Field> found = new ArrayList<>();
         try {
-            for (Class<?> owner = type; isOpen(owner); owner = owner.getSuperclass()) {
+            for (Class<?> owner = type;
+                    owner != null && owner.getClassLoader() != null;
+                    owner = owner.getSuperclass()) {
                 for (Field field : owner.getDeclaredFields()) {
-                    int modifiers = field.getModifiers();
                     boolean holdsTask = field.getType() == Runnable.class || field.getType() == Callable.class;
-                    if (holdsTask
-                            && Modifier.isFinal(modifiers)
-                            && !Modifier.isStatic(modifiers)
-                            && field.trySetAccessible()) {
+                    if (holdsTask && !Modifier.isStatic(field.getModifiers())) {
                         found.add(field);
                     }
                 }
@@ -87,11 +116,6 @@ final class Wrappers {
         } catch (LinkageError | SecurityException unreadable) {
             found.clear();
         }
-        return found.toArray(Field[]::new);
-    }
-
-    /** The JDK's classes stay closed even under {@code --add-opens}, so that no flag changes what a pool does. */
-    private static boolean isOpen(@Nullable Class<?> type) {
-        return type != null && type.getClassLoader() != null;
+        return found;
     }
 }

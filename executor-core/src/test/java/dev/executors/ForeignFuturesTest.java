@@ -24,7 +24,7 @@ class ForeignFuturesTest extends PoolFixture {
         return wrappers == 0 ? pool : task -> behind(wrappers - 1, pool).execute(wrap(task));
     }
 
-    private static Future<?> futureTask(Executor executor, Runnable task) {
+    static Future<?> futureTask(Executor executor, Runnable task) {
         FutureTask<?> future = new FutureTask<>(task, null);
         executor.execute(future);
         return future;
@@ -57,7 +57,7 @@ class ForeignFuturesTest extends PoolFixture {
 
     @ParameterizedTest
     @ValueSource(ints = {0, 1, 3})
-    void theQueueTimeoutEndsThemButNotALaterStage(int wrappers) throws Exception {
+    void theQueueTimeoutEndsThemButNotALaterStageOrWhatMayBeShared(int wrappers) throws Exception {
         ManagedPool pool = pool(s -> s.paused(true).queueTimeout(ofSeconds(1)));
         Executor executor = behind(wrappers, pool);
         Future<Integer> later = completedFuture(1).thenApplyAsync(n -> n + 1, executor);
@@ -67,11 +67,12 @@ class ForeignFuturesTest extends PoolFixture {
         clock.advance(ofSeconds(2));
 
         assertThat(causeOf(first)).isInstanceOf(TimeoutException.class);
-        Eventually.until(task::isCancelled);
+        boolean mayBeShared = wrappers > 0;
         pool.resume();
         assertThat(later.get()).isEqualTo(2);
-        assertThat(atRest(pool).dropped()).containsEntry(DropReason.EXPIRED, 2L);
-        assertThat(ran).isEmpty();
+        assertThat(atRest(pool).dropped()).containsEntry(DropReason.EXPIRED, mayBeShared ? 1L : 2L);
+        assertThat(task.isCancelled()).isEqualTo(!mayBeShared);
+        assertThat(ran).isEqualTo(mayBeShared ? List.of("task") : List.of());
     }
 
     @ParameterizedTest
@@ -122,6 +123,30 @@ class ForeignFuturesTest extends PoolFixture {
         futureTask(behind(2, pool), this::throwFailure);
         new ExecutorCompletionService<>(pool).submit(this::throwFailure, null);
         assertThat(atRest(pool).failedTaskCount()).isEqualTo(2);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 3})
+    void theFailuresOfStagesAreCountedAndHeard(int wrappers) {
+        ManagedPool pool = pool(
+                s -> s.coreSize(1),
+                builder -> builder.listener(new PoolListener() {
+                    @Override
+                    public void afterTask(ManagedExecutor from, Object task, Throwable cause) {
+                        ran.add(cause == null ? "succeeded" : cause);
+                    }
+                }));
+        Executor executor = behind(wrappers, pool);
+        CompletableFuture.runAsync(this::throwFailure, executor);
+        CompletableFuture.runAsync(this::throwFailure, behind(wrappers, pool::submit));
+        completedFuture(1).thenRunAsync(this::throwFailure, executor);
+        CompletableFuture.completedStage(1).thenRunAsync(this::throwFailure, executor);
+        futureTask(behind(wrappers, pool::submit), this::throwFailure);
+        CompletableFuture.runAsync(NOTHING, executor);
+
+        assertThat(atRest(pool).failedTaskCount()).isEqualTo(5);
+        assertThat(ran).containsExactly(failure, failure, failure, failure, failure, "succeeded");
+        assertThat(checked.log()).isEmpty();
     }
 
     @Test

@@ -16,7 +16,9 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutorCompletionService;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -105,6 +107,43 @@ class PoolRecorderTest extends PoolFixture {
         assertThat(export.failingThreads()).isCloseTo(0.2, within(1e-6));
         assertThat(recorder.recent(Duration.ofSeconds(3)).tasks()).containsOnlyKeys("order", "export");
         assertThat(due).as("an idle pool is not read").isEmpty();
+    }
+
+    @Test
+    void aSecondHasTheFailuresOfCompletableFuturesOrSaysThatItLacksThem() {
+        failInStages(10, Duration.ofMillis(10));
+        failInStages(1000, Duration.ZERO);
+        run("slow", 1, false);
+        failInStages(10, Duration.ofMillis(10));
+
+        assertThat(recorder.timeline())
+                .filteredOn(point -> point.completed() > 0)
+                .extracting(point -> point.has(PoolStats.Figure.FAILED_TASK_COUNT) ? point.failed() : null)
+                .containsExactly(10L, null, 10L);
+    }
+
+    @Test
+    void aSecondLacksTheFailuresOfATaskWhoseFutureIsOutOfSight() {
+        new ExecutorCompletionService<>(task -> pool.execute(wrap(task))).submit(this::throwFailure, null);
+        atRest(pool);
+        passSeconds(2);
+
+        assertThat(recorder.timeline())
+                .extracting(point -> point.has(PoolStats.Figure.FAILED_TASK_COUNT))
+                .containsExactly(false, true);
+    }
+
+    private void failInStages(int tasks, Duration each) {
+        for (int i = 0; i < tasks; i++) {
+            causeOf(CompletableFuture.runAsync(
+                    () -> {
+                        clock.advance(each);
+                        throwFailure();
+                    },
+                    pool));
+        }
+        atRest(pool);
+        passSeconds(3);
     }
 
     @Test

@@ -40,7 +40,8 @@ class TaskRingTest {
             int dice = random.nextInt(step % 600 < 300 ? 8 : 14);
             if (dice < 5 || expected.isEmpty()) {
                 Job job = new Job(step);
-                job.setTraits(random.nextInt(3) > 0, false);
+                TaskKind kind = random.nextInt(3) > 0 ? TaskKind.LATER_STAGE : TaskKind.FIRST_STAGE;
+                job.setTraits(kind, kind);
                 ring.reserve();
                 ring.add(job, step * 2L + 1, step);
                 expected.add(job);

@@ -289,7 +289,7 @@ class TimeoutsTest extends PoolFixture {
         gate.open();
         assertThat(next.get()).isFalse();
         assertThat(atRest(pool).failedTaskCount()).isOne();
-        assertThat(logged("run-timeout")).hasSize(1);
+        eventually(() -> assertThat(logged("run-timeout")).hasSize(1));
     }
 
     @Test

@@ -48,9 +48,8 @@ class WaysAndFatesTest {
             FORCED_STOP       cancelled  stopped     0
             """;
 
-    /** The JDK keeps a failure and a cancellation to itself. The manual names these two. */
+    /** The JDK keeps a cancellation to itself. The manual says so. */
     private static final String KEPT_FROM_THE_POOL = """
-            FAILURE           own        succeeded   1
             CANCEL_QUEUED     cancelled  succeeded   0
             """;
 
