@@ -12,7 +12,7 @@ import java.util.stream.Stream;
  * What a pool did over a span of time, and its state at the end. A busy pool keeps about 2,000 of these, so the fields are
  * narrow. Times are in seconds.
  *
- * @param end in milliseconds since the epoch
+ * @param end in the ticker's milliseconds or, once the {@link DisplayClock} has had it, those since the epoch
  * @param timed the tasks whose run was timed; the next two are sums over those
  * @param waits the tasks whose wait was timed; the next two are sums over those
  * @param sizingLimit the threads that the pool starts before it lets tasks wait
@@ -83,6 +83,33 @@ record Interval(
     /** A span with no tasks, in the state in which this one ends. */
     Interval idle(long idleEnd, double idleSeconds) {
         return idle(idleEnd, idleSeconds, threads, threadLimit, sizingLimit, condition, missing);
+    }
+
+    Interval endingAt(long shownEnd) {
+        return new Interval(
+                shownEnd,
+                seconds,
+                arrivals,
+                turnedAway,
+                completed,
+                failed,
+                timed,
+                runSum,
+                runSquares,
+                waits,
+                waitSum,
+                late,
+                cpu,
+                threads,
+                threadLimit,
+                sizingLimit,
+                active,
+                waiting,
+                oldestWait,
+                condition,
+                troubled,
+                sizable,
+                missing);
     }
 
     /**

@@ -217,7 +217,7 @@ final class LoadMeter implements TaskTimer {
         long arrived = stats.arrivedCount(scheduler) - before.arrivedCount(scheduler);
         PoolCondition condition = condition(status, STALLED_AFTER);
         Interval interval = new Interval(
-                pool.ticker().epochMillis(now),
+                now / 1_000_000,
                 (float) seconds,
                 Interval.showsArrivals(missing) ? Interval.count(arrived) : 0,
                 Interval.count(stats.growthOf(Figure.REJECTED, PoolStats::turnedAwayCount, before)),

@@ -51,6 +51,8 @@ public final class PoolRecorder {
      * A span of the timeline. Threads, active and waiting are the highest that were seen in it, and the condition the
      * worst.
      *
+     * @param end for display, and to select the points after this one. It increases from point to point, even if the wall
+     *     clock is set back. For elapsed time, add up {@code seconds}.
      * @param arrivals tasks submitted or, in a scheduler, fallen due; those that were turned away included
      * @param completed tasks that ended, failures included
      * @param meanWait null if no task was seen to start
@@ -118,6 +120,7 @@ public final class PoolRecorder {
 
     /**
      * A spell in which tasks were turned away, or for whole seconds waited too long or were newly stuck. Its start identifies it.
+     * Its times are on the clock of {@link Point#end}, and a step of the wall clock does not change its length.
      *
      * @param ended null until five seconds have passed with no trouble
      */
@@ -190,6 +193,9 @@ public final class PoolRecorder {
     private final Timeline timeline = new Timeline();
 
     @GuardedBy("lock")
+    private final DisplayClock display;
+
+    @GuardedBy("lock")
     private final LoadHistory history = new LoadHistory();
 
     /** The last five minutes in which there was work. */
@@ -218,6 +224,7 @@ public final class PoolRecorder {
         this.pool = pool;
         this.timer = timer;
         this.meter = new LoadMeter(pool);
+        this.display = new DisplayClock(pool.ticker());
     }
 
     /** The pool's one recorder. The first call starts it, and it then runs for as long as the pool. */
@@ -562,8 +569,9 @@ public final class PoolRecorder {
         Interval joined = second == null ? interval : second.plus(interval, true);
         second = joined;
         if (joined.seconds() >= 1 - TOLERANCE) {
-            timeline.add(joined);
-            Trouble trouble = history.add(joined, secondByName);
+            Interval shown = display.show(joined, !history.isInTrouble());
+            timeline.add(shown);
+            Trouble trouble = history.add(shown, secondByName);
             if (trouble != null && !listeners.isEmpty()) {
                 news.add(trouble);
             }

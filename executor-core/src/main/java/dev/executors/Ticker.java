@@ -13,9 +13,9 @@ interface Ticker {
     /** Parks until the deadline or an unpark. It may return early. */
     void parkUntil(long deadline);
 
-    /** A recent time of this clock, on the wall clock. */
-    default long epochMillis(long time) {
-        return System.currentTimeMillis() - (now() - time) / 1_000_000;
+    /** What the wall clock would have shown at this clock's origin, going by what it shows now. For display only. */
+    default long originEpochMillis() {
+        return System.currentTimeMillis() - now() / 1_000_000;
     }
 
     static Ticker system() {

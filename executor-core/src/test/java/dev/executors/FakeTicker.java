@@ -9,6 +9,7 @@ import java.util.concurrent.locks.LockSupport;
 /** A clock that moves only when a test moves it, and then wakes whoever sleeps on it. */
 final class FakeTicker implements Ticker {
     private final AtomicLong now = new AtomicLong(1);
+    private final AtomicLong origin = new AtomicLong();
     private final Map<Thread, Long> sleepers = new ConcurrentHashMap<>();
 
     @Override
@@ -29,8 +30,13 @@ final class FakeTicker implements Ticker {
     }
 
     @Override
-    public long epochMillis(long time) {
-        return time / 1_000_000;
+    public long originEpochMillis() {
+        return origin.get();
+    }
+
+    /** Sets the wall clock forward or back, while no time passes. */
+    void stepWallClock(Duration step) {
+        origin.addAndGet(step.toMillis());
     }
 
     void advance(Duration time) {

@@ -11,6 +11,7 @@ import dev.executors.PoolRecorder.Trouble;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -21,6 +22,8 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorCompletionService;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The test takes the place of the recorder's thread, so each reading happens at an exact time. */
 class PoolRecorderTest extends PoolFixture {
@@ -144,6 +147,40 @@ class PoolRecorderTest extends PoolFixture {
         }
         atRest(pool);
         passSeconds(3);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {-10, 10})
+    void aStepOfTheWallClockKeepsTheSecondsAndTheirOrder(int minutes) {
+        work(5, "order", 10);
+        clock.stepWallClock(Duration.ofMinutes(minutes));
+        work(5, "order", 10);
+
+        assertThat(recorder.timeline()).extracting(Point::seconds).hasSize(10).containsOnly(1.0);
+        assertThat(recorder.timeline()).extracting(Point::end).isSorted().doesNotHaveDuplicates();
+
+        clock.advance(Duration.ofHours(2));
+        List<Point> later = recorder.timeline();
+        assertThat(later.get(later.size() - 1).end())
+                .as("in the end it shows the wall clock again")
+                .isCloseTo(Instant.ofEpochSecond(10 + 7200 + 60L * minutes), within(1, ChronoUnit.SECONDS));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {-10, 10})
+    void aStepOfTheWallClockDoesNotChangeHowLongTroubleLasted(int minutes) {
+        Gate held = gate().occupy(pool, 1);
+        pool.execute(NOTHING);
+        passSeconds(6);
+        Instant began = recorder.troubles().get(0).began();
+        clock.stepWallClock(Duration.ofMinutes(minutes));
+        passSeconds(4);
+        held.open();
+        atRest(pool);
+        work(8, "order", 10);
+
+        assertThat(recorder.troubles()).containsExactly(new Trouble(began, Instant.ofEpochSecond(10), 0));
+        assertThat(recorder.timeline()).extracting(Point::end).isSorted().doesNotHaveDuplicates();
     }
 
     @Test

@@ -3,6 +3,7 @@ package dev.executors.boot.ways;
 import static dev.executors.boot.ways.Cell.until;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.executors.ManagedPool;
 import dev.executors.ManagedScheduler;
@@ -13,6 +14,7 @@ import dev.executors.boot.ways.Way.Kind;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
@@ -26,7 +28,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.springframework.core.task.support.TaskExecutorAdapter;
 import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.security.concurrent.DelegatingSecurityContextExecutor;
 
 /** Every way in against every fate: the task runs, or its caller promptly learns why not, and the counts say the same. */
 class WaysAndFatesTest {
@@ -216,6 +220,19 @@ class WaysAndFatesTest {
         } finally {
             orders.apply(usual);
             until(() -> orders.stats().activeCount() == 0);
+        }
+    }
+
+    @Test
+    void aFutureTaskInsideALibrarysWrapperExpires() {
+        ManagedPool orders = shared.orders();
+        PoolSettings usual = orders.settings();
+        try {
+            orders.reconfigure(settings -> settings.paused(true).queueTimeout(Duration.ofMillis(1)));
+            Future<?> future = new TaskExecutorAdapter(new DelegatingSecurityContextExecutor(orders)).submit(() -> 1);
+            assertThatThrownBy(() -> future.get(30, SECONDS)).isInstanceOf(CancellationException.class);
+        } finally {
+            orders.apply(usual);
         }
     }
 
