@@ -88,7 +88,7 @@ final class BlockedWorkerRules {
         addCauseAndActions(finding, List.of(oldest));
         if (congested && !observation.mostWaitForKey()) {
             finding.addAction("Meanwhile, "
-                            + (Remedies.canJudge(observation)
+                            + (observation.countsSuccesses()
                                     ? "a trial of more threads shows"
                                     : "more threads would show")
                             + " whether other tasks can get past.")

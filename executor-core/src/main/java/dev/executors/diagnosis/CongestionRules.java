@@ -149,7 +149,7 @@ final class CongestionRules {
     Finding addTrial(Finding finding, String effects) {
         if (!adaptsAlready(finding)) {
             finding.addAction(effects + " The pool cannot see which, so raise " + sizes()
-                            + (Remedies.canJudge(observation)
+                            + (observation.countsSuccesses()
                                     ? " as a trial, which undoes itself unless it helps."
                                     : " for a while, and see whether it helps."))
                     .addChange(Remedies.tryThreads(observation, trialSize()));
@@ -230,7 +230,7 @@ final class CongestionRules {
         } else if (computingShare >= 0.5) {
             finding.addAction("Raise " + sizes() + " to at most " + threadsThatFillCpu() + ", which fills the CPU.");
         } else {
-            finding.addAction("Raise " + sizes() + (Remedies.canJudge(observation) ? " as a trial" : " for a while")
+            finding.addAction("Raise " + sizes() + (observation.countsSuccesses() ? " as a trial" : " for a while")
                     + ". Watch what the tasks call, since more threads put more load on it.");
         }
         finding.addChange(Remedies.tryThreads(observation, trialSize()));

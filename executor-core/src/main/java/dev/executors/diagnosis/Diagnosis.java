@@ -53,8 +53,13 @@ public record Diagnosis(
      *
      * @param label such as "Try 32 threads"
      * @param trial whether it should be undone unless more tasks succeed afterwards
+     * @param revertAfter when to undo it, in place of a trial that the pool could not judge; otherwise null
      */
-    public record Change(String label, Map<Setting, Object> settings, boolean trial) {}
+    public record Change(
+            String label,
+            Map<Setting, Object> settings,
+            boolean trial,
+            @Nullable Duration revertAfter) {}
 
     /**
      * Workers that do the same thing at the same place.

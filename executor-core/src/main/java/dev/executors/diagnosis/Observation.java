@@ -4,6 +4,7 @@ import dev.executors.Growth;
 import dev.executors.PoolActivity;
 import dev.executors.PoolCondition;
 import dev.executors.PoolRecorder;
+import dev.executors.PoolRecorder.Point;
 import dev.executors.PoolSettings;
 import dev.executors.PoolState;
 import dev.executors.PoolStats;
@@ -26,6 +27,7 @@ import java.util.stream.IntStream;
  * @param counts the pool's counts in each round
  * @param congested whether the recorder called it congested in each round
  * @param condition the recorder's word for it in the last round
+ * @param countsSuccesses whether it has lately seen every failure, without which no trial can be kept
  * @param samples the sampled workers of all rounds, the last round first
  * @param latest the part of {@code samples} from the last round
  * @param longest the workers with the oldest tasks in the last round, oldest first
@@ -41,6 +43,7 @@ record Observation(
         List<PoolStats> counts,
         List<Boolean> congested,
         PoolCondition condition,
+        boolean countsSuccesses,
         List<ThreadSample> samples,
         List<ThreadSample> latest,
         List<ThreadSample> longest,
@@ -51,6 +54,9 @@ record Observation(
     static final int MAX_STACKS = 128;
     private static final int ROUNDS = 6;
     private static final int MAX_LONGEST = 5;
+
+    /** About the seconds that a trial is compared with. */
+    private static final int LATE_POINTS = 16;
 
     static Observation of(PoolRecorder recorder, Duration window) throws InterruptedException {
         RecordedPool pool = recorder.pool();
@@ -81,6 +87,7 @@ record Observation(
                         counts,
                         congested,
                         recorder.condition(),
+                        countsSuccesses(counts.get(counts.size() - 1), recorder.timeline()),
                         samples,
                         latest,
                         oldest.stream().limit(MAX_LONGEST).toList(),
@@ -92,6 +99,14 @@ record Observation(
             double next = Math.pow((double) round / (ROUNDS - 1), 0.95);
             TimeUnit.NANOSECONDS.sleep(began + Math.round(window.toNanos() * next) - System.nanoTime());
         }
+    }
+
+    private static boolean countsSuccesses(PoolStats stats, List<Point> timeline) {
+        return stats.has(Figure.COMPLETED_TASK_COUNT)
+                && stats.has(Figure.FAILED_TASK_COUNT)
+                && timeline.stream()
+                        .skip(Math.max(0, timeline.size() - LATE_POINTS))
+                        .allMatch(point -> point.has(Figure.FAILED_TASK_COUNT) || point.completed() == 0);
     }
 
     private static <T> List<T> evenlySpaced(List<T> all) {

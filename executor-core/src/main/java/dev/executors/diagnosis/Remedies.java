@@ -12,25 +12,31 @@ import java.util.Map;
 
 /** The changes of settings that a diagnosis can recommend. */
 final class Remedies {
+    private static final Duration A_WHILE = Duration.ofMinutes(10);
+
     private Remedies() {}
 
     static Change resume() {
-        return new Change("Resume the pool", Map.of(Setting.PAUSED, false), false);
+        return new Change("Resume the pool", Map.of(Setting.PAUSED, false), false, null);
     }
 
     static Change runTimeout(Duration limit) {
-        return new Change("Interrupt tasks after " + Setting.format(limit), Map.of(Setting.RUN_TIMEOUT, limit), false);
+        return new Change(
+                "Interrupt tasks after " + Setting.format(limit), Map.of(Setting.RUN_TIMEOUT, limit), false, null);
     }
 
     /** Raises both sizes, so that the threads start at once under every kind of growth. */
     static Change resize(PoolSettings settings, int threads) {
-        return new Change("Resize to " + threads + " threads", bothSizes(settings, threads), false);
+        return new Change("Resize to " + threads + " threads", bothSizes(settings, threads), false, null);
     }
 
     static Change tryThreads(Observation observation, int threads) {
         Map<Setting, Object> sizes = new EnumMap<>(bothSizes(observation.settings(), threads));
         sizes.keySet().retainAll(sizesToRaise(observation));
-        return new Change("Try " + threads + " threads", Map.copyOf(sizes), true);
+        String label = "Try " + threads + " threads";
+        return observation.countsSuccesses()
+                ? new Change(label, Map.copyOf(sizes), true, null)
+                : new Change(label + " for " + A_WHILE.toMinutes() + " minutes", Map.copyOf(sizes), false, A_WHILE);
     }
 
     /** The settings that give this pool more threads at once. */
@@ -49,17 +55,18 @@ final class Remedies {
                 : List.of(Setting.MAX_SIZE);
     }
 
-    /** Whether a trial could tell if a change helps. */
-    static boolean canJudge(Observation observation) {
-        return observation.has(Figure.COMPLETED_TASK_COUNT);
-    }
-
-    /** Takes out the changes that the pool cannot make, and says so. */
+    /** Takes out the changes that the pool cannot make, and says so, and which of them it cannot judge. */
     static void fitToPool(Finding finding, Observation observation) {
         if (finding.changes.removeIf(
                 change -> !change.settings().keySet().stream().allMatch(observation.pool()::canChange))) {
             finding.addAction(
                     "This pool cannot take that change while it runs, so make it where the pool is configured.");
+        }
+        // More tasks finish when more fail at once, so the pool's own rate would mislead.
+        if (observation.has(Figure.COMPLETED_TASK_COUNT)
+                && finding.changes.stream().anyMatch(change -> change.revertAfter() != null)) {
+            finding.addAction(
+                    "This pool cannot tell its successes from its failures, so judge the change by the service's own errors.");
         }
     }
 

@@ -61,14 +61,24 @@ record Trend(
                 .findFirst()
                 .orElse(null);
         // The calm seconds before the trouble would dilute its figures, and so would its first second, which is mixed.
-        // The present second is not recorded yet, and is on average half over.
         Duration lasted =
-                began == null ? SECOND : Duration.between(began, Instant.now()).minusMillis(1500);
+                began == null ? SECOND : recordedSince(began, recorder).minus(SECOND);
         return new Trend(
                 recorder.recent(clamp(lasted, RECENT)),
                 recorder.recent(clamp(lasted, LATEST)),
                 recorder.usual().orElse(null),
                 began);
+    }
+
+    /** It adds up the points' lengths, which no step of the wall clock changes. */
+    private static Duration recordedSince(Instant began, PoolRecorder recorder) {
+        double seconds = recorder.timeline().stream()
+                .filter(point -> point.end()
+                        .minusMillis(Math.round(point.seconds() * 500))
+                        .isAfter(began))
+                .mapToDouble(PoolRecorder.Point::seconds)
+                .sum();
+        return Duration.ofMillis(Math.round(seconds * 1000));
     }
 
     private static Duration clamp(Duration span, Duration most) {

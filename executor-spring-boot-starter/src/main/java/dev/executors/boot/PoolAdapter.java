@@ -36,6 +36,6 @@ public interface PoolAdapter extends ObservedPool {
         return List.of();
     }
 
-    /** Puts the {@linkplain #changeable changeable} settings in force. */
+    /** Puts the {@linkplain #changeable changeable} settings in force. A revert that fails is tried again. */
     void apply(PoolSettings settings);
 }

@@ -28,8 +28,8 @@ public interface PoolRegistry {
     interface Adoption extends AutoCloseable {
 
         /**
-         * Removes the pool from the registry, with its meters and records. The pool itself goes on running. A second call
-         * does nothing.
+         * Removes the pool from the registry, with its meters and records. Its timed changes and its trial are undone,
+         * and it goes on running. A second call does nothing.
          */
         @Override
         void close();

@@ -47,6 +47,9 @@ public interface RegisteredPool {
     /** The trial that is running, or else the latest one. */
     Optional<Trial> trial();
 
+    /** Present while a timed change or a trial should have ended, and has not. It never waits for the pool. */
+    Optional<Overdue> overdue();
+
     /** The latest changes, newest first. */
     List<PoolChange> history();
 

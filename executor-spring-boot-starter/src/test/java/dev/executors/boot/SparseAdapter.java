@@ -6,6 +6,7 @@ import dev.executors.PoolStats;
 import dev.executors.Setting;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** A pool that counts only its threads, until a test gives it other counts. */
@@ -14,6 +15,7 @@ public final class SparseAdapter implements PoolAdapter {
 
     public volatile Supplier<PoolStats> counts = () -> sizes().build();
     public volatile Runnable beforeSettings = () -> {};
+    public volatile Consumer<PoolSettings> beforeApply = next -> {};
     private volatile PoolSettings settings = PoolSettings.fixed(4);
 
     public PoolStats.Builder sizes() {
@@ -53,6 +55,7 @@ public final class SparseAdapter implements PoolAdapter {
 
     @Override
     public void apply(PoolSettings next) {
+        beforeApply.accept(next);
         settings = next;
     }
 }

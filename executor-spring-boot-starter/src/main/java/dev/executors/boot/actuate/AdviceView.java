@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.executors.Setting;
 import dev.executors.boot.PoolAdvisors;
+import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.PoolSnapshot;
 import dev.executors.boot.RegisteredPool;
 import dev.executors.boot.internal.Spelling;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@code advice} view: the sizes that a pool needs, as JSON, as YAML and as a request. */
 final class AdviceView implements PoolView {
+    private final PoolRegistry registry;
     private final PoolAdvisors advisors;
     private final Supplier<String> endpointPath;
 
@@ -32,7 +34,8 @@ final class AdviceView implements PoolView {
             String request) {}
 
     /** Takes the path of the {@code executors} endpoint, which is known only once all endpoints are. */
-    AdviceView(PoolAdvisors advisors, Supplier<String> endpointPath) {
+    AdviceView(PoolRegistry registry, PoolAdvisors advisors, Supplier<String> endpointPath) {
+        this.registry = registry;
         this.advisors = advisors;
         this.endpointPath = endpointPath;
     }
@@ -72,7 +75,7 @@ final class AdviceView implements PoolView {
                 arithmetic,
                 advice.measured(),
                 settings,
-                OverridesYaml.of(Map.of(pool, advised)),
+                OverridesYaml.of(Map.of(pool, advised), registry.pools()),
                 settings.isEmpty() ? "" : request(pool, settings));
     }
 

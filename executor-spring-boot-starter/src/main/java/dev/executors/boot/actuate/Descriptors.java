@@ -5,6 +5,7 @@ import dev.executors.PoolState;
 import dev.executors.PoolStats;
 import dev.executors.PoolStats.Figure;
 import dev.executors.Setting;
+import dev.executors.boot.Overdue;
 import dev.executors.boot.PoolChange;
 import dev.executors.boot.PoolSnapshot;
 import dev.executors.boot.Problem;
@@ -49,7 +50,8 @@ final class Descriptors {
             String overridesYaml,
             Instant startedAt) {}
 
-    record UnreadableDescriptor(String name, String error) {}
+    record UnreadableDescriptor(
+            String name, String error, @Nullable Overdue overdue) {}
 
     /** The value, if the pool keeps the figure. */
     static <T> @Nullable T ifKept(PoolStats stats, Figure figure, T value) {
@@ -65,6 +67,7 @@ final class Descriptors {
             Map<Setting, Object> settings,
             Map<Setting, Object> overrides,
             Map<Setting, Instant> revertsAt,
+            @Nullable Overdue overdue,
             int sizeLimit,
             List<Setting> changeable,
             StatsDescriptor stats,
@@ -83,6 +86,7 @@ final class Descriptors {
                     snapshot.settings(),
                     snapshot.overrides(),
                     snapshot.revertsAt(),
+                    pool.overdue().orElse(null),
                     snapshot.sizeLimit(),
                     pool.changeable().stream().sorted().toList(),
                     StatsDescriptor.of(stats),

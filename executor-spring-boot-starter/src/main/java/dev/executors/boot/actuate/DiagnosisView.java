@@ -1,12 +1,12 @@
 package dev.executors.boot.actuate;
 
 import dev.executors.PoolSettings;
-import dev.executors.PoolStats.Figure;
 import dev.executors.Setting;
 import dev.executors.boot.Problem;
 import dev.executors.boot.RegisteredPool;
 import dev.executors.boot.internal.Spelling;
 import dev.executors.diagnosis.Diagnosis;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
@@ -33,7 +33,6 @@ final class DiagnosisView implements PoolView {
 
         static DiagnosisDescriptor of(Diagnosis diagnosis, RegisteredPool pool) {
             int sizeLimit = pool.snapshot().sizeLimit();
-            boolean canJudge = pool.stats().has(Figure.COMPLETED_TASK_COUNT);
             return new DiagnosisDescriptor(
                     diagnosis.pool(),
                     diagnosis.time(),
@@ -43,7 +42,6 @@ final class DiagnosisView implements PoolView {
                     diagnosis.actions(),
                     diagnosis.changes().stream()
                             .flatMap(change -> ChangeDescriptor.of(change, sizeLimit, pool.settings()).stream())
-                            .map(change -> canJudge ? change : change.timedInsteadOfTried())
                             .toList(),
                     diagnosis.stacks(),
                     diagnosis.longestRunning().stream().map(TaskDescriptor::of).toList(),
@@ -67,22 +65,18 @@ final class DiagnosisView implements PoolView {
             if (change.trial()) {
                 request.put("trial", true);
             }
+            Duration time = change.revertAfter();
+            if (time != null) {
+                request.put("revertAfter", Setting.format(time));
+            }
             if (!limited) {
                 return Optional.of(new ChangeDescriptor(change.label(), request));
             }
             int present = change.settings().containsKey(Setting.CORE_SIZE) ? now.coreSize() : now.maxSize();
-            String label = (change.trial() ? "Try " : "Resize to ") + sizeLimit + " threads, the pool's size-limit";
+            String label = (change.trial() || time != null ? "Try " : "Resize to ") + sizeLimit
+                    + " threads, the pool's size-limit"
+                    + (time == null ? "" : ", for " + time.toMinutes() + " minutes");
             return present < sizeLimit ? Optional.of(new ChangeDescriptor(label, request)) : Optional.empty();
-        }
-
-        /** For a pool in which a trial cannot be judged. */
-        ChangeDescriptor timedInsteadOfTried() {
-            Map<String, Object> timed = new LinkedHashMap<>(request);
-            if (timed.remove("trial") == null) {
-                return this;
-            }
-            timed.put("revertAfter", "10m");
-            return new ChangeDescriptor(label + " for 10 minutes", timed);
         }
     }
 

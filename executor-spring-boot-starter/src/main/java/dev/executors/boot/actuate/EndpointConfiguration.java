@@ -47,7 +47,7 @@ final class EndpointConfiguration {
         views.add(new TasksView());
         views.add(new DiagnosisView(diagnosers));
         views.add(new IncidentsView(diagnosers));
-        views.add(new AdviceView(advisors, () -> pathIn(paths)));
+        views.add(new AdviceView(registry, advisors, () -> pathIn(paths)));
         return new ExecutorsEndpoint(registry, views, PoolsHealth.stalledAfter(Binder.get(environment)));
     }
 

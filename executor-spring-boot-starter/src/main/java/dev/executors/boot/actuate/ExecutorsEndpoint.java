@@ -63,14 +63,17 @@ final class ExecutorsEndpoint {
                 snapshots.put(pool, reading.snapshot);
                 pools.put(pool.name(), reading.descriptor);
             } catch (PoolReader.Unreadable e) {
-                pools.put(pool.name(), new UnreadableDescriptor(pool.name(), e.getMessage()));
+                pools.put(
+                        pool.name(),
+                        new UnreadableDescriptor(
+                                pool.name(), e.getMessage(), pool.overdue().orElse(null)));
             }
         }
         return body(new PoolsDescriptor(
                 pools,
                 registry.adoptions().unmanaged(),
                 ReloadDescriptor.of(registry.reloadStatus()),
-                OverridesYaml.of(snapshots),
+                OverridesYaml.of(snapshots, registry.pools()),
                 registry.startedAt()));
     }
 

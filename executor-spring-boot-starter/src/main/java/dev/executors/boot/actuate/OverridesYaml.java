@@ -3,25 +3,29 @@ package dev.executors.boot.actuate;
 import dev.executors.Setting;
 import dev.executors.boot.PoolSnapshot;
 import dev.executors.boot.RegisteredPool;
+import dev.executors.boot.internal.registry.AdoptedNames;
 import dev.executors.boot.internal.registry.DefaultRegisteredPool;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 
 /** Writes the overrides of the pools as YAML, to merge into the configuration. */
 final class OverridesYaml {
+    /** An index of a list, or what would break the line. */
+    private static final Pattern UNFIT_FOR_BRACKETS = Pattern.compile("\\[\\d+]|[\\p{C}\\p{Zl}\\p{Zp}]");
 
     private OverridesYaml() {}
 
-    /** The document, or the empty string if nothing is overridden. */
-    static String of(Map<RegisteredPool, PoolSnapshot> pools) {
+    /** The document, or the empty string if nothing is overridden. No key of it reaches another of all the pools. */
+    static String of(Map<RegisteredPool, PoolSnapshot> pools, List<RegisteredPool> all) {
         StringBuilder yaml = new StringBuilder();
         for (String group : List.of("pools", "schedulers", "adopted")) {
             StringBuilder branch = new StringBuilder();
             pools.forEach((pool, snapshot) -> {
                 if (groupOf(pool).equals(group) && !overrides(pool, snapshot).isEmpty()) {
-                    append(branch, pool, snapshot);
+                    append(branch, key(pool, all), pool, snapshot);
                 }
             });
             if (!branch.isEmpty()) {
@@ -44,14 +48,24 @@ final class OverridesYaml {
         return overrides;
     }
 
-    /** The name of a bean may have any character. A key matches it by its letters and digits alone. */
-    private static String key(String name) {
+    /** A relaxed key serves a word that no other pool shares. Other names may get a twin later, so they are exact. */
+    private static String key(RegisteredPool pool, List<RegisteredPool> all) {
+        String name = pool.name();
+        String relaxed = AdoptedNames.relaxed(name);
+        boolean plain = name.matches("[A-Za-z]+")
+                && all.stream().noneMatch(other -> !other.equals(pool) && AdoptedNames.reaches(relaxed, other.name()));
+        String exact = AdoptedNames.exact(name);
+        if (!plain
+                && groupOf(pool).equals("adopted")
+                && !UNFIT_FOR_BRACKETS.matcher(exact).find()) {
+            return "'" + exact.replace("'", "''") + "'";
+        }
         String key = name.replaceAll("[^\\p{L}\\p{N}_.-]+", "-");
         return key.matches("(?i)(?!(on|off|yes|no|true|false|null)$)[a-z].*") ? key : "'" + key + "'";
     }
 
-    private static void append(StringBuilder yaml, RegisteredPool pool, PoolSnapshot snapshot) {
-        yaml.append("    %s:\n".formatted(key(pool.name())));
+    private static void append(StringBuilder yaml, String key, RegisteredPool pool, PoolSnapshot snapshot) {
+        yaml.append("    %s:\n".formatted(key));
         overrides(pool, snapshot).forEach((setting, value) -> {
             Instant until = snapshot.revertsAt().get(setting);
             yaml.append("      %s: %s%s\n"

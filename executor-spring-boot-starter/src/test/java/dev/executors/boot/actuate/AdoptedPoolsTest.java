@@ -126,6 +126,31 @@ class AdoptedPoolsTest {
     }
 
     @Test
+    void aRevertThatIsOverdueShowsEvenWhileThePoolCannotBeRead() {
+        legacy.beforeApply = next -> {
+            if (next.coreSize() == 4) {
+                throw new IllegalStateException("password=1");
+            }
+        };
+        Object until =
+                app.post("legacy", "{'coreSize': 2, 'revertAfter': '10ms'}").at("revertsAt.coreSize");
+        Map<String, Object> overdue =
+                Map.of("since", until, "reason", "The pool threw java.lang.IllegalStateException. The log says why.");
+
+        await().untilAsserted(
+                        () -> assertThat(app.get("/legacy").at("$..overdue")).isEqualTo(List.of(overdue)));
+        legacy.counts = () -> {
+            throw new IllegalStateException();
+        };
+        assertThat(app.get("").at("pools.legacy.overdue")).isEqualTo(overdue);
+
+        legacy.counts = () -> legacy.sizes().build();
+        legacy.beforeApply = next -> {};
+        await().untilAsserted(() -> assertThat(app.get("/legacy").body()).doesNotContain("overdue"));
+        assertThat(legacy.settings().coreSize()).isEqualTo(4);
+    }
+
+    @Test
     void theOverridesOfAPoolThatHasBeenReadAreWrittenWithoutReadingItAgain() {
         RegisteredPool pool =
                 app.context.getBean(DefaultPoolRegistry.class).find("legacy").orElseThrow();
@@ -134,7 +159,7 @@ class AdoptedPoolsTest {
             throw new IllegalStateException("no broker");
         };
 
-        assertThat(OverridesYaml.of(Map.of(pool, snapshot))).contains("legacy:", "core-size: 2");
+        assertThat(OverridesYaml.of(Map.of(pool, snapshot), List.of(pool))).contains("legacy:", "core-size: 2");
     }
 
     private static Answer health() {

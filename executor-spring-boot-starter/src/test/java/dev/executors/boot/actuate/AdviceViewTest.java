@@ -88,7 +88,10 @@ class AdviceViewTest {
     void offersOnlyWhatThePoolTakes(String name, int maxSize, int keys) throws IOException {
         var advice = new Advice(Advice.Verdict.RESIZE, "", List.of(), null, new Advice.Sizes(12, 22, 150));
         var pool = app.context.getBean(PoolRegistry.class).find(name).orElseThrow();
-        var view = new AdviceView(app.context.getBean(PoolAdvisors.class), () -> "/actuator/executors");
+        var view = new AdviceView(
+                app.context.getBean(PoolRegistry.class),
+                app.context.getBean(PoolAdvisors.class),
+                () -> "/actuator/executors");
 
         Map<String, Object> json = PlainValues.of(view.describe(pool, advice));
 

@@ -581,6 +581,38 @@ class ConsoleIT {
     }
 
     @Test
+    void anOverdueRevertIsAnnouncedAndThePageOutlivesAStepOfItsClock() {
+        SparseAdapter legacy = new SparseAdapter();
+        legacy.counts = () -> legacy.sizes().completedTaskCount(0).build();
+        legacy.beforeApply = next -> {
+            if (next.coreSize() == 4) {
+                throw new IllegalArgumentException(MARKUP);
+            }
+        };
+        DefaultPoolRegistry registry = shop.context.getBean(DefaultPoolRegistry.class);
+        registry.register("legacy", legacy).change(Map.of("coreSize", 2, "revertAfter", "10ms"), null);
+        try {
+            openShop("WRITER", "legacy");
+
+            browser.awaitText("#notice", "A change of legacy is overdue", MARKUP);
+            browser.awaitText("#pools [aria-current]", "overdue");
+            browser.awaitText("#overrides", "core-size 2 overdue since");
+            browser.awaitText("#history", "core-size 4 → 2");
+            assertThat(browser.find("[name=trial]").isDisplayed()).isFalse();
+
+            browser.driver.executeScript("const now = Date.now; Date.now = () => now() - 6e5;");
+            legacy.counts = () -> legacy.sizes().activeCount(1).build();
+            browser.awaitText("#charts", "busy");
+
+            legacy.beforeApply = next -> {};
+            browser.awaitText("#history", "core-size 2 → 4");
+            assertThat(browser.find("body").getText()).doesNotContain("overdue");
+        } finally {
+            registry.unregister("legacy");
+        }
+    }
+
+    @Test
     void afterTomcatsThreadsWereAllHeldItNamesTheCall() throws Exception {
         try (var app =
                 new RunningApp(Checkout.class, "server.tomcat.threads.max=4", "server.tomcat.threads.min-spare=4")) {

@@ -135,7 +135,8 @@ class DiagnosisViewTest {
         gate.release();
 
         assertThat(answer.at("evidence[0]")).asString().contains("1 task waits, the oldest for at least");
-        assertThat(answer.at("changes[0].request")).isEqualTo(Map.of("coreSize", 2, "maxSize", 2, "trial", true));
+        assertThat(answer.at("changes[0].request"))
+                .isEqualTo(Map.of("coreSize", 2, "maxSize", 2, "revertAfter", "10m"));
         assertThat(answer.body()).doesNotContain("turned away", "run-timeout", "target-wait");
     }
 

@@ -6,12 +6,18 @@ import static org.awaitility.Awaitility.await;
 
 import com.jayway.jsonpath.JsonPath;
 import dev.executors.boot.DocPage;
+import dev.executors.boot.PoolRegistry;
+import dev.executors.boot.RegisteredPool;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -101,6 +107,31 @@ class FleetTest {
             assertThat(maxSize(overridden, "orders")).isEqualTo(32);
             assertThat(gauge(overridden, "shadowed")).isZero();
         }
+    }
+
+    @Test
+    void anOverrideReachesNoPoolOfALikeNameAtTheNextStart() throws IOException {
+        List<String> overridden = List.of("tenant-1-12", "ab-c", "acmecorp", "Zone", "shop.it's #1: [x]", "café", "42");
+        List<String> others = List.of("tenant-11-2", "a-bc", "acme-corp", "zone", "shop-its-1-x", "caf", "4-2");
+        publish("# nothing\n");
+        try (var app = instance()) {
+            others.forEach(name -> adopt(app, name));
+            overridden.forEach(name -> adopt(app, name).change(Map.of("coreSize", 3), null));
+            Files.writeString(
+                    folder.resolve("executors.yml"), (String) app.get("").at("overridesYaml"));
+        }
+
+        try (var app = instance()) {
+            assertThat(others).allMatch(name -> adopt(app, name).settings().coreSize() == 1);
+            assertThat(overridden).allMatch(name -> adopt(app, name).settings().coreSize() == 3);
+            assertThat(gauge(app, "unapplied")).isZero();
+        }
+    }
+
+    private static RegisteredPool adopt(RunningApp app, String name) {
+        PoolRegistry registry = app.context.getBean(PoolRegistry.class);
+        registry.adopt(name, new ThreadPoolExecutor(1, 4, 1, TimeUnit.MINUTES, new ArrayBlockingQueue<>(1)));
+        return registry.find(name).orElseThrow();
     }
 
     @Test

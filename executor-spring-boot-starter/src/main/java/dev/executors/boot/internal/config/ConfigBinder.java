@@ -67,6 +67,14 @@ final class ConfigBinder {
                 .toList();
     }
 
+    /** The same, with each spelling that a source has. */
+    List<ConfigEntry> findEverySpelling(String path, String key) {
+        ConfigurationPropertyName name = Keys.name(path, key);
+        return adapted.stream()
+                .flatMap(source -> source.spellingsOf(name).stream())
+                .toList();
+    }
+
     /** The entries of those keys under the path that have a value. */
     Map<String, ConfigEntry> find(String path, List<String> keys) {
         Map<String, ConfigEntry> entries = new LinkedHashMap<>();

@@ -1,6 +1,7 @@
 package dev.executors.boot.internal.config;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import java.util.ArrayList;
 import java.util.Collection;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.source.ConfigurationProperty;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyCaching;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName.Form;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.boot.origin.PropertySourceOrigin;
@@ -25,10 +27,12 @@ import org.springframework.core.env.PropertySource;
  * {@code ORDER_EVENTS_CORESIZE}. The origin of each property is a {@link ConfigEntry}.
  */
 final class ConfigSource implements ConfigurationPropertySource {
+    private static final ConfigurationPropertyName ADOPTED = ConfigurationPropertyName.of(Keys.path(Keys.ADOPTED));
+
     private final ConfigurationPropertySource delegate;
     private final PropertySource<?> source;
     private final int rank;
-    private final Map<ConfigurationPropertyName, ConfigEntry> entriesByName = new HashMap<>();
+    private final Map<ConfigurationPropertyName, List<ConfigEntry>> entriesByName = new HashMap<>();
     private final Map<String, ConfigurationPropertyName> namesByKey = new HashMap<>();
 
     private ConfigSource(ConfigurationPropertySource delegate, int rank) {
@@ -66,10 +70,29 @@ final class ConfigSource implements ConfigurationPropertySource {
                 .map(key -> ConfigEntry.of(key, source.getProperty(key), source, rank));
     }
 
-    /** Records that the entry is a spelling of the name. Returns the first entry that was recorded for that name. */
+    /** Records that the entry is a spelling of the name. Returns the first such entry that is for the same pool. */
     ConfigEntry addSpelling(ConfigurationPropertyName name, ConfigEntry entry) {
         namesByKey.put(entry.key(), name);
-        return entriesByName.computeIfAbsent(name, absent -> entry);
+        List<ConfigEntry> spellings = entriesByName.computeIfAbsent(name, absent -> new ArrayList<>());
+        spellings.add(entry);
+        if (!ADOPTED.isAncestorOf(name)) {
+            return spellings.get(0);
+        }
+        String group = ADOPTED.toString();
+        String setting = name.getLastElement(Form.UNIFORM);
+        return spellings.stream()
+                .filter(other -> other.poolUnder(group, setting).equals(entry.poolUnder(group, setting)))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** Every entry for the name. Those under {@code executors.adopted} may be for different pools. */
+    List<ConfigEntry> spellingsOf(ConfigurationPropertyName name) {
+        List<ConfigEntry> spellings = entriesByName.get(name);
+        ConfigurationProperty unlisted = spellings == null ? getConfigurationProperty(name) : null;
+        return unlisted != null
+                ? List.of((ConfigEntry) unlisted.getOrigin())
+                : requireNonNullElse(spellings, List.of());
     }
 
     @Override
@@ -77,7 +100,8 @@ final class ConfigSource implements ConfigurationPropertySource {
         if (name == null) {
             return null;
         }
-        ConfigEntry entry = entriesByName.get(name);
+        List<ConfigEntry> spellings = entriesByName.get(name);
+        ConfigEntry entry = spellings == null ? null : spellings.get(0);
         ConfigurationProperty found = delegate.getConfigurationProperty(name);
         if (found != null) {
             String key = found.getOrigin() instanceof PropertySourceOrigin origin

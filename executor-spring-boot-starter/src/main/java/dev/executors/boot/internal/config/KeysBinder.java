@@ -4,20 +4,25 @@ import dev.executors.InvalidSettingsException;
 import dev.executors.InvalidSettingsException.Code;
 import dev.executors.PoolSettings;
 import dev.executors.Setting;
-import dev.executors.boot.internal.Spelling;
+import dev.executors.boot.internal.registry.AdoptedNames;
 import dev.executors.boot.internal.registry.ConfiguredKeys;
 import dev.executors.boot.internal.registry.ConfiguredKeys.PoolKeys;
 import dev.executors.boot.internal.registry.ConfiguredKeys.Reloaded;
 import dev.executors.boot.internal.registry.ConfiguredKeys.Value;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +30,8 @@ import org.jspecify.annotations.Nullable;
  * It refuses what no adopted pool could take. The rest is for the registry to judge, which knows the pools.
  */
 final class KeysBinder {
+    private static final String ADOPTED = Keys.path(Keys.ADOPTED);
+
     private final ConfigBinder binder;
     private final Problems problems;
     private final Predicate<ConfigEntry> isReloaded;
@@ -39,21 +46,74 @@ final class KeysBinder {
     ConfiguredKeys bind(Collection<PoolDeclaration> declarations) {
         Map<String, PoolKeys> declared = new HashMap<>();
         for (PoolName pool : binder.pools()) {
-            declared.put(pool.name(), new PoolKeys(Map.of(), reloaded(pool.path(), pool.path(), true)));
+            refuseOtherNumbers(pool);
+            declared.put(pool.name(), new PoolKeys(Map.of(), reloaded(pool.path(), key -> withDefaults(pool, key))));
         }
         Map<String, PoolKeys> adopted = new LinkedHashMap<>();
-        binder.adopted().forEach((name, spelling) -> {
-            String path = Keys.adoptedPath(name);
-            Map<String, ConfigEntry> entries = binder.find(path, Keys.LIVE_SETTINGS);
-            declarations.stream()
-                    .filter(pool -> Spelling.lettersAndDigits(pool.name()).equals(name))
-                    .findFirst()
-                    .ifPresent(pool -> entries.values()
-                            .forEach(entry -> problems.badValue(
-                                    entry, "names a declared pool", "Move it to " + pool.path() + ".")));
-            adopted.put(name, new PoolKeys(values(entries), reloaded(path, Keys.adoptedPath(spelling), false)));
+        binder.adopted().forEach((letters, spelling) -> {
+            Map<String, List<ConfigEntry>> alike = new LinkedHashMap<>();
+            Set<String> names = new LinkedHashSet<>();
+            for (String key : Keys.LIVE_SETTINGS) {
+                List<ConfigEntry> entries = binder.findEverySpelling(Keys.adoptedPath(letters), key);
+                alike.put(key, entries);
+                entries.forEach(entry -> names.add(entry.poolUnder(ADOPTED, key)));
+            }
+            for (String name : names) {
+                String path = AdoptedNames.isExact(name)
+                        ? ADOPTED + name
+                        : Keys.adoptedPath(AdoptedNames.reaches(name, spelling) ? spelling : name);
+                adopted.put(name, bindAdopted(name, path, key -> entriesFor(name, key, alike), declarations));
+            }
         });
         return new ConfiguredKeys(declared, adopted);
+    }
+
+    /** Boot would give the keys of {@code shard-1-12} to a pool {@code shard-11-2} of another source. */
+    private void refuseOtherNumbers(PoolName pool) {
+        String name = AdoptedNames.relaxed(pool.name());
+        for (String key : Keys.SETTINGS) {
+            for (ConfigEntry entry : binder.findEverySpelling(pool.path(), key)) {
+                String written = entry.poolUnder(Keys.groupOf(pool.scheduler()), key);
+                // A variable may leave out every dash.
+                if (!written.equals(name)
+                        && (written.contains("-") || entry.key().contains("."))) {
+                    problems.badKey(entry, "is another spelling of " + pool.path(), "Spell both alike, or rename one.");
+                }
+            }
+        }
+    }
+
+    private List<ConfigEntry> withDefaults(PoolName pool, String key) {
+        List<ConfigEntry> entries = new ArrayList<>(binder.findInEverySource(pool.path(), key));
+        entries.addAll(binder.findInEverySource(Keys.path(Keys.DEFAULTS), key));
+        return entries;
+    }
+
+    /** The entries that reach a name, from the highest source down. Within a source, an exact name comes first. */
+    private static List<ConfigEntry> entriesFor(String name, String key, Map<String, List<ConfigEntry>> alike) {
+        List<String> reaching = List.of(name, AdoptedNames.relaxed(name));
+        ToIntFunction<ConfigEntry> fit = entry -> reaching.indexOf(entry.poolUnder(ADOPTED, key));
+        return alike.getOrDefault(key, List.of()).stream()
+                .filter(entry -> fit.applyAsInt(entry) >= 0)
+                .sorted(Comparator.comparingInt(ConfigEntry::rank).thenComparingInt(fit))
+                .toList();
+    }
+
+    private PoolKeys bindAdopted(
+            String name,
+            String path,
+            Function<String, List<ConfigEntry>> candidates,
+            Collection<PoolDeclaration> declarations) {
+        Map<String, ConfigEntry> entries = new LinkedHashMap<>();
+        Keys.LIVE_SETTINGS.forEach(
+                key -> candidates.apply(key).stream().findFirst().ifPresent(entry -> entries.put(key, entry)));
+        declarations.stream()
+                .filter(pool -> AdoptedNames.reaches(name, pool.name()))
+                .findFirst()
+                .ifPresent(pool -> entries.values()
+                        .forEach(entry ->
+                                problems.badValue(entry, "names a declared pool", "Move it to " + pool.path() + ".")));
+        return new PoolKeys(values(entries), reloaded(path, candidates));
     }
 
     private Map<Setting, Value> values(Map<String, ConfigEntry> entries) {
@@ -86,15 +146,12 @@ final class KeysBinder {
         return values;
     }
 
-    private Map<Setting, Reloaded> reloaded(String path, String shownPath, boolean inheritsDefaults) {
+    private Map<Setting, Reloaded> reloaded(String path, Function<String, List<ConfigEntry>> candidates) {
         Map<Setting, Reloaded> reloaded = new EnumMap<>(Setting.class);
         for (Setting setting : Setting.values()) {
             if (setting.live()) {
-                List<ConfigEntry> entries = new ArrayList<>(binder.findInEverySource(path, setting.key()));
-                if (inheritsDefaults) {
-                    entries.addAll(binder.findInEverySource(Keys.path(Keys.DEFAULTS), setting.key()));
-                }
-                reloaded(shownPath, setting, entries).ifPresent(value -> reloaded.put(setting, value));
+                reloaded(path, setting, candidates.apply(setting.key()))
+                        .ifPresent(value -> reloaded.put(setting, value));
             }
         }
         return reloaded;

@@ -150,6 +150,13 @@ public final class Adoptions {
         }
     }
 
+    /** Whether the pool of this name goes on running when the context has ended. */
+    boolean isBorrowed(String name) {
+        synchronized (claims) {
+            return claims.values().stream().anyMatch(new Claim(name, true)::equals);
+        }
+    }
+
     private static Stream<Object> identities(FoundPool found) {
         return found instanceof Foreign foreign ? Stream.of(foreign.pool(), foreign.core()) : Stream.of(found.pool());
     }

@@ -2,7 +2,6 @@ package dev.executors.boot.internal.registry;
 
 import dev.executors.Setting;
 import dev.executors.boot.Problem;
-import dev.executors.boot.internal.Spelling;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -10,7 +9,8 @@ import org.jspecify.annotations.Nullable;
  * The keys of one configuration that the registry follows. A declared pool's settings are not among them.
  *
  * @param declared by the pool's name
- * @param adopted by the {@linkplain Spelling#lettersAndDigits letters and digits} of the name; the pool may come later
+ * @param adopted by an {@linkplain AdoptedNames exact or a relaxed} name; the pool may come later. An exact name also has
+ *     the keys of its relaxed one that prevail.
  */
 public record ConfiguredKeys(Map<String, PoolKeys> declared, Map<String, PoolKeys> adopted) {
     static final ConfiguredKeys NONE = new ConfiguredKeys(Map.of(), Map.of());
@@ -53,6 +53,8 @@ public record ConfiguredKeys(Map<String, PoolKeys> declared, Map<String, PoolKey
     PoolKeys of(DefaultRegisteredPool pool) {
         return pool.isDeclared()
                 ? declared.getOrDefault(pool.name(), PoolKeys.NONE)
-                : adopted.getOrDefault(Spelling.lettersAndDigits(pool.name()), PoolKeys.NONE);
+                : adopted.getOrDefault(
+                        AdoptedNames.exact(pool.name()),
+                        adopted.getOrDefault(AdoptedNames.relaxed(pool.name()), PoolKeys.NONE));
     }
 }

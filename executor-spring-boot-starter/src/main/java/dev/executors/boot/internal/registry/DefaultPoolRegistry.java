@@ -15,8 +15,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
@@ -43,6 +45,7 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
     private final BiFunction<String, PoolAdapter, Recording> recording;
     private final Adoptions adoptions = new Adoptions(this);
     private final Reloads reloads;
+    private final Duration patience;
     private volatile boolean closed;
 
     // Guarded by the lock, as is the adding of a pool. So each attachment is made once for each pool.
@@ -50,19 +53,20 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
 
     /** Makes an empty registry, which hands each change to {@code publisher} once it is in force. */
     public DefaultPoolRegistry(Clock clock, Consumer<PoolChange> publisher) {
-        this(clock, publisher, Recording::new, Duration.ofSeconds(10));
+        this(new RegistryClock(clock, System::nanoTime), publisher, Recording::new, Duration.ofSeconds(10));
     }
 
-    /** Takes a function that starts to record a pool, and how long a reload waits for an adapter. */
+    /** Takes a function that starts to record a pool, and how long a reload or the close waits for an adapter. */
     DefaultPoolRegistry(
-            Clock clock,
+            RegistryClock clock,
             Consumer<PoolChange> publisher,
             BiFunction<String, PoolAdapter, Recording> recording,
             Duration patience) {
         this.recording = recording;
+        this.patience = patience;
         notifier = new Notifier(clock, publisher);
         reloads = new Reloads(pools, adoptions::unmanaged, lock, notifier, patience);
-        startedAt = clock.instant();
+        startedAt = clock.wallTime();
     }
 
     /** When the registry was made, which tells one start of the application from the next. */
@@ -161,8 +165,8 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
     }
 
     /**
-     * Removes a pool, if it is here, with its attachments and its timed revert. A running trial is undone. The pool
-     * goes on running with the settings that it then has.
+     * Removes a pool, if it is here, with its attachments. Its timed changes and its trial are undone, if need be in the
+     * background. The pool goes on running with its other settings.
      */
     public void unregister(String name) {
         DefaultRegisteredPool pool = pools.get(name);
@@ -220,11 +224,24 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
         reloads.refuse(trigger, problems);
     }
 
-    /** Stops reverts, trials and polling. The pools stay as they are, and keep their meters for a last export. */
+    /**
+     * Stops reverts, trials and polling. A pool that outlives the context first loses its timed changes and its trial. All
+     * keep their meters for a last export.
+     */
     @Override
     public void close() {
         closed = true;
         notifier.close();
+        CompletableFuture<?>[] retirements = pools.values().stream()
+                .filter(pool -> adoptions.isBorrowed(pool.name()) && pool.hasChangesToEnd())
+                .map(pool -> CompletableFuture.runAsync(
+                        pool::retire, task -> notifier.inBackground("The release of pool '" + pool.name() + "'", task)))
+                .toArray(CompletableFuture[]::new);
+        // An adapter that hangs must not hold up the end of the application.
+        CompletableFuture.allOf(retirements)
+                .exceptionally(failure -> null)
+                .completeOnTimeout(null, patience.toNanos(), TimeUnit.NANOSECONDS)
+                .join();
         pools.values().forEach(pool -> pool.recording().close());
     }
 }

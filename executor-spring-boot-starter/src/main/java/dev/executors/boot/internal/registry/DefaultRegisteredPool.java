@@ -1,5 +1,7 @@
 package dev.executors.boot.internal.registry;
 
+import static dev.executors.boot.internal.registry.RegistryClock.NEVER;
+
 import dev.executors.ManagedExecutor;
 import dev.executors.ManagedExecutor.Update;
 import dev.executors.PoolListener;
@@ -9,6 +11,7 @@ import dev.executors.PoolState;
 import dev.executors.PoolStats;
 import dev.executors.Setting;
 import dev.executors.ThreadType;
+import dev.executors.boot.Overdue;
 import dev.executors.boot.PoolAdapter;
 import dev.executors.boot.PoolChange;
 import dev.executors.boot.PoolChange.Difference;
@@ -21,13 +24,13 @@ import dev.executors.boot.RegisteredPool;
 import dev.executors.boot.Trial;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.Future;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
@@ -47,7 +50,6 @@ public final class DefaultRegisteredPool implements RegisteredPool {
 
     private static final int SIZE_LIMIT = 1024;
     private static final int VIRTUAL_SIZE_LIMIT = 100_000;
-    private static final int MAX_RETRY_SECONDS = 600;
 
     private final String name;
     private final PoolAdapter adapter;
@@ -55,10 +57,12 @@ public final class DefaultRegisteredPool implements RegisteredPool {
     private final @Nullable Integer sizeLimit;
     private final ReentrantLock lock;
     private final Notifier notifier;
+    private final RegistryClock clock;
     private final History history = new History();
     private final PoolListener listener = new Listener();
     private final Recording recording;
     private final PoolTrials trials;
+    private final Reverts reverts;
     private final PoolConfigurer configurer;
     private final Shadows shadows;
 
@@ -66,9 +70,8 @@ public final class DefaultRegisteredPool implements RegisteredPool {
     private volatile Version version;
     private volatile boolean retired;
 
-    // Guarded by the lock.
-    private @Nullable Future<?> scheduledRevert;
-    private Instant valuesSince = Instant.MIN;
+    // Guarded by the lock: when a value last changed, if one has.
+    private long valuesSince = NEVER;
 
     private record Version(long revision, PoolLayers layers) {}
 
@@ -99,13 +102,15 @@ public final class DefaultRegisteredPool implements RegisteredPool {
         this.sizeLimit = sizeLimit;
         this.lock = lock;
         this.notifier = notifier;
+        this.clock = notifier.clock();
         this.recording = recorder.apply(name, adapter);
         this.trials = new PoolTrials(this, recording::timeline, notifier);
+        this.reverts = new Reverts(this, notifier);
         this.configurer = new PoolConfigurer(this, adapter, settings, notifier);
-        this.shadows = new Shadows(adapter, history);
+        this.shadows = new Shadows(adapter, history, clock);
         // No pool changes once a microsecond, so no earlier pool of this name has reached this revision. It is below
         // 2^53, which JavaScript holds exactly.
-        long revision = ChronoUnit.MICROS.between(Instant.EPOCH, notifier.now());
+        long revision = ChronoUnit.MICROS.between(Instant.EPOCH, clock.wallTime());
         this.version = new Version(revision, new PoolLayers(settings, Overrides.NONE, settings));
     }
 
@@ -169,12 +174,26 @@ public final class DefaultRegisteredPool implements RegisteredPool {
         return trials.latest();
     }
 
+    @Override
+    public Optional<Overdue> overdue() {
+        return reverts.overdue();
+    }
+
     public Recording recording() {
         return recording;
     }
 
     PoolTrials trials() {
         return trials;
+    }
+
+    Reverts reverts() {
+        return reverts;
+    }
+
+    /** As of the last time that the pool was read or changed. */
+    PoolLayers layers() {
+        return version.layers;
     }
 
     /** Whether a value in force is not the configured one. */
@@ -221,7 +240,12 @@ public final class DefaultRegisteredPool implements RegisteredPool {
         Map<Setting, Object> overridden = overrides.values();
         overridden.keySet().retainAll(values.keySet());
         return new PoolSnapshot(
-                version.revision, values, overridden, overrides.deadlines(), sizeLimit(version.layers), notes);
+                version.revision,
+                values,
+                overridden,
+                overrides.deadlines(clock::wallTimeAt),
+                sizeLimit(version.layers),
+                List.copyOf(notes));
     }
 
     private int sizeLimit(PoolLayers layers) {
@@ -235,10 +259,14 @@ public final class DefaultRegisteredPool implements RegisteredPool {
     @Override
     public PoolSnapshot change(Map<String, ? extends @Nullable Object> fields, @Nullable String user) {
         ChangeRequest request = new ChangeRequest(fields);
-        Instant until = request.revertAfter == null ? null : notifier.now().plus(request.revertAfter);
-        Cause cause =
-                new Cause(Source.OPERATOR, user, request.reason, until, request.trial ? Trial.Outcome.RUNNING : null);
-        return execute(request, overrides -> overrides.with(request.values, until), cause);
+        long until = request.revertAfter == null ? NEVER : clock.now() + request.revertAfter.toNanos();
+        Cause cause = new Cause(
+                Source.OPERATOR,
+                user,
+                request.reason,
+                until == NEVER ? null : clock.wallTimeAt(until),
+                request.trial ? Trial.Outcome.RUNNING : null);
+        return execute(request, overrides -> overrides.with(request.values, until), until, cause);
     }
 
     @Override
@@ -248,17 +276,18 @@ public final class DefaultRegisteredPool implements RegisteredPool {
             request.refuse("request", null, "resets every setting, for good", "Send only dryRun, revision and reason.");
             throw request.refusal();
         }
-        return execute(request, overrides -> Overrides.NONE, new Cause(Source.RESET, user, request.reason, null, null));
+        return execute(
+                request, overrides -> Overrides.NONE, NEVER, new Cause(Source.RESET, user, request.reason, null, null));
     }
 
-    private PoolSnapshot execute(ChangeRequest request, UnaryOperator<Overrides> change, Cause cause) {
+    private PoolSnapshot execute(ChangeRequest request, UnaryOperator<Overrides> change, long until, Cause cause) {
         UnaryOperator<PoolLayers> plan = from -> {
             request.checkRevision(version.revision);
             return from.withOverrides(adapter, change.apply(from.overrides()), request.values);
         };
         refresh(); // on its own, so that this caller does not wait for the listeners of other changes
         List<Point> timeline = trials.readTimeline(request.trial);
-        List<String> notes = List.of();
+        List<String> notes = new ArrayList<>(request.trial ? trials.notes(timeline) : List.of());
         try (Transaction transaction = begin()) {
             if (retired) {
                 throw new RefusedSettingsException(List.of(Problem.of("pool", name, "is no longer registered", "")));
@@ -275,12 +304,15 @@ public final class DefaultRegisteredPool implements RegisteredPool {
                     request.refuse("trial", true, "has nothing to try, as no value would change", "Send a new value.");
                 }
                 if (request.isValid() && request.dryRun) {
-                    return snapshotOf(new Version(version.revision, next), notes(now.merged(), next.merged()));
+                    notes.addAll(notes(now.merged(), next.merged()));
+                    return snapshotOf(new Version(version.revision, next), notes);
                 }
                 if (request.isValid()) {
-                    commitRequest(transaction, request, plan, cause, timeline);
+                    PoolLayers applied = putInForce(transaction, plan);
+                    boolean toEnd = request.trial || until != NEVER;
+                    recordRequest(transaction, request, toEnd ? asTaken(applied, until) : applied, cause, timeline);
                     transaction.finishOnThisThread();
-                    notes = transaction.notes();
+                    notes.addAll(transaction.notes());
                 }
             } catch (RefusedSettingsException.Conflict e) {
                 throw e;
@@ -294,13 +326,17 @@ public final class DefaultRegisteredPool implements RegisteredPool {
         return snapshotOf(version, notes);
     }
 
-    private void commitRequest(
-            Transaction transaction,
-            ChangeRequest request,
-            UnaryOperator<PoolLayers> plan,
-            Cause cause,
-            List<Point> timeline) {
-        PoolLayers next = putInForce(transaction, plan);
+    /** An adapter may take other values than it was given. They must end with the change, and not pass for Java code's. */
+    private PoolLayers asTaken(PoolLayers applied, long until) {
+        try {
+            return isManaged() ? applied : applied.explaining(adapter.settings(), until);
+        } catch (RuntimeException unreadable) {
+            return applied;
+        }
+    }
+
+    private void recordRequest(
+            Transaction transaction, ChangeRequest request, PoolLayers next, Cause cause, List<Point> timeline) {
         // A request that repeats the values on trial changes none, and yet it decides what becomes of them.
         boolean endsTrial =
                 trials.isRunning() && (request.trial || !request.values.isEmpty() || cause.source == Source.RESET);
@@ -328,29 +364,33 @@ public final class DefaultRegisteredPool implements RegisteredPool {
         return isManaged() ? begin() : Transaction.tryBegin(lock, notifier);
     }
 
-    /** Records a direct change, makes a revert that is due, and returns the layers. */
+    /** Records a direct change, and returns the layers. Only the timer makes an adapter's reverts, which may hang. */
     PoolLayers catchUp(Transaction transaction) {
         if (!retired) {
             noteDirectChange(transaction);
-            revertIfDue(transaction);
+            if (isManaged()) {
+                reverts.revertIfDue(transaction);
+            }
         }
         return version.layers;
     }
 
-    /** Returns to earlier overrides, without those whose time is up by now. Returns false if that changed nothing. */
-    boolean undo(Transaction transaction, UnaryOperator<Overrides> earlier, Cause cause) {
-        Instant now = notifier.now();
-        PoolLayers next = putInForce(
-                transaction,
-                from -> from.withOverrides(
-                        adapter,
-                        earlier.apply(from.overrides())
-                                .without(setByReload(from))
-                                .expiredAt(now),
-                        Map.of()));
-        long revision = version.revision;
-        recordCommitted(transaction, next, cause);
-        return version.revision != revision;
+    /** Makes a return to earlier overrides due at the given time. Returns false if there is nothing to return from. */
+    boolean undoAt(Transaction transaction, UnaryOperator<Overrides> earlier, long now) {
+        PoolLayers from = version.layers;
+        Overrides target = earlier.apply(from.overrides()).without(setByReload(from));
+        if (target.expiredAt(now, target.dueAt(now)).equals(from.overrides())) {
+            return false;
+        }
+        setDeadlines(transaction, from.overrides().dueToBecome(target, from.merged(), now));
+        return true;
+    }
+
+    /** It makes no revision, since the revert that follows does. */
+    private void setDeadlines(Transaction transaction, Overrides overrides) {
+        PoolLayers from = version.layers;
+        store(transaction, new Version(version.revision, new PoolLayers(from.configured(), overrides, from.merged())));
+        reverts.deadlinesChanged();
     }
 
     /** The settings whose values in force came with a reload. An undo must not bring back an older override of them. */
@@ -382,8 +422,9 @@ public final class DefaultRegisteredPool implements RegisteredPool {
             return transaction.commit(List.of(new Update(managed.executor(), expected, next)));
         }
         try {
-            if (!PoolLayers.differences(expected, next).isEmpty()) {
-                List<String> notes = notes(expected, next);
+            PoolSettings present = reverts.isUnfinished() ? adapter.settings() : expected;
+            if (!PoolLayers.differences(present, next).isEmpty()) {
+                List<String> notes = notes(present, next);
                 // A pool that does not run may be about to start, which would belie its notes.
                 boolean logged = !notes.isEmpty() && mayBeRunning();
                 adapter.apply(next);
@@ -398,7 +439,7 @@ public final class DefaultRegisteredPool implements RegisteredPool {
         }
     }
 
-    private boolean mayBeRunning() {
+    boolean mayBeRunning() {
         try {
             return adapter.state() == PoolState.RUNNING;
         } catch (RuntimeException unknown) {
@@ -418,7 +459,10 @@ public final class DefaultRegisteredPool implements RegisteredPool {
 
     /** Records a direct change, if there was one, and returns the layers. */
     PoolLayers noteDirectChange(Transaction transaction) {
-        record(transaction, version.layers.afterDirectChange(adapter.settings()), Cause.of(Source.APPLICATION, null));
+        PoolSettings actual = adapter.settings();
+        if (!reverts.explains(actual)) {
+            record(transaction, version.layers.explaining(actual, NEVER), Cause.of(Source.APPLICATION, null));
+        }
         return version.layers;
     }
 
@@ -435,12 +479,13 @@ public final class DefaultRegisteredPool implements RegisteredPool {
     private void addRevision(Transaction transaction, PoolLayers next, Cause cause) {
         List<Difference> differences = PoolLayers.differences(version.layers.merged(), next.merged());
         if (!differences.isEmpty()) {
-            valuesSince = notifier.now();
+            valuesSince = clock.now();
         }
         long revision = version.revision + 1;
         addToHistory(transaction, revision, differences, cause);
         store(transaction, new Version(revision, next));
-        scheduleRevert(Instant.MIN);
+        trials.revised(transaction, cause);
+        reverts.revised();
     }
 
     private void store(Transaction transaction, Version next) {
@@ -456,7 +501,7 @@ public final class DefaultRegisteredPool implements RegisteredPool {
     private void addToHistory(Transaction transaction, long revision, List<Difference> differences, Cause cause) {
         PoolChange change = new PoolChange(
                 name,
-                notifier.now(),
+                clock.wallTime(),
                 revision,
                 cause.source,
                 cause.user,
@@ -468,64 +513,6 @@ public final class DefaultRegisteredPool implements RegisteredPool {
         transaction.announce(change);
     }
 
-    // Timed reverts
-
-    /** Sets the timer for the first deadline after the given time, in place of any earlier setting. */
-    private void scheduleRevert(Instant after) {
-        if (scheduledRevert != null) {
-            scheduledRevert.cancel(false);
-        }
-        scheduledRevert = version.layers
-                .overrides()
-                .firstDeadlineAfter(after)
-                .filter(deadline -> !retired)
-                .map(deadline -> revertAt(deadline, 1))
-                .orElse(null);
-    }
-
-    private Future<?> revertAt(Instant time, int retrySeconds) {
-        return notifier.schedule(time, "A timed revert of pool '" + name + "'", () -> onDeadline(retrySeconds));
-    }
-
-    private void onDeadline(int retrySeconds) {
-        try (Transaction transaction = begin()) {
-            transaction.finishOnThisThread();
-            scheduleRevert(notifier.now()); // nothing may be due yet, if the clock was set back
-            catchUp(transaction);
-        } catch (RuntimeException unreadable) {
-            // No reader may come by to make the revert.
-            var unused =
-                    revertAt(notifier.now().plusSeconds(retrySeconds), Math.min(2 * retrySeconds, MAX_RETRY_SECONDS));
-            throw unreadable;
-        }
-    }
-
-    private void revertIfDue(Transaction transaction) {
-        Instant now = notifier.now();
-        if (!version.layers.overrides().isDue(now)) {
-            return;
-        }
-        try {
-            PoolLayers next = putInForce(transaction, from -> from.expiredAt(adapter, now));
-            recordCommitted(transaction, next, Cause.of(Source.REVERT, null));
-        } catch (RuntimeException e) {
-            // A later timed change may depend on this one. Then both end at the later time.
-            if (version.layers.overrides().firstDeadlineAfter(now).isEmpty()) {
-                String reason = "The timed change stays, as it cannot be undone: " + whyNotUndone(transaction, e);
-                record(transaction, version.layers.withoutDeadlines(), Cause.of(Source.REVERT, reason));
-            }
-        }
-    }
-
-    /** The endpoint serves the history, and the message of an adapter's failure may quote a secret. */
-    String whyNotUndone(Transaction transaction, RuntimeException thrown) {
-        if (thrown instanceof RefusedSettingsException) {
-            return String.valueOf(thrown.getMessage());
-        }
-        transaction.afterUnlock(() -> log.error("A change of pool '" + name + "' could not be undone", thrown));
-        return "the pool threw " + thrown.getClass().getName() + ". The log says why.";
-    }
-
     // Joining and leaving the registry
 
     void listen() {
@@ -535,21 +522,27 @@ public final class DefaultRegisteredPool implements RegisteredPool {
         }
     }
 
-    /** Stops following the pool. Returns false if it had stopped already. */
+    /** Ends the trial and the timed changes, and stops following the pool. Returns false if it had stopped already. */
     boolean retire() {
         List<Point> timeline = trials.readTimeline(false);
         try (Transaction transaction = begin()) {
             if (retired) {
                 return false;
             }
-            trials.abandon(transaction, timeline);
             retired = true;
-            scheduleRevert(Instant.MAX);
+            trials.abandon(transaction, timeline);
+            setDeadlines(transaction, version.layers.overrides().allDueAt(clock.now()));
+            reverts.revertIfDue(transaction);
             transaction.finishOnThisThread();
             transaction.afterUnlock(this::stopListening);
             transaction.afterUnlock(recording::close);
+            transaction.afterUnlock(reverts::logIfOverdue);
             return true;
         }
+    }
+
+    boolean hasChangesToEnd() {
+        return trials.isRunning() || !version.layers.overrides().timed().isEmpty();
     }
 
     boolean isRetired() {
@@ -563,7 +556,7 @@ public final class DefaultRegisteredPool implements RegisteredPool {
     void noteAdaptiveMove(int from, int to, String reason) {
         List<Difference> move = List.of(new Difference("threadLimit", from, to));
         history.add(new PoolChange(
-                name, notifier.now(), version.revision, Source.ADAPTIVE, null, reason, move, null, null));
+                name, clock.wallTime(), version.revision, Source.ADAPTIVE, null, reason, move, null, null));
     }
 
     private final class Listener implements PoolListener {

@@ -2,9 +2,6 @@ package dev.executors.boot.internal.registry;
 
 import dev.executors.boot.PoolChange;
 import dev.executors.boot.PoolRegistry;
-import java.time.Clock;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
@@ -25,7 +22,7 @@ import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 final class Notifier {
     private static final Log log = LogFactory.getLog(PoolRegistry.class);
 
-    private final Clock clock;
+    private final RegistryClock clock;
     private final Consumer<PoolChange> publisher;
     private final ThreadFactory threads = daemons("executors-change-");
     private final ScheduledThreadPoolExecutor timer =
@@ -35,7 +32,7 @@ final class Notifier {
     @SuppressWarnings("ThreadLocalUsage") // each registry has its own publisher
     private final ThreadLocal<Queue<PoolChange>> unpublished = new ThreadLocal<>();
 
-    Notifier(Clock clock, Consumer<PoolChange> publisher) {
+    Notifier(RegistryClock clock, Consumer<PoolChange> publisher) {
         this.clock = clock;
         this.publisher = publisher;
         timer.setRemoveOnCancelPolicy(true);
@@ -47,8 +44,8 @@ final class Notifier {
         return threads;
     }
 
-    Instant now() {
-        return clock.instant();
+    RegistryClock clock() {
+        return clock;
     }
 
     /**
@@ -77,16 +74,18 @@ final class Notifier {
 
     private void publish(PoolChange change) {
         try {
-            publisher.accept(change);
+            // A context that is being destroyed can no longer make the beans that listen.
+            if (!timer.isShutdown()) {
+                publisher.accept(change);
+            }
         } catch (Throwable failure) {
             log.warn("A listener failed on a change of pool '" + change.pool() + "', which stays in force", failure);
         }
     }
 
-    /** Runs an action in the background, once the clock has reached the given time. */
-    Future<?> schedule(Instant time, String description, Runnable action) {
-        long delay = Duration.between(now(), time).toMillis() + 1;
-        return timer.schedule(() -> inBackground(description, action), delay, TimeUnit.MILLISECONDS);
+    /** Runs an action in the background, after a delay. */
+    Future<?> schedule(long nanos, String description, Runnable action) {
+        return timer.schedule(() -> inBackground(description, action), nanos, TimeUnit.NANOSECONDS);
     }
 
     /** Runs an action on a new thread or, if none can be started, on this one. It logs any failure. */

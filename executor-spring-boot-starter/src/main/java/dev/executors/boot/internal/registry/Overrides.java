@@ -1,14 +1,16 @@
 package dev.executors.boot.internal.registry;
 
+import static dev.executors.boot.internal.registry.RegistryClock.NEVER;
+
 import dev.executors.PoolSettings;
 import dev.executors.Setting;
 import java.time.Instant;
-import java.util.Comparator;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +21,17 @@ record Overrides(Map<Setting, Object> lasting, Map<Setting, Timed> timed) {
     static final Overrides NONE = new Overrides(Map.of(), Map.of());
     static final Set<Setting> SIZES = Set.of(Setting.CORE_SIZE, Setting.MAX_SIZE);
 
-    record Timed(Object value, Instant until) {}
+    /**
+     * A value with a deadline on the {@link RegistryClock}.
+     *
+     * @param beneath the timed value that comes back then; only a trial that is being undone has one
+     */
+    record Timed(Object value, long until, @Nullable Timed beneath) {
+        @Nullable
+        Timed leftAt(long now) {
+            return until > now ? this : beneath == null ? null : beneath.leftAt(now);
+        }
+    }
 
     /** The overrides in force. */
     Map<Setting, Object> values() {
@@ -28,28 +40,51 @@ record Overrides(Map<Setting, Object> lasting, Map<Setting, Timed> timed) {
         return values;
     }
 
-    Map<Setting, Instant> deadlines() {
+    Map<Setting, Instant> deadlines(LongFunction<Instant> wallTime) {
         Map<Setting, Instant> deadlines = new EnumMap<>(Setting.class);
-        timed.forEach((setting, entry) -> deadlines.put(setting, entry.until()));
+        timed.forEach((setting, entry) -> deadlines.put(setting, wallTime.apply(entry.until())));
         return deadlines;
     }
 
-    boolean isDue(Instant now) {
-        return timed.values().stream().anyMatch(entry -> !entry.until().isAfter(now));
+    boolean isDue(long now) {
+        return firstDeadline() <= now;
     }
 
-    Optional<Instant> firstDeadlineAfter(Instant now) {
-        return timed.values().stream().map(Timed::until).filter(now::isBefore).min(Comparator.naturalOrder());
+    Set<Setting> dueAt(long now) {
+        Set<Setting> due = EnumSet.noneOf(Setting.class);
+        timed.forEach((setting, entry) -> {
+            if (entry.until() <= now) {
+                due.add(setting);
+            }
+        });
+        return due;
     }
 
-    Overrides with(Map<Setting, Object> values, @Nullable Instant until) {
+    long firstDeadline() {
+        return firstDeadlineAfter(-1);
+    }
+
+    long firstDeadlineAfter(long now) {
+        return timed.values().stream()
+                .mapToLong(Timed::until)
+                .filter(until -> until > now)
+                .min()
+                .orElse(NEVER);
+    }
+
+    boolean hasDeadline(long time) {
+        return firstDeadlineAfter(time - 1) == time;
+    }
+
+    /** Sets values until a time, or for good if that is {@code NEVER}. */
+    Overrides with(Map<Setting, Object> values, long until) {
         Overrides next = new Overrides(copy(lasting), copy(timed));
         values.forEach((setting, value) -> {
-            if (until == null) {
+            if (until == NEVER) {
                 next.lasting.put(setting, value);
                 next.timed.remove(setting);
             } else {
-                next.timed.put(setting, new Timed(value, until));
+                next.timed.put(setting, new Timed(value, until, null));
             }
         });
         return next;
@@ -66,8 +101,7 @@ record Overrides(Map<Setting, Object> lasting, Map<Setting, Timed> timed) {
     Overrides undoing(Overrides before, Overrides after) {
         Overrides next = new Overrides(copy(lasting), copy(timed));
         for (Setting setting : Setting.values()) {
-            if (Objects.equals(lasting.get(setting), after.lasting.get(setting))
-                    && Objects.equals(timed.get(setting), after.timed.get(setting))) {
+            if (agreesOn(setting, after)) {
                 next.lasting.compute(setting, (key, tried) -> before.lasting.get(key));
                 next.timed.compute(setting, (key, tried) -> before.timed.get(key));
             }
@@ -75,9 +109,34 @@ record Overrides(Map<Setting, Object> lasting, Map<Setting, Timed> timed) {
         return next;
     }
 
-    Overrides expiredAt(Instant now) {
+    /** Overrides that keep the values in force, and become the target when they expire, which they do at once. */
+    Overrides dueToBecome(Overrides target, PoolSettings inForce, long now) {
+        Overrides next = new Overrides(copy(target.lasting), copy(target.timed));
+        for (Setting setting : Setting.values()) {
+            Object value = inForce.get(setting);
+            if (value != null && !agreesOn(setting, target)) {
+                next.timed.put(setting, new Timed(value, now, target.timed.get(setting)));
+            }
+        }
+        return next;
+    }
+
+    private boolean agreesOn(Setting setting, Overrides other) {
+        return Objects.equals(lasting.get(setting), other.lasting.get(setting))
+                && Objects.equals(timed.get(setting), other.timed.get(setting));
+    }
+
+    /** With every deadline brought forward to now, at the latest. */
+    Overrides allDueAt(long now) {
+        Map<Setting, Timed> due = copy(timed);
+        due.replaceAll((setting, entry) -> new Timed(entry.value(), Math.min(entry.until(), now), null));
+        return new Overrides(lasting, due);
+    }
+
+    /** Without those of the given settings' timed values whose time is up. */
+    Overrides expiredAt(long now, Set<Setting> settings) {
         Map<Setting, Timed> left = copy(timed);
-        left.values().removeIf(entry -> !entry.until().isAfter(now));
+        settings.forEach(setting -> left.computeIfPresent(setting, (key, entry) -> entry.leftAt(now)));
         return new Overrides(lasting, left);
     }
 
@@ -97,8 +156,9 @@ record Overrides(Map<Setting, Object> lasting, Map<Setting, Timed> timed) {
 
     private boolean repeats(PoolSettings configured, Setting setting) {
         Object value = configured.get(setting);
+        Timed entry = timed.get(setting);
         return (!lasting.containsKey(setting) || lasting.get(setting).equals(value))
-                && (!timed.containsKey(setting) || timed.get(setting).value().equals(value));
+                && (entry == null || (entry.value().equals(value) && entry.beneath() == null));
     }
 
     /** A builder that inherits the configuration with these overrides on top. */

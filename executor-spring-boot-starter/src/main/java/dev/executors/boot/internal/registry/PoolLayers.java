@@ -1,5 +1,7 @@
 package dev.executors.boot.internal.registry;
 
+import static dev.executors.boot.internal.registry.RegistryClock.NEVER;
+
 import dev.executors.InvalidSettingsException;
 import dev.executors.InvalidSettingsException.Code;
 import dev.executors.InvalidSettingsException.Fault;
@@ -11,7 +13,6 @@ import dev.executors.boot.PoolChange.Difference;
 import dev.executors.boot.Problem;
 import dev.executors.boot.RefusedSettingsException;
 import dev.executors.boot.internal.Spelling;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
@@ -32,7 +33,7 @@ record PoolLayers(PoolSettings configured, Overrides overrides, PoolSettings mer
      * @param requested the values that were asked for just now; unlike older ones, they are refused if they have no effect
      */
     PoolLayers withOverrides(PoolAdapter pool, Overrides next, Map<Setting, Object> requested) {
-        return merge(pool, configured, next, requested).requireRevertible(pool);
+        return requireRevertible(pool, merge(pool, configured, next, requested));
     }
 
     /** The layers after a reload. Settings that are not live keep their values. */
@@ -44,7 +45,7 @@ record PoolLayers(PoolSettings configured, Overrides overrides, PoolSettings mer
                 live.inherit(setting, value);
             }
         }
-        return merge(pool, live.build(), overrides, Map.of()).requireRevertible(pool);
+        return requireRevertible(pool, merge(pool, live.build(), overrides, Map.of()));
     }
 
     /** The settings that a new configuration changes, and that are not live. */
@@ -54,25 +55,36 @@ record PoolLayers(PoolSettings configured, Overrides overrides, PoolSettings mer
                 .toList();
     }
 
-    /** The layers without the overrides whose time is up. */
-    PoolLayers expiredAt(PoolAdapter pool, Instant now) {
-        return merge(pool, configured, overrides.expiredAt(now), Map.of());
+    /** The layers without the overrides whose time is up. If some cannot go, the others do: a size must not prolong a pause. */
+    PoolLayers expiredAt(PoolAdapter pool, long now) {
+        Set<Setting> due = overrides.dueAt(now);
+        try {
+            return expiredAt(pool, now, due);
+        } catch (RefusedSettingsException refused) {
+            for (Setting setting : due) {
+                try {
+                    return expiredAt(pool, now, Overrides.SIZES.contains(setting) ? Overrides.SIZES : Set.of(setting));
+                } catch (RefusedSettingsException alsoAlone) {
+                    // The next may go.
+                }
+            }
+            throw refused;
+        }
     }
 
-    /** The layers with each timed override made a lasting one. */
-    PoolLayers withoutDeadlines() {
-        return new PoolLayers(configured, overrides.with(overrides.values(), null), merged);
+    private PoolLayers expiredAt(PoolAdapter pool, long now, Set<Setting> settings) {
+        return merge(pool, configured, overrides.expiredAt(now, settings), Map.of());
     }
 
-    /** The layers that explain the settings that a pool really has: each unexpected value becomes an override. */
-    PoolLayers afterDirectChange(PoolSettings actual) {
+    /** The layers that explain the settings that a pool really has: each unexpected value becomes an override until then. */
+    PoolLayers explaining(PoolSettings actual, long until) {
         Overrides next = overrides;
         for (Setting setting : Setting.values()) {
             Object value = actual.get(setting);
             if (value != null && !value.equals(merged.get(setting))) {
                 boolean derived = !actual.given().containsKey(setting)
                         && !configured.given().containsKey(setting);
-                next = derived ? next.without(Set.of(setting)) : next.with(Map.of(setting, value), null);
+                next = derived ? next.without(Set.of(setting)) : next.with(Map.of(setting, value), until);
             }
         }
         return new PoolLayers(configured, next.differingFrom(configured), actual);
@@ -127,19 +139,24 @@ record PoolLayers(PoolSettings configured, Overrides overrides, PoolSettings mer
         }
     }
 
-    /** Refuses layers that are valid only for as long as a timed override lasts. */
-    private PoolLayers requireRevertible(PoolAdapter pool) {
+    /** Refuses layers that are valid only while a timed override lasts, unless the present ones have that fault too. */
+    private PoolLayers requireRevertible(PoolAdapter pool, PoolLayers next) {
+        List<Problem> problems = next.problemsOfRevert(pool);
+        if (problems.isEmpty() || problems.equals(problemsOfRevert(pool))) {
+            return next;
+        }
+        throw new RefusedSettingsException(problems.stream()
+                .map(problem -> Problem.of(
+                        problem.key(), problem.value(), problem.cause() + " once the timed change ends", problem.fix()))
+                .toList());
+    }
+
+    private List<Problem> problemsOfRevert(PoolAdapter pool) {
         try {
-            expiredAt(pool, Instant.MAX);
-            return this;
+            expiredAt(pool, NEVER, overrides.timed().keySet());
+            return List.of();
         } catch (RefusedSettingsException e) {
-            throw new RefusedSettingsException(e.problems().stream()
-                    .map(problem -> Problem.of(
-                            problem.key(),
-                            problem.value(),
-                            problem.cause() + " once the timed change ends",
-                            problem.fix()))
-                    .toList());
+            return e.problems();
         }
     }
 

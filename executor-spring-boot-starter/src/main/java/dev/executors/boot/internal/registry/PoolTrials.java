@@ -1,45 +1,78 @@
 package dev.executors.boot.internal.registry;
 
+import static dev.executors.boot.internal.registry.RegistryClock.NEVER;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import dev.executors.PoolRecorder.Point;
 import dev.executors.PoolState;
+import dev.executors.PoolStats.Figure;
 import dev.executors.boot.PoolChange.Source;
 import dev.executors.boot.Trial;
 import dev.executors.boot.Trial.Outcome;
 import dev.executors.boot.internal.registry.DefaultRegisteredPool.Cause;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs one pool's trials, one at a time: it asks the {@link TrialJudge} each second, and acts on the answer.
+ * Runs one pool's trials, one at a time: it asks the {@link TrialJudge} each second, and acts on the answer. A
+ * change that is not kept goes to {@link Reverts}, and its outcome waits until the pool is back.
  *
  * <p>The timeline is always read before the registry's lock is taken, so that lock never waits for the recorder's.
  */
 final class PoolTrials {
+    private static final String BACK = "The earlier settings are back.";
+    private static final String LEFT = "The pool has left the registry.";
+
     private final DefaultRegisteredPool pool;
     private final Supplier<List<Point>> timeline;
     private final Notifier notifier;
+    private final RegistryClock clock;
 
     // Written under the pool's lock.
     private volatile @Nullable RunningTrial running;
+    private volatile @Nullable Undoing undoing;
     private volatile @Nullable Trial latest;
 
     private volatile @Nullable RunningTrial loggedAsFailing;
 
     // Guarded by the pool's lock: the latest trial, if it was judged not to help, and when.
     private @Nullable RunningTrial undone;
-    private Instant undoneAt = Instant.MIN;
+    private long undoneAt;
+
+    /** A trial that was decided, and is still in force. Its overrides are those with this deadline. */
+    private record Undoing(RunningTrial trial, Trial result, long deadline) {
+        Trial as(Outcome outcome, String sequel) {
+            return new Trial(outcome, result.summary() + " " + sequel);
+        }
+    }
 
     PoolTrials(DefaultRegisteredPool pool, Supplier<List<Point>> timeline, Notifier notifier) {
         this.pool = pool;
         this.timeline = timeline;
         this.notifier = notifier;
+        this.clock = notifier.clock();
     }
 
     Optional<Trial> latest() {
-        return Optional.ofNullable(latest);
+        Undoing ending = undoing;
+        return ending == null || pool.overdue().isEmpty()
+                ? Optional.ofNullable(latest)
+                : Optional.of(ending.as(Outcome.OVERDUE, "It is still in force, and is being undone."));
+    }
+
+    /** When the running trial must have been decided. */
+    long decisionDueAt() {
+        RunningTrial trial = running;
+        return trial == null ? NEVER : trial.began() + trial.judge().limit().toNanos();
+    }
+
+    /** What to know before a trial. */
+    List<String> notes(List<Point> points) {
+        return pool.stats().has(Figure.FAILED_TASK_COUNT) && new TrialJudge(points).knowsSuccesses()
+                ? List.of()
+                : List.of(TrialJudge.CANNOT_BE_KEPT);
     }
 
     boolean isRunning() {
@@ -52,13 +85,17 @@ final class PoolTrials {
     }
 
     /** Puts on trial a change that has just been made. It takes the place of a trial that is running. */
-    void begin(Transaction transaction, List<Point> points, Instant since, PoolLayers before, PoolLayers tried) {
-        Instant now = notifier.now();
+    void begin(Transaction transaction, List<Point> points, long since, PoolLayers before, PoolLayers tried) {
+        long now = clock.now();
         RunningTrial earlier = isRunning() ? running : justUndone(before, now);
         RunningTrial trial = earlier == null
-                ? RunningTrial.begin(points, since, before, tried, now)
+                ? RunningTrial.begin(points, since == NEVER ? NEVER : now - since, before, tried, now)
                 : earlier.followedBy(points, before, tried, now);
         endUndecided(transaction, points, "Another trial took its place.");
+        Undoing ending = undoing;
+        if (ending != null) {
+            leaveInForce(transaction, ending.as(Outcome.INCONCLUSIVE, "Another trial began before it was undone."));
+        }
         running = trial;
         undone = null;
         latest = trial.judge(points, now);
@@ -66,11 +103,11 @@ final class PoolTrials {
     }
 
     /** Just after an undo the pool has not been measured again, and the last trial's baseline still holds. */
-    private @Nullable RunningTrial justUndone(PoolLayers layers, Instant now) {
+    private @Nullable RunningTrial justUndone(PoolLayers layers, long now) {
         return undone != null
                         && PoolLayers.differences(undone.replaced(), layers.merged())
                                 .isEmpty()
-                        && undoneAt.isAfter(now.minus(undone.judge().limit().dividedBy(2)))
+                        && now - undoneAt < undone.judge().limit().toNanos() / 2
                 ? undone
                 : null;
     }
@@ -84,7 +121,7 @@ final class PoolTrials {
     void abandon(Transaction transaction, List<Point> points) {
         RunningTrial trial = running;
         if (trial != null) {
-            end(transaction, trial, trial.cutShort(points, "The pool has left the registry."));
+            end(transaction, trial, trial.cutShort(points, LEFT));
         }
     }
 
@@ -95,7 +132,7 @@ final class PoolTrials {
             return;
         }
         List<Point> points = timeline.get();
-        Trial judged = trial.judge(points, notifier.now());
+        Trial judged = trial.judge(points, clock.now());
         try (Transaction transaction = pool.beginUnlessBusy()) {
             if (transaction == null || !trial.equals(running)) {
                 return;
@@ -115,7 +152,7 @@ final class PoolTrials {
     }
 
     private void scheduleCheck(RunningTrial trial) {
-        var unused = notifier.schedule(notifier.now().plusSeconds(1), "The trial of pool '" + pool.name() + "'", () -> {
+        var unused = notifier.schedule(SECONDS.toNanos(1), "The trial of pool '" + pool.name() + "'", () -> {
             if (trial.equals(running)) {
                 scheduleCheck(trial); // first, so that neither a failure nor a slow listener stops the checks
                 try {
@@ -142,18 +179,37 @@ final class PoolTrials {
             leaveInForce(transaction, result);
             return;
         }
-        Trial restored = new Trial(result.outcome(), result.summary() + " The earlier settings are back.");
-        try {
-            if (pool.undo(transaction, trial::undo, cause(restored))) {
-                undone = result.outcome() == Outcome.UNDONE ? trial : null;
-                undoneAt = notifier.now();
-                finish(restored);
-            } else {
-                leaveInForce(transaction, new Trial(result.outcome(), result.summary() + " Nothing was left to undo."));
-            }
-        } catch (RuntimeException e) {
-            String stays = " The change stays, as it cannot be undone: " + pool.whyNotUndone(transaction, e);
-            leaveInForce(transaction, new Trial(Outcome.KEPT, result.summary() + stays));
+        long now = clock.now();
+        if (!pool.undoAt(transaction, trial::undo, now)) {
+            leaveInForce(transaction, new Trial(result.outcome(), result.summary() + " Nothing was left to undo."));
+            return;
+        }
+        undoing = new Undoing(trial, result, now);
+        running = null;
+        pool.reverts().revertIfDue(transaction);
+    }
+
+    /** What the history says of a revert that leads to these layers. */
+    Cause causeOfRevert(PoolLayers next) {
+        Undoing ending = undoing;
+        return ending == null || next.overrides().hasDeadline(ending.deadline)
+                ? Cause.of(Source.REVERT, pool.isRetired() ? LEFT : null)
+                : cause(ending.as(ending.result.outcome(), BACK));
+    }
+
+    /** Gives a trial its outcome, if this revision has taken away the last of its overrides. */
+    void revised(Transaction transaction, Cause cause) {
+        Undoing ending = undoing;
+        if (ending == null || pool.layers().overrides().hasDeadline(ending.deadline)) {
+            return;
+        }
+        if (cause.source() == Source.TRIAL) {
+            undone = ending.result.outcome() == Outcome.UNDONE ? ending.trial : null;
+            undoneAt = clock.now();
+            finish(ending.as(ending.result.outcome(), BACK));
+        } else {
+            leaveInForce(
+                    transaction, ending.as(Outcome.INCONCLUSIVE, "A later change came before the undo, and stands."));
         }
     }
 
@@ -163,8 +219,9 @@ final class PoolTrials {
     }
 
     private void finish(Trial result) {
-        running = null;
         latest = result;
+        running = null;
+        undoing = null;
     }
 
     private static Cause cause(Trial result) {

@@ -9,11 +9,13 @@ import dev.executors.boot.RefusedSettingsException;
 import dev.executors.boot.internal.Spelling;
 import dev.executors.boot.internal.registry.Adoptions.Unmanaged;
 import dev.executors.boot.internal.registry.ConfiguredKeys.PoolKeys;
+import dev.executors.boot.internal.registry.ConfiguredKeys.Value;
 import dev.executors.boot.internal.registry.DefaultRegisteredPool.Cause;
 import dev.executors.boot.internal.registry.ReloadStatus.Shadowed;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -156,13 +158,17 @@ final class Reloads {
         }
         logUnmatched();
         outcome = new Outcome(
-                notifier.now(), failures, before.failureCount + (failures.isEmpty() ? 0 : 1), pendingRestart);
+                notifier.clock().wallTime(),
+                failures,
+                before.failureCount + (failures.isEmpty() ? 0 : 1),
+                pendingRestart);
     }
 
     void refuse(String trigger, List<Problem> problems) {
         Outcome before = outcome;
         log.error("No pool was changed by " + trigger + ": " + describe(problems));
-        outcome = new Outcome(notifier.now(), List.copyOf(problems), before.failureCount + 1, before.pendingRestart);
+        outcome = new Outcome(
+                notifier.clock().wallTime(), List.copyOf(problems), before.failureCount + 1, before.pendingRestart);
     }
 
     private static String describe(List<Problem> problems) {
@@ -184,22 +190,34 @@ final class Reloads {
                 .map(DefaultRegisteredPool::name)
                 .toList();
         Map<String, PoolKeys> left = new LinkedHashMap<>(keys.adopted());
-        names.forEach(name -> left.remove(Spelling.lettersAndDigits(name)));
+        for (String name : names) {
+            left.remove(AdoptedNames.exact(name));
+            left.remove(AdoptedNames.relaxed(name));
+        }
         List<Problem> problems = new ArrayList<>();
         left.forEach((name, pool) -> {
             String fix = fixForUnmatched(name, names);
-            pool.values().values().forEach(value -> problems.add(value.problem("names no adopted pool so far", fix)));
+            // What an exact name has from its relaxed one is reported there, or not at all.
+            Collection<Value> borrowed = AdoptedNames.isExact(name)
+                    ? keys.adopted()
+                            .getOrDefault(AdoptedNames.relaxed(name), PoolKeys.NONE)
+                            .values()
+                            .values()
+                    : List.of();
+            pool.values().values().stream()
+                    .filter(value -> !borrowed.contains(value))
+                    .forEach(value -> problems.add(value.problem("names no adopted pool so far", fix)));
         });
         return problems;
     }
 
     private String fixForUnmatched(String name, List<String> names) {
         for (Unmanaged bean : unmanaged.get()) {
-            if (Spelling.lettersAndDigits(bean.name()).equals(name)) {
+            if (AdoptedNames.reaches(name, bean.name())) {
                 return "That bean could not be adopted. " + bean.reason() + " " + bean.remedy();
             }
         }
-        String guess = Spelling.nearest(name, names)
+        String guess = Spelling.nearest(AdoptedNames.relaxed(name), names)
                 .map(nearest -> "Did you mean " + nearest + "? ")
                 .orElse(names.isEmpty() ? "" : "Use one of " + String.join(", ", names) + ". ");
         return guess + "If the pool comes later, the key applies then.";

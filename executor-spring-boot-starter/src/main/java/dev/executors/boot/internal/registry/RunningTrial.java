@@ -13,7 +13,7 @@ import java.util.List;
  * @param replaced the settings that it is compared with
  * @param earlier the overrides that it returns to
  * @param tried the layers that it put in force
- * @param began when, by the registry's clock
+ * @param began when, by the {@link RegistryClock}
  * @param lastPointBefore where the timeline ended then, by the recorder's clock
  */
 record RunningTrial(
@@ -21,13 +21,13 @@ record RunningTrial(
         PoolSettings replaced,
         Overrides earlier,
         PoolLayers tried,
-        Instant began,
+        long began,
         Instant lastPointBefore) {
 
-    /** Takes the time since which the earlier settings have been in force. Older points say nothing about them. */
-    static RunningTrial begin(List<Point> timeline, Instant since, PoolLayers before, PoolLayers tried, Instant now) {
+    /** Takes the nanoseconds for which the earlier settings have been in force. Older points say nothing about them. */
+    static RunningTrial begin(List<Point> timeline, long inForceFor, PoolLayers before, PoolLayers tried, long now) {
         return new RunningTrial(
-                new TrialJudge(after(since, timeline)),
+                new TrialJudge(latest(inForceFor / 1e9, timeline)),
                 before.merged(),
                 before.overrides(),
                 tried,
@@ -36,12 +36,12 @@ record RunningTrial(
     }
 
     /** A trial that follows straight on this one is compared with, and returns to, what was there before both. */
-    RunningTrial followedBy(List<Point> timeline, PoolLayers from, PoolLayers next, Instant now) {
+    RunningTrial followedBy(List<Point> timeline, PoolLayers from, PoolLayers next, long now) {
         return new RunningTrial(judge, replaced, undo(from.overrides()), next, now, endOf(timeline));
     }
 
-    Trial judge(List<Point> timeline, Instant now) {
-        return judge.judge(after(lastPointBefore, timeline), Duration.between(began, now), onlyAddsThreads());
+    Trial judge(List<Point> timeline, long now) {
+        return judge.judge(after(lastPointBefore, timeline), Duration.ofNanos(now - began), onlyAddsThreads());
     }
 
     Trial cutShort(List<Point> timeline, String why) {
@@ -61,6 +61,16 @@ record RunningTrial(
         return PoolLayers.differences(replaced, tried.merged()).stream()
                 .allMatch(change -> List.of("coreSize", "maxSize").contains(change.key())
                         && (int) change.to() > (int) change.from());
+    }
+
+    /** The points that fit into so many seconds. Their lengths count, since their ends are on another clock. */
+    private static List<Point> latest(double seconds, List<Point> timeline) {
+        int first = timeline.size();
+        double covered = 0;
+        while (first > 0 && covered + timeline.get(first - 1).seconds() / 2 < seconds) {
+            covered += timeline.get(--first).seconds();
+        }
+        return timeline.subList(first, timeline.size());
     }
 
     private static List<Point> after(Instant time, List<Point> timeline) {

@@ -21,13 +21,15 @@ final class Shadows {
 
     private final PoolAdapter adapter;
     private final History history;
+    private final RegistryClock clock;
 
     // Written under the pool's lock.
     private volatile List<Shadowed> shadowed = List.of();
 
-    Shadows(PoolAdapter adapter, History history) {
+    Shadows(PoolAdapter adapter, History history, RegistryClock clock) {
         this.adapter = adapter;
         this.history = history;
+        this.clock = clock;
     }
 
     List<Shadowed> list() {
@@ -79,7 +81,7 @@ final class Shadows {
         if (!layers.overrides().values().containsKey(setting)) {
             return wanted.outrankedBy();
         }
-        Instant until = layers.overrides().deadlines().get(setting);
+        Instant until = layers.overrides().deadlines(clock::wallTimeAt).get(setting);
         String override =
                 (history.wasLastSetBy(setting, Source.APPLICATION) ? "an override by Java code" : "an override")
                         + (until == null ? "" : " until " + until);

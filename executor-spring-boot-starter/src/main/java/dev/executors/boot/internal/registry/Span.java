@@ -9,11 +9,13 @@ import java.util.List;
 /**
  * Points of a timeline, added up.
  *
+ * @param successes the completed tasks, less those that are known to have failed
  * @param timed the completed tasks whose running time is known
  * @param runSeconds the running time of those
  * @param activeSeconds the most threads that were busy, summed over the time
  * @param threadSeconds all threads, summed over the time
  * @param congested whether tasks waited or were turned away in its last point
+ * @param exact whether every failure was seen, so that the successes are really such
  */
 record Span(
         double seconds,
@@ -23,19 +25,22 @@ record Span(
         double runSeconds,
         double activeSeconds,
         double threadSeconds,
-        boolean congested) {
-    private static final Span EMPTY = new Span(0, 0, 0, 0, 0, 0, 0, false);
+        boolean congested,
+        boolean exact) {
+    private static final Span EMPTY = new Span(0, 0, 0, 0, 0, 0, 0, false, true);
 
     static Span of(Point point) {
+        boolean seesFailures = point.has(Figure.FAILED_TASK_COUNT);
         return new Span(
                 point.seconds(),
                 point.arrivals(),
-                point.completed() - point.failed(),
+                point.completed() - (seesFailures ? point.failed() : 0),
                 point.meanRun() == null ? 0 : point.completed(),
                 point.meanRun() == null ? 0 : point.meanRun().toNanos() / 1e9 * point.completed(),
                 point.active() * point.seconds(),
                 point.threads() * point.seconds(),
-                isCongested(point));
+                isCongested(point),
+                point.has(Figure.COMPLETED_TASK_COUNT) && (seesFailures || point.completed() == 0));
     }
 
     /** A pool that does not show its waiting or refused tasks is taken to have some, unless it has a thread to spare. */
@@ -74,7 +79,8 @@ record Span(
                 runSeconds + next.runSeconds,
                 activeSeconds + next.activeSeconds,
                 threadSeconds + next.threadSeconds,
-                next.congested);
+                next.congested,
+                exact && next.exact);
     }
 
     /** Successful tasks a second. */

@@ -1,7 +1,6 @@
 package dev.executors.boot.internal.registry;
 
 import dev.executors.PoolRecorder.Point;
-import dev.executors.PoolStats.Figure;
 import dev.executors.boot.Trial;
 import dev.executors.boot.Trial.Outcome;
 import java.time.Duration;
@@ -21,6 +20,11 @@ import java.util.stream.Stream;
  * steps of about one task's length, and of at least a second, so that the same rules serve long tasks.
  */
 final class TrialJudge {
+    private static final String INSTEAD =
+            "Send the change with revertAfter in place of trial, and watch the service's own errors.";
+    static final String CANNOT_BE_KEPT =
+            "This pool cannot tell its successes from its failures, so a trial is always undone. " + INSTEAD;
+
     private static final int STEPS_BEFORE = 16;
     private static final int STEPS_AFTER = 13;
 
@@ -38,7 +42,6 @@ final class TrialJudge {
     /** How far a real rate wanders by itself, however many tasks are counted. */
     private static final double DRIFT = 0.03;
 
-    private final boolean countsFailures;
     private final int stepSeconds;
     private final List<Span> before;
     private final List<Span> congestedBefore;
@@ -46,7 +49,6 @@ final class TrialJudge {
 
     /** Takes the points up to the change, oldest first, since the settings that it replaces came into force. */
     TrialJudge(List<Point> points) {
-        countsFailures = points.stream().allMatch(point -> point.has(Figure.FAILED_TASK_COUNT));
         stepSeconds = (int) Math.max(1, Math.min(LONGEST_STEP_SECONDS, runSeconds(points)));
         int wholeSteps = Math.min(STEPS_BEFORE, points.size() / stepSeconds);
         before = Span.steps(last(wholeSteps * stepSeconds, points), stepSeconds);
@@ -68,6 +70,11 @@ final class TrialJudge {
                 .orElse(0);
     }
 
+    /** Whether the baseline is one of successes, without which nothing is kept. */
+    boolean knowsSuccesses() {
+        return baseline.exact();
+    }
+
     /** The time after which {@link #judge} always decides. */
     Duration limit() {
         return Duration.ofSeconds((long) STEPS_AFTER * stepSeconds);
@@ -86,14 +93,22 @@ final class TrialJudge {
         boolean congested = 2 * settled.stream().filter(Span::congested).count() > settled.size();
         Noise noise = noise(congestedThroughout(last(after.size() - SETTLING_STEPS + 1, after)));
 
+        boolean fell = congested && baseline.rate() - steady.rate() > margin(steady, steady.active(), noise);
+        boolean exact = knowsSuccesses() && Span.sum(after).exact();
+
         if (elapsed.compareTo(limit()) < 0) {
             boolean halved = settled.size() >= RECENT_STEPS && steady.rate() < baseline.rate() / 2;
-            return halved && congested && baseline.rate() - steady.rate() > margin(steady, steady.active(), noise)
+            String ending =
+                    exact ? "It is decided within " + (limit().toSeconds() + 2) + " s of the change." : CANNOT_BE_KEPT;
+            return halved && fell
                     ? trial(Outcome.UNDONE, steady, "The change did harm.")
-                    : trial(
-                            Outcome.RUNNING,
-                            steady,
-                            "It is decided within " + (limit().toSeconds() + 2) + " s of the change.");
+                    : trial(Outcome.RUNNING, steady, ending);
+        }
+        // A task that fails at once finishes sooner than one that succeeds, so more finished tasks may mean harm.
+        if (!exact) {
+            return fell
+                    ? trial(Outcome.UNDONE, steady, "The change did harm.")
+                    : trial(Outcome.INCONCLUSIVE, steady, "It is not known how many of them succeeded. " + INSTEAD);
         }
         if (congestedBefore.isEmpty()) {
             return trial(
@@ -196,7 +211,9 @@ final class TrialJudge {
     }
 
     private String rates(Span after) {
-        String what = countsFailures ? "Successful tasks a second: " : "Finished tasks a second, failures included: ";
+        String what = knowsSuccesses() && after.exact()
+                ? "Successful tasks a second: "
+                : "Finished tasks a second, failures included: ";
         return what + rate(baseline) + " before, " + rate(after) + " after.";
     }
 

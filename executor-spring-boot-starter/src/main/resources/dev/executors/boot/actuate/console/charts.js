@@ -95,7 +95,8 @@ function plot({title, format, least, series}) {
     chart.setData([rows.map(row => row.end / 1000), ...Object.keys(series).map(column)]);
     chart.setLegend({idx: chart.cursor.idx ?? null});
     // Our own pools keep every figure, even while they are idle. Of the others, only what has a value is shown.
-    const kept = Object.keys(series).map(field => source.isWhole ? field !== 'finished' : column(field).some(value => value != null));
+    // Any pool has `finished` for the time in which it could not tell successes from failures.
+    const kept = Object.keys(series).map(field => (source.isWhole && field !== 'finished') || column(field).some(value => value != null));
     figure.querySelectorAll('.u-series:not(:first-child)').forEach((legend, at) => legend.hidden = !kept[at]);
     figure.hidden = !kept.includes(true);
   };

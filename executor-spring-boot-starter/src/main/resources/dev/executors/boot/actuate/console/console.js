@@ -10,13 +10,16 @@ import {showPools, showUnmanaged} from './overview.js';
 import {isAdopted, troubleFirst} from './pools.js';
 import {offerToken, onToken} from './token.js';
 
+/** `wall` is for display. Ages come from `steady`, which nobody can set. */
+const now = () => ({wall: Date.now(), steady: performance.now()});
+
 const POLL_MILLIS = 1000;
 const LIVE_MILLIS = 4000;
 const SILENCE_HINT = ' If all of its request threads are held, it records why, and this page shows that once it answers.';
 
 /** The last list of pools, when it was asked for, and why the request after it failed. */
 let list;
-let askedAt = Date.now();
+let asked = now();
 let failure;
 
 let pools = [];
@@ -54,14 +57,16 @@ function dismissRestart() {
 const sentences = errors => errors.map(error => error.message).join(' ');
 
 function showStatus() {
-  const live = !failure && Date.now() - askedAt < LIVE_MILLIS;
+  const live = !failure && performance.now() - asked.steady < LIVE_MILLIS;
   const {failed, errors, pendingRestart = [], shadowed = [], unapplied = []} = list?.reload ?? {};
   if (list || !live) fill(byId('live'), live ? el('span.badge.good', 'live') : el('span.badge.bad', 'not live'));
   fill(byId('notice'),
     !live && el('p.notice.bad', failure?.message ?? 'Waiting for the application to answer.',
-      list && ` What you see is from ${clock(askedAt)}.`, (!failure || failure.status === 0) && SILENCE_HINT),
+      list && ` What you see is from ${clock(asked.wall)}.`, (!failure || failure.status === 0) && SILENCE_HINT),
     restarted && el('p.notice.warn', `The application restarted at ${moment(list.startedAt)}, or another instance answers. `,
       'Earlier overrides and incidents are not in this one. ', button('Dismiss', dismissRestart)),
+    pools.filter(pool => pool.overdue).map(({name, overdue}) => el('p.notice.bad',
+      `A change of ${name} is overdue: it should have ended at ${moment(overdue.since)}. ${overdue.reason} It is being tried again.`)),
     failed && el('p.notice.bad', `The last reload failed: ${sentences(errors)}`),
     shadowed.length > 0 && el('p.notice.warn', 'Reloaded, but not in force on this instance:',
       shadowed.map(({key, value, inForce, by}) => `\n${key} is ${inForce}, not ${value}, because of ${by}.`)),
@@ -78,7 +83,7 @@ function applied(changed) {
 }
 
 async function refresh() {
-  const [time, changes] = [Date.now(), changesApplied];
+  const [time, changes] = [now(), changesApplied];
   const answer = await call('GET', '');
   // An answer that was on its way during a change may be from before it.
   if (changes !== changesApplied) return;
@@ -96,7 +101,7 @@ async function refresh() {
     restarted = true;
     forgetViews();
   }
-  [list, askedAt, failure] = [answer, time, null];
+  [list, asked, failure] = [answer, time, null];
   pools = Object.values(answer.pools).sort(troubleFirst);
   followUp(readable);
   showUnmanaged(answer.unmanaged ?? []);

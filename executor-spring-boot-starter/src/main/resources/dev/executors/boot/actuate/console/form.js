@@ -12,7 +12,8 @@ const TRIALS = {
   running: ['', 'A trial is running'],
   kept: ['good', 'The last trial was kept'],
   undone: ['warn', 'The last trial was undone'],
-  inconclusive: ['warn', 'The last trial was inconclusive, and undone'],
+  inconclusive: ['warn', 'The last trial was inconclusive'],
+  overdue: ['bad', 'The last trial is not undone yet'],
 };
 
 const form = byId('change');
@@ -132,8 +133,9 @@ function showDraft() {
 }
 
 function showState() {
+  const isLate = name => pool.overdue && Date.parse(pool.revertsAt[name]) <= Math.max(serverTime(), Date.parse(pool.overdue.since));
   const overrides = Object.entries(pool.overrides).map(([name, value]) =>
-    `${key(name)} ${value}${pool.revertsAt[name] ? ` until ${moment(pool.revertsAt[name])}` : ''}`);
+    `${key(name)} ${value}${pool.revertsAt[name] ? ` ${isLate(name) ? 'overdue since' : 'until'} ${moment(pool.revertsAt[name])}` : ''}`);
   fill(byId('form-pool'), pool.name);
   fill(byId('overrides'), overrides.length > 0 && `Overridden: ${overrides.join(', ')}.`);
   byId('drop').hidden = overrides.length === 0;

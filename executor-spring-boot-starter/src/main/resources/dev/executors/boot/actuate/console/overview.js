@@ -32,7 +32,7 @@ function row(pool, selected) {
   const alarm = pool.condition === 'ok' ? '' : toneOf(pool);
   return set(el('tr',
     el('td', set(el('a', pool.name), {href}), pool.kind !== 'pool' && el('span.quiet.kind', isAdopted(pool) ? 'adopted' : pool.kind)),
-    el('td', conditionOf(pool), ' ', lastTrouble?.ended && el('span.past', `incident ${ago(calmFor(pool))}`)),
+    el('td', conditionOf(pool), ' ', pool.overdue && [el('span.badge.bad', 'overdue'), ' '], lastTrouble?.ended && el('span.past', `incident ${ago(calmFor(pool))}`)),
     el('td', threads(stats, alarm)),
     el('td', gauge(stats.queueSize - (stats.delayedCount ?? 0), settings.queueCapacity, alarm)),
     figure(stats.oldestWaitMillis, span),

@@ -17,8 +17,8 @@ export const wordFor = pool => pool.error ? 'unknown' : pool.condition;
 
 export const conditionOf = pool => el(`span.badge.${toneOf(pool)}`, wordFor(pool).replace('-', ' '));
 
-/** A trial compares rates of completions. */
-export const takesTrials = pool => pool.stats.completedTaskCount != null;
+/** A trial is kept only on successes, so it needs both counts. */
+export const takesTrials = pool => pool.stats.completedTaskCount != null && pool.stats.failedTaskCount != null;
 
 export const isOnTrial = pool => pool.trial?.outcome === 'running';
 

@@ -7,10 +7,10 @@ import {UNBOUNDED} from './pools.js';
 const WHOLE_MILLIS = 120000;
 
 export async function readTimeline(path, known) {
-  const last = known && Date.now() - known.wholeAt < WHOLE_MILLIS ? known.points.at(-1) : null;
+  const last = known && performance.now() - known.wholeAt < WHOLE_MILLIS ? known.points.at(-1) : null;
   const {timeline} = await call('GET', last ? `${path}?${new URLSearchParams({since: last.time})}` : path);
   const points = timeline.map(point => ({...point, end: Date.parse(point.time), start: Date.parse(point.time) - point.seconds * 1000}));
-  if (!last) return {points, wholeAt: Date.now()};
+  if (!last) return {points, wholeAt: performance.now()};
   // An idle span is one point that grows, and so comes again.
   const from = points[0]?.start ?? Infinity;
   return {points: [...known.points.filter(point => (point.start + point.end) / 2 < from), ...points], wholeAt: known.wholeAt};
@@ -44,7 +44,7 @@ function step(points) {
     'end': points.at(-1).end,
     'arrived': rate(point => point.arrivals),
     'succeeded': rate(point => point.completed - point.failed),
-    'finished': rate(point => point.failed == null ? point.completed : NaN),
+    'finished': points.some(point => point.failed == null) ? rate(point => point.completed) : NaN,
     'failed': rate(point => point.failed),
     'turned away': rate(point => point.turnedAway),
     'busy': most('active'),

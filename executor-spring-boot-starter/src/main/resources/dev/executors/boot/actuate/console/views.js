@@ -28,7 +28,9 @@ class View {
 
   #kind;
   #basis;
-  #tried = 0;
+  // These are on the page's own clock, which nobody can set.
+  #asked;
+  #tried = -Infinity;
   #pending = false;
 
   constructor(name) {
@@ -43,25 +45,26 @@ class View {
 
   isStale(pool) {
     return this.data != null && (this.refusal != null || this.#basis !== this.#basisOf(pool)
-      || Date.now() - this.time > this.#kind.period(pool) + GRACE_MILLIS);
+      || performance.now() - this.#asked > this.#kind.period(pool) + GRACE_MILLIS);
   }
 
   isDue(pool) {
     return !this.#pending && !this.isAbsent
-      && (this.#basis !== this.#basisOf(pool) || Date.now() - this.#tried > this.#kind.period(pool));
+      && (this.#basis !== this.#basisOf(pool) || performance.now() - this.#tried > this.#kind.period(pool));
   }
 
   async read(pool) {
-    const [time, basis, path] = [Date.now(), this.#basisOf(pool), `${pathOf(pool.name)}/${this.name}`];
+    const [time, asked, basis, path] = [Date.now(), performance.now(), this.#basisOf(pool), `${pathOf(pool.name)}/${this.name}`];
     this.#pending = true;
     try {
       this.data = await (this.#kind.read?.(path, this.data) ?? call('GET', path));
       this.time = time;
+      this.#asked = asked;
       this.refusal = null;
     } catch (refusal) {
       this.refusal = refusal;
     }
-    this.#tried = time;
+    this.#tried = asked;
     this.#basis = basis;
     this.#pending = false;
   }

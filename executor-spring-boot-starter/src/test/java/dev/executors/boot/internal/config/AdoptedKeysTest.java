@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
@@ -74,7 +75,8 @@ class AdoptedKeysTest {
             strings = {
                 "--executors.adopted.mailExecutor.maxSize=9",
                 "--executors.adopted.mail-executor.max-size=9",
-                "--executors.adopted[mail_executor].max_size=9",
+                "--executors.adopted.mail_executor.max_size=9",
+                "--executors.adopted[mailExecutor].max_size=9",
                 "EXECUTORS_ADOPTED_MAILEXECUTOR_MAXSIZE=9",
                 "EXECUTORS_ADOPTED_MAIL_EXECUTOR_MAX_SIZE=9"
             })
@@ -126,6 +128,55 @@ class AdoptedKeysTest {
             assertThat(tenant.settings().maxSize()).isEqualTo(3);
             assertThat(sizes(app, "shop.Reports#0")).containsExactly(2, 7);
             assertThat(app.status().unapplied()).isEmpty();
+        }
+    }
+
+    @Test
+    void namesThatBootFoldsTogetherKeepTheirOwnKeys() throws IOException {
+        String file = """
+                executors.pools.shard-1-12.max-size: 2
+                executors.adopted:
+                  shard-11-2.max-size: 9
+                  tenant-1-12.max-size: 3
+                  tenant-11-2.max-size: 4
+                  eu-west: {core-size: 2, max-size: 5}
+                  '[euWest]': {max-size: 6}
+                """;
+        try (var app = start(file, "EXECUTORS_ADOPTED_TENANT_11_2_MAXSIZE=7")) {
+            assertThat(Stream.of("tenant-1-12", "tenant-11-2", "tenant-112", "shard-11-2", "eu-west", "euWest")
+                            .map(name -> {
+                                var pool = new Beans().reports();
+                                app.context().getBean(PoolRegistry.class).adopt(name, pool);
+                                return pool.getMaximumPoolSize();
+                            }))
+                    .containsExactly(3, 7, 4, 9, 5, 6);
+            assertThat(app.status().unapplied()).isEmpty();
+        }
+    }
+
+    @Test
+    void anExactNameHasTheRelaxedKeysOfHigherSourcesAndOfOtherSettings() throws IOException {
+        String file = "executors.adopted: {mail-executor.core-size: 3, '[mailExecutor]': {max-size: 6}}";
+        try (var app = start(file, "EXECUTORS_ADOPTED_MAILEXECUTOR_MAXSIZE=9")) {
+            assertThat(sizes(app, "mailExecutor")).containsExactly(3, 9);
+
+            assertThat(app.reload("executors.adopted: {'[mail-executor]': {core-size: 4}}")
+                            .unapplied())
+                    .singleElement()
+                    .matches(problem -> problem.message().contains("Did you mean mailExecutor?"));
+            assertThat(sizes(app, "mailExecutor")).containsExactly(2, 9);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"--executors.pools.shard-11-2.max-size=9", "EXECUTORS_POOLS_SHARD_11_2_MAXSIZE=9"})
+    void aDeclaredPoolDoesNotTakeTheKeysOfOtherNumbers(String setting) throws IOException {
+        String file = "executors.pools.shard-1-12.max-size: 2";
+        assertThatThrownBy(() -> start(file, setting))
+                .hasMessageContaining("is another spelling of executors.pools.shard-1-12");
+
+        try (var app = start(file, "EXECUTORS_POOLS_SHARD112_MAXSIZE=9")) {
+            assertThat(app.pool("shard-1-12").settings().maxSize()).isEqualTo(9);
         }
     }
 

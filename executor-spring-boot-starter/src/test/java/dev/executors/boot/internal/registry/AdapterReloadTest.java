@@ -70,7 +70,7 @@ class AdapterReloadTest extends RegistryFixture {
     void aRevertAndAReloadLogTheirNotes(CapturedOutput log) {
         pool.change(Map.of("maxSize", 8, "revertAfter", "1h"), null);
         now = now.plusSeconds(3600);
-        pool.snapshot();
+        ((DefaultRegisteredPool) pool).reverts().check();
         reload(4, Map.of("first", 7));
         reload(4, Map.of("first", 9));
 

@@ -19,14 +19,31 @@ import org.junit.jupiter.params.provider.CsvSource;
 class AdoptedTrialTest {
 
     @ParameterizedTest
-    @CsvSource({"80, KEPT", "40, UNDONE"})
-    void completionsAloneDecideATrial(int rate, Trial.Outcome outcome) {
+    @CsvSource({"80, INCONCLUSIVE", "40, INCONCLUSIVE", "25, UNDONE"})
+    void completionsAloneCanShowOnlyHarm(int rate, Trial.Outcome outcome) {
         TrialJudge judge = new TrialJudge(seconds(4, 40));
 
         Trial trial = judge.judge(seconds(8, rate), judge.limit(), true);
 
         assertThat(trial.outcome()).isEqualTo(outcome);
         assertThat(trial.summary()).startsWith("Finished tasks a second, failures included: 40 before, " + rate);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, true, KEPT", "false, true, INCONCLUSIVE", "true, false, INCONCLUSIVE"})
+    void failuresMustBeCountedBeforeAndAfter(boolean countedBefore, boolean countedAfter, Trial.Outcome outcome) {
+        Duration run = Duration.ofMillis(100);
+        List<Point> before = new ArrayList<>(Collections.nCopies(13, counted(4, 50, 40, run)));
+        List<Point> after = new ArrayList<>(Collections.nCopies(13, counted(8, 50, 80, run)));
+        if (!countedBefore) {
+            before.set(6, seconds(4, 40).get(0));
+        }
+        if (!countedAfter) {
+            after.set(6, seconds(8, 80).get(0));
+        }
+        TrialJudge judge = new TrialJudge(before);
+
+        assertThat(judge.judge(after, judge.limit(), true).outcome()).isEqualTo(outcome);
     }
 
     @Test

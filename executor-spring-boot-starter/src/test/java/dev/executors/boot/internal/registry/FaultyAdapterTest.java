@@ -161,10 +161,13 @@ class FaultyAdapterTest extends RegistryFixture {
         registry.unregister("legacy");
 
         assertThat(registry.find("legacy")).isEmpty();
-        assertThat(pool.trial().orElseThrow().summary())
-                .contains("cannot be undone")
-                .doesNotContain("password");
-        assertThat(log).contains("password=1");
+        assertThat(pool.trial().orElseThrow().outcome()).isEqualTo(Outcome.OVERDUE);
+        assertThat(pool.overdue().orElseThrow().reason()).doesNotContain("password");
+        await().untilAsserted(() -> assertThat(log).contains("password=1"));
+
+        adapter.onApply = () -> {};
+        await().until(() -> pool.trial().orElseThrow().outcome() == Outcome.INCONCLUSIVE);
+        assertThat(pool.settings().maxSize()).isEqualTo(5);
     }
 
     @Test
@@ -185,7 +188,7 @@ class FaultyAdapterTest extends RegistryFixture {
     void nothingIsPolledForAPoolThatFailsToJoinOrJoinsAfterTheEnd() {
         Set<String> polled = new HashSet<>();
         DefaultPoolRegistry pools = new DefaultPoolRegistry(
-                Clock.systemUTC(),
+                new RegistryClock(Clock.systemUTC(), System::nanoTime),
                 change -> {},
                 (name, recorded) -> {
                     polled.add(name);

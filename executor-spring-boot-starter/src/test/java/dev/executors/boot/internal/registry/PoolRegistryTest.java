@@ -153,13 +153,19 @@ class PoolRegistryTest extends RegistryFixture {
     }
 
     @Test
-    void aRevertThatJavaCodeMadeImpossibleSaysSo() {
+    void aRevertThatJavaCodeMadeImpossibleIsOverdueUntilItIsPossible() {
         orders.change(Map.of("maxSize", 20, "revertAfter", "1m"), null);
         executor.reconfigure(settings -> settings.coreSize(10));
 
         assertThat(overridesAfter(2)).containsOnlyKeys(CORE_SIZE, MAX_SIZE);
-        assertThat(orders.snapshot().revertsAt()).isEmpty();
-        assertThat(orders.history().get(0).reason()).contains("cannot be undone", "above max-size 4");
+        assertThat(orders.overdue().orElseThrow().reason()).contains("above max-size 4");
+
+        orders.change(Map.of("paused", true, "revertAfter", "1m"), null);
+        assertThat(overridesAfter(1)).containsOnlyKeys(CORE_SIZE, MAX_SIZE);
+
+        orders.change(Map.of("coreSize", 3), null);
+        assertThat(overridesAfter(0)).containsOnlyKeys(CORE_SIZE);
+        assertThat(orders.overdue()).isEmpty();
     }
 
     @Test
@@ -329,21 +335,6 @@ class PoolRegistryTest extends RegistryFixture {
     }
 
     @Test
-    void aRevertThatAnAdapterFailsIsReportedAndBreaksNoReading() {
-        Foreign foreign = new Foreign();
-        RegisteredPool pool = registry.register("legacy", foreign);
-        pool.change(Map.of("maxSize", 9, "revertAfter", "1h"), null);
-
-        foreign.closed = true;
-        now = now.plus(Duration.ofHours(1));
-
-        assertThat(pool.snapshot().revertsAt()).isEmpty();
-        assertThat(pool.history().get(0).reason())
-                .contains("cannot be undone", "IllegalStateException")
-                .doesNotContain("The pool is closed");
-    }
-
-    @Test
     void aScrapeDoesNotWaitForAPoolsSlowListener() throws Exception {
         CompletableFuture<Void> entered = new CompletableFuture<>();
         CompletableFuture<Void> release = new CompletableFuture<>();
@@ -398,7 +389,7 @@ class PoolRegistryTest extends RegistryFixture {
     }
 
     @Test
-    void unregisteringEndsTheAttachmentsTheListenerAndTheTimedRevert() {
+    void unregisteringEndsTheAttachmentsTheListenerAndTheTimedChange() {
         List<String> closed = new CopyOnWriteArrayList<>();
         Attachments<AutoCloseable> attached = registry.attach(pool -> Optional.of(() -> closed.add(pool.name())));
         RegisteredPool mail = declare("mail", sizes(1, 1));
@@ -411,9 +402,9 @@ class PoolRegistryTest extends RegistryFixture {
         assertThat(registry.pools()).containsExactly(mail);
         assertThat(closed).containsExactly("orders");
         assertThat(attached.of(orders)).isEmpty();
-        assertThat(overridesAfter(2)).containsOnlyKeys(MAX_SIZE);
-        assertThat(executor.settings().maxSize()).isEqualTo(9);
-        assertThat(events).extracting(PoolChange::source).containsExactly(Source.OPERATOR);
+        assertThat(overridesAfter(0)).isEmpty();
+        assertThat(executor.settings().maxSize()).isEqualTo(4);
+        assertThat(events).extracting(PoolChange::source).containsExactly(Source.OPERATOR, Source.REVERT);
         assertThatThrownBy(() -> orders.change(Map.of("maxSize", 5), null))
                 .hasMessageContaining("no longer registered");
         assertThat(registry.reload("test", Map.of("mail", sizes(2, 2), "orders", sizes(1, 1)), List.of())

@@ -27,6 +27,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PoolTrialsTest extends RegistryFixture {
     private static final Map<String, Object> RESIZE = Map.of("coreSize", 32, "maxSize", 32, "trial", true);
@@ -215,13 +217,51 @@ class PoolTrialsTest extends RegistryFixture {
     }
 
     @Test
-    void aTrialThatJavaCodeBuiltOnStaysAndSaysSo() {
+    void aTrialThatJavaCodeBuiltOnIsOverdueUntilItCanBeUndone() {
         orders.change(RESIZE, null);
         executor.reconfigure(settings -> settings.coreSize(20));
         pass(1, 40);
 
-        assertTrial(Outcome.KEPT, "cannot be undone");
+        assertTrial(Outcome.OVERDUE, "still in force");
         assertSizes(20, 32);
+
+        executor.reconfigure(settings -> settings.coreSize(3));
+        orders.reverts().check();
+        await().untilAsserted(() -> assertTrial(Outcome.INCONCLUSIVE, "The earlier settings are back."));
+        assertSizes(3, 4);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {-10, 10})
+    void aStepOfTheWallClockMovesNeitherATrialNorATimedPause(int minutes) {
+        DefaultRegisteredPool mail = declare("mail", sizes(1, 1));
+        Instant until = mail.change(Map.of("paused", true, "revertAfter", "13s"), null)
+                .revertsAt()
+                .get(PAUSED);
+        orders.change(RESIZE, null);
+        pass(3, 160);
+
+        wallStep = Duration.ofMinutes(minutes);
+        pass(9, 160);
+        assertTrial(Outcome.RUNNING, "40 before, 160 after");
+        assertThat(mail.snapshot().revertsAt()).containsOnly(entry(PAUSED, until.plus(wallStep)));
+        pass(1, 160);
+
+        assertTrial(Outcome.KEPT, "40 before, 160 after");
+        assertThat(mail.snapshot().settings()).containsEntry(PAUSED, false);
+        assertThat(mail.history().get(0).time()).isEqualTo(now.plus(wallStep));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {-10, 10})
+    void theBaselineBeginsAtTheLastChangeWhateverTheWallClockSaid(int minutes) {
+        wallStep = Duration.ofMinutes(minutes);
+        orders.change(Map.of("maxSize", 16), null);
+        pass(6, 80);
+        orders.change(RESIZE, null);
+        pass(13, 80);
+
+        assertTrial(Outcome.UNDONE, "80 before, 80 after");
     }
 
     @Test

@@ -233,8 +233,7 @@ class RegistryConcurrencyTest extends RegistryFixture {
 
         now = now.plusMillis(10);
         await().atMost(SOON)
-                .untilAsserted(() ->
-                        assertThat(log).contains("A timed revert of pool 'legacy' has failed", "com/example/Gone"));
+                .untilAsserted(() -> assertThat(log).contains("Pool 'legacy' is overdue", "com/example/Gone"));
         now = now.plusMillis(10);
 
         await().atMost(SOON).until(() -> mail.stats().threadLimit() == 1);

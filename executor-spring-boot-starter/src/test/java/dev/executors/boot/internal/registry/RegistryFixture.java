@@ -27,7 +27,13 @@ import org.junit.jupiter.api.AfterEach;
 
 /** A registry with the pool {@code orders}, and a clock and a timeline that move only when a test sets them. */
 abstract class RegistryFixture {
-    volatile Instant now = Instant.parse("2030-01-01T00:00:00Z");
+    private static final Instant START = Instant.parse("2030-01-01T00:00:00Z");
+
+    volatile Instant now = START;
+
+    /** How far the wall clock has been set from {@link #now}. */
+    volatile Duration wallStep = Duration.ZERO;
+
     final List<PoolChange> events = new CopyOnWriteArrayList<>();
     volatile Consumer<PoolChange> listener = events::add;
     final List<Point> timeline = new CopyOnWriteArrayList<>();
@@ -50,10 +56,10 @@ abstract class RegistryFixture {
         return Duration.ofMinutes(1);
     }
 
-    private Clock clock() {
+    private RegistryClock clock() {
         Clock clock = mock();
-        when(clock.instant()).thenAnswer(call -> now);
-        return clock;
+        when(clock.instant()).thenAnswer(call -> now.plus(wallStep));
+        return new RegistryClock(clock, () -> Duration.between(START, now).toNanos());
     }
 
     DefaultRegisteredPool declare(String name, PoolSettings settings) {
@@ -75,8 +81,8 @@ abstract class RegistryFixture {
     }
 
     static class Foreign implements PoolAdapter {
-        PoolSettings settings = sizes(1, 5);
-        boolean closed;
+        volatile PoolSettings settings = sizes(1, 5);
+        volatile boolean closed;
 
         @Override
         public String kind() {
