@@ -1229,8 +1229,7 @@ final class Engine implements JobOwner {
             worker.interruptTask(lock);
         } else {
             // The future must end first, or it would report what the interrupt made the task do. Ending it runs its
-            // dependent
-            // stages, which may block. The second call then finds it done, and interrupts.
+            // dependent stages, which may block. The second call then finds it done, and interrupts.
             Runnable endAndInterrupt = () -> {
                 runner.endTimedOut(worker, entry, awaited, timeout);
                 interruptIfStillRunning(worker, timeout);

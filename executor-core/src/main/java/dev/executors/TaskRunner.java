@@ -75,6 +75,8 @@ final class TaskRunner {
             Throwable held = cancelled ? null : job.failure();
             if (held == null && !cancelled) {
                 held = failureOf(worker.awaited);
+            } else if (job.isAwaited() && !cancelled && !job.outlivesFailure()) {
+                listeners.guard(() -> job.failOrCancel(job.failure())); // A wrapper may have thrown before its task.
             }
             return finish(worker, job, thrown, held, cancelled);
         } catch (VirtualMachineError error) {

@@ -98,11 +98,13 @@ class ForeignFuturesTest extends PoolFixture {
     @Test
     void aWrapperThatThrowsFailsTheFutureInsideIt() {
         ManagedPool pool = pool(s -> s.coreSize(1));
-        Executor guarded = task -> pool.execute(() -> {
-            throwFailure();
-            task.run();
-        });
-        assertThat(causeOf(CompletableFuture.runAsync(NOTHING, guarded))).isSameAs(failure);
+        for (Executor way : List.<Executor>of(pool, pool::submit)) {
+            Executor guarded = task -> way.execute(() -> {
+                throwFailure();
+                task.run();
+            });
+            assertThat(causeOf(CompletableFuture.runAsync(NOTHING, guarded))).isSameAs(failure);
+        }
     }
 
     @Test

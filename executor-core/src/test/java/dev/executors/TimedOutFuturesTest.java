@@ -12,6 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeoutException;
 import java.util.logging.Filter;
 import java.util.logging.Logger;
@@ -96,6 +97,37 @@ class TimedOutFuturesTest extends PoolFixture {
 
         task.awaitInterrupts(1);
         way.assertTimedOut(future);
+    }
+
+    /** As in a fresh JVM, where the worker first has classes to load. */
+    @Test
+    void whenTheTimeIsUpBeforeTheWorkerHasFoundTheFuture() {
+        ManagedPool pool = pool(s -> s.runTimeout(ofMillis(50)).coreSize(1));
+        Gate slowWorker = deafGate();
+        Gate slowCallback = deafGate();
+        FutureTask<?> future = new FutureTask<>(task("partial"), null) {
+            @Override
+            public boolean isDone() {
+                slowWorker.run();
+                return super.isDone();
+            }
+
+            @Override
+            public boolean cancel(boolean interrupt) {
+                if (!slowWorker.threads().contains(Thread.currentThread())) {
+                    slowCallback.run();
+                }
+                return super.cancel(interrupt);
+            }
+        };
+        pool.execute(future);
+        slowWorker.awaitEntered(1);
+
+        passTimeUntilInterrupted(slowWorker);
+        slowWorker.open();
+
+        assertThatThrownBy(future::get).isInstanceOf(CancellationException.class);
+        assertThat(ran).isEmpty();
     }
 
     @Test
