@@ -9,6 +9,7 @@ import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.RegisteredPool;
 import dev.executors.boot.autoconfigure.SpringTasksTest.Jobs;
 import dev.executors.boot.autoconfigure.SpringTasksTest.Work;
+import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -16,8 +17,10 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.function.BiFunction;
 import org.junit.jupiter.api.Test;
@@ -27,24 +30,33 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.task.SimpleAsyncTaskExecutorCustomizer;
 import org.springframework.boot.task.ThreadPoolTaskExecutorBuilder;
 import org.springframework.boot.task.ThreadPoolTaskExecutorCustomizer;
 import org.springframework.boot.task.ThreadPoolTaskSchedulerCustomizer;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.boot.test.context.runner.WebApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.boot.webmvc.autoconfigure.DispatcherServletAutoConfiguration;
+import org.springframework.boot.webmvc.autoconfigure.WebMvcAutoConfiguration;
 import org.springframework.core.task.AsyncTaskExecutor;
 import org.springframework.core.task.SyncTaskExecutor;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.core.task.TaskExecutor;
 import org.springframework.core.task.support.CompositeTaskDecorator;
 import org.springframework.scheduling.TaskScheduler;
+import org.springframework.scheduling.annotation.Async;
 import org.springframework.scheduling.annotation.AsyncConfigurer;
 import org.springframework.scheduling.annotation.SchedulingConfigurer;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 import org.springframework.security.task.DelegatingSecurityContextAsyncTaskExecutor;
+import org.springframework.test.web.servlet.request.MockMvcRequestBuilders;
+import org.springframework.test.web.servlet.setup.MockMvcBuilders;
 
 /** A pool in the place of Spring's default serves as that did, and takes nothing away. */
 @ExtendWith(OutputCaptureExtension.class)
@@ -147,6 +159,161 @@ class DefaultRolesTest {
                     await().until(() ->
                             context.getBean(ManagedScheduler.class).stats().failedTaskCount() == 1);
                 });
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "executors.same-thread=false, taskScheduler", // Boot's own
+        "executors.primary-scheduler=cleanup, taskScheduler",
+        "executors.primary-scheduler=cleanup, cleanup",
+        "executors.schedulers.taskScheduler.task-decorator=none, taskScheduler"
+    })
+    void itHandlesATaskThatIsExecutedToo(String setting, String bean, CapturedOutput output) {
+        withHandler(setting).run(context -> {
+            context.getBean(bean, Executor.class).execute(() -> Integer.parseInt("many"));
+
+            await().until(() -> !calls.isEmpty());
+            for (ManagedScheduler scheduler :
+                    context.getBeansOfType(ManagedScheduler.class).values()) {
+                boolean ranIt = calls.get(0).startsWith(scheduler.name());
+                await().until(() -> scheduler.stats().failedTaskCount() == (ranIt ? 1 : 0));
+            }
+            assertThat(calls).singleElement().asString().endsWith("NumberFormatException");
+            assertThat(output).doesNotContain("NumberFormatException");
+        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"executors.same-thread=false", "executors.primary-scheduler=cleanup"})
+    void andOneThatIsSubmitted(String setting) {
+        withHandler(setting).run(context -> {
+            AsyncTaskExecutor scheduler = context.getBean("taskScheduler", AsyncTaskExecutor.class);
+            Runnable failing = () -> Integer.parseInt("many");
+
+            assertThat(scheduler.submit(failing).get(30, SECONDS)).isNull();
+            assertThat(scheduler.submit(() -> Integer.parseInt("many")).get(30, SECONDS))
+                    .isNull();
+            assertThat(scheduler.submitCompletable(failing))
+                    .failsWithin(30, SECONDS)
+                    .withThrowableThat()
+                    .withCauseInstanceOf(NumberFormatException.class);
+            assertThat(calls).hasSize(2);
+        });
+    }
+
+    private ApplicationContextRunner withHandler(String setting) {
+        return runner.withPropertyValues(setting)
+                .withBean(
+                        ThreadPoolTaskSchedulerCustomizer.class,
+                        () -> scheduler -> scheduler.setErrorHandler(
+                                failure -> calls.add(Thread.currentThread().getName() + " " + failure.getClass())));
+    }
+
+    static class OnTheScheduler {
+        @Autowired
+        TaskExecutor taskScheduler;
+
+        @Autowired
+        @Qualifier("taskScheduler")
+        Executor qualified;
+
+        @Autowired
+        @Qualifier("taskScheduler")
+        AsyncTaskExecutor qualifiedAsSprings;
+
+        @Autowired
+        @Qualifier("cleanup")
+        Executor byItsOwnName;
+
+        @Autowired
+        List<Executor> all;
+
+        List<Executor> all() {
+            return all;
+        }
+
+        @Async("taskScheduler")
+        Future<String> threadName() {
+            return CompletableFuture.completedFuture(Thread.currentThread().getName());
+        }
+
+        List<Executor> injected() {
+            return List.of(taskScheduler, qualified, qualifiedAsSprings, byItsOwnName);
+        }
+    }
+
+    @Test
+    void thePrimarySchedulerIsAnExecutorWhereItIsNamed() {
+        withPrimaries.withBean(OnTheScheduler.class).withBean(ByType.class).run(context -> {
+            OnTheScheduler bean = context.getBean(OnTheScheduler.class);
+            assertRanOn("cleanup-", bean.threadName());
+            for (Executor executor : bean.injected()) {
+                assertRanOn(
+                        "cleanup-",
+                        CompletableFuture.supplyAsync(
+                                () -> Thread.currentThread().getName(), executor));
+            }
+            assertThat(context.getBean(TaskScheduler.class)).isSameAs(context.getBean("taskScheduler"));
+            assertThat(bean.all()).containsExactly(context.getBean("applicationTaskExecutor", Executor.class));
+            assertThat(context.getBean(ByType.class).any()).isSameAs(context.getBean("applicationTaskExecutor"));
+            assertThat(context.getBean(PoolRegistry.class).pools())
+                    .extracting(RegisteredPool::name)
+                    .containsExactlyInAnyOrder("mail", "cleanup");
+            assertThat(context.getBean(DefaultPoolRegistry.class).adoptions().unmanaged())
+                    .isEmpty();
+        });
+    }
+
+    @Test
+    void withoutBootsDefaultsNoPoolGetsWorkThatDoesNotNameIt() {
+        ApplicationContextRunner withoutBoots = new ApplicationContextRunner()
+                .withConfiguration(StarterContexts.starter())
+                .withUserConfiguration(Work.class, Jobs.class)
+                .withPropertyValues("executors.pools.mail.core-size=1", "executors.schedulers.cleanup.core-size=1");
+
+        withoutBoots.run(context -> {
+            assertRanOn("SimpleAsyncTaskExecutor-", context.getBean(Work.class).unqualified());
+            assertRanOn("cleanup-", context.getBean(Jobs.class).onCleanup);
+            assertRanOn("pool-", context.getBean(Jobs.class).unqualified);
+            await().untilAsserted(() -> assertThat(context.getBean(DefaultPoolRegistry.class)
+                            .adoptions()
+                            .unmanaged()
+                            .toString())
+                    .contains("ScheduledExecutorService"));
+
+            String springsOwn = context.getBean(Jobs.class).unqualified.get();
+            context.close();
+            await().until(() -> Thread.getAllStackTraces().keySet().stream()
+                    .noneMatch(thread -> thread.getName().equals(springsOwn)));
+        });
+        withoutBoots.withPropertyValues("executors.primary-scheduler=cleanup").run(context -> {
+            assertRanOn("SimpleAsyncTaskExecutor-", context.getBean(Work.class).unqualified());
+            assertRanOn("cleanup-", context.getBean(Jobs.class).unqualified);
+        });
+        withoutBoots
+                .withBean(
+                        "own",
+                        ScheduledExecutorService.class,
+                        () -> Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "own")),
+                        bean -> bean.setDestroyMethodName("shutdownNow"))
+                .run(context -> assertRanOn("own", context.getBean(Jobs.class).unqualified));
+    }
+
+    @Test
+    void norDoesItGetThatOfMvc() {
+        new WebApplicationContextRunner()
+                .withConfiguration(StarterContexts.starter())
+                .withConfiguration(
+                        AutoConfigurations.of(DispatcherServletAutoConfiguration.class, WebMvcAutoConfiguration.class))
+                .withPropertyValues("executors.pools.mail.core-size=1")
+                .withUserConfiguration(SpringTasksTest.Controller.class)
+                .run(context -> assertThat(MockMvcBuilders.webAppContextSetup(context)
+                                .build()
+                                .perform(MockMvcRequestBuilders.get("/thread"))
+                                .andReturn()
+                                .getAsyncResult(30_000))
+                        .asString()
+                        .startsWith("MvcAsync"));
     }
 
     @Test

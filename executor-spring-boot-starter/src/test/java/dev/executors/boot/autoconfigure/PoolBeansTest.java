@@ -11,6 +11,7 @@ import dev.executors.ManagedPool;
 import dev.executors.PoolListener;
 import dev.executors.RejectionHandler;
 import dev.executors.RejectionPolicy;
+import jakarta.annotation.Resource;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -31,7 +32,9 @@ import org.springframework.boot.autoconfigure.task.TaskExecutionAutoConfiguratio
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.core.task.AsyncTaskExecutor;
 import org.springframework.core.task.TaskDecorator;
+import org.springframework.core.task.TaskExecutor;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.scheduling.annotation.EnableAsync;
 
@@ -105,6 +108,63 @@ class PoolBeansTest {
             assertThat(members.orderEvents.getObject()).isSameAs(context.getBean("order-events"));
             assertThat(members.orderEvents.getIfAvailable()).isSameAs(context.getBean("order-events"));
             assertThat(members.reports).containsSame(context.getBean("reports", Executor.class));
+        });
+    }
+
+    static class Resources {
+        @Resource
+        Executor orderEvents;
+
+        @Resource
+        Executor anyOtherName;
+
+        Executor byProperty;
+        Executor byParameter;
+
+        @Resource
+        void setOrderEvents(TaskExecutor executor) {
+            byProperty = executor;
+        }
+
+        @Resource
+        void setExecutor(Executor orders) {
+            byParameter = orders;
+        }
+    }
+
+    static class OtherResources {
+        @Resource
+        AsyncTaskExecutor orderEvents;
+
+        @Resource
+        ObjectProvider<Executor> order_events;
+    }
+
+    @Test
+    void aResourceFindsAPoolByAnySpellingOfItsName() {
+        runner.withBean(Resources.class).withBean(OtherResources.class).run(context -> {
+            Resources resources = context.getBean(Resources.class);
+            OtherResources others = context.getBean(OtherResources.class);
+            assertThat(List.of(
+                            resources.orderEvents,
+                            resources.byProperty,
+                            others.orderEvents,
+                            others.order_events.getObject()))
+                    .containsOnly(context.getBean("order-events", Executor.class));
+            assertThat(resources.byParameter).isSameAs(context.getBean("orders"));
+            assertThat(resources.anyOtherName).isSameAs(context.getBean("applicationTaskExecutor"));
+        });
+    }
+
+    record Many(Optional<List<Executor>> orders, ObjectProvider<Executor> orderEvents) {}
+
+    @Test
+    void theNameOfSeveralExecutorsMeansNoPool() {
+        runner.withBean(Many.class).run(context -> {
+            Many many = context.getBean(Many.class);
+            Executor boots = context.getBean("applicationTaskExecutor", Executor.class);
+            assertThat(many.orders()).contains(List.of(boots));
+            assertThat(many.orderEvents().stream()).containsExactly(boots);
         });
     }
 

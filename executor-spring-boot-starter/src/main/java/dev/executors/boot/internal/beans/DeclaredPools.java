@@ -82,35 +82,45 @@ public final class DeclaredPools implements SmartInitializingSingleton, Disposab
 
     private ManagedExecutor build(PoolDeclaration pool) {
         Deferred<Optional<ReplacedBean>> replaced = defer(() -> replacedBy(pool));
+        String name = pool.beans().get(BeanSetting.TASK_DECORATOR);
+        Deferred<TaskDecorator> decorator = defer(() -> decorators.of(name, replaced.get()));
         if (pool.scheduler()) {
-            return configure(ManagedScheduler.builder(pool.name()), pool, replaced)
+            Deferred<SpringScheduler> scheduler = defer(() -> get(pool.name(), SpringScheduler.class));
+            return configure(ManagedScheduler.builder(pool.name()), pool)
+                    .taskDecorator(
+                            task -> decorator.get().decorate(scheduler.get().withErrorHandler(task)))
                     .build(builder -> new SpringScheduler(
                             builder,
                             () -> replaced.get().map(ReplacedBean::errorHandler),
                             () -> replaced.get().map(ReplacedBean::clock)));
         }
-        ManagedPool.Builder builder = configure(ManagedPool.builder(pool.name()), pool, replaced);
+        ManagedPool.Builder builder = configure(ManagedPool.builder(pool.name()), pool);
+        if (isDecorated(pool)) {
+            builder.taskDecorator(task -> decorator.get().decorate(task));
+        }
         return (configuration.sameThread() ? builder.sameThread() : builder).build(SpringPool::new);
     }
 
-    private <B extends ManagedExecutor.Builder<B, ?>> B configure(
-            B builder, PoolDeclaration pool, Deferred<Optional<ReplacedBean>> replaced) {
+    private <B extends ManagedExecutor.Builder<B, ?>> B configure(B builder, PoolDeclaration pool) {
         bean(pool, BeanSetting.THREAD_FACTORY, ThreadFactory.class)
                 .ifPresent(
                         factory -> builder.threadFactory(task -> factory.get().newThread(task)));
         bean(pool, BeanSetting.REJECTION_HANDLER, RejectionHandler.class)
                 .ifPresent(
                         handler -> builder.rejectionHandler((task, full) -> Callers.reject(handler.get(), task, full)));
-        if (isDecorated(pool)) {
-            String name = pool.beans().get(BeanSetting.TASK_DECORATOR);
-            Deferred<TaskDecorator> decorator = defer(() -> decorators.of(name, replaced.get()));
-            builder.taskDecorator(task -> decorator.get().decorate(task));
+        if (cleansThreads(pool)) {
+            // Before the application's listeners, which may set values.
+            decorators.context.transmittableValues().ifPresent(builder::listener);
         }
         return builder.settings(pool.settings());
     }
 
     private static boolean isDecorated(PoolDeclaration pool) {
         return !BeanSetting.NONE.equals(pool.beans().get(BeanSetting.TASK_DECORATOR));
+    }
+
+    private boolean cleansThreads(PoolDeclaration pool) {
+        return isDecorated(pool) && (pool.scheduler() || !configuration.sameThread());
     }
 
     private Optional<ReplacedBean> replacedBy(PoolDeclaration pool) {
@@ -138,7 +148,7 @@ public final class DeclaredPools implements SmartInitializingSingleton, Disposab
                 .forEach(listener -> executors.values().forEach(executor -> executor.addListener(listener)));
         for (PoolDeclaration pool : configuration.pools().values()) {
             replacedBy(pool).ifPresent(replaced -> replaced.checkNothingIsLost(pool, beanFactory));
-            if (isDecorated(pool) && (pool.scheduler() || !configuration.sameThread())) {
+            if (cleansThreads(pool)) {
                 boolean hasThreadFactory = pool.bean(BeanSetting.THREAD_FACTORY).isPresent();
                 get(pool.name(), ManagedExecutor.class).addListener(decorators.context.cleaner(hasThreadFactory));
             }

@@ -24,12 +24,8 @@ import org.springframework.scheduling.TaskScheduler;
  * one of the names that Spring looks for. Boot's conditions have been evaluated by then, so Boot's bean is removed.
  */
 enum DefaultRole {
-    EXECUTOR(
-            "executors.primary-pool",
-            TaskExecutor.class,
-            PrimaryPool.class,
-            List.of("applicationTaskExecutor", "taskExecutor")),
-    SCHEDULER("executors.primary-scheduler", TaskScheduler.class, PrimaryScheduler.class, List.of("taskScheduler"));
+    EXECUTOR("executors.primary-pool", TaskExecutor.class, List.of("applicationTaskExecutor", "taskExecutor")),
+    SCHEDULER("executors.primary-scheduler", TaskScheduler.class, List.of("taskScheduler"));
 
     private static final String BOOT_PACKAGE = "org.springframework.boot.";
     private static final String BOOT_ASYNC_CONFIGURER =
@@ -37,16 +33,14 @@ enum DefaultRole {
 
     private final String key;
     private final Class<?> type;
-    private final Class<?> view;
 
     /** Boot's name for the bean comes first. */
     @SuppressWarnings("ImmutableEnumChecker") // from List.of
     private final List<String> names;
 
-    DefaultRole(String key, Class<?> type, Class<?> view, List<String> names) {
+    DefaultRole(String key, Class<?> type, List<String> names) {
         this.key = key;
         this.type = type;
-        this.view = view;
         this.names = names;
     }
 
@@ -126,12 +120,20 @@ enum DefaultRole {
             }
         }
         if (claimed.remove(beanName())) {
-            RootBeanDefinition definition = new RootBeanDefinition(view);
-            definition.getConstructorArgumentValues().addIndexedArgumentValue(0, new RuntimeBeanReference(pool));
-            beans.registerBeanDefinition(beanName(), definition);
+            defineStandIn(pool, beans);
         }
         claimed.forEach(alias -> beans.registerAlias(beanName(), alias));
         return Optional.of(pool).filter(beanName()::equals);
+    }
+
+    private void defineStandIn(String pool, DefaultListableBeanFactory beans) {
+        if (this == SCHEDULER) {
+            PrimaryScheduler.define(beanName(), pool, beans);
+        } else {
+            RootBeanDefinition definition = new RootBeanDefinition(PrimaryPool.class);
+            definition.getConstructorArgumentValues().addIndexedArgumentValue(0, new RuntimeBeanReference(pool));
+            beans.registerBeanDefinition(beanName(), definition);
+        }
     }
 
     /** Post-processors will see the replaced bean under the given name. */

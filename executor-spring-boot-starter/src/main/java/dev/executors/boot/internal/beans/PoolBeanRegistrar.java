@@ -9,6 +9,7 @@ import dev.executors.boot.internal.config.PoolDeclaration;
 import dev.executors.boot.internal.task.SpringPool;
 import dev.executors.boot.internal.task.SpringScheduler;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -68,12 +69,17 @@ public final class PoolBeanRegistrar implements BeanDefinitionRegistryPostProces
         return requireNonNull(loader);
     }
 
-    /** Lets injection points ask for a pool by its name. */
+    /** Lets injection points ask for a pool by its name, here and in the contexts below. */
     public void installCandidateResolver() {
-        Map<String, PoolDeclaration> pools = loader().initial().pools();
+        ExecutorsConfiguration configuration = loader().initial();
+        Map<String, PoolDeclaration> pools = new LinkedHashMap<>(configuration.pools());
+        configuration
+                .primary(true)
+                .map(configuration.pools()::get)
+                .ifPresent(primary -> pools.putIfAbsent(DefaultRole.SCHEDULER.beanName(), primary));
         if (!pools.isEmpty()) {
-            beanFactory.setAutowireCandidateResolver(
-                    new PoolCandidateResolver(beanFactory.getAutowireCandidateResolver(), pools, beanFactory));
+            beanFactory.setAutowireCandidateResolver(new PoolCandidateResolver(pools, beanFactory, beanFactory));
+            beanFactory.registerSingleton(ChildContexts.BEAN, new ChildContexts(pools, beanFactory));
         }
     }
 

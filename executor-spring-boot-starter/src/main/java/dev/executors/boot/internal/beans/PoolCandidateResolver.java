@@ -9,7 +9,6 @@ import dev.executors.boot.internal.Spelling;
 import dev.executors.boot.internal.config.PoolDeclaration;
 import dev.executors.boot.internal.task.SpringPool;
 import dev.executors.boot.internal.task.SpringScheduler;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
@@ -18,10 +17,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.BeanDefinitionHolder;
 import org.springframework.beans.factory.config.DependencyDescriptor;
-import org.springframework.beans.factory.support.AutowireCandidateResolver;
 import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 import org.springframework.beans.factory.support.RootBeanDefinition;
-import org.springframework.core.MethodParameter;
 import org.springframework.scheduling.TaskScheduler;
 import org.springframework.scheduling.concurrent.SimpleAsyncTaskScheduler;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
@@ -41,21 +38,26 @@ final class PoolCandidateResolver extends ForwardingCandidateResolver {
             SpringPool.class,
             SpringScheduler.class);
 
+    /** By the names of their beans. The primary scheduler is also there under the name of its stand-in. */
     private final Map<String, PoolDeclaration> pools;
+
+    private final DefaultListableBeanFactory owner;
     private final DefaultListableBeanFactory beans;
 
+    /** Serves {@code beans}, which is the factory that defines the pools or one below it. */
     PoolCandidateResolver(
-            AutowireCandidateResolver others, Map<String, PoolDeclaration> pools, DefaultListableBeanFactory beans) {
-        super(others);
+            Map<String, PoolDeclaration> pools, DefaultListableBeanFactory owner, DefaultListableBeanFactory beans) {
+        super(beans.getAutowireCandidateResolver());
         this.pools = pools;
+        this.owner = owner;
         this.beans = beans;
     }
 
     @Override
     public boolean isAutowireCandidate(BeanDefinitionHolder holder, DependencyDescriptor descriptor) {
         String name = holder.getBeanName();
-        PoolDeclaration wanted = poolNamedBy(descriptor);
-        boolean isWanted = wanted != null && name.equals(wanted.name());
+        String wanted = poolNamedBy(descriptor);
+        boolean isWanted = name.equals(wanted);
         if (wanted != null && !isWanted && !holder.matchesName(descriptor.getDependencyName()) && !isOrdinary(wanted)) {
             // Spring would prefer a primary bean to the name, and so run the pool's tasks elsewhere without a word.
             return false;
@@ -73,8 +75,8 @@ final class PoolCandidateResolver extends ForwardingCandidateResolver {
     /** Matches a parameter {@code orderEvents} to the pool {@code order-events}. */
     @Override
     public @Nullable String getSuggestedName(DependencyDescriptor descriptor) {
-        PoolDeclaration wanted = poolNamedBy(descriptor);
-        return wanted != null ? wanted.name() : super.getSuggestedName(descriptor);
+        String wanted = poolNamedBy(descriptor);
+        return wanted != null ? wanted : super.getSuggestedName(descriptor);
     }
 
     /** Supplies a pool as one of Spring's types, which its bean does not show. Every form of injection asks here first. */
@@ -85,35 +87,52 @@ final class PoolCandidateResolver extends ForwardingCandidateResolver {
             return value;
         }
         Class<?> type = descriptor.getDependencyType();
-        PoolDeclaration wanted = hasQualifier(descriptor) ? poolQualifiedBy(descriptor) : poolNamedBy(descriptor);
-        if (wanted == null || beans.isTypeMatch(wanted.name(), type) || anotherBeanAnswers(descriptor)) {
+        String wanted = poolAskedForBy(descriptor);
+        if (wanted == null || beans.isTypeMatch(wanted, type) || anotherBeanAnswers(descriptor, wanted)) {
             return null;
         }
-        Object pool = beans.getBean(wanted.name());
+        Object pool = beans.getBean(wanted);
         if (type.isInstance(pool)) {
             return pool;
-        } else if (isOrdinary(wanted) && !isRequired(descriptor)) {
+        }
+        PoolDeclaration declaration = requireNonNull(pools.get(wanted));
+        boolean isStandIn = !declaration.name().equals(wanted);
+        if (isStandIn || (isOrdinary(wanted) && !isRequired(descriptor))) {
             return null;
         }
-        throw wrongType(descriptor, wanted);
+        throw wrongType(descriptor, declaration);
+    }
+
+    /** The pool that this asks for, if Spring would not find it without this resolver. */
+    @Nullable
+    String poolMissedBySpring(DependencyDescriptor descriptor) {
+        String wanted = super.getSuggestedValue(descriptor) == null ? poolAskedForBy(descriptor) : null;
+        if (wanted == null || anotherBeanAnswers(descriptor, wanted)) {
+            return null;
+        }
+        Class<?> type = descriptor.getDependencyType();
+        if (beans.isTypeMatch(wanted, type)) {
+            return hasQualifier(descriptor) || isOrdinary(wanted) ? null : wanted;
+        }
+        return !isOrdinary(wanted) || type.isInstance(beans.getBean(wanted)) ? wanted : null;
     }
 
     /** A pool that has the name of Spring's default is a bean like any other. Libraries use that name for any executor. */
-    private boolean isOrdinary(PoolDeclaration pool) {
-        return beans.containsBeanDefinition(pool.name())
-                && beans.getBeanDefinition(pool.name()) instanceof RootBeanDefinition definition
+    boolean isOrdinary(String pool) {
+        return owner.containsBeanDefinition(pool)
+                && owner.getBeanDefinition(pool) instanceof RootBeanDefinition definition
                 && definition.isDefaultCandidate();
     }
 
     /** Whether another bean of the type has the qualifier, or has exactly the name that is asked for. */
-    private boolean anotherBeanAnswers(DependencyDescriptor descriptor) {
+    private boolean anotherBeanAnswers(DependencyDescriptor descriptor, String pool) {
         Class<?> type = descriptor.getDependencyType();
         if (hasQualifier(descriptor)) {
             return Stream.of(beans.getBeanNamesForType(type, true, false))
-                    .anyMatch(name -> beans.isAutowireCandidate(name, descriptor));
+                    .anyMatch(name -> !name.equals(pool) && beans.isAutowireCandidate(name, descriptor));
         }
         String name = descriptor.getDependencyName();
-        return name != null && beans.containsBean(name) && beans.isTypeMatch(name, type);
+        return name != null && !name.equals(pool) && beans.containsBean(name) && beans.isTypeMatch(name, type);
     }
 
     private static ExecutorWiringException wrongType(DependencyDescriptor descriptor, PoolDeclaration pool) {
@@ -130,28 +149,33 @@ final class PoolCandidateResolver extends ForwardingCandidateResolver {
                                 + " under executors.schedulers.");
     }
 
-    private @Nullable PoolDeclaration poolNamedBy(DependencyDescriptor descriptor) {
-        if (!asksForExecutor(descriptor) || asksForMany(descriptor) || hasQualifier(descriptor)) {
+    private @Nullable String poolAskedForBy(DependencyDescriptor descriptor) {
+        return hasQualifier(descriptor) ? poolQualifiedBy(descriptor) : poolNamedBy(descriptor);
+    }
+
+    private @Nullable String poolNamedBy(DependencyDescriptor descriptor) {
+        if (!asksForExecutor(descriptor) || InjectionPoints.asksForMany(descriptor) || hasQualifier(descriptor)) {
             return null;
         }
-        String name = descriptor.getDependencyName();
-        return pools.values().stream()
-                .filter(pool -> name != null && Spelling.uniform(pool.name()).equals(Spelling.uniform(name)))
+        return InjectionPoints.namesOf(descriptor).stream()
+                .map(Spelling::uniform)
+                .flatMap(name -> pools.keySet().stream()
+                        .filter(pool -> Spelling.uniform(pool).equals(name)))
                 .findFirst()
                 .orElse(null);
     }
 
     /** Has Spring match the qualifiers, in all their forms, against a bean that has only a pool's name. */
-    private @Nullable PoolDeclaration poolQualifiedBy(DependencyDescriptor descriptor) {
+    private @Nullable String poolQualifiedBy(DependencyDescriptor descriptor) {
         if (!asksForExecutor(descriptor)) {
             return null;
         }
         RootBeanDefinition ofThatType = new RootBeanDefinition();
         ofThatType.setTargetType(descriptor.getDependencyType());
         ofThatType.setDefaultCandidate(false);
-        return pools.values().stream()
+        return pools.keySet().stream()
                 .filter(pool -> super.isAutowireCandidate(
-                        new BeanDefinitionHolder(ofThatType, pool.name(), beans.getAliases(pool.name())), descriptor))
+                        new BeanDefinitionHolder(ofThatType, pool, beans.getAliases(pool)), descriptor))
                 .findFirst()
                 .orElse(null);
     }
@@ -160,18 +184,6 @@ final class PoolCandidateResolver extends ForwardingCandidateResolver {
         Class<?> type = descriptor.getDependencyType();
         return (Executor.class.isAssignableFrom(type) || TaskScheduler.class.isAssignableFrom(type))
                 && STANDARD_EXECUTORS.stream().anyMatch(type::isAssignableFrom);
-    }
-
-    /** The name of a list says nothing about its elements. */
-    private static boolean asksForMany(DependencyDescriptor descriptor) {
-        MethodParameter parameter = descriptor.getMethodParameter();
-        Class<?> declared = parameter != null
-                ? parameter.getParameterType()
-                : requireNonNull(descriptor.getField()).getType();
-        return !descriptor.usesStandardBeanLookup()
-                || declared.isArray()
-                || Collection.class.isAssignableFrom(declared)
-                || Map.class.isAssignableFrom(declared);
     }
 
     private static boolean isOurType(Class<?> type) {

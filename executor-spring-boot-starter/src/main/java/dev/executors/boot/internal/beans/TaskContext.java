@@ -3,13 +3,14 @@ package dev.executors.boot.internal.beans;
 import dev.executors.ManagedExecutor;
 import dev.executors.PoolListener;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.MDC;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.security.core.context.SecurityContextHolder;
 import org.springframework.util.ClassUtils;
 
-/** The context that follows a task by default: the trace and the MDC, but not the security context. */
+/** The context that follows a task by default: the trace, the MDC and what an agent would carry, but not the user. */
 final class TaskContext implements TaskDecorator {
     private final boolean hasSecurity;
     private final boolean hasOpenTelemetry = OpenTelemetryTrace.isPresent();
@@ -17,20 +18,27 @@ final class TaskContext implements TaskDecorator {
     // Each is null if its library is absent. A list of decorators would cost a task more than the checks do.
     private final @Nullable MicrometerTrace micrometer;
     private final @Nullable Mdc mdc;
+    private final @Nullable TransmittableValues transmittable;
 
     TaskContext(@Nullable ClassLoader classes) {
         hasSecurity = ClassUtils.isPresent("org.springframework.security.core.context.SecurityContextHolder", classes);
         boolean hasMicrometer = ClassUtils.isPresent("io.micrometer.context.ContextSnapshotFactory", classes);
         micrometer = hasMicrometer ? new MicrometerTrace() : null;
         mdc = ClassUtils.isPresent("org.slf4j.MDC", classes) ? new Mdc() : null;
+        transmittable = TransmittableValues.find(classes);
     }
 
-    /** The MDC is outermost, since opening a trace's scope writes to it. */
+    /** The MDC is outside the trace, since opening a trace's scope writes to it. */
     @Override
     public Runnable decorate(Runnable task) {
         Runnable traced = micrometer == null ? task : micrometer.wrap(task);
         traced = hasOpenTelemetry ? OpenTelemetryTrace.wrap(traced) : traced;
-        return mdc == null ? traced : mdc.wrap(traced);
+        traced = mdc == null ? traced : mdc.wrap(traced);
+        return transmittable == null ? traced : transmittable.wrap(traced);
+    }
+
+    Optional<PoolListener> transmittableValues() {
+        return Optional.ofNullable(transmittable);
     }
 
     /** Clears what a task leaves on its thread. A user that a thread factory may have set is kept. */

@@ -1,5 +1,6 @@
 package dev.executors.boot.internal.beans;
 
+import dev.executors.boot.internal.config.BeanSetting;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -25,6 +26,9 @@ final class TaskDecorators {
     }
 
     TaskDecorator of(@Nullable String beanName, Optional<ReplacedBean> replaced) {
+        if (BeanSetting.NONE.equals(beanName)) {
+            return task -> task;
+        }
         List<TaskDecorator> innermostFirst = new ArrayList<>();
         if (beanName != null) {
             innermostFirst.add(beanFactory.getBean(beanName, TaskDecorator.class));

@@ -69,10 +69,15 @@ interface SchedulerAdapter extends TaskScheduler {
     private Runnable handled(Runnable task, boolean repeats) {
         ErrorHandler own = errorHandler();
         ErrorHandler handler = own != null ? own : failure -> log(task, failure, repeats);
-        return new DelegatingErrorHandlingRunnable(task, failure -> {
+        return new DelegatingErrorHandlingRunnable(task, counting(handler));
+    }
+
+    /** The scheduler does not see a failure that a handler takes. */
+    default ErrorHandler counting(ErrorHandler handler) {
+        return failure -> {
             scheduler().reportFailure(failure);
             handler.handleError(failure);
-        });
+        };
     }
 
     /** Does what Spring's default handler does, and in its words, but says which task failed. */

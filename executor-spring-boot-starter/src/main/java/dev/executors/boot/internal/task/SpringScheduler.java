@@ -11,6 +11,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.scheduling.SchedulingTaskExecutor;
+import org.springframework.scheduling.support.DelegatingErrorHandlingRunnable;
 import org.springframework.util.ErrorHandler;
 
 /** A declared scheduler: to Spring, both an executor, as a {@link SpringPool} is, and a {@code TaskScheduler}. */
@@ -36,6 +37,28 @@ public final class SpringScheduler extends ManagedScheduler implements Schedulin
     @Override
     public @Nullable ErrorHandler errorHandler() {
         return errorHandler.get().orElse(null);
+    }
+
+    /** Has the error handler, if there is one, take what the task throws. A future throws nothing, and stays as it is. */
+    public Runnable withErrorHandler(Runnable task) {
+        ErrorHandler handler = task instanceof Future ? null : errorHandler();
+        return handler == null ? task : new DelegatingErrorHandlingRunnable(task, counting(handler));
+    }
+
+    /** As in Spring, the result is null if the handler does not throw. */
+    public <T extends @Nullable Object> Callable<@Nullable T> withErrorHandler(Callable<T> task) {
+        ErrorHandler handler = errorHandler();
+        return () -> {
+            try {
+                return task.call();
+            } catch (Throwable failure) {
+                if (handler == null) {
+                    throw failure;
+                }
+                counting(handler).handleError(failure);
+                return null;
+            }
+        };
     }
 
     @Override

@@ -34,7 +34,7 @@ public final class SpringTasksConfiguration {
         return new TaskOrderCheck(beans);
     }
 
-    @Bean
+    @Bean(ScheduledRouting.BEAN)
     ScheduledRouting executorsScheduledRouting(ConfigurableListableBeanFactory beans) {
         return new ScheduledRouting(beans);
     }
