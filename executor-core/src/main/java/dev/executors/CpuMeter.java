@@ -1,7 +1,6 @@
 package dev.executors;
 
-import java.lang.management.ManagementFactory;
-import java.lang.management.ThreadMXBean;
+import dev.executors.internal.Jvm;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,10 +29,7 @@ final class CpuMeter {
      */
     double read(double activeShare) {
         long processBefore = processNanos;
-        processNanos =
-                ManagementFactory.getOperatingSystemMXBean() instanceof com.sun.management.OperatingSystemMXBean os
-                        ? os.getProcessCpuTime()
-                        : 0;
+        processNanos = Jvm.processCpuNanos();
         Map<Thread, Long> before = byThread;
         boolean comparable = measuredPerThread;
         measuredPerThread = readThreadTimes();
@@ -52,16 +48,14 @@ final class CpuMeter {
         return measuredPerThread;
     }
 
-    @SuppressWarnings("deprecation") // Thread.threadId needs JDK 19
     private boolean readThreadTimes() {
         byThread = new HashMap<>();
-        ThreadMXBean jvm = ManagementFactory.getThreadMXBean();
         List<Thread> threads = pool.cpuThreads();
-        if (threads == null || threads.size() > MAX_THREADS || !jvm.isThreadCpuTimeSupported()) {
+        if (threads == null || threads.size() > MAX_THREADS) {
             return false;
         }
         for (Thread thread : threads) {
-            long nanos = jvm.getThreadCpuTime(thread.getId());
+            long nanos = Jvm.cpuNanos(thread);
             if (nanos >= 0) {
                 byThread.put(thread, nanos);
             }

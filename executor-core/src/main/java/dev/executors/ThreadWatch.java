@@ -1,8 +1,6 @@
 package dev.executors;
 
-import java.lang.management.ManagementFactory;
-import java.lang.management.ThreadInfo;
-import java.lang.management.ThreadMXBean;
+import dev.executors.internal.Jvm;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -48,13 +46,9 @@ final class ThreadWatch {
     /** Takes the pool's present threads, and notes which have moved. */
     synchronized void update(List<Thread> present, long now) {
         Map<Thread, Stillness> next = new LinkedHashMap<>();
-        ThreadMXBean jvm = ManagementFactory.getThreadMXBean();
         for (Thread thread : present) {
-            long cpu = jvm.isThreadCpuTimeSupported() ? jvm.getThreadCpuTime(thread.getId()) : -1;
-            long allocated =
-                    jvm instanceof com.sun.management.ThreadMXBean more && more.isThreadAllocatedMemorySupported()
-                            ? more.getThreadAllocatedBytes(thread.getId())
-                            : -1;
+            long cpu = Jvm.cpuNanos(thread);
+            long allocated = Jvm.allocatedBytes(thread);
             Stillness before = threads.get(thread);
             // The JVM has neither figure for a virtual thread.
             next.put(
@@ -108,11 +102,12 @@ final class ThreadWatch {
 
     private void readStacks(List<Map.Entry<Thread, Stillness>> batch) {
         long[] ids = batch.stream().mapToLong(entry -> entry.getKey().getId()).toArray();
-        ThreadInfo[] infos = ManagementFactory.getThreadMXBean().getThreadInfo(ids, Integer.MAX_VALUE);
+        var snapshots = Jvm.snapshots(ids, Integer.MAX_VALUE);
         for (int i = 0; i < ids.length; i++) {
-            StackTraceElement[] stack =
-                    infos[i] == null ? batch.get(i).getKey().getStackTrace() : infos[i].getStackTrace();
-            batch.get(i).getValue().busy = stack.length > 0 && isBusy.test(List.of(stack));
+            Jvm.Snapshot snapshot = snapshots[i];
+            List<StackTraceElement> stack =
+                    snapshot == null ? List.of(batch.get(i).getKey().getStackTrace()) : snapshot.stack();
+            batch.get(i).getValue().busy = !stack.isEmpty() && isBusy.test(stack);
         }
     }
 

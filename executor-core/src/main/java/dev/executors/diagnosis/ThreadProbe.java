@@ -2,9 +2,8 @@ package dev.executors.diagnosis;
 
 import dev.executors.PoolActivity;
 import dev.executors.diagnosis.Diagnosis.LockOwner;
-import java.lang.management.ManagementFactory;
-import java.lang.management.ThreadInfo;
-import java.lang.management.ThreadMXBean;
+import dev.executors.internal.Jvm;
+import dev.executors.internal.Jvm.Snapshot;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -16,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads workers' stacks, locks and CPU times during one observation. This pauses the JVM once for each batch of
- * platform threads, and once more for each of a few lock owners. For a virtual thread, only the state and the stack are
- * available.
+ * platform threads, and once more for each of a few lock owners. For a virtual thread, or without the module
+ * {@code java.management}, only the state and the stack are available.
  */
 final class ThreadProbe {
     private static final int MAX_DEPTH = 256;
@@ -26,7 +25,6 @@ final class ThreadProbe {
     private record CpuReading(long at, long used) {}
 
     private final Predicate<List<StackTraceElement>> isBusy;
-    private final ThreadMXBean jvm = ManagementFactory.getThreadMXBean();
     private final Map<Thread, CpuReading> readings = new HashMap<>();
     private long cpuUsed;
     private long timeMeasured;
@@ -43,12 +41,12 @@ final class ThreadProbe {
         Object[] blockers = tasks.stream()
                 .map(task -> LockSupport.getBlocker(task.thread()))
                 .toArray();
-        ThreadInfo[] infos = jvm.getThreadInfo(
+        var infos = Jvm.snapshots(
                 tasks.stream().mapToLong(task -> task.thread().getId()).toArray(), MAX_DEPTH);
         Map<Long, List<StackTraceElement>> ownerStacks = new HashMap<>();
-        for (ThreadInfo info : infos) {
+        for (Snapshot info : infos) {
             if (info != null) {
-                ownerStacks.put(info.getThreadId(), Frames.visible(info.getStackTrace()));
+                ownerStacks.put(info.id(), visible(info.stack()));
             }
         }
         int maxStacks = ownerStacks.size() + OWNERS_PER_BATCH;
@@ -56,13 +54,13 @@ final class ThreadProbe {
         for (int i = 0; i < infos.length; i++) {
             PoolActivity.Running task = tasks.get(i);
             Thread thread = task.thread();
-            ThreadInfo info = infos[i];
-            Thread.State state = info == null ? thread.getState() : info.getThreadState();
-            StackTraceElement[] frames = info == null ? thread.getStackTrace() : info.getStackTrace();
-            if (frames.length < MAX_DEPTH && !isBusy.test(List.of(frames))) {
+            Snapshot info = infos[i];
+            Thread.State state = info == null ? thread.getState() : info.state();
+            List<StackTraceElement> frames = info == null ? List.of(thread.getStackTrace()) : info.stack();
+            if (frames.size() < MAX_DEPTH && !isBusy.test(frames)) {
                 continue;
             }
-            List<StackTraceElement> stack = Frames.visible(frames);
+            List<StackTraceElement> stack = visible(frames);
             Object blocker = blockers[i] != null ? blockers[i] : LockSupport.getBlocker(thread);
             ThreadActivity activity = ThreadActivity.of(state, stack, blocker, usedNoCpu(thread));
             LockOwner owner =
@@ -83,7 +81,7 @@ final class ThreadProbe {
     }
 
     private boolean usedNoCpu(Thread thread) {
-        long used = jvm.isThreadCpuTimeSupported() ? jvm.getThreadCpuTime(thread.getId()) : -1;
+        long used = Jvm.cpuNanos(thread);
         CpuReading now = new CpuReading(System.nanoTime(), used);
         CpuReading before = used < 0 ? null : readings.put(thread, now);
         if (before == null) {
@@ -94,17 +92,22 @@ final class ThreadProbe {
         return used == before.used;
     }
 
-    private @Nullable LockOwner ownerOf(ThreadInfo waiter, Map<Long, List<StackTraceElement>> stacks, int maxStacks) {
-        long id = waiter.getLockOwnerId();
+    private @Nullable LockOwner ownerOf(Snapshot waiter, Map<Long, List<StackTraceElement>> stacks, int maxStacks) {
+        long id = waiter.lockOwnerId();
         if (id <= 0) {
             return null;
         }
         if (!stacks.containsKey(id) && stacks.size() < maxStacks) {
-            ThreadInfo owner = jvm.getThreadInfo(id, MAX_DEPTH);
-            stacks.put(id, owner == null ? List.of() : Frames.visible(owner.getStackTrace()));
+            Snapshot owner = Jvm.snapshots(new long[] {id}, MAX_DEPTH)[0];
+            stacks.put(id, owner == null ? List.of() : visible(owner.stack()));
         }
         List<StackTraceElement> stack = stacks.getOrDefault(id, List.of());
         String frame = Frames.mostRelevant(stack).map(Frames::format).orElse(null);
-        return new LockOwner(waiter.getLockName(), waiter.getLockOwnerName(), frame, Frames.format(stack));
+        return new LockOwner(
+                String.valueOf(waiter.lock()), String.valueOf(waiter.lockOwner()), frame, Frames.format(stack));
+    }
+
+    private static List<StackTraceElement> visible(List<StackTraceElement> stack) {
+        return Frames.visible(stack.toArray(StackTraceElement[]::new));
     }
 }

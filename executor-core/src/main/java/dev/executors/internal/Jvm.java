@@ -1,0 +1,112 @@
+package dev.executors.internal;
+
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadInfo;
+import java.lang.management.ThreadMXBean;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the JVM tells of its threads and its CPU. A small image may lack the modules for that, so no other class touches
+ * them. A figure that is not known is -1. Nothing here switches a measurement on.
+ */
+@SuppressWarnings("deprecation") // Thread.threadId needs JDK 19
+public final class Jvm {
+    private static final boolean HAS_STANDARD = hasClass("java.lang.management.ThreadMXBean");
+    private static final boolean HAS_EXTENDED = hasClass("com.sun.management.ThreadMXBean");
+
+    /**
+     * A platform thread at one moment.
+     *
+     * @param lockOwnerId the thread that holds the lock for which this one waits, or -1
+     */
+    public record Snapshot(
+            long id,
+            Thread.State state,
+            List<StackTraceElement> stack,
+            @Nullable String lock,
+            long lockOwnerId,
+            @Nullable String lockOwner) {}
+
+    private Jvm() {}
+
+    /** Not known for a virtual thread, nor for one that has ended. */
+    public static long cpuNanos(Thread thread) {
+        return HAS_STANDARD ? Standard.cpuNanos(thread.getId()) : -1;
+    }
+
+    public static long allocatedBytes(Thread thread) {
+        return HAS_EXTENDED ? Extended.allocatedBytes(thread.getId()) : -1;
+    }
+
+    /** The second way needs no module, but also looks up the process's command and user. */
+    public static long processCpuNanos() {
+        return HAS_EXTENDED
+                ? Extended.processCpuNanos()
+                : ProcessHandle.current()
+                        .info()
+                        .totalCpuDuration()
+                        .map(Duration::toNanos)
+                        .orElse(-1L);
+    }
+
+    /** Reads the threads in one pause of the JVM. Null for a thread that it cannot read so, such as a virtual one. */
+    public static @Nullable Snapshot[] snapshots(long[] ids, int depth) {
+        @Nullable Snapshot[] snapshots = new Snapshot[ids.length];
+        if (HAS_STANDARD) {
+            Standard.read(ids, depth, snapshots);
+        }
+        return snapshots;
+    }
+
+    private static boolean hasClass(String name) {
+        try {
+            Class.forName(name, false, Jvm.class.getClassLoader());
+            return true;
+        } catch (ClassNotFoundException absent) {
+            return false;
+        }
+    }
+
+    /** Needs {@code java.management}. */
+    private static final class Standard {
+        static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
+
+        static long cpuNanos(long id) {
+            return THREADS.isThreadCpuTimeSupported() ? THREADS.getThreadCpuTime(id) : -1;
+        }
+
+        static void read(long[] ids, int depth, @Nullable Snapshot[] into) {
+            ThreadInfo[] infos = THREADS.getThreadInfo(ids, depth);
+            for (int i = 0; i < ids.length; i++) {
+                ThreadInfo info = infos[i];
+                if (info != null) {
+                    into[i] = new Snapshot(
+                            ids[i],
+                            info.getThreadState(),
+                            List.of(info.getStackTrace()),
+                            info.getLockName(),
+                            info.getLockOwnerId(),
+                            info.getLockOwnerName());
+                }
+            }
+        }
+    }
+
+    /** Needs {@code jdk.management}, which is not part of Java SE. */
+    private static final class Extended {
+        static long allocatedBytes(long id) {
+            return Standard.THREADS instanceof com.sun.management.ThreadMXBean threads
+                            && threads.isThreadAllocatedMemorySupported()
+                    ? threads.getThreadAllocatedBytes(id)
+                    : -1;
+        }
+
+        static long processCpuNanos() {
+            return ManagementFactory.getOperatingSystemMXBean() instanceof com.sun.management.OperatingSystemMXBean os
+                    ? os.getProcessCpuTime()
+                    : -1;
+        }
+    }
+}
