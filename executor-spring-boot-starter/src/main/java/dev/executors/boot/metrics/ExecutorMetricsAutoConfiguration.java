@@ -26,10 +26,15 @@ public final class ExecutorMetricsAutoConfiguration {
         return new RegistryMetrics(pools);
     }
 
+    @Bean
+    static PrometheusMarker executorsPrometheusMarker(ListableBeanFactory beans) {
+        return new PrometheusMarker(() -> beans.getBean("executorsStandardNames", MeterFilter.class));
+    }
+
     /** It has no order, so it follows Boot's filter and the application's, and sees what they made of a meter. */
     @Bean
-    MeterFilter executorsStandardNames(ListableBeanFactory beans) {
+    MeterFilter executorsStandardNames(ListableBeanFactory beans, PrometheusMarker marker) {
         boolean hasTimers = beans.getBeanNamesForType(ManagedExecutor.class, true, false).length > 0;
-        return new StandardNames(hasTimers);
+        return new StandardNames(hasTimers, marker::takeMark);
     }
 }

@@ -54,7 +54,7 @@ final class OwnMeter {
         onForget.forEach(Runnable::run);
     }
 
-    private static Stream<MeterRegistry> prometheusIn(MeterRegistry registry) {
+    static Stream<MeterRegistry> prometheusIn(MeterRegistry registry) {
         if (registry instanceof CompositeMeterRegistry composite) {
             return composite.getRegistries().stream().flatMap(OwnMeter::prometheusIn);
         }

@@ -25,10 +25,11 @@ public final class PoolMetrics implements MeterBinder {
      * Lets these meters share Micrometer's standard names with other executors in Prometheus, which wants the same tag keys
      * under one name, and either all histograms or none. Other {@code executor} and {@code executor.idle} timers get the
      * pools' buckets, unless they have buckets or percentiles of their own. It also keeps buckets and percentiles off
-     * {@code executor.task}. Add it to a registry after its other filters, and before any meter. The starter installs this filter itself.
+     * {@code executor.task}. Add it to Prometheus's registry alone, after its other filters and before any meter.
+     * The starter installs this filter itself.
      */
     public static MeterFilter sharedBuckets() {
-        return new StandardNames(true);
+        return new StandardNames(true, () -> true);
     }
 
     @Override

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -35,11 +36,18 @@ final class StandardNames implements MeterFilter {
             "executor.pool.max");
 
     private final boolean sharesBuckets;
+    private final BooleanSupplier isForPrometheus;
     private final Map<Name, Family> families = new ConcurrentHashMap<>();
 
-    /** Takes whether there will be pools with timers, whose buckets another timer with none should get. */
-    StandardNames(boolean sharesBuckets) {
+    /**
+     * Makes a filter, which several registries may share.
+     *
+     * @param sharesBuckets whether there will be pools with timers, whose buckets another timer with none should get
+     * @param isForPrometheus asked once for each standard timer that a registry makes
+     */
+    StandardNames(boolean sharesBuckets, BooleanSupplier isForPrometheus) {
         this.sharesBuckets = sharesBuckets;
+        this.isForPrometheus = isForPrometheus;
     }
 
     /** Adds the tag keys that ours lack. To Prometheus an empty label is no label, so the series stay the same. */
@@ -82,7 +90,7 @@ final class StandardNames implements MeterFilter {
             return Buckets.none(config); // Boot applies a property for "executor" to every name below it.
         }
         boolean ours = OwnMeter.beingRegistered() != null;
-        if (!isStandard(id) || id.getType() != Meter.Type.TIMER || (ours && !isOursInPrometheus())) {
+        if (!isStandardTimer(id) || !isForPrometheus.getAsBoolean() || (ours && !isOursInPrometheus())) {
             return config;
         }
         Family family = family(id);
@@ -114,6 +122,10 @@ final class StandardNames implements MeterFilter {
                     id);
         }
         return theirs.histogram;
+    }
+
+    static boolean isStandardTimer(Meter.Id id) {
+        return isStandard(id) && id.getType() == Meter.Type.TIMER;
     }
 
     private static boolean isStandard(Meter.Id id) {

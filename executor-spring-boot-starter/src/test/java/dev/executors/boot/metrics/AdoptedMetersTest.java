@@ -35,7 +35,7 @@ class AdoptedMetersTest {
     }
 
     private MeterRegistry bind(boolean composite) {
-        prometheus.config().meterFilter(new StandardNames(false));
+        prometheus.config().meterFilter(new StandardNames(false, () -> true));
         MeterRegistry registry = composite ? new CompositeMeterRegistry().add(prometheus) : prometheus;
         RegisteredMeters.bind(pools, registry);
         return registry;
