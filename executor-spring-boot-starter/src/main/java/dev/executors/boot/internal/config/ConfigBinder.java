@@ -53,6 +53,10 @@ final class ConfigBinder {
         return keys.pools();
     }
 
+    List<StrayKey> strays() {
+        return keys.strays();
+    }
+
     Map<String, String> adopted() {
         return keys.adopted();
     }

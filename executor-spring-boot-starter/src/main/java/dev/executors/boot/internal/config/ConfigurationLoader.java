@@ -25,6 +25,7 @@ public final class ConfigurationLoader {
 
     private final ConfigurableEnvironment environment;
     private final ConfigurableListableBeanFactory beans;
+    private final ApplicationKeys applicationKeys;
     private final Optional<WatchedFile> watchedFile;
     private final ReloadedEntries reloaded = new ReloadedEntries();
     private final ExecutorsConfiguration initial;
@@ -41,12 +42,22 @@ public final class ConfigurationLoader {
             Predicate<PoolDeclaration> nameIsTaken) {
         this.environment = environment;
         this.beans = beans;
+        this.applicationKeys = new ApplicationKeys(beans);
         Switch.STARTER.requireOn(environment);
         // Faults are ignored here, since load() finds them again.
         ConfigBinder binder = new ConfigBinder(environmentSources(), new Problems(ValueDisplay.AS_WRITTEN));
-        ConfigEntry location = binder.find(Keys.PREFIX, Keys.OPTIONS).get(Keys.WATCH_FILE);
-        this.watchedFile = binder.parse(location, String.class).map(WatchedFile::new);
-        this.initial = load(new Problems(ValueDisplay.AS_WRITTEN), nameIsTaken, reloaded::atStart, List.of());
+        Map<String, ConfigEntry> options = binder.find(Keys.PREFIX, Keys.OPTIONS);
+        this.watchedFile =
+                binder.parse(options.get(Keys.WATCH_FILE), String.class).map(WatchedFile::new);
+        Problems problems = new Problems(ValueDisplay.AS_WRITTEN);
+        for (Switch each : Switch.values()) {
+            // The conditions know only Boot's spellings, which are fewer than ours.
+            ConfigEntry entry = options.get(each.option);
+            if (entry != null && binder.parse(entry, Boolean.class).equals(Optional.of(each.isOff(environment)))) {
+                problems.badValue(entry, "has no effect in this spelling", "Write it as " + each.key() + ".");
+            }
+        }
+        this.initial = load(problems, nameIsTaken, reloaded::atStart, List.of());
     }
 
     /** The configuration that the application started with. */
@@ -77,6 +88,7 @@ public final class ConfigurationLoader {
             Collection<PoolDeclaration> running) {
         ConfigBinder binder = new ConfigBinder(
                 watchedFile.map(file -> file.addTo(environment)).orElseGet(this::environmentSources), problems);
+        new SlipCheck(binder.strays(), binder.pools()).run(applicationKeys::contains, problems);
         Map<String, ConfigEntry> defaults = binder.find(Keys.path(Keys.DEFAULTS), Keys.SETTINGS);
         for (Setting setting : Setting.values()) {
             binder.parse(defaults.get(setting.key()), setting); // reports a bad default even if no pool uses it
@@ -117,20 +129,8 @@ public final class ConfigurationLoader {
                                 : ""));
     }
 
-    private Optional<?> parseOption(String key, ConfigEntry entry, ConfigBinder binder, Problems problems) {
-        for (Switch each : Switch.values()) {
-            if (key.equals(each.option)) {
-                Optional<Boolean> on = binder.parse(entry, Boolean.class);
-                if (on.isPresent() && on.get() == each.isOff(environment)) {
-                    problems.badValue(
-                            entry,
-                            "has no effect in this place or spelling",
-                            "Set " + each.key() + " in the application's own configuration, not in the watched file.");
-                }
-                return on;
-            }
-        }
-        if (key.equals(Keys.SAME_THREAD)) {
+    private static Optional<?> parseOption(String key, ConfigEntry entry, ConfigBinder binder, Problems problems) {
+        if (List.of(Keys.ENABLED, Keys.ADOPTION_ENABLED, Keys.SAME_THREAD).contains(key)) {
             return binder.parse(entry, Boolean.class);
         }
         if (key.equals(Keys.WATCH_INTERVAL)) {

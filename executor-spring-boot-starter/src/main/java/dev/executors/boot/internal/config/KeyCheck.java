@@ -10,10 +10,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
- * Goes through the keys that the sources list, to find the names of the pools and to refuse unknown keys. Boot's binder
+ * Goes through the keys that the sources list, to find the names of the pools and to refuse unknown keys in our groups. Boot's binder
  * would ignore a mistyped key, lose a pool that has no keys, and make two pools of two spellings of one name.
  */
 final class KeyCheck {
@@ -21,17 +20,18 @@ final class KeyCheck {
     private static final Pattern LIST_INDEX = Pattern.compile("\\[\\d+]");
 
     /**
-     * Splits any key into its first word, a separator and the rest. Before them may stand {@code spring}, or the byte
+     * Splits any key into its first word and the rest. Before them may stand {@code spring}, or the byte
      * order mark of a properties file, which Spring reads as ISO-8859-1.
      */
     private static final Pattern KEY = Pattern.compile(
-            "(?:\u00ef\u00bb\u00bf)?(?<spring>spring[._])?(?<prefix>[a-z]+)(?<separator>[._\\[])(?<rest>.*)",
+            "(?:\u00ef\u00bb\u00bf)?(?<spring>spring[._])?(?<prefix>[a-z]+)(?<rest>[._\\[].*)",
             Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
 
     private final List<ConfigSource> sources;
     private final Problems problems;
     private final Map<String, PoolName> pools = new LinkedHashMap<>();
     private final Map<String, String> adopted = new LinkedHashMap<>();
+    private final List<StrayKey> strays = new ArrayList<>();
 
     KeyCheck(List<ConfigSource> sources, Problems problems) {
         this.sources = sources;
@@ -51,12 +51,15 @@ final class KeyCheck {
             if (!key.matches()) {
                 continue;
             }
-            if (key.group("spring") != null || !key.group("prefix").equalsIgnoreCase(Keys.PREFIX)) {
-                checkWrongPrefix(entry, key, entries);
-            } else if (key.group("separator").equals("_")) {
+            StrayKey parts = StrayKey.of(entry, key.group("spring") != null, key.group("prefix"), key.group("rest"));
+            if (!isOurs(parts)) {
+                if (!servesPlaceholder(entry, entries)) {
+                    strays.add(parts);
+                }
+            } else if (parts.isVariable()) {
                 variables.add(entry);
             } else {
-                checkProperty(entry, key.group("rest"));
+                checkProperty(entry, key.group("rest").substring(1));
             }
         }
         // Variables come last, since they refer to the names in files. POOLS_X= sorts before POOLS_X_CORESIZE=4.
@@ -74,6 +77,11 @@ final class KeyCheck {
         return pools.values();
     }
 
+    /** The keys that are not ours, and that no placeholder of ours refers to. */
+    List<StrayKey> strays() {
+        return strays;
+    }
+
     Optional<PoolName> pool(String spelling) {
         return Optional.ofNullable(pools.get(Spelling.uniform(spelling)));
     }
@@ -87,29 +95,16 @@ final class KeyCheck {
         return entries.stream().anyMatch(other -> other.text().contains("${" + entry.key()));
     }
 
-    /** An application may have keys of its own under {@code executor}, so only keys that look like ours are refused. */
-    private void checkWrongPrefix(ConfigEntry entry, Matcher key, List<ConfigEntry> entries) {
-        String rest = key.group("rest");
-        boolean onlyIndented = key.group("prefix").equalsIgnoreCase(Keys.PREFIX);
-        boolean inGroup =
-                Spelling.match(rest.split("[._\\[]", -1)[0], Keys.GROUPS).isPresent();
-        boolean endsInSetting = Keys.SETTINGS.stream()
-                .anyMatch(setting -> Spelling.uniform(rest).endsWith(Spelling.uniform(setting)));
-        boolean looksLikeOurs = inGroup
-                ? onlyIndented || endsInSetting || entry.text().isEmpty()
-                : Spelling.match(rest, Keys.OPTIONS)
-                        .filter(option -> onlyIndented || !option.equals(Keys.ENABLED))
-                        .isPresent();
-        if (!looksLikeOurs || servesPlaceholder(entry, entries)) {
-            return;
-        }
-        String separator = key.group("separator");
-        if (onlyIndented && !separator.equals("_")) {
-            problems.badKey(entry, "is under spring", "Move executors to the top level.");
-        } else {
-            String prefix = separator.equals("_") ? "EXECUTORS" : Keys.PREFIX;
-            problems.badKey(entry, "has the wrong prefix", "Did you mean " + prefix + separator + rest + "?");
-        }
+    /** Whether it is an option, or stands under one of our groups. With a dash before it, a group is in a list. */
+    private static boolean isOurs(StrayKey key) {
+        boolean inGroup = Spelling.match(key.word(0), Keys.GROUPS).isPresent()
+                || (key.rest().startsWith("[") && key.words().size() > 2 && Keys.GROUPS.contains(key.word(1)));
+        boolean emptySection =
+                key.isEmpty() && Keys.OPTIONS.stream().anyMatch(option -> option.startsWith(key.from(0) + "."));
+        return key.hasOurPrefix()
+                && (inGroup
+                        || emptySection
+                        || Spelling.match(key.from(0), Keys.OPTIONS).isPresent());
     }
 
     private void checkProperty(ConfigEntry entry, String key) {
@@ -119,9 +114,7 @@ final class KeyCheck {
         if (LIST_INDEX.matcher(entry.key()).find()) {
             problems.badKey(
                     entry, "is in a list", "Remove the dash: write each pool as its name, a colon and its settings.");
-        } else if (words.length == 1
-                && (Keys.GROUPS.contains(group)
-                        || (group.equals("watch") && entry.text().isEmpty()))) {
+        } else if (words.length == 1 && Keys.GROUPS.contains(group)) {
             checkHasNoValue(entry);
         } else if (group.equals(Keys.DEFAULTS)) {
             checkSetting(entry, Keys.path(Keys.DEFAULTS), words[1]);
@@ -133,24 +126,8 @@ final class KeyCheck {
             String[] nameAndKey = words[1].split("\\.", 2);
             checkPool(entry, group.equals(Keys.SCHEDULERS), nameAndKey[0], nameAndKey.length == 1 ? "" : nameAndKey[1]);
         } else {
-            Spelling.match(dotted, Keys.OPTIONS)
-                    .ifPresentOrElse(
-                            option -> accept(entry, Keys.PREFIX, option),
-                            () -> problems.badKey(entry, "is not a known key", fixForOption(dotted, words[0])));
+            Spelling.match(dotted, Keys.OPTIONS).ifPresent(option -> accept(entry, Keys.PREFIX, option));
         }
-    }
-
-    private static String fixForOption(String key, String firstWord) {
-        if (Keys.isSetting(key)) {
-            return "Put it under executors.defaults, or under a pool.";
-        }
-        List<String> known =
-                Stream.concat(Keys.GROUPS.stream(), Keys.OPTIONS.stream()).toList();
-        return Spelling.nearest(key, Keys.OPTIONS)
-                .filter(option -> !key.contains(".") || option.contains("."))
-                .or(() -> Spelling.nearest(firstWord, known))
-                .map(nearest -> "Did you mean " + Keys.path(nearest) + "?")
-                .orElse("Pools go under executors.pools. The other keys are " + String.join(", ", known) + ".");
     }
 
     /** Declares the pool if it is new. The key is empty if the entry names only the pool. */
@@ -184,7 +161,9 @@ final class KeyCheck {
     void checkAdopted(ConfigEntry entry, String name, String key) {
         String uniform = Spelling.lettersAndDigits(name);
         Optional<String> setting = Spelling.match(key, Keys.LIVE_SETTINGS);
-        if (uniform.isEmpty()
+        if (key.isEmpty() && name.equals(Keys.ENABLED) && !entry.text().isEmpty()) {
+            problems.badKey(entry, "is not a known key", "Did you mean " + Switch.ADOPTION.key() + "?");
+        } else if (uniform.isEmpty()
                 || (key.isEmpty() && Keys.isSetting(name) && !entry.text().isEmpty())) {
             problems.badValue(entry, "names no pool", "Indent it under the name that the pool has in the endpoint.");
         } else if (key.isEmpty()) {

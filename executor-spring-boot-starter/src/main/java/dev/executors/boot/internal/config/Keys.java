@@ -3,6 +3,7 @@ package dev.executors.boot.internal.config;
 import dev.executors.Setting;
 import dev.executors.boot.internal.Spelling;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.Stream;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 
@@ -49,6 +50,11 @@ final class Keys {
     /** The full key of a group or an option. */
     static String path(String key) {
         return PREFIX + "." + key;
+    }
+
+    /** A full key as an environment variable. */
+    static String variable(String key) {
+        return key.replace("-", "").replace('.', '_').toUpperCase(Locale.ROOT);
     }
 
     static String groupOf(boolean scheduler) {

@@ -4,16 +4,21 @@ import dev.executors.boot.internal.Spelling;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Checks one environment variable. An underscore may stand for a dot or for a dash, so the declared pools and the known
+ * Checks one environment variable of ours. An underscore may stand for a dot or for a dash, so the declared pools and the known
  * settings decide where the name of a pool ends.
  */
 final class VariableCheck {
     /** The index of the first word after {@code EXECUTORS_POOLS}. */
     private static final int NAME_START = 2;
+
+    /** What Kubernetes sets for a service, which may be named {@code executors-schedulers}. */
+    private static final Pattern SERVICE_LINK =
+            Pattern.compile(".*_(SERVICE_HOST|SERVICE_PORT(_\\w+)?|PORT(_\\d+_(TCP|UDP|SCTP)(_[A-Z]+)?)?)");
 
     private final ConfigEntry entry;
     private final KeyCheck keys;
@@ -32,29 +37,14 @@ final class VariableCheck {
         Optional<String> option = Spelling.match(wordsFrom(1), Keys.OPTIONS);
         if (option.isPresent()) {
             keys.accept(entry, Keys.PREFIX, option.get());
-        } else if (!servesPlaceholder) {
+        } else if (!servesPlaceholder && !SERVICE_LINK.matcher(entry.key()).matches()) {
             switch (words.get(1)) {
                 case Keys.DEFAULTS -> keys.checkSetting(entry, Keys.path(Keys.DEFAULTS), wordsFrom(2));
                 case Keys.POOLS, Keys.SCHEDULERS -> checkPool(words.get(1));
                 case Keys.ADOPTED -> checkAdopted();
-                default ->
-                    intendedKey()
-                            .ifPresent(key -> problems.badKey(
-                                    entry, "is not a known key", "Did you mean " + variable(key) + "?"));
+                default -> {} // an empty section, such as EXECUTORS_WATCH
             }
         }
-    }
-
-    /** Empty if the variable is probably not ours. Kubernetes sets several for a service named {@code executors}. */
-    private Optional<String> intendedKey() {
-        boolean endsInSetting = settingStarts().findAny().isPresent();
-        Stream<String> groups =
-                Keys.GROUPS.stream().filter(group -> endsInSetting && Spelling.isTypo(words.get(1), group));
-        Stream<String> options = Keys.OPTIONS.stream().filter(option -> Spelling.isTypo(wordsFrom(1), option));
-        Stream<String> poolsWithoutGroup = settingStarts()
-                .flatMap(start -> keys.pool(join(1, start)).map(pool -> pool.path() + "." + wordsFrom(start)).stream());
-        return Stream.concat(Stream.concat(groups, options).map(Keys::path), poolsWithoutGroup)
-                .findFirst();
     }
 
     private void checkPool(String group) {
@@ -68,10 +58,10 @@ final class VariableCheck {
                 .findFirst();
         if (declared.isEmpty() && !key.isEmpty() && similarInFile.isPresent()) {
             String fix = "Did you mean %s? To declare a new pool, also set %s to an empty value."
-                    .formatted(similarInFile.get(), variable(Keys.path(group) + "." + name));
+                    .formatted(similarInFile.get(), Keys.variable(Keys.path(group) + "." + name));
             problems.badKey(entry, "names no declared pool", fix);
         } else if (key.isEmpty() && !entry.text().isEmpty()) {
-            String fix = "Name it like " + variable(Keys.path(group) + ".name.core-size") + ".";
+            String fix = "Name it like " + Keys.variable(Keys.path(group) + ".name.core-size") + ".";
             problems.badKey(entry, "does not end in a pool's name and a known setting", fix);
         } else {
             keys.checkPool(entry, group.equals(Keys.SCHEDULERS), declared.orElse(name), key);
@@ -90,7 +80,7 @@ final class VariableCheck {
         if (end.isPresent() && end.get() > NAME_START) {
             keys.checkAdopted(entry, join(NAME_START, end.get()), wordsFrom(end.get()));
         } else {
-            String fix = "Name it like " + variable(Keys.adoptedPath("name.max-size")) + ".";
+            String fix = "Name it like " + Keys.variable(Keys.adoptedPath("name.max-size")) + ".";
             problems.badValue(entry, "does not end in a pool's name and a known setting", fix);
         }
     }
@@ -124,9 +114,5 @@ final class VariableCheck {
 
     private String join(int start, int end) {
         return String.join("-", words.subList(start, end));
-    }
-
-    private static String variable(String key) {
-        return key.replace("-", "").replace('.', '_').toUpperCase(Locale.ROOT);
     }
 }
