@@ -36,7 +36,9 @@ final class ExecutorSource {
     private record Entry(FoundPool found, Adoption adoption) {
         @SuppressWarnings("ReferenceEquality")
         boolean isFor(FoundPool other) {
-            return found.pool() == other.pool() && found.getClass() == other.getClass();
+            return found.pool() == other.pool()
+                    && found.getClass() == other.getClass()
+                    && !PoolKinds.haveDifferentQueues(found, other);
         }
     }
 
@@ -65,14 +67,14 @@ final class ExecutorSource {
     }
 
     private void update(Adoptions adoptions, Predicate<FoundPool> listed, List<FoundPool> all) {
-        List<FoundPool> own = worthListing(all).stream()
-                .filter(pool -> has(pool) || !listed.test(pool))
-                .toList();
+        List<FoundPool> present = worthListing(all);
         List<Entry> gone = entries.stream()
-                .filter(entry -> own.stream().noneMatch(entry::isFor))
+                .filter(entry -> present.stream().noneMatch(entry::isFor))
                 .toList();
-        entries.removeIf(entry -> own.stream().noneMatch(entry::isFor));
-        gone.forEach(entry -> entry.adoption().close());
+        entries.removeIf(entry -> present.stream().noneMatch(entry::isFor));
+        gone.forEach(entry -> entry.adoption().close()); // first, since a pool that is adopted anew is still listed
+        List<FoundPool> own =
+                present.stream().filter(pool -> has(pool) || !listed.test(pool)).toList();
         for (FoundPool pool : own) {
             if (!has(pool)) {
                 entries.add(new Entry(pool, list(adoptions, own.size() == 1 ? name : name + "-" + pool.field(), pool)));
@@ -118,7 +120,8 @@ final class ExecutorSource {
 
     private static Adoption leaveOut(Adoptions adoptions, String name, String type, Throwable failure) {
         log.warn("The existing pool '%s' is listed as unmanaged, since it cannot be read".formatted(name), failure);
-        return adoptions.leaveOut(new Unmanaged(
-                name, type, "Reading it failed with " + failure + ".", "Define a PoolAdapter bean for it."));
+        // An exception's message may hold a secret, so only the log has it.
+        String reason = "Reading it threw " + failure.getClass().getName() + ".";
+        return adoptions.leaveOut(new Unmanaged(name, type, reason, "Define a PoolAdapter bean for it."));
     }
 }

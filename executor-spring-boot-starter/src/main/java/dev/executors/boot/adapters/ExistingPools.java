@@ -79,8 +79,9 @@ final class ExistingPools
             DefaultPoolRegistry pools = registry;
             if (known != null && pools != null) {
                 update(pools, sourceOf(pools, name, known));
-            } else if (known != null) {
-                known.poolsOfOrigin().forEach(PoolKinds::noteThreads);
+            }
+            if (known != null) {
+                known.poolsOfOrigin().forEach(PoolKinds::noteThreads); // a refresh gives a known bean a new pool
             }
         });
         return bean;
@@ -110,10 +111,7 @@ final class ExistingPools
     }
 
     private void start(DefaultPoolRegistry pools) {
-        context.getBeansOfType(PoolAdapter.class, false, false).forEach((name, adapter) -> {
-            pools.register(name, adapter);
-            noteAdapted(adapter);
-        });
+        context.getBeansOfType(PoolAdapter.class, false, false).values().forEach(this::noteAdapted);
         List<PoolAdapter> servers = new ArrayList<>();
         quietly(() -> servers.addAll(WebServerPools.of(context)));
         servers.forEach(this::noteAdapted);

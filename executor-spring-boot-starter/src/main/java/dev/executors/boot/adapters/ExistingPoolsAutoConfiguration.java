@@ -12,7 +12,7 @@ import org.springframework.context.annotation.ImportRuntimeHints;
 
 /** Adds the application's executor beans, its {@code PoolAdapter} beans and its web server's pool to the registry. */
 @AutoConfiguration(after = ExecutorsAutoConfiguration.class)
-@ConditionalOnSwitch(Switch.ADOPTION)
+@ConditionalOnSwitch
 @ConditionalOnBean(DefaultPoolRegistry.class)
 @ImportRuntimeHints({WebServerPools.Hints.class, Fields.Hints.class})
 public final class ExistingPoolsAutoConfiguration {
@@ -20,7 +20,14 @@ public final class ExistingPoolsAutoConfiguration {
     private ExistingPoolsAutoConfiguration() {}
 
     @Bean
+    static AdapterBeans executorsAdapterBeans(ConfigurableApplicationContext context) {
+        return new AdapterBeans(context);
+    }
+
+    @Bean
+    @ConditionalOnSwitch(Switch.ADOPTION)
     static ExistingPools executorsExistingPools(ConfigurableApplicationContext context) {
+        Switch.ADOPTION.requireOn(context.getEnvironment());
         return new ExistingPools(context);
     }
 }

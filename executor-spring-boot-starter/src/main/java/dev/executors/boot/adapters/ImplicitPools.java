@@ -4,7 +4,6 @@ import dev.executors.boot.internal.registry.FoundPool;
 import dev.executors.boot.internal.registry.FoundPool.Opaque;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.ForkJoinPool;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -23,8 +22,7 @@ final class ImplicitPools {
     private static final String SCHEDULER_REMEDY =
             "Define a ThreadPoolTaskScheduler bean named taskScheduler, and let no SchedulingConfigurer choose another.";
 
-    private final long stealsAtStart = ForkJoinPool.commonPool().getStealCount();
-    private volatile boolean commonPoolUsed;
+    private final CommonPool commonPool = new CommonPool();
     private volatile @Nullable ScheduledTaskRegistrar registrar;
 
     /** The configurers that come later may still choose another scheduler, so the registrar is kept. */
@@ -39,7 +37,7 @@ final class ImplicitPools {
                         "asyncMethods",
                         () -> interceptor.map(ImplicitPools::asyncPools).orElse(List.of())),
                 source("scheduledMethods", this::scheduledPools),
-                source("commonPool", this::commonPool));
+                source("commonPool", commonPool::ifUsed));
     }
 
     private static ExecutorSource source(String name, Supplier<List<FoundPool>> pools) {
@@ -72,14 +70,5 @@ final class ImplicitPools {
                         ? new Opaque(opaque.field(), opaque.pool(), opaque.reason(), SCHEDULER_REMEDY)
                         : found)
                 .toList();
-    }
-
-    /** Every JVM has it, so it is worth a place only once it has had work in this application's time. */
-    private List<FoundPool> commonPool() {
-        ForkJoinPool pool = ForkJoinPool.commonPool();
-        if (pool.getStealCount() != stealsAtStart || pool.getActiveThreadCount() > 0) {
-            commonPoolUsed = true;
-        }
-        return commonPoolUsed ? Wrappers.behind(pool) : List.of();
     }
 }

@@ -6,6 +6,7 @@ import dev.executors.Growth;
 import dev.executors.PoolSettings;
 import dev.executors.PoolState;
 import dev.executors.PoolStats;
+import dev.executors.QueueType;
 import dev.executors.Setting;
 import dev.executors.boot.PoolAdapter;
 import java.lang.reflect.Method;
@@ -20,16 +21,47 @@ import java.util.function.Supplier;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 import org.springframework.util.ReflectionUtils;
 
-/** A {@link ThreadPoolExecutor}, bare or inside Spring's {@link ThreadPoolTaskExecutor}. */
+/**
+ * A {@link ThreadPoolExecutor}, bare or inside Spring's {@link ThreadPoolTaskExecutor}. That makes a new one each time it
+ * is initialized, as at a Spring Cloud refresh.
+ */
 final class JdkPoolAdapter implements PoolAdapter {
     private final String kind;
     private final Supplier<ThreadPoolExecutor> executor;
     private final IntConsumer setCore;
     private final IntConsumer setMax;
-    private final int capacity;
-    private final int originalCore;
-    private final int originalMax;
-    private final boolean threadsFirst;
+    private volatile Shape shape;
+
+    /** What is read of a pool once. */
+    private record Shape(
+            ThreadPoolExecutor pool, int capacity, int originalCore, int originalMax, boolean threadsFirst) {
+        static Shape of(ThreadPoolExecutor pool) {
+            int capacity = ForeignPools.capacity(pool.getQueue());
+            int core = pool.getCorePoolSize();
+            int max = pool.getMaximumPoolSize();
+            boolean threadsFirst = capacity == Integer.MAX_VALUE
+                    && core < max
+                    && max < Integer.MAX_VALUE
+                    && mayDecline(pool.getQueue());
+            JdkPoolThreads.note(pool);
+            return new Shape(pool, capacity, core, max, threadsFirst);
+        }
+
+        boolean neverFills() {
+            return capacity == Integer.MAX_VALUE && !threadsFirst;
+        }
+
+        /**
+         * With an unbounded queue, the max size is set only so that surplus threads end while there is a backlog. A reset
+         * restores the original one.
+         */
+        int maxFor(PoolSettings settings) {
+            if (settings.queueType() == QueueType.UNBOUNDED && capacity != Integer.MAX_VALUE) {
+                return Math.max(settings.coreSize(), pool.getMaximumPoolSize()); // they were for an earlier pool
+            }
+            return neverFills() && settings.coreSize() == originalCore ? originalMax : settings.maxSize();
+        }
+    }
 
     JdkPoolAdapter(ThreadPoolExecutor pool) {
         this("thread-pool-executor", () -> pool, pool::setCorePoolSize, pool::setMaximumPoolSize);
@@ -46,15 +78,17 @@ final class JdkPoolAdapter implements PoolAdapter {
         this.executor = executor;
         this.setCore = setCore;
         this.setMax = setMax;
+        this.shape = Shape.of(executor.get());
+    }
+
+    private Shape shape() {
         ThreadPoolExecutor pool = executor.get();
-        this.capacity = ForeignPools.capacity(pool.getQueue());
-        this.originalCore = pool.getCorePoolSize();
-        this.originalMax = pool.getMaximumPoolSize();
-        this.threadsFirst = capacity == Integer.MAX_VALUE
-                && originalCore < originalMax
-                && originalMax < Integer.MAX_VALUE
-                && mayDecline(pool.getQueue());
-        JdkPoolThreads.note(pool);
+        Shape known = shape;
+        if (!pool.equals(known.pool)) {
+            known = Shape.of(pool);
+            shape = known;
+        }
+        return known;
     }
 
     /** The usual way to make a JDK pool grow before it queues is a queue whose own {@code offer} declines. */
@@ -85,23 +119,25 @@ final class JdkPoolAdapter implements PoolAdapter {
 
     @Override
     public PoolStats stats() {
-        ThreadPoolExecutor pool = executor.get();
-        int limit = neverFills() ? Math.max(1, pool.getCorePoolSize()) : pool.getMaximumPoolSize();
+        Shape now = shape();
+        ThreadPoolExecutor pool = now.pool;
+        int limit = now.neverFills() ? Math.max(1, pool.getCorePoolSize()) : pool.getMaximumPoolSize();
         return counts(pool).threadLimit(limit).queueSize(pool.getQueue().size()).build();
     }
 
     @Override
     public PoolSettings settings() {
-        ThreadPoolExecutor pool = executor.get();
+        Shape now = shape();
+        ThreadPoolExecutor pool = now.pool;
         int core = pool.getCorePoolSize();
-        PoolSettings.Builder settings = ForeignPools.withQueue(capacity)
+        PoolSettings.Builder settings = ForeignPools.withQueue(now.capacity)
                 .coreSize(core)
                 .keepAlive(Duration.ofNanos(pool.getKeepAliveTime(NANOSECONDS)))
                 .allowCoreThreadTimeout(pool.allowsCoreThreadTimeOut());
-        if (threadsFirst) {
+        if (now.threadsFirst) {
             settings.growth(Growth.THREADS_FIRST);
         }
-        if (!neverFills()) {
+        if (!now.neverFills()) {
             settings.maxSize(Math.max(core, pool.getMaximumPoolSize())); // a resize may fall between the two reads
         }
         return settings.build();
@@ -109,7 +145,7 @@ final class JdkPoolAdapter implements PoolAdapter {
 
     @Override
     public List<Thread> threads() {
-        return JdkPoolThreads.of(executor.get());
+        return JdkPoolThreads.of(shape().pool);
     }
 
     @Override
@@ -119,20 +155,21 @@ final class JdkPoolAdapter implements PoolAdapter {
 
     @Override
     public List<String> notes(PoolSettings settings) {
-        ThreadPoolExecutor pool = executor.get();
+        Shape now = shape();
+        ThreadPoolExecutor pool = now.pool;
         int threads = pool.getPoolSize();
         int core = settings.coreSize();
-        int max = maxFor(settings);
+        int max = now.maxFor(settings);
         List<String> notes = new ArrayList<>();
         boolean raisesMax = max > pool.getMaximumPoolSize() && max > core;
-        if (raisesMax && threadsFirst) {
+        if (raisesMax && now.threadsFirst) {
             notes.add("A thread beyond coreSize %d starts only for a new task. To add threads now, raise coreSize."
                     .formatted(core));
-        } else if (raisesMax && !neverFills() && capacity > 0) {
+        } else if (raisesMax && !now.neverFills() && now.capacity > 0) {
             notes.add(
                     ("A thread beyond coreSize %d starts only when a new task finds the queue full, and the queue holds"
                                     + " %d of %d. To add threads now, raise coreSize.")
-                            .formatted(core, pool.getQueue().size(), capacity));
+                            .formatted(core, pool.getQueue().size(), now.capacity));
         }
         if (max < threads && max < pool.getActiveCount()) {
             notes.add(
@@ -143,32 +180,21 @@ final class JdkPoolAdapter implements PoolAdapter {
                     .formatted(
                             core,
                             Setting.format(settings.keepAlive()),
-                            neverFills() ? "" : " To end them under load, lower maxSize."));
+                            now.neverFills() ? "" : " To end them under load, lower maxSize."));
         }
         return notes;
     }
 
     @Override
     public void apply(PoolSettings settings) {
-        ThreadPoolExecutor pool = executor.get();
-        ForeignPools.resize(settings.coreSize(), maxFor(settings), pool.getMaximumPoolSize(), setCore, setMax);
+        Shape now = shape();
+        ThreadPoolExecutor pool = now.pool;
+        ForeignPools.resize(settings.coreSize(), now.maxFor(settings), pool.getMaximumPoolSize(), setCore, setMax);
         // The JDK refuses a keep-alive of 0 while core threads may time out, and the other way round.
         if (!settings.allowCoreThreadTimeout()) {
             pool.allowCoreThreadTimeOut(false);
         }
         pool.setKeepAliveTime(NANOSECONDS.convert(settings.keepAlive()), NANOSECONDS);
         pool.allowCoreThreadTimeOut(settings.allowCoreThreadTimeout());
-    }
-
-    /**
-     * With an unbounded queue, the max size is set only so that surplus threads end while there is a backlog. A reset
-     * restores the original one.
-     */
-    private int maxFor(PoolSettings settings) {
-        return neverFills() && settings.coreSize() == originalCore ? originalMax : settings.maxSize();
-    }
-
-    private boolean neverFills() {
-        return capacity == Integer.MAX_VALUE && !threadsFirst;
     }
 }

@@ -5,6 +5,7 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.springframework.scheduling.concurrent.ExecutorConfigurationSupport;
 import org.springframework.util.CustomizableThreadCreator;
 
 /** Finds the threads of a {@link ThreadPoolExecutor}, which keeps them to itself. In doubt, it leaves a thread out. */
@@ -16,11 +17,18 @@ final class JdkPoolThreads {
     /** Starts to note the pool's threads, unless it has already. */
     static void note(ThreadPoolExecutor pool) {
         ThreadFactory factory = pool.getThreadFactory();
-        if (factory != null && NotingFactory.of(pool, factory) == null && !NotingFactory.mayBeCast(factory)) {
+        if (factory != null && NotingFactory.of(pool, factory) == null && !mayBeCast(pool, factory)) {
             NotingFactory noting = new NotingFactory(pool, factory, NotingFactory::isWorker);
-            pool.setThreadFactory(noting);
+            pool.setThreadFactory(noting.inPlaceOfOriginal());
             addEarlierThreads(pool, noting);
         }
+    }
+
+    /** Spring's executor is its own pool's factory. That is a rejection handler's only way to it. */
+    private static boolean mayBeCast(ThreadPoolExecutor pool, ThreadFactory factory) {
+        return NotingFactory.mayBeCast(factory)
+                || (factory instanceof ExecutorConfigurationSupport
+                        && pool.getRejectedExecutionHandler().getClass().getClassLoader() != null);
     }
 
     static List<Thread> of(ThreadPoolExecutor pool) {

@@ -23,6 +23,9 @@ final class JdkSchedulerAdapter implements PoolAdapter {
     private final IntConsumer setSize;
     private final int minSize;
 
+    /** Spring makes a new one each time its scheduler is initialized. */
+    private volatile ScheduledThreadPoolExecutor noted;
+
     JdkSchedulerAdapter(ScheduledThreadPoolExecutor scheduler) {
         this("scheduled-thread-pool-executor", () -> scheduler, scheduler::setCorePoolSize, 0);
     }
@@ -37,7 +40,8 @@ final class JdkSchedulerAdapter implements PoolAdapter {
         this.executor = executor;
         this.setSize = setSize;
         this.minSize = minSize;
-        JdkPoolThreads.note(executor.get());
+        this.noted = executor.get();
+        JdkPoolThreads.note(noted);
     }
 
     @Override
@@ -80,7 +84,12 @@ final class JdkSchedulerAdapter implements PoolAdapter {
 
     @Override
     public List<Thread> threads() {
-        return JdkPoolThreads.of(executor.get());
+        ScheduledThreadPoolExecutor scheduler = executor.get();
+        if (!scheduler.equals(noted)) {
+            noted = scheduler;
+            JdkPoolThreads.note(scheduler);
+        }
+        return JdkPoolThreads.of(scheduler);
     }
 
     @Override

@@ -7,6 +7,7 @@ import java.util.WeakHashMap;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 import org.springframework.scheduling.concurrent.ExecutorConfigurationSupport;
 
 /**
@@ -23,14 +24,25 @@ final class NotingFactory implements ThreadFactory {
     /** If {@code factory} was copied from another pool, this pool's threads do not pass through that pool's notes. */
     NotingFactory(Object pool, ThreadFactory factory, Predicate<Runnable> wanted) {
         this.pool = pool;
-        this.original = factory instanceof NotingFactory other ? other.original : factory;
+        this.original = unwrap(factory) instanceof NotingFactory other ? other.original : factory;
         this.wanted = wanted;
     }
 
     /** The given factory, if it takes notes for this very pool. */
     @SuppressWarnings("ReferenceEquality")
     static @Nullable NotingFactory of(Object pool, @Nullable ThreadFactory factory) {
-        return factory instanceof NotingFactory noting && noting.pool == pool ? noting : null;
+        return unwrap(factory) instanceof NotingFactory noting && noting.pool == pool ? noting : null;
+    }
+
+    private static @Nullable ThreadFactory unwrap(@Nullable ThreadFactory factory) {
+        return factory instanceof CustomizableNotingFactory standIn ? standIn.noting : factory;
+    }
+
+    /** What to give to the pool. */
+    ThreadFactory inPlaceOfOriginal() {
+        return original instanceof CustomizableThreadFactory spring
+                ? new CustomizableNotingFactory(this, spring)
+                : this;
     }
 
     /**
@@ -38,7 +50,9 @@ final class NotingFactory implements ThreadFactory {
      * handlers and monitors often cast {@code getThreadFactory()} to it.
      */
     static boolean mayBeCast(@Nullable ThreadFactory factory) {
-        if (factory == null || factory instanceof NotingFactory || factory instanceof ExecutorConfigurationSupport) {
+        if (factory == null
+                || unwrap(factory) instanceof NotingFactory
+                || factory instanceof ExecutorConfigurationSupport) {
             return false;
         }
         Class<?> type = factory.getClass();

@@ -63,6 +63,19 @@ final class PoolKinds {
         return null;
     }
 
+    /**
+     * Whether Spring's executor was initialized again with another queue. Its sizes then mean something else, so it is
+     * adopted anew. With the same queue it keeps its history and its timed changes.
+     */
+    static boolean haveDifferentQueues(FoundPool before, FoundPool now) {
+        return before instanceof Foreign first
+                && now instanceof Foreign second
+                && first.core() instanceof ThreadPoolExecutor old
+                && second.core() instanceof ThreadPoolExecutor present
+                && !old.equals(present)
+                && ForeignPools.capacity(old.getQueue()) != ForeignPools.capacity(present.getQueue());
+    }
+
     static boolean isQuartz(Object executor) {
         return QUARTZ != null && QUARTZ.isInstance(executor);
     }

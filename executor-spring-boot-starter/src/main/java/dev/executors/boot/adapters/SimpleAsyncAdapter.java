@@ -56,7 +56,7 @@ final class SimpleAsyncAdapter implements PoolAdapter {
         // A scheduler makes its timers' threads here too.
         NotingFactory noting = new NotingFactory(
                 executor, requireNonNullElse(factory, executor::createThread), task -> !NotingFactory.isWorker(task));
-        executor.setThreadFactory(noting);
+        executor.setThreadFactory(noting.inPlaceOfOriginal());
         if (field(executor, "threadCount").orElse(null) instanceof AtomicInteger started && started.get() > 0) {
             noting.doubt(ForeignPools.threadsNumbered(executor.getThreadNamePrefix()));
         }
