@@ -1,6 +1,7 @@
 package dev.executors.boot.autoconfigure;
 
 import dev.executors.boot.internal.ExecutorWiringException;
+import dev.executors.boot.internal.config.Switch;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +18,9 @@ final class BootVersionCheck implements ApplicationContextInitializer<Configurab
 
     @Override
     public void initialize(ConfigurableApplicationContext context) {
-        check(SpringBootVersion.getVersion());
+        if (!Switch.STARTER.isOff(context.getEnvironment())) {
+            check(SpringBootVersion.getVersion());
+        }
     }
 
     /** A version that cannot be read passes, and so does one that is newer than this jar. */
