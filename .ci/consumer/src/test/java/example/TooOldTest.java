@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.boot.SpringApplication;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 
@@ -22,4 +23,14 @@ class TooOldTest {
                         "Use Spring Boot 3.4, 3.5")
                 .doesNotContain("NoClassDefFoundError");
     }
+
+    @Test
+    void switchedOffItStarts() {
+        try (var context = SpringApplication.run(Empty.class, "--executors.enabled=false")) {
+            assertThat(context.containsBean("orders")).isFalse();
+        }
+    }
+
+    @EnableAutoConfiguration
+    static class Empty {}
 }
