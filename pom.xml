@@ -38,9 +38,7 @@
     <!-- Spring's tests run most code only a few times. The core's keep the optimizing compiler, which shows more races. -->
     <quick.jvm>-XX:TieredStopAtLevel=1</quick.jvm>
     <!-- Run by .ci/run, or by name with -Dit.test. -->
-    <its.staged>**/RealIncidentsIT.java,**/HarmlessAdviceIT.java</its.staged>
-    <its.slow>**/ConsoleIT.java,**/IncidentsIT.java,**/AotIT.java,**/PrometheusIT.java</its.slow>
-    <its.excluded>${its.staged},${its.slow}</its.excluded>
+    <slow.its>RealIncidentsIT,HarmlessAdviceIT,ConsoleIT,IncidentsIT,AotIT,PrometheusIT</slow.its>
   </properties>
 
   <build>
@@ -70,7 +68,7 @@
           <configuration>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <excludes>
-              <exclude>**/*$*,${its.excluded}</exclude>
+              <exclude>**/*$*,${slow.its}</exclude>
             </excludes>
             <systemPropertyVariables>
               <opentelemetry.agent>${project.build.directory}/opentelemetry-javaagent.jar</opentelemetry.agent>
@@ -184,13 +182,6 @@
       <modules>
         <module>starter-on-boot3</module>
       </modules>
-    </profile>
-    <!-- Adds the slow tests, but not the staged incidents, which need the machine to themselves. -->
-    <profile>
-      <id>slow</id>
-      <properties>
-        <its.excluded>${its.staged}</its.excluded>
-      </properties>
     </profile>
     <!-- The formatter, Error Prone and NullAway. -Dquick leaves them out. -->
     <profile>
