@@ -20,6 +20,7 @@ import java.util.stream.Stream;
  * steps of about one task's length, and of at least a second, so that the same rules serve long tasks.
  */
 final class TrialJudge {
+    private static final String HARM = "The change did harm.";
     private static final String INSTEAD =
             "Send the change with revertAfter in place of trial, and watch the service's own errors.";
     static final String CANNOT_BE_KEPT =
@@ -100,14 +101,12 @@ final class TrialJudge {
             boolean halved = settled.size() >= RECENT_STEPS && steady.rate() < baseline.rate() / 2;
             String ending =
                     exact ? "It is decided within " + (limit().toSeconds() + 2) + " s of the change." : CANNOT_BE_KEPT;
-            return halved && fell
-                    ? trial(Outcome.UNDONE, steady, "The change did harm.")
-                    : trial(Outcome.RUNNING, steady, ending);
+            return halved && fell ? trial(Outcome.UNDONE, steady, HARM) : trial(Outcome.RUNNING, steady, ending);
         }
         // A task that fails at once finishes sooner than one that succeeds, so more finished tasks may mean harm.
         if (!exact) {
             return fell
-                    ? trial(Outcome.UNDONE, steady, "The change did harm.")
+                    ? trial(Outcome.UNDONE, steady, HARM)
                     : trial(Outcome.INCONCLUSIVE, steady, "It is not known how many of them succeeded. " + INSTEAD);
         }
         if (congestedBefore.isEmpty()) {
@@ -140,7 +139,7 @@ final class TrialJudge {
         double leastHint = Math.max((LEAST_GAIN - 1) * baseline.rate(), margin(steady, steady.active(), noise) / 2);
         return steady.rate() - baseline.rate() > leastHint
                 ? trial(Outcome.INCONCLUSIVE, steady, "Chance or a change of the load could explain the difference.")
-                : trial(Outcome.UNDONE, steady, "The change brought no measurable gain.");
+                : trial(Outcome.UNDONE, steady, fell ? HARM : "The change brought no measurable gain.");
     }
 
     /** Both rates so far, for a trial that ends before it is decided. */
