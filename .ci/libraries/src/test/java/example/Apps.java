@@ -11,6 +11,7 @@ import org.springframework.boot.Banner;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.logging.LoggingSystem;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.support.GenericApplicationContext;
 
@@ -18,6 +19,11 @@ import org.springframework.context.support.GenericApplicationContext;
 final class Apps {
     @EnableAutoConfiguration
     static class Boot {}
+
+    static {
+        // Boot would reset the one logging system of the JVM at each start, under the applications that are running.
+        System.setProperty(LoggingSystem.SYSTEM_PROPERTY, LoggingSystem.NONE);
+    }
 
     private Apps() {}
 

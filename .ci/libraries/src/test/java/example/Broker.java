@@ -5,14 +5,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Properties;
+import java.util.stream.Stream;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
 import kafka.tools.StorageTool;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.utils.Time;
 
@@ -20,11 +25,24 @@ import org.apache.kafka.common.utils.Time;
  * The Kafka server that spring-kafka-test brings, in this JVM and on loopback. EmbeddedKafkaKraftBroker does not start
  * it, because on Kafka 4 that binds every interface, whatever its listeners say.
  */
-final class Broker implements AutoCloseable {
-    final String address;
-    private final KafkaRaftServer server;
+final class Broker {
+    private static Broker shared;
 
-    Broker(Path directory) throws IOException {
+    final String address;
+
+    /** The one broker of all the tests. It ends with the JVM. */
+    static synchronized Broker shared() {
+        if (shared == null) {
+            try {
+                shared = new Broker(Files.createTempDirectory(Files.createDirectories(Path.of("target")), "kafka"));
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+        return shared;
+    }
+
+    private Broker(Path directory) throws IOException {
         String controller;
         InetAddress loopback = InetAddress.getByName("127.0.0.1");
         try (var first = new ServerSocket(0, 1, loopback);
@@ -44,6 +62,12 @@ final class Broker implements AutoCloseable {
         settings.put("offsets.topic.replication.factor", "1");
         settings.put("offsets.topic.num.partitions", "1");
         settings.put("group.initial.rebalance.delay.ms", "0");
+        settings.put("transaction.state.log.replication.factor", "1");
+        settings.put("transaction.state.log.min.isr", "1");
+        settings.put("transaction.state.log.num.partitions", "1");
+        settings.put("group.coordinator.rebalance.protocols", "classic,consumer");
+        settings.put("group.consumer.min.heartbeat.interval.ms", "200");
+        settings.put("group.consumer.heartbeat.interval.ms", "200");
         Path file = directory.resolve("server.properties");
         try (var out = Files.newOutputStream(file)) {
             settings.store(out, null);
@@ -51,13 +75,16 @@ final class Broker implements AutoCloseable {
         String[] format = {"format", "--cluster-id=" + Uuid.randomUuid(), "--config=" + file};
         assertThat(StorageTool.execute(format, new PrintStream(OutputStream.nullOutputStream())))
                 .isZero();
-        server = new KafkaRaftServer(KafkaConfig.fromProps(settings), Time.SYSTEM);
-        server.startup();
+        new KafkaRaftServer(KafkaConfig.fromProps(settings), Time.SYSTEM).startup();
     }
 
-    @Override
-    public void close() {
-        server.shutdown();
-        server.awaitShutdown();
+    void createTopics(int partitions, String... names) throws Exception {
+        try (var admin = Admin.create(Map.of("bootstrap.servers", address))) {
+            admin.createTopics(Stream.of(names)
+                            .map(name -> new NewTopic(name, partitions, (short) 1))
+                            .toList())
+                    .all()
+                    .get();
+        }
     }
 }

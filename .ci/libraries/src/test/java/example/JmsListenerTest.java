@@ -55,6 +55,15 @@ class JmsListenerTest extends ListenerContract {
         }
 
         @Bean
+        DefaultMessageListenerContainer subclass(ConnectionFactory connections) {
+            var container = new DefaultMessageListenerContainer() {};
+            container.setConnectionFactory(connections);
+            container.setDestinationName("subclass");
+            container.setMessageListener((MessageListener) message -> {});
+            return container;
+        }
+
+        @Bean
         SimpleMessageListenerContainer pushed(ConnectionFactory connections) {
             var container = new SimpleMessageListenerContainer();
             container.setConnectionFactory(connections);
@@ -118,6 +127,11 @@ class JmsListenerTest extends ListenerContract {
     @Test
     void consumersThatAFactoryKeepsOpenAreNotResized() {
         assertRefused("jms-cached", "{\"coreSize\": 2}", "cacheConsumers");
+    }
+
+    @Test
+    void aSubclassOfTheContainerIsNotResized() {
+        assertRefused("jms-subclass", "{\"coreSize\": 2}", "Use DefaultMessageListenerContainer itself");
     }
 
     @Test

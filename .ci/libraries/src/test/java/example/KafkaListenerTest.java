@@ -3,23 +3,23 @@ package example;
 import static example.Apps.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.common.TopicPartition;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.context.ApplicationEvent;
 import org.springframework.context.ApplicationListener;
@@ -35,13 +35,13 @@ import org.springframework.kafka.listener.ConcurrentMessageListenerContainer;
 import org.springframework.kafka.listener.ContainerProperties;
 import org.springframework.kafka.listener.KafkaMessageListenerContainer;
 import org.springframework.kafka.listener.MessageListener;
-import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
+import org.springframework.test.util.ReflectionTestUtils;
 
 class KafkaListenerTest extends ListenerContract {
     private static final String TOPIC = "shop.orders";
     private static final int PARTITIONS = 4;
 
-    private Broker broker;
+    private final Broker broker = Broker.shared();
 
     static class Shop {
         @Autowired
@@ -82,15 +82,8 @@ class KafkaListenerTest extends ListenerContract {
     }
 
     @BeforeAll
-    void startAll(@TempDir Path directory) throws Exception {
-        broker = new Broker(directory);
-        try (var admin = Admin.create(Map.of("bootstrap.servers", broker.address))) {
-            admin.createTopics(Stream.of(TOPIC, "other")
-                            .map(topic -> new NewTopic(topic, PARTITIONS, (short) 1))
-                            .toList())
-                    .all()
-                    .get();
-        }
+    void startAll() throws Exception {
+        broker.createTopics(PARTITIONS, TOPIC, "other");
         start(Shop.class, settings());
     }
 
@@ -117,13 +110,6 @@ class KafkaListenerTest extends ListenerContract {
                             .size()
                     == PARTITIONS);
         }
-    }
-
-    @AfterAll
-    @Override
-    void stop() {
-        super.stop();
-        broker.close();
     }
 
     @Override
@@ -371,44 +357,111 @@ class KafkaListenerTest extends ListenerContract {
     }
 
     @Test
-    void aResizeThatFailsGoesBackToTheOldSize() {
+    void aResizeThatFailsGoesBackToTheOldSizeAndLeavesNoConsumerOpen() {
         var properties = container().getContainerProperties();
-        var threads = new Semaphore(2);
-        properties.setListenerTaskExecutor(task -> {
-            if (!threads.tryAcquire()) {
-                throw new RejectedExecutionException("no thread");
+        var executor = withThreads(new Semaphore(2));
+        properties.setListenerTaskExecutor(executor);
+        Set<Consumer<?, ?>> open = ConcurrentHashMap.newKeySet();
+        var counter = new ConsumerFactory.Listener<Object, Object>() {
+            @Override
+            public void consumerAdded(String id, Consumer<Object, Object> consumer) {
+                open.add(consumer);
             }
-            new Thread(() -> {
-                        task.run();
-                        threads.release();
-                    })
-                    .start();
-        });
+
+            @Override
+            public void consumerRemoved(String id, Consumer<Object, Object> consumer) {
+                open.remove(consumer);
+            }
+        };
+        consumerFactory().addListener(counter);
         try {
             post("{\"coreSize\": 3}");
 
             awaitResize();
             assertThat(get("/" + pool).<Integer>at("$.settings.coreSize")).isEqualTo(1);
             assertThat(consumers()).isEqualTo(1);
+            soon().untilAsserted(() -> assertThat(open).hasSize(1));
+            assertThat(properties.getListenerTaskExecutor()).isSameAs(executor);
         } finally {
+            consumerFactory().removeListener(counter);
             properties.setListenerTaskExecutor(null);
         }
     }
 
     @Test
-    void aSizeThatTheExecutorHasNoThreadsForIsRefused() {
-        var pooled = new ThreadPoolTaskExecutor();
-        pooled.setCorePoolSize(2);
-        var limited = new SimpleAsyncTaskExecutor();
-        limited.setConcurrencyLimit(2);
+    void aTimedRevertThatFailsIsTriedAgain() {
+        var threads = new Semaphore(1);
+        post("{\"coreSize\": 2}");
+        awaitConsumers(2);
+        container().getContainerProperties().setListenerTaskExecutor(withThreads(threads));
         try {
-            for (var executor : List.of(pooled, limited)) {
-                container().getContainerProperties().setListenerTaskExecutor(executor);
-                assertRefused(pool, "{\"coreSize\": 3}", "more threads than the 2");
-            }
+            post("{\"coreSize\": 1, \"revertAfter\": \"2s\"}");
+            soon().pollInterval(Duration.ofMillis(100))
+                    .untilAsserted(() -> assertThat(get("/" + pool).body()).contains("does not have them"));
+
+            threads.release();
+
+            awaitConsumers(2);
         } finally {
             container().getContainerProperties().setListenerTaskExecutor(null);
         }
+    }
+
+    /** An executor that seems to have no limit, and yet rejects. */
+    private static SimpleAsyncTaskExecutor withThreads(Semaphore threads) {
+        var executor = new SimpleAsyncTaskExecutor();
+        executor.setTaskDecorator(task -> {
+            if (!threads.tryAcquire()) {
+                throw new RejectedExecutionException("no thread");
+            }
+            return () -> {
+                task.run();
+                threads.release();
+            };
+        });
+        return executor;
+    }
+
+    @Test
+    void aSizeThatTheExecutorHasNoThreadsForIsRefused() {
+        container().getContainerProperties().setListenerTaskExecutor(Arrangements.threads(2, 10));
+        try {
+            assertRefused(pool, "{\"coreSize\": 3}", "more threads than the 2");
+        } finally {
+            container().getContainerProperties().setListenerTaskExecutor(null);
+        }
+    }
+
+    @Test
+    void aPrivateFieldWithAnUnexpectedValueRefusesTheResize() {
+        Object consumer =
+                ReflectionTestUtils.getField(container().getContainers().get(0), "listenerConsumer");
+        Object interval = ReflectionTestUtils.getField(consumer, "maxPollInterval");
+        ReflectionTestUtils.setField(consumer, "maxPollInterval", 0L);
+        try {
+            assertRefused(pool, "{\"coreSize\": 2}", "'maxPollInterval' is missing or has an unexpected value");
+        } finally {
+            ReflectionTestUtils.setField(consumer, "maxPollInterval", interval);
+        }
+    }
+
+    /** Such a listener could take long, and a stop() in that time would be ignored. */
+    @Test
+    void noListenerOfEventsRunsWhileTheContainerSeemsStopped() {
+        var whileStopped = new ConcurrentLinkedQueue<ApplicationEvent>();
+        ApplicationListener<ApplicationEvent> watcher = event -> {
+            if (Apps.thread().startsWith("executors-resize") && !container().isRunning()) {
+                whileStopped.add(event);
+            }
+        };
+        app.addApplicationListener(watcher);
+        try {
+            post("{\"coreSize\": 2}");
+            awaitConsumers(2);
+        } finally {
+            app.removeApplicationListener(watcher);
+        }
+        assertThat(whileStopped).isEmpty();
     }
 
     @Test

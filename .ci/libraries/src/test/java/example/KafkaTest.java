@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.executors.ManagedPool;
-import java.nio.file.Path;
+import dev.executors.boot.PoolRegistry;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +20,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -32,7 +31,8 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.task.AsyncTaskExecutor;
@@ -45,6 +45,7 @@ import org.springframework.kafka.listener.DefaultErrorHandler;
 import org.springframework.kafka.listener.MessageListenerContainer;
 
 @Timeout(60)
+@Execution(ExecutionMode.CONCURRENT)
 class KafkaTest {
     private static final int PARTITIONS = 6;
 
@@ -82,25 +83,22 @@ class KafkaTest {
     }
 
     @BeforeAll
-    static void startBroker(@TempDir Path directory) throws Exception {
-        broker = new Broker(directory);
+    static void connect() {
+        broker = Broker.shared();
         Map<String, Object> client = Map.of("bootstrap.servers", broker.address);
         admin = Admin.create(client);
         producer = new KafkaProducer<>(client, new StringSerializer(), new StringSerializer());
     }
 
     @AfterAll
-    static void stopBroker() {
+    static void disconnect() {
         producer.close();
         admin.close();
-        broker.close();
     }
 
     @BeforeEach
     void createTopic() throws Exception {
-        admin.createTopics(List.of(new NewTopic(topic, PARTITIONS, (short) 1)))
-                .all()
-                .get();
+        broker.createTopics(PARTITIONS, topic);
     }
 
     @Test
@@ -128,6 +126,24 @@ class KafkaTest {
         assertThat(pool.isTerminated()).isTrue();
         assertThat(pool.stats().completedTaskCount()).isEqualTo(2 + 6);
         assertThat(pool.stats().failedTaskCount()).isZero();
+    }
+
+    @Test
+    void theListenerIsResizedWithinThePoolsThreads() {
+        try (var app = start()) {
+            var resizable =
+                    app.getBean(PoolRegistry.class).find("kafka-listener").orElseThrow();
+            consumeOn(container(app), 2);
+            Arrangements.assertRefused(resizable, 6, "more threads than the 4");
+            pool(app).reconfigure(settings -> settings.maxSize(6).paused(true));
+            Arrangements.assertRefused(resizable, 6, "paused");
+            pool(app).reconfigure(settings -> settings.paused(false));
+
+            resizable.change(Map.of("coreSize", 6), null);
+
+            consumeOn(container(app), 6);
+        }
+        assertThat(listener.received).containsExactlyInAnyOrderElementsOf(everythingSent());
     }
 
     @Test

@@ -169,8 +169,9 @@ abstract class ListenerContract {
 
         awaitConsumers(1);
 
-        assertThat(get("/" + pool + "/history").<List<String>>at("$..source").subList(0, 2))
-                .containsExactly("revert", "operator");
+        // It is recorded once the pool is seen to be back.
+        soon().untilAsserted(() -> assertThat(get("/" + pool + "/history").<List<String>>at("$..source"))
+                .startsWith("revert", "operator"));
     }
 
     @Test

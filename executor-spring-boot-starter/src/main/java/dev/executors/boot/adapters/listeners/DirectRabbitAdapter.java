@@ -10,20 +10,20 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
+import org.jspecify.annotations.Nullable;
 import org.springframework.amqp.rabbit.listener.DirectMessageListenerContainer;
+import org.springframework.context.ApplicationContext;
 
 /** RabbitMQ's direct container. Its size is for each queue, and its consumers borrow the connection's threads. */
 final class DirectRabbitAdapter extends RabbitAdapter {
     /** For each thread of a connection, the mark of the container whose message it took last. */
     private static final Map<Thread, Object> BORROWERS = Collections.synchronizedMap(new WeakHashMap<>());
 
-    private static final long POLL_MILLIS = 100;
-
     private final DirectMessageListenerContainer container;
     private final Object mark = new Object();
 
-    DirectRabbitAdapter(String name, DirectMessageListenerContainer container) {
-        super(name, container);
+    DirectRabbitAdapter(String name, DirectMessageListenerContainer container, ApplicationContext context) {
+        super(name, container, context);
         this.container = container;
         // The container's list of these is not safe to change while it runs.
         if (!container.isRunning()) {
@@ -68,6 +68,18 @@ final class DirectRabbitAdapter extends RabbitAdapter {
     }
 
     @Override
+    boolean isConnected() {
+        return container.isRunning() && !lacksConsumers();
+    }
+
+    /** It uses its executor only to start. */
+    @Override
+    @Nullable
+    Object executor() {
+        return null;
+    }
+
+    @Override
     public Collection<Thread> threads() {
         List<Thread> threads = new ArrayList<>();
         BORROWERS.forEach((thread, borrower) -> {
@@ -102,13 +114,12 @@ final class DirectRabbitAdapter extends RabbitAdapter {
      * consumers that it had. Without a queue, that version would try again and again with no pause.
      */
     @Override
-    void resize(Size to) throws InterruptedException {
-        while (lacksConsumers() && !size().equals(actualSize())) {
-            Thread.sleep(POLL_MILLIS);
-        }
-        Size latest = size();
-        if (!latest.equals(actualSize())) {
-            container.setConsumersPerQueue(latest.core());
-        }
+    boolean isReady() {
+        return !lacksConsumers();
+    }
+
+    @Override
+    void resizeNow(Size to) {
+        container.setConsumersPerQueue(to.core());
     }
 }

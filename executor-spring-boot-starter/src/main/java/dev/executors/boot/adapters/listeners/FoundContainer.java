@@ -1,6 +1,5 @@
 package dev.executors.boot.adapters.listeners;
 
-import dev.executors.boot.PoolAdapter;
 import java.util.Comparator;
 import java.util.Locale;
 import java.util.Optional;
@@ -24,7 +23,7 @@ record FoundContainer(
         String id,
         Object container,
         @Nullable Object handler,
-        Function<String, PoolAdapter> adapter) {
+        Function<String, ListenerAdapter> adapter) {
 
     /** Spring numbers these in the order in which it meets the listeners, so one more listener changes the others'. */
     private static final Pattern GENERATED_ID = Pattern.compile("^org\\.springframework\\.[\\w.]+#\\d+");

@@ -6,6 +6,7 @@ import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
@@ -20,8 +21,19 @@ import org.springframework.util.ReflectionUtils;
 /**
  * Reaches what the containers keep to themselves. None tells its threads, RabbitMQ's do not tell their size, and the
  * getters of the others wait for a lock that a start or a stop holds.
+ *
+ * <p>Only {@link #find} bears a field that is missing or of another type, so no resize may depend on it. The others throw
+ * {@link UnsafeResize}.
  */
 final class Internals {
+    /** The known wrappers of a JMS connection factory, each with the field that holds its target. */
+    static final Map<String, String> JMS_WRAPPERS = Map.of(
+            "org.springframework.jms.connection.CachingConnectionFactory", "targetConnectionFactory",
+            "org.springframework.jms.connection.SingleConnectionFactory", "targetConnectionFactory",
+            "org.springframework.jms.connection.DelegatingConnectionFactory", "targetConnectionFactory",
+            "org.springframework.jms.connection.TransactionAwareConnectionFactoryProxy", "targetConnectionFactory",
+            "org.springframework.jms.connection.UserCredentialsConnectionFactoryAdapter", "targetConnectionFactory",
+            "org.messaginghub.pooled.jms.JmsPoolConnectionFactory", "connectionFactory");
 
     private Internals() {}
 
@@ -29,14 +41,33 @@ final class Internals {
     static <T> Optional<T> find(Class<T> type, @Nullable Object target, String... path) {
         Optional<Object> value = Optional.ofNullable(target);
         for (String name : path) {
-            value = value.flatMap(owner -> field(owner, name).map(field -> ReflectionUtils.getField(field, owner)));
+            value = value.flatMap(
+                    owner -> field(owner.getClass(), name).map(field -> ReflectionUtils.getField(field, owner)));
         }
         return value.filter(type::isInstance).map(type::cast);
     }
 
-    /** Reads a field that an adapter cannot do without. */
+    /** Reads a field that is never null. */
     static <T> T get(Class<T> type, Object target, String name) {
-        return find(type, target, name).orElseThrow(() -> missing(target, name));
+        return optional(type, target, name).orElseThrow(() -> unexpected(target.getClass(), name));
+    }
+
+    /** Reads a field that may be null. */
+    static <T> Optional<T> optional(Class<T> type, Object target, String name) {
+        Object value = ReflectionUtils.getField(require(target.getClass(), name), target);
+        if (value != null && !type.isInstance(value)) {
+            throw unexpected(target.getClass(), name);
+        }
+        return Optional.ofNullable(type.cast(value));
+    }
+
+    /** Gives the type of a field, which must be the expected one or a subtype. */
+    static Class<?> typeOf(Class<?> expected, Class<?> owner, String name) {
+        Class<?> type = require(owner, name).getType();
+        if (!expected.isAssignableFrom(type)) {
+            throw unexpected(owner, name);
+        }
+        return type;
     }
 
     static <T> List<T> list(Class<T> element, Object target, String name) {
@@ -45,25 +76,29 @@ final class Internals {
     }
 
     static void clear(Object target, String name) {
-        ReflectionUtils.setField(field(target, name).orElseThrow(() -> missing(target, name)), target, null);
+        ReflectionUtils.setField(require(target.getClass(), name), target, null);
     }
 
-    static void call(Object target, String name) {
+    static Method method(Object target, String name) {
         Method method = ReflectionUtils.findMethod(target.getClass(), name);
-        if (method == null) {
-            throw missing(target, name);
+        if (method == null || !method.trySetAccessible()) {
+            throw unexpected(target.getClass(), name);
         }
-        ReflectionUtils.makeAccessible(method);
-        ReflectionUtils.invokeMethod(method, target);
+        return method;
     }
 
-    private static Optional<Field> field(Object owner, String name) {
-        return Optional.ofNullable(ReflectionUtils.findField(owner.getClass(), name))
-                .filter(Field::trySetAccessible);
+    static UnsafeResize unexpected(Class<?> owner, String name) {
+        return UnsafeResize.unless(
+                "Use the version of the library that Spring Boot manages",
+                "'%s' is missing or has an unexpected value in this version of %s".formatted(name, owner.getName()));
     }
 
-    private static IllegalStateException missing(Object target, String name) {
-        return new IllegalStateException("This version of " + target.getClass().getName() + " has no '" + name + "'.");
+    private static Field require(Class<?> owner, String name) {
+        return field(owner, name).orElseThrow(() -> unexpected(owner, name));
+    }
+
+    private static Optional<Field> field(Class<?> owner, String name) {
+        return Optional.ofNullable(ReflectionUtils.findField(owner, name)).filter(Field::trySetAccessible);
     }
 
     /** Reads a collection that a container's lock guards. While another holds the lock, it gives the last reading. */
@@ -108,6 +143,7 @@ final class Internals {
         @Override
         public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
             FieldHints.registerIfPresent(hints, OWNERS, classLoader);
+            FieldHints.registerIfPresent(hints, List.copyOf(JMS_WRAPPERS.keySet()), classLoader);
             hints.reflection()
                     .registerTypeIfPresent(
                             classLoader,

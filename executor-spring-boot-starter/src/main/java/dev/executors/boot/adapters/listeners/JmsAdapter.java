@@ -2,8 +2,6 @@ package dev.executors.boot.adapters.listeners;
 
 import dev.executors.PoolStats;
 import dev.executors.Setting;
-import jakarta.jms.Queue;
-import jakarta.jms.Topic;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -11,14 +9,17 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.locks.Lock;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.jms.config.JmsListenerEndpointRegistry;
-import org.springframework.jms.connection.CachingConnectionFactory;
 import org.springframework.jms.listener.DefaultMessageListenerContainer;
 import org.springframework.jms.listener.MessageListenerContainer;
+import org.springframework.util.ReflectionUtils;
 
 /** The default JMS listener container, which adds and ends consumers while it runs. */
 final class JmsAdapter extends ListenerAdapter {
+    private static final String ADD_CONSUMER = "scheduleNewInvoker";
+
     private final DefaultMessageListenerContainer container;
     private final Lock lock;
     private final Supplier<List<Object>> consumers;
@@ -92,24 +93,26 @@ final class JmsAdapter extends ListenerAdapter {
     }
 
     @Override
-    void check(Size from, Size to) {
-        boolean topic = container.isPubSubDomain()
-                || (container.getDestination() instanceof Topic && !(container.getDestination() instanceof Queue));
-        if (topic && !container.isSubscriptionShared()) {
-            throw refusal(
-                    to,
-                    "would repeat or lose messages, as each consumer of a topic has a subscription of its own",
-                    "Make the subscription shared.");
-        }
-        // Growth is refused too, as it could not be undone.
-        if (container.getConnectionFactory() instanceof CachingConnectionFactory caching
-                && caching.isCacheConsumers()
-                && container.isRunning()) {
-            throw refusal(
-                    to,
-                    "can strand messages: the CachingConnectionFactory keeps a consumer that ends open, and it still gets them",
-                    "Set cacheConsumers to false, or give the container the factory beneath it.");
-        }
+    void requireAnySize() {
+        JmsRules.requireSharedMessages(container);
+        Internals.method(container, ADD_CONSUMER);
+    }
+
+    @Override
+    void requireLiveResize() {
+        JmsRules.requireCleanEnd(container);
+    }
+
+    @Override
+    @Nullable
+    Object executor() {
+        return Internals.optional(Object.class, container, "taskExecutor").orElse(null);
+    }
+
+    /** A consumer submits its next task from its present one, so without a queue it needs a second thread. */
+    @Override
+    long threadsFor(int consumers, ConsumerThreads pool) {
+        return pool.queues() ? consumers : 2L * consumers;
     }
 
     @Override
@@ -134,7 +137,7 @@ final class JmsAdapter extends ListenerAdapter {
             container.setConcurrentConsumers(to.core());
             container.setMaxConcurrentConsumers(to.max());
             for (int n = present; n < target && container.isActive(); n++) {
-                Internals.call(container, "scheduleNewInvoker");
+                ReflectionUtils.invokeMethod(Internals.method(container, ADD_CONSUMER), container);
             }
         } finally {
             lock.unlock();

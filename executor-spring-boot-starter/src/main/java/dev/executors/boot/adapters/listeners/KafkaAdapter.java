@@ -11,11 +11,11 @@ import java.util.TreeMap;
 import java.util.concurrent.locks.Lock;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
 import org.springframework.kafka.listener.AbstractMessageListenerContainer;
 import org.springframework.kafka.listener.ConcurrentMessageListenerContainer;
-import org.springframework.kafka.listener.DelegatingMessageListener;
 import org.springframework.kafka.listener.KafkaMessageListenerContainer;
 import org.springframework.kafka.listener.MessageListenerContainer;
 
@@ -50,11 +50,8 @@ final class KafkaAdapter extends ListenerAdapter {
 
     private static FoundContainer found(String id, MessageListenerContainer container) {
         Object listener = container instanceof AbstractMessageListenerContainer<?, ?> known
-                ? known.getContainerProperties().getMessageListener()
+                ? KafkaRules.innermost(known.getContainerProperties())
                 : null;
-        while (listener instanceof DelegatingMessageListener<?> delegating) {
-            listener = delegating.getDelegate();
-        }
         Object handler = Internals.find(Object.class, listener, "handlerMethod").orElse(null);
         return new FoundContainer("kafka", id, container, handler, name -> new KafkaAdapter(name, container));
     }
@@ -107,16 +104,26 @@ final class KafkaAdapter extends ListenerAdapter {
     }
 
     @Override
-    void check(Size from, Size to) {
-        var properties = container.getContainerProperties();
-        // Such consumers seek when they start, and commit no offset for a partition until it has had a record.
-        if (properties.getTopicPartitions() != null && container.isRunning()) {
-            throw refusal(
-                    to,
-                    "needs a restart, which can skip or repeat records as the listener names its partitions itself",
-                    "Change its concurrency in the configuration and restart the application.");
-        }
-        requireThreads(properties.getListenerTaskExecutor(), from, to);
+    void requireAnySize() {
+        KafkaRestart.requireFields(container);
+        KafkaChild.requireFields();
+    }
+
+    @Override
+    void requireLiveResize() {
+        KafkaRules.requireRestartable(container);
+        running().forEach(KafkaChild::isOverdue); // throws if the values make no sense
+    }
+
+    @Override
+    @Nullable
+    Object executor() {
+        return KafkaStart.executorOf(container.getContainerProperties());
+    }
+
+    @Override
+    int threadsHeld() {
+        return Math.max(size().max(), children.get().size());
     }
 
     @Override

@@ -18,6 +18,17 @@ import org.springframework.kafka.listener.KafkaMessageListenerContainer;
 /** What one Kafka consumer knows already. Nothing here asks the broker, or waits for the consumer. */
 record KafkaChild(KafkaMessageListenerContainer<?, ?> container) {
     private static final String CONSUMER = "listenerConsumer";
+    private static final String LAST_POLL = "lastPoll";
+    private static final String POLL_INTERVAL = "maxPollInterval";
+    private static final String PAUSED = "pauseRequestedPartitions";
+
+    /** @throws UnsafeResize if a field that a restart reads is not there */
+    static void requireFields() {
+        Class<?> consumer = Internals.typeOf(Runnable.class, KafkaMessageListenerContainer.class, CONSUMER);
+        Internals.typeOf(long.class, consumer, LAST_POLL);
+        Internals.typeOf(long.class, consumer, POLL_INTERVAL);
+        Internals.typeOf(Collection.class, KafkaMessageListenerContainer.class, PAUSED);
+    }
 
     /** Takes the parent's lock. */
     static List<KafkaChild> allOf(ConcurrentMessageListenerContainer<?, ?> parent) {
@@ -30,6 +41,10 @@ record KafkaChild(KafkaMessageListenerContainer<?, ?> container) {
 
     Collection<TopicPartition> assigned() {
         return Objects.requireNonNullElse(container.getAssignedPartitions(), List.of());
+    }
+
+    List<TopicPartition> pausedPartitions() {
+        return Internals.list(TopicPartition.class, container, PAUSED);
     }
 
     /** For each partition that it has fetched from, the records that it had not polled yet at its last poll. */
@@ -66,7 +81,9 @@ record KafkaChild(KafkaMessageListenerContainer<?, ?> container) {
 
     /** Whether it waits for records, or did so within the last second. */
     boolean isPolling() {
-        return millisSincePoll() < 1000
+        return Internals.find(Long.class, container, CONSUMER, LAST_POLL)
+                        .filter(lastPoll -> System.currentTimeMillis() - lastPoll < 1000)
+                        .isPresent()
                 || Internals.find(AtomicBoolean.class, container, CONSUMER, "polling")
                         .filter(AtomicBoolean::get)
                         .isPresent();
@@ -84,15 +101,17 @@ record KafkaChild(KafkaMessageListenerContainer<?, ?> container) {
         return container.isRunning() && metrics("rebalance-total").noneMatch(total -> total.getValue() > 0);
     }
 
-    /** Whether it has not polled for so long that the group has gone on without it. */
+    /** Whether it has not polled for so long that it has left the group. Kafka decides that by the wall clock too. */
     boolean isOverdue() {
-        return millisSincePoll()
-                > Internals.find(Long.class, container, CONSUMER, "maxPollInterval")
-                        .orElse(0L);
+        return System.currentTimeMillis() - positive(LAST_POLL) > positive(POLL_INTERVAL);
     }
 
-    private long millisSincePoll() {
-        return System.currentTimeMillis()
-                - Internals.find(Long.class, container, CONSUMER, "lastPoll").orElse(0L);
+    private long positive(String field) {
+        Object consumer = Internals.get(Object.class, container, CONSUMER);
+        long value = Internals.get(Long.class, consumer, field);
+        if (value <= 0) {
+            throw Internals.unexpected(consumer.getClass(), field);
+        }
+        return value;
     }
 }

@@ -7,6 +7,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
 import java.util.function.IntSupplier;
 import org.apache.kafka.common.TopicPartition;
+import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.kafka.listener.ConcurrentMessageListenerContainer;
 
 /**
@@ -18,6 +19,7 @@ import org.springframework.kafka.listener.ConcurrentMessageListenerContainer;
  * stopped and started in one hold of its lock.
  */
 final class KafkaRestart {
+    private static final String STARTED = "startedContainers";
     private static final long POLL_MILLIS = 50;
     private static final long RETRY_MILLIS = 1000;
     private static final long MAX_RETRY_MILLIS = 10_000;
@@ -33,7 +35,12 @@ final class KafkaRestart {
         this.parent = parent;
         this.wanted = wanted;
         lock = Internals.get(Lock.class, parent, "lifecycleLock");
-        started = Internals.get(AtomicInteger.class, parent, "startedContainers");
+        started = Internals.get(AtomicInteger.class, parent, STARTED);
+    }
+
+    /** @throws UnsafeResize if a field that a restart writes is not there */
+    static void requireFields(Object parent) {
+        Internals.typeOf(AtomicInteger.class, parent.getClass(), STARTED);
     }
 
     /**
@@ -56,7 +63,7 @@ final class KafkaRestart {
                 restart(size);
                 return;
             } catch (RuntimeException e) {
-                if (parent.getContainers().isEmpty()) {
+                if (parent.getContainers().stream().noneMatch(child -> child.isRunning())) {
                     ListenerAdapter.log.error(
                             "The listener '%s' has no consumer after a resize. Starting them is tried again."
                                     .formatted(parent.getListenerId()),
@@ -72,7 +79,7 @@ final class KafkaRestart {
     private void restart(IntSupplier size) throws InterruptedException {
         parent.setConcurrency(size.getAsInt());
         List<KafkaChild> old = KafkaChild.allOf(parent);
-        if (!parent.isRunning() || old.size() == parent.getConcurrency()) {
+        if (!parent.isRunning() || areJust(old, parent.getConcurrency())) {
             return;
         }
         // One that closes during its first join may not know its member id, and so cannot leave. The whole group would
@@ -80,7 +87,7 @@ final class KafkaRestart {
         long joinedBy = System.nanoTime() + JOIN_NANOS;
         while (!pause(old) || (old.stream().anyMatch(KafkaChild::isJoining) && System.nanoTime() - joinedBy < 0)) {
             Thread.sleep(POLL_MILLIS);
-            if (size.getAsInt() == old.size()) {
+            if (areJust(old, size.getAsInt())) {
                 callOff(old);
                 return;
             }
@@ -96,6 +103,12 @@ final class KafkaRestart {
         } finally {
             lock.unlock();
         }
+    }
+
+    /** Whether there are so many, and all of them run. */
+    private static boolean areJust(List<KafkaChild> children, int size) {
+        return children.size() == size
+                && children.stream().allMatch(child -> child.container().isRunning());
     }
 
     /** Returns whether the wait is over. It asks each time, since the application's {@code resume()} takes it back. */
@@ -139,21 +152,28 @@ final class KafkaRestart {
 
     private void replace(List<KafkaChild> old) {
         // Spring Kafka 3 forgets paused partitions in a restart. No new consumer polls before the lock is released.
-        List<TopicPartition> paused = old.stream()
-                .flatMap(child ->
-                        Internals.list(TopicPartition.class, child.container(), "pauseRequestedPartitions").stream())
-                .toList();
-        // The check for missing topics fails while the brokers are down, and would leave the container stopped for
-        // good.
-        var properties = parent.getContainerProperties();
-        boolean checksTopics = properties.isMissingTopicsFatal();
-        parent.stop(() -> {});
-        try {
-            properties.setMissingTopicsFatal(false);
-            parent.start();
+        List<TopicPartition> paused =
+                old.stream().flatMap(child -> child.pausedPartitions().stream()).toList();
+        try (KafkaStart start = new KafkaStart(parent)) {
+            stopInSilence();
+            start.run();
         } finally {
-            properties.setMissingTopicsFatal(checksTopics);
             parent.getContainers().forEach(child -> paused.forEach(child::pausePartition));
+        }
+    }
+
+    /** While the parent is stopped it ignores the application's {@code stop()}, so no listener of events may take time. */
+    private void stopInSilence() {
+        ApplicationEventPublisher publisher = parent.getApplicationEventPublisher();
+        if (publisher != null) {
+            parent.setApplicationEventPublisher(event -> {});
+        }
+        try {
+            parent.stop(() -> {});
+        } finally {
+            if (publisher != null) {
+                parent.setApplicationEventPublisher(publisher);
+            }
         }
     }
 }

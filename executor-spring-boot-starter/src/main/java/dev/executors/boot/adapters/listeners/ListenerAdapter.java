@@ -1,33 +1,33 @@
 package dev.executors.boot.adapters.listeners;
 
 import dev.executors.Growth;
-import dev.executors.ManagedExecutor;
 import dev.executors.PoolSettings;
 import dev.executors.PoolState;
 import dev.executors.QueueType;
 import dev.executors.Setting;
-import dev.executors.boot.PoolAdapter;
 import dev.executors.boot.Problem;
 import dev.executors.boot.RefusedSettingsException;
+import dev.executors.boot.internal.registry.BackgroundAdapter;
+import dev.executors.boot.internal.registry.DefaultPoolRegistry;
+import java.util.Collection;
 import java.util.List;
-import java.util.concurrent.SynchronousQueue;
-import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.Lifecycle;
-import org.springframework.core.task.SimpleAsyncTaskExecutor;
-import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 
 /**
  * A listener container as a pool whose threads are its consumers.
  *
+ * <p>It resizes only the arrangements that a test on a real broker shows to handle each message once. The rules hold for
+ * both directions, so that a change that is accepted can be undone.
+ *
  * <p>A resize can wait for the broker or for a listener, so it runs on a thread of its own, one at a time. Meanwhile the
  * pool reports the size that was last asked for. If the resize fails, it reports the container's size again, and the
- * registry records that as a change.
+ * registry records that as a change, or tries a revert again.
  */
-abstract class ListenerAdapter implements PoolAdapter {
+abstract class ListenerAdapter implements BackgroundAdapter {
     static final String PREFETCHED = "Messages that the present consumers have prefetched stay with them.";
     static final Log log = LogFactory.getLog(ListenerPools.class);
 
@@ -39,6 +39,12 @@ abstract class ListenerAdapter implements PoolAdapter {
 
     // Not null for as long as a thread is resizing.
     private final AtomicReference<@Nullable Size> wanted = new AtomicReference<>();
+
+    private volatile Collection<ListenerAdapter> listeners = List.of();
+    private volatile boolean registering;
+
+    /** The threads that are kept for this listener when it shrinks, so that it can go back. */
+    private volatile int ownSize;
 
     /** The container keeps {@code core} consumers, and adds more under load, up to {@code max}. */
     record Size(int core, int max) {
@@ -55,14 +61,51 @@ abstract class ListenerAdapter implements PoolAdapter {
     /** The container's own size. It takes no lock. */
     abstract Size actualSize();
 
-    /** Refuses a change that would do harm. */
-    abstract void check(Size from, Size to);
+    /** @throws UnsafeResize unless the listener may have another number of consumers, even from its start */
+    abstract void requireAnySize();
+
+    /** @throws UnsafeResize unless the container can end consumers while it runs */
+    abstract void requireLiveResize();
+
+    /** @throws UnsafeResize for what only the broker can tell. It waits for that only briefly. */
+    void askBroker() {}
+
+    /** What runs the consumers, or null if they need no thread from it. */
+    abstract @Nullable Object executor();
+
+    /** The threads that so many consumers need. */
+    long threadsFor(int consumers, ConsumerThreads pool) {
+        return consumers;
+    }
+
+    /** The threads of its executor that the consumers give back before new ones start. */
+    int threadsHeld() {
+        return size().max;
+    }
+
+    /** Whether a resize must wait for the container to start. */
+    boolean waitsForStart(Size to) {
+        return false;
+    }
 
     /** The notes on a change to a running container. */
     abstract List<String> notes(Size from, Size to);
 
     /** May block. It leaves a stopped container stopped. */
     abstract void resize(Size to) throws InterruptedException;
+
+    /** Adds the pool, which takes its configured size. The listeners are all that may share an executor with it. */
+    final void register(DefaultPoolRegistry registry, Collection<ListenerAdapter> listeners) {
+        this.listeners = listeners;
+        ownSize = actualSize().max;
+        registering = true;
+        try {
+            registry.register(name, this);
+        } finally {
+            registering = false;
+        }
+        ownSize = size().max;
+    }
 
     final Size size() {
         Size size = wanted.get();
@@ -96,28 +139,70 @@ abstract class ListenerAdapter implements PoolAdapter {
         if (to.core < 1) {
             throw refusal(Setting.CORE_SIZE, to.core, "would leave the listener no consumer", "Use 1 or more.");
         }
-        if (!to.equals(from)) {
-            check(from, to);
+        if (to.equals(from)) {
+            return;
         }
+        try {
+            requireAnySize();
+            // A configured size is there before the first consumer. Any later change may have to be undone at work.
+            if (!registering || container.isRunning()) {
+                requireLiveResize();
+            }
+            ConsumerThreads.of(executor()).ifPresent(pool -> requireThreads(pool, from, to));
+            askBroker();
+        } catch (UnsafeResize e) {
+            boolean ofMax = to.max > to.core && to.max != from.max;
+            throw refusal(
+                    ofMax ? Setting.MAX_SIZE : Setting.CORE_SIZE,
+                    ofMax ? to.max : to.core,
+                    "is refused for this listener, as " + e.reason(),
+                    e.fix());
+        }
+    }
+
+    private void requireThreads(ConsumerThreads pool, Size from, Size to) {
+        long promised = listeners.stream()
+                .filter(other -> other != this && other.runsOn(executor()))
+                .mapToLong(other -> other.threadsFor(Math.max(other.size().max, other.ownSize), pool))
+                .sum();
+        long others = Math.max(promised, pool.busy() - threadsFor(threadsHeld(), pool));
+        long needed = threadsFor(Math.max(from.max, to.max), pool);
+        if (needed + others > pool.limit()) {
+            throw new UnsafeResize(
+                    "it needs more threads than the %d that its executor has for it"
+                            .formatted(Math.max(0, pool.limit() - others)),
+                    "Grow that executor to %d threads first.".formatted(needed + others));
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality") // two pools may be equal
+    private boolean runsOn(@Nullable Object executor) {
+        return executor() == executor;
     }
 
     @Override
     public final List<String> notes(PoolSettings settings) {
-        return container.isRunning()
-                ? notes(size(), Size.of(settings))
-                : List.of("The container is not running, and this does not start it. The size acts when it starts.");
+        Size to = Size.of(settings);
+        if (container.isRunning()) {
+            return notes(size(), to);
+        }
+        return List.of("The container is not running, and this does not start it. The size acts when it starts"
+                + (waitsForStart(to) ? ", if the broker then shows that no queue is a stream." : "."));
     }
 
     @Override
     public final void apply(PoolSettings settings) {
-        if (wanted.getAndSet(Size.of(settings)) != null) {
+        Size to = Size.of(settings);
+        boolean waits = waitsForStart(to);
+        if (wanted.getAndSet(to) != null) {
             return;
         }
         // New consumers inherit from this thread, so it has neither the request's thread locals nor its class loader.
         Thread resizer = new Thread(null, this::resizeUntilDone, "executors-resize-" + name, 0, false);
         resizer.setContextClassLoader(classLoader);
         // With no web server, the consumers may be all that keeps the JVM alive, and a restart ends them all.
-        resizer.setDaemon(false);
+        // But a wait for a start, which may never come, must not keep it alive.
+        resizer.setDaemon(waits);
         try {
             resizer.start();
         } catch (OutOfMemoryError noThread) {
@@ -126,12 +211,17 @@ abstract class ListenerAdapter implements PoolAdapter {
         }
         try {
             // This is quick, and the container may be about to start.
-            if (!container.isRunning()) {
+            if (!container.isRunning() && !waits) {
                 resizer.join(STOPPED_RESIZE_MILLIS);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
+    }
+
+    @Override
+    public final boolean isApplying() {
+        return wanted.get() != null;
     }
 
     private void resizeUntilDone() {
@@ -144,34 +234,6 @@ abstract class ListenerAdapter implements PoolAdapter {
                 log.error("The listener '%s' could not be resized to %d consumers.".formatted(name, size.core), e);
             }
         } while (!wanted.compareAndSet(size, null));
-    }
-
-    /** For a container whose consumers each hold a thread for life. One that waits for a thread holds up the others. */
-    static void requireThreads(@Nullable Object executor, Size from, Size to) {
-        int threads = Integer.MAX_VALUE;
-        if (executor instanceof ThreadPoolTaskExecutor pool) {
-            threads = pool.getQueueCapacity() > 0 ? pool.getCorePoolSize() : pool.getMaxPoolSize();
-        } else if (executor instanceof ThreadPoolExecutor pool) {
-            threads = pool.getQueue() instanceof SynchronousQueue ? pool.getMaximumPoolSize() : pool.getCorePoolSize();
-        } else if (executor instanceof SimpleAsyncTaskExecutor simple && simple.isThrottleActive()) {
-            threads = simple.getConcurrencyLimit();
-        } else if (executor instanceof ManagedExecutor pool) {
-            PoolSettings settings = pool.settings();
-            boolean queuesFirst =
-                    settings.queueType() != QueueType.SYNCHRONOUS && settings.growth() == Growth.QUEUE_FIRST;
-            threads = queuesFirst ? settings.coreSize() : settings.maxSize();
-        }
-        if (to.max > Math.max(threads, from.max)) {
-            throw refusal(
-                    to,
-                    "needs more threads than the " + threads + " that the container's executor starts",
-                    "Grow that executor first.");
-        }
-    }
-
-    /** Refuses the larger of the two sizes. */
-    static RefusedSettingsException refusal(Size size, String cause, String fix) {
-        return refusal(size.max > size.core ? Setting.MAX_SIZE : Setting.CORE_SIZE, size.max, cause, fix);
     }
 
     private static RefusedSettingsException refusal(Setting setting, int value, String cause, String fix) {

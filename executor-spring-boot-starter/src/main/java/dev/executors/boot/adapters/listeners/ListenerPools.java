@@ -5,8 +5,11 @@ import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
@@ -27,6 +30,7 @@ final class ListenerPools implements SmartLifecycle, ApplicationListener<Applica
     private final ApplicationContext context;
     private final DefaultPoolRegistry registry;
     private final Set<Object> seen = Collections.synchronizedSet(Collections.newSetFromMap(new IdentityHashMap<>()));
+    private final List<ListenerAdapter> adapters = new CopyOnWriteArrayList<>();
     private volatile boolean running;
 
     ListenerPools(ApplicationContext context, DefaultPoolRegistry registry) {
@@ -72,10 +76,24 @@ final class ListenerPools implements SmartLifecycle, ApplicationListener<Applica
                 () -> JmsAdapter.find(context),
                 "org.springframework.jms.listener.DefaultMessageListenerContainer",
                 "jakarta.jms.Message"));
+        // All have their adapters before one takes its configured size, which must leave the others their threads.
+        Map<String, Runnable> registrations = new LinkedHashMap<>();
         found.stream()
                 .sorted(FoundContainer.STABLE_ORDER)
                 .filter(each -> seen.add(each.container()))
-                .forEach(this::adopt);
+                .forEach(each -> {
+                    String name = freeName(each, registrations.keySet());
+                    orLeaveOut(name, each, () -> {
+                        ListenerAdapter adapter = each.adapter().apply(name);
+                        // The others read these, so they must not fail later.
+                        adapter.actualSize();
+                        adapter.executor();
+                        adapters.add(adapter);
+                        registrations.put(
+                                name, () -> orLeaveOut(name, each, () -> adapter.register(registry, adapters)));
+                    });
+                });
+        registrations.values().forEach(Runnable::run);
     }
 
     private List<FoundContainer> find(Supplier<List<FoundContainer>> finder, String... needs) {
@@ -88,15 +106,19 @@ final class ListenerPools implements SmartLifecycle, ApplicationListener<Applica
         }
     }
 
-    /** The application did not ask for this, so a container that cannot be adopted must not keep it from starting. */
-    private void adopt(FoundContainer found) {
-        String name = Stream.iterate(1, n -> n + 1)
+    private String freeName(FoundContainer found, Set<String> promised) {
+        return Stream.iterate(1, n -> n + 1)
                 .map(n -> n == 1 ? found.name() : found.name() + "-" + n)
-                .filter(each -> !registry.adoptions().isTaken(each))
+                .filter(each ->
+                        !promised.contains(each) && !registry.adoptions().isTaken(each))
                 .findFirst()
                 .orElseThrow();
+    }
+
+    /** The application did not ask for this, so a container that cannot be adopted must not keep it from starting. */
+    private void orLeaveOut(String name, FoundContainer found, Runnable step) {
         try {
-            registry.register(name, found.adapter().apply(name));
+            step.run();
         } catch (RuntimeException | LinkageError e) {
             String type = found.container().getClass().getName();
             String remedy = "Use the container that Spring Boot makes by default, in the version that it manages.";

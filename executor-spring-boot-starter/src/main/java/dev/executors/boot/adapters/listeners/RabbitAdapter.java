@@ -2,47 +2,64 @@ package dev.executors.boot.adapters.listeners;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.springframework.amqp.rabbit.listener.AbstractMessageListenerContainer;
 import org.springframework.amqp.rabbit.listener.DirectMessageListenerContainer;
 import org.springframework.amqp.rabbit.listener.DirectReplyToMessageListenerContainer;
 import org.springframework.amqp.rabbit.listener.RabbitListenerEndpointRegistry;
 import org.springframework.amqp.rabbit.listener.SimpleMessageListenerContainer;
-import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.ConfigurableApplicationContext;
 
 /** What RabbitMQ's two kinds of container have in common. Both add and cancel consumers while they run. */
 abstract class RabbitAdapter extends ListenerAdapter {
-    private final boolean exclusive;
+    private static final long POLL_MILLIS = 100;
+    private static final long ASK_AGAIN_MILLIS = 2000;
 
-    RabbitAdapter(String name, AbstractMessageListenerContainer container) {
+    private final AbstractMessageListenerContainer container;
+    private final ApplicationContext context;
+    private final RabbitQueues queues;
+
+    RabbitAdapter(String name, AbstractMessageListenerContainer container, ApplicationContext context) {
         super(name, container);
-        exclusive = Internals.get(Boolean.class, container, "exclusive");
+        this.container = container;
+        this.context = context;
+        queues = new RabbitQueues(name, container, context, this::isConnected);
     }
 
-    static List<FoundContainer> find(ListableBeanFactory beans) {
+    /** Whether the container runs, and consumes from its queues. */
+    abstract boolean isConnected();
+
+    /** Whether the container could take another size just now. */
+    abstract boolean isReady();
+
+    abstract void resizeNow(Size to);
+
+    static List<FoundContainer> find(ApplicationContext beans) {
         List<FoundContainer> found = new ArrayList<>();
         beans.getBeansOfType(AbstractMessageListenerContainer.class, false, false)
-                .forEach((id, container) -> found.add(found(id, container)));
+                .forEach((id, container) -> found.add(found(id, container, beans)));
         for (var registry : beans.getBeansOfType(RabbitListenerEndpointRegistry.class, false, false)
                 .values()) {
             // Their declared type is not the same in Spring AMQP 3 and 4.
             for (Object container : registry.getListenerContainers().toArray()) {
                 String id =
                         Internals.find(String.class, container, "listenerId").orElse("listener");
-                found.add(found(id, container));
+                found.add(found(id, container, beans));
             }
         }
         return found;
     }
 
-    private static FoundContainer found(String id, Object container) {
+    private static FoundContainer found(String id, Object container, ApplicationContext context) {
         Object handler = Internals.find(Object.class, container, "messageListener", "handlerAdapter")
                 .orElse(null);
         return new FoundContainer("rabbit", id, container, handler, name -> {
             if (container instanceof SimpleMessageListenerContainer simple) {
-                return new SimpleRabbitAdapter(name, simple);
+                return new SimpleRabbitAdapter(name, simple, context);
             } else if (container instanceof DirectMessageListenerContainer direct
                     && !(container instanceof DirectReplyToMessageListenerContainer)) {
-                return new DirectRabbitAdapter(name, direct);
+                return new DirectRabbitAdapter(name, direct, context);
             }
             throw FoundContainer.unknownKind();
         });
@@ -54,15 +71,77 @@ abstract class RabbitAdapter extends ListenerAdapter {
     }
 
     @Override
-    void check(Size from, Size to) {
-        if (exclusive && to.max() > 1) {
-            throw refusal(to, "is too many for a listener that is exclusive", "Use 1.");
+    final void requireAnySize() {
+        if (Internals.get(Boolean.class, container, "exclusive")) {
+            throw new UnsafeResize("it is exclusive, and the broker allows it one consumer", "Do without exclusive.");
         }
+        // The getter waits for a lock that a start holds.
+        Map<?, ?> arguments = Internals.get(Map.class, container, "consumerArgs");
+        for (Object argument : arguments.keySet().toArray()) {
+            if (argument.toString().startsWith("x-stream-")) {
+                throw RabbitQueues.stream("it has the consumer argument " + argument);
+            } else if (!argument.equals("x-priority")) {
+                throw UnsafeResize.unless(
+                        "Do without it", "a resize is not known to be safe with the consumer argument " + argument);
+            }
+        }
+        var unused = queues.unknown(); // refuses a declared stream
+    }
+
+    @Override
+    final void askBroker() {
+        var unused = queues.areShared(); // if that cannot be told yet, the resize waits
+    }
+
+    @Override
+    void requireLiveResize() {
+        if (container.getClass() != SimpleMessageListenerContainer.class
+                && container.getClass() != DirectMessageListenerContainer.class) {
+            throw UnsafeResize.unknown("container", container, "Use the simple or the direct container itself");
+        }
+        if (container.getAcknowledgeMode().isManual() || Internals.get(Boolean.class, container, "asyncReplies")) {
+            throw UnsafeResize.unless(
+                    "Use the acknowledge-mode auto, and finish each message before the listener returns",
+                    "it acknowledges messages itself or asynchronously, so those under way on a consumer that ends"
+                            + " would be delivered again");
+        }
+    }
+
+    @Override
+    final boolean waitsForStart(Size to) {
+        return !container.isRunning() && grows(to) && !queues.unknown().isEmpty();
+    }
+
+    private boolean grows(Size to) {
+        Size from = actualSize();
+        return to.core() > from.core() || to.max() > from.max();
+    }
+
+    /** The size is asked for each time, so that undoing the change ends the wait. */
+    @Override
+    final void resize(Size first) throws InterruptedException {
+        for (Size to = size(); !to.equals(actualSize()) && !isClosed(); to = size()) {
+            if (!isReady()) {
+                Thread.sleep(POLL_MILLIS);
+            } else if (grows(to) && !queues.areShared()) {
+                Thread.sleep(isConnected() ? ASK_AGAIN_MILLIS : POLL_MILLIS);
+            } else {
+                resizeNow(to);
+                return;
+            }
+        }
+    }
+
+    private boolean isClosed() {
+        return context instanceof ConfigurableApplicationContext known && !known.isActive();
     }
 
     @Override
     List<String> notes(Size from, Size to) {
         List<String> notes = new ArrayList<>();
+        if (grows(to) && !queues.unknown().isEmpty()) {
+            notes.add("This acts once the broker has shown that none of %s is a stream.".formatted(queues.unknown()));
+        }
         if (to.max() > from.max()) {
             notes.add(PREFETCHED);
         } else if (to.max() < from.max()) {

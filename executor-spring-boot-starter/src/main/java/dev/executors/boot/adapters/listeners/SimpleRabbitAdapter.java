@@ -6,7 +6,10 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.springframework.amqp.core.AcknowledgeMode;
 import org.springframework.amqp.rabbit.listener.SimpleMessageListenerContainer;
+import org.springframework.context.ApplicationContext;
+import org.springframework.util.ClassUtils;
 
 /** RabbitMQ's simple container, in which each consumer has a thread. */
 final class SimpleRabbitAdapter extends RabbitAdapter {
@@ -15,8 +18,8 @@ final class SimpleRabbitAdapter extends RabbitAdapter {
     private final SimpleMessageListenerContainer container;
     private final boolean hadMax;
 
-    SimpleRabbitAdapter(String name, SimpleMessageListenerContainer container) {
-        super(name, container);
+    SimpleRabbitAdapter(String name, SimpleMessageListenerContainer container, ApplicationContext context) {
+        super(name, container, context);
         this.container = container;
         hadMax = max().isPresent();
     }
@@ -38,7 +41,7 @@ final class SimpleRabbitAdapter extends RabbitAdapter {
     }
 
     private Optional<Integer> max() {
-        return Internals.find(Integer.class, container, MAX);
+        return Internals.optional(Integer.class, container, MAX);
     }
 
     @Override
@@ -55,16 +58,39 @@ final class SimpleRabbitAdapter extends RabbitAdapter {
     }
 
     @Override
-    void check(Size from, Size to) {
-        super.check(from, to);
-        // Growth is refused too, as it could not be undone.
-        if (container.getAcknowledgeMode().isAutoAck() && container.isRunning()) {
-            throw refusal(
-                    to,
-                    "can lose messages: with acknowledge-mode none, those on their way to a cancelled consumer are gone",
-                    "Use another acknowledge-mode, or change the concurrency in the configuration and restart.");
+    boolean isConnected() {
+        return container.isRunning() && !threads().isEmpty(); // a thread is listed once it has subscribed
+    }
+
+    @Override
+    boolean isReady() {
+        return true;
+    }
+
+    @Override
+    Object executor() {
+        return Internals.get(Object.class, container, "taskExecutor");
+    }
+
+    @Override
+    void requireLiveResize() {
+        super.requireLiveResize();
+        if (container.getAcknowledgeMode() != AcknowledgeMode.AUTO) {
+            throw UnsafeResize.unless(
+                    "Use the acknowledge-mode auto",
+                    "with acknowledge-mode none it can lose messages that are on their way to a cancelled consumer");
         }
-        requireThreads(Internals.get(Object.class, container, "taskExecutor"), from, to);
+        if (Internals.get(Integer.class, container, "batchSize") > 1 && !container.isConsumerBatchEnabled()) {
+            throw UnsafeResize.unless(
+                    "Set batch-size to 1",
+                    "it acknowledges in batches, and those of a cancelled consumer's last batch would be delivered again");
+        }
+        // Spring AMQP has this since 4.1.
+        if (ClassUtils.hasMethod(container.getClass(), "setImmediateScaleDown", boolean.class)
+                && Internals.get(Boolean.class, container, "immediateScaleDown")) {
+            throw UnsafeResize.unless(
+                    "Set immediateScaleDown to false", "a resize is not known to be safe with immediateScaleDown");
+        }
     }
 
     @Override
@@ -78,7 +104,7 @@ final class SimpleRabbitAdapter extends RabbitAdapter {
     }
 
     @Override
-    void resize(Size to) {
+    void resizeNow(Size to) {
         // The container cancels by the difference between two limits, so it needs one before it gets the new one.
         Size from = actualSize();
         container.setMaxConcurrentConsumers(Math.max(from.max(), to.max()));
