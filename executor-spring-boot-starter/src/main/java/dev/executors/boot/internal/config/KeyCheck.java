@@ -12,8 +12,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Goes through the keys that the sources list, to find the names of the pools and to refuse unknown keys in our groups. Boot's binder
- * would ignore a mistyped key, lose a pool that has no keys, and make two pools of two spellings of one name.
+ * Goes through the keys that the sources list, to find the names of the pools and to refuse unknown keys in our groups.
+ * Boot's binder would ignore a mistyped key, lose a pool that has no keys, and make two pools of two spellings of one name.
  */
 final class KeyCheck {
     private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}][\\p{L}\\p{N}_-]{0,63}");
