@@ -15,9 +15,6 @@ import org.jspecify.annotations.Nullable;
  * through {@link Wrappers}, so it is never called under the pool's lock.
  */
 final class Waiters {
-    private static final Class<?> MINIMAL_STAGE =
-            CompletableFuture.completedStage(0).getClass();
-
     private Waiters() {}
 
     /** The kind of the outermost layer that somebody may wait for or, if there is none, the task's own. */
@@ -105,7 +102,9 @@ final class Waiters {
 
     /** It refuses to be completed from outside, and to say how it ended. */
     static boolean isMinimalStage(@Nullable Future<?> future) {
-        return MINIMAL_STAGE.isInstance(future);
+        // Not a constant: the first use of CompletableFuture fixes the common pool's parallelism.
+        return future instanceof CompletableFuture<?>
+                && CompletableFuture.completedStage(0).getClass().isInstance(future);
     }
 
     /** The future or, for a minimal stage, a copy that can be asked how it ended. */

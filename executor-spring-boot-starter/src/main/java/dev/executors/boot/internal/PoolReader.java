@@ -9,10 +9,10 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.Map;
 import java.util.WeakHashMap;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeoutException;
@@ -85,13 +85,16 @@ public final class PoolReader {
         }
     }
 
+    /** No CompletableFuture: its first use fixes the common pool's parallelism, which the application may yet set. */
     private <T> Future<T> start(Supplier<T> reading) {
+        FutureTask<T> call = new FutureTask<>(reading::get);
         try {
-            return CompletableFuture.supplyAsync(reading, threads);
+            threads.execute(call);
         } catch (OutOfMemoryError noThread) {
             // A process that has run out of threads is just when the pools are looked at.
-            return CompletableFuture.supplyAsync(reading, Runnable::run);
+            call.run();
         }
+        return call;
     }
 
     private String late() {

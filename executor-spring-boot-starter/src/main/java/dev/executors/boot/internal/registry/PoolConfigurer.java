@@ -19,7 +19,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
@@ -31,6 +30,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 
 /** Puts one pool's {@link PoolKeys} in force, and remembers why it could not. */
 final class PoolConfigurer {
@@ -52,7 +52,7 @@ final class PoolConfigurer {
     private volatile List<Problem> failure = List.of();
 
     /** The latest step of a reload that called the adapter. Reloads never overlap. */
-    private volatile Future<?> step = CompletableFuture.completedFuture(null);
+    private volatile @Nullable Future<?> step;
 
     PoolConfigurer(DefaultRegisteredPool pool, PoolAdapter adapter, PoolSettings original, Notifier notifier) {
         this.notifier = notifier;
@@ -132,7 +132,8 @@ final class PoolConfigurer {
     /** An adapter that hangs must not end the reloading of all pools. It holds one thread, and is not interrupted. */
     private List<Problem> within(Duration patience, Callable<List<Problem>> work) {
         String fix = "See in a thread dump what it waits for. The next reload tries again.";
-        if (!step.isDone()) {
+        Future<?> latest = step;
+        if (latest != null && !latest.isDone()) {
             return List.of(Problem.of(path(), null, "has still not answered an earlier reload", fix));
         }
         FutureTask<List<Problem>> task = new FutureTask<>(work);
