@@ -280,7 +280,7 @@ public abstract sealed class ManagedExecutor extends AbstractExecutorService imp
     }
 
     @Override
-    public final void execute(Runnable task) {
+    public void execute(Runnable task) {
         route(task).execute(task);
     }
 

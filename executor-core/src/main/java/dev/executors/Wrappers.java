@@ -27,8 +27,13 @@ final class Wrappers {
     /** Also ends the search if tasks refer to each other. */
     private static final int MAX_DEPTH = 6;
 
-    private static final List<String> LIBRARIES =
-            List.of("org.springframework.", "io.micrometer.", "io.opentelemetry.", "com.google.common.");
+    /** The last is the starter's. */
+    private static final List<String> LIBRARIES = List.of(
+            "org.springframework.",
+            "io.micrometer.",
+            "io.opentelemetry.",
+            "com.google.common.",
+            "dev.executors.boot.internal.task.");
 
     private static final ClassValue<Field[]> OPEN_FIELDS = new ClassValue<>() {
         @Override

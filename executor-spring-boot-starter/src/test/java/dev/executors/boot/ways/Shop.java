@@ -5,6 +5,7 @@ import dev.executors.ManagedScheduler;
 import jakarta.servlet.AsyncListener;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
@@ -12,9 +13,11 @@ import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.task.TaskDecorator;
+import org.springframework.core.task.support.TaskExecutorAdapter;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.scheduling.annotation.EnableAsync;
 import org.springframework.scheduling.annotation.EnableScheduling;
+import org.springframework.security.concurrent.DelegatingSecurityContextExecutor;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.context.request.WebRequest;
@@ -107,12 +110,14 @@ record Shop(ConfigurableApplicationContext context) implements AutoCloseable {
     @RestController
     static class Controller {
         private final Service service;
+        private final ManagedPool orders;
         volatile Runnable task;
 
         /** Of the latest request. A container tells it when the request's own time is up. */
         volatile AsyncListener request;
 
-        Controller(Service service) {
+        Controller(Service service, ManagedPool orders) {
+            this.orders = orders;
             this.service = service;
         }
 
@@ -129,6 +134,12 @@ record Shop(ConfigurableApplicationContext context) implements AutoCloseable {
         @GetMapping("/task")
         WebAsyncTask<String> task(WebRequest current) {
             return new WebAsyncTask<>(null, "orders", callable(current));
+        }
+
+        @GetMapping("/adapted")
+        WebAsyncTask<String> adapted(WebRequest current) {
+            Executor plain = new DelegatingSecurityContextExecutor(orders);
+            return new WebAsyncTask<>(null, new TaskExecutorAdapter(plain), callable(current));
         }
 
         @GetMapping("/stream")

@@ -99,6 +99,7 @@ enum Way {
 
     MVC_CALLABLE(Kind.MVC, (shop, task) -> get(shop, "/callable", task)),
     MVC_WEB_ASYNC_TASK(Kind.MVC, (shop, task) -> get(shop, "/task", task)),
+    MVC_PLAIN_EXECUTOR(Kind.MVC, (shop, task) -> get(shop, "/adapted", task)),
     MVC_STREAMING(Kind.MVC, (shop, task) -> get(shop, "/stream", task)),
     MVC_FUTURE(Kind.MVC_FUTURE, (shop, task) -> get(shop, "/future", task));
 

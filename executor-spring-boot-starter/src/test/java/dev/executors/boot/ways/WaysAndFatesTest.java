@@ -7,12 +7,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.executors.ManagedPool;
 import dev.executors.ManagedScheduler;
+import dev.executors.PoolRecorder;
+import dev.executors.PoolRecorder.Point;
 import dev.executors.PoolSettings;
 import dev.executors.PoolStats;
 import dev.executors.boot.ways.Cell.Fate;
 import dev.executors.boot.ways.Way.Kind;
 import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CountDownLatch;
@@ -186,10 +189,15 @@ class WaysAndFatesTest {
 
     @RepeatedTest(20)
     void aRequestWhoseTaskAnswersItsInterruptStillTimesOut() throws Exception {
+        timeOutARequest(Way.MVC_CALLABLE);
+        timeOutARequest(Way.MVC_PLAIN_EXECUTOR);
+    }
+
+    private static void timeOutARequest(Way way) throws Exception {
         ManagedPool orders = shared.orders();
         PoolSettings usual = orders.settings();
         CountDownLatch started = new CountDownLatch(1);
-        Future<?> response = Way.MVC_CALLABLE.send(shared, () -> {
+        Future<?> response = way.send(shared, () -> {
             started.countDown();
             while (!Thread.interrupted()) {
                 LockSupport.park();
@@ -203,6 +211,31 @@ class WaysAndFatesTest {
         } finally {
             orders.apply(usual);
             until(() -> orders.stats().activeCount() == 0);
+        }
+    }
+
+    /** A trial is kept only on such points. */
+    @Test
+    void theTimelineHasTheFailuresOfEveryWayButReactors() {
+        List<Way> ways = Stream.of(Way.values())
+                .filter(way -> way.kind != Kind.REACTOR && way.kind != Kind.REACTOR_EXECUTOR)
+                .toList();
+        try (Shop shop = Shop.start(true)) {
+            PoolRecorder recorder = PoolRecorder.of(shop.orders());
+            for (Way way : ways) {
+                long before = shop.orders().stats().completedTaskCount();
+                way.send(shop, () -> {});
+                until(() -> shop.orders().stats().completedTaskCount() == before + 1);
+                way.send(shop, () -> {
+                    throw new IllegalStateException("own");
+                });
+                until(() -> shop.orders().stats().completedTaskCount() == before + 2);
+            }
+            until(() -> recorder.timeline().stream().mapToLong(Point::completed).sum() == 2L * ways.size());
+
+            assertThat(recorder.timeline()).allMatch(point -> point.has(PoolStats.Figure.FAILED_TASK_COUNT));
+            assertThat(recorder.timeline().stream().mapToLong(Point::failed).sum())
+                    .isEqualTo(ways.size());
         }
     }
 

@@ -8,6 +8,7 @@ import java.io.UncheckedIOException;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.context.request.NativeWebRequest;
+import org.springframework.web.context.request.async.AsyncWebRequest;
 import org.springframework.web.context.request.async.CallableProcessingInterceptor;
 import org.springframework.web.context.request.async.WebAsyncUtils;
 import org.springframework.web.servlet.AsyncHandlerInterceptor;
@@ -38,8 +39,10 @@ final class MvcCallables implements WebMvcConfigurer, CallableProcessingIntercep
 
     @Override
     public <T> void beforeConcurrentHandling(NativeWebRequest request, Callable<T> task) {
-        if (WebAsyncUtils.getAsyncManager(request).getAsyncWebRequest() instanceof AsyncListener listener) {
-            WaitingRequest.announce(() -> timeOut(listener));
+        AsyncWebRequest async = WebAsyncUtils.getAsyncManager(request).getAsyncWebRequest();
+        if (async instanceof AsyncListener listener) {
+            // Behind a plain Executor, the future that Spring cancels is not the pool's.
+            async.addTimeoutHandler(WaitingRequest.announce(() -> timeOut(listener))::withdraw);
         }
     }
 

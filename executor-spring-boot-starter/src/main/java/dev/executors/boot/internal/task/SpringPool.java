@@ -17,6 +17,16 @@ public final class SpringPool extends ManagedPool implements SchedulingTaskExecu
     }
 
     @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // the request has it
+    public void execute(Runnable task) {
+        if (WaitingRequest.waitsFor(task)) {
+            submit(task);
+        } else {
+            super.execute(task);
+        }
+    }
+
+    @Override
     public Future<?> submit(Runnable task) {
         WaitingRequest request = WaitingRequest.take();
         return request == null ? super.submit(task) : request.submit(task, this, this::hasTimedOut);

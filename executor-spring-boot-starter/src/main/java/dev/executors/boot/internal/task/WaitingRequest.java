@@ -3,6 +3,7 @@ package dev.executors.boot.internal.task;
 import dev.executors.TaskSubmitter;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -15,14 +16,22 @@ final class WaitingRequest {
     private static final ThreadLocal<@Nullable Runnable> BEFORE_ANSWER = new ThreadLocal<>();
 
     private final Runnable giveUp;
+    private final CompletableFuture<@Nullable Void> forRequest = new CompletableFuture<>();
 
     private WaitingRequest(Runnable giveUp) {
         this.giveUp = giveUp;
     }
 
     /** Says what ends the request if the next task that this thread submits does not finish in time. */
-    static void announce(Runnable giveUp) {
-        ANNOUNCED.set(new WaitingRequest(giveUp));
+    static WaitingRequest announce(Runnable giveUp) {
+        WaitingRequest request = new WaitingRequest(giveUp);
+        ANNOUNCED.set(request);
+        return request;
+    }
+
+    /** Whether a task given to {@code execute} is the request's. Spring's adapter puts that in a {@code FutureTask}. */
+    static boolean waitsFor(Runnable task) {
+        return ANNOUNCED.get() != null && TaskLayers.anyMatch(task, FutureTask.class::isInstance);
     }
 
     /** Returns the calling thread's request, if it has announced one, and forgets it. */
@@ -45,16 +54,15 @@ final class WaitingRequest {
     /** Returns the future for the request. If the request cancels that, it has already given up. */
     @SuppressWarnings("FutureReturnValueIgnored") // the stages only pass an outcome on
     Future<?> submit(Runnable task, TaskSubmitter pool, BooleanSupplier hasTimedOut) {
-        CompletableFuture<@Nullable Void> forRequest = new CompletableFuture<>();
         CompletableFuture<?> inPool = pool.runAsync(() -> {
-            BEFORE_ANSWER.set(() -> answer(hasTimedOut.getAsBoolean(), forRequest));
+            BEFORE_ANSWER.set(() -> answer(hasTimedOut.getAsBoolean()));
             try {
                 task.run();
             } finally {
                 BEFORE_ANSWER.remove();
             }
         });
-        inPool.whenComplete((nothing, failure) -> answer(failure != null, forRequest));
+        inPool.whenComplete((nothing, failure) -> answer(failure != null));
         forRequest.whenComplete((nothing, cancelled) -> {
             if (cancelled != null) {
                 inPool.cancel(true);
@@ -63,8 +71,13 @@ final class WaitingRequest {
         return forRequest;
     }
 
+    /** The request has given up by itself, so its task need not run. */
+    void withdraw() {
+        forRequest.cancel(true);
+    }
+
     /** The first call decides. The lock keeps the task from answering while the request is giving up. */
-    private void answer(boolean byGivingUp, CompletableFuture<@Nullable Void> forRequest) {
+    private void answer(boolean byGivingUp) {
         if (forRequest.isCancelled()) {
             return;
         }
