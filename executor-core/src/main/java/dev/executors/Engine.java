@@ -1224,7 +1224,8 @@ final class Engine implements JobOwner {
         if (job != null) {
             job.noteTimeout(timeout);
         }
-        Future<?> awaited = worker.awaited;
+        boolean endsFutures = !Entries.outlivesFailure(entry);
+        Future<?> awaited = endsFutures ? worker.awaited : null;
         if (awaited == null) {
             worker.interruptTask(lock);
         } else {
@@ -1237,7 +1238,7 @@ final class Engine implements JobOwner {
             addCallback(endAndInterrupt);
             addCallback(endAndInterrupt);
         }
-        if (job == null || !job.outlivesFailure()) {
+        if (endsFutures) {
             addCallback(() -> Entries.failOrCancel(entry, timeout));
         }
         addCallback(() -> log.timedOut(entry, limits));

@@ -34,6 +34,10 @@ final class Entries {
         return entry instanceof ScheduledJob<?> job && job.isPeriodic();
     }
 
+    static boolean outlivesFailure(Object entry) {
+        return entry instanceof Job job && job.outlivesFailure();
+    }
+
     static boolean mustRun(Object entry) {
         return entry instanceof Job job && job.mustRun();
     }

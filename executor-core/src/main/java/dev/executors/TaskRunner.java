@@ -129,7 +129,12 @@ final class TaskRunner {
                 && !hasRunTimeout.getAsBoolean()) {
             return false;
         }
-        Future<?> future = stage ? futureOfStage(worker, entry) : futureOf((Job) entry);
+        Future<?> future;
+        try {
+            future = stage ? futureOfStage(worker, entry) : futureOf((Job) entry);
+        } catch (Throwable searchFailed) {
+            return false; // The heap may be full. The task still has to run, or its future would stay open.
+        }
         if (future == null) {
             return false;
         }
@@ -137,7 +142,7 @@ final class TaskRunner {
         if (stage || !isDone(future)) {
             worker.awaited = future;
             TimeoutException timeout = worker.timeout;
-            if (timeout != null) {
+            if (timeout != null && !Entries.outlivesFailure(entry)) {
                 endTimedOut(worker, entry, future, timeout);
             }
         }
@@ -147,10 +152,12 @@ final class TaskRunner {
     /** The search is no part of the task's time, or no task would ever seem too short for it. */
     private static @Nullable Future<?> futureOfStage(Worker worker, Object entry) {
         worker.watch.pause();
-        Object layer = Waiters.find(Entries.submitted(entry), TaskKind::isStage);
-        Future<?> future = layer == null ? null : AsyncTasks.futureOf(layer);
-        worker.watch.start();
-        return future;
+        try {
+            Object layer = Waiters.find(Entries.submitted(entry), TaskKind::isStage);
+            return layer == null ? null : AsyncTasks.futureOf(layer);
+        } finally {
+            worker.watch.start();
+        }
     }
 
     private static @Nullable Future<?> futureOf(Job job) {

@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -24,9 +25,14 @@ final class Waiters {
         }
         TaskKind inner = Wrappers.<TaskKind>find(task, (layer, link) -> {
             TaskKind kind = TaskKind.of(layer, link);
-            return kind.isAwaited() ? kind : null;
+            return kind.isAwaited() && !(kind == TaskKind.HELD_FUTURE && hasEnded(layer)) ? kind : null;
         });
         return inner != null ? inner : own;
+    }
+
+    /** A subclass is not asked, since its answer would be the application's code. */
+    private static boolean hasEnded(Object future) {
+        return future.getClass() == FutureTask.class && ((Future<?>) future).isDone();
     }
 
     /** Whether the task must not be discarded, evicted or expired. */

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.within;
 import dev.executors.PoolRecorder.Load;
 import dev.executors.PoolRecorder.Point;
 import dev.executors.PoolRecorder.Trouble;
+import java.io.Serializable;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.time.Instant;
@@ -134,6 +135,25 @@ class PoolRecorderTest extends PoolFixture {
         assertThat(recorder.timeline())
                 .extracting(point -> point.has(PoolStats.Figure.FAILED_TASK_COUNT))
                 .containsExactly(false, true);
+    }
+
+    @Test
+    void aTaskRunsThoughTheSearchForItsFutureFails() {
+        class Unsearchable extends CompletableFuture<Integer> implements Serializable {
+            private static final long serialVersionUID = 1L;
+
+            @SuppressWarnings({"UnusedMethod", "DoNotCallSuggester"}) // the search calls it
+            private Object writeReplace() {
+                throw new OutOfMemoryError("The test's own.");
+            }
+        }
+        CompletableFuture<Integer> future = new Unsearchable().completeAsync(() -> 42, pool);
+        atRest(pool);
+        assertThat(future).isCompletedWithValue(42);
+
+        passSeconds(2);
+        assertThat(recorder.timeline().get(0).has(PoolStats.Figure.FAILED_TASK_COUNT))
+                .isFalse();
     }
 
     private void failInStages(int tasks, Duration each) {

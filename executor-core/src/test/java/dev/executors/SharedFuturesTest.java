@@ -43,6 +43,25 @@ class SharedFuturesTest extends PoolFixture {
     }
 
     @Test
+    void aHolderOfAPlainTaskOrOfAFutureThatHasEndedIsDiscardedAndExpires() {
+        ManagedPool pool = pool(s ->
+                s.paused(true).queueCapacity(2).queueTimeout(ofSeconds(1)).rejectionPolicy(RejectionPolicy.DISCARD));
+        loadOnce.run();
+        for (int i = 0; i < 2; i++) {
+            pool.execute(wrap(task("plain")));
+            pool.execute(inTurn(loadOnce, task("holder")));
+        }
+
+        clock.advance(ofSeconds(2));
+        pool.resume();
+
+        PoolStats stats = atRest(pool);
+        assertThat(stats.rejected()).containsEntry(RejectReason.DISCARDED, 2L);
+        assertThat(stats.dropped()).containsEntry(DropReason.EXPIRED, 2L);
+        assertThat(ran).isEmpty();
+    }
+
+    @Test
     void aHolderThatTimesOutElsewhereLeavesItAlone() {
         ManagedPool pool = pool(s -> s.coreSize(2).runTimeout(ofSeconds(1)));
         Gate gate = deafGate();

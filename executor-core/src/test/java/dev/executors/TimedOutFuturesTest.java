@@ -13,6 +13,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.logging.Filter;
 import java.util.logging.Logger;
@@ -143,6 +144,26 @@ class TimedOutFuturesTest extends PoolFixture {
 
         stage.awaitEntered(1);
         assertThat(causeOf(future)).isInstanceOf(TimeoutException.class);
+    }
+
+    /** Guava's scheduler gives the pool such a task, which is the future of all the runs. */
+    @Test
+    void aPeriodicTaskThatGoesOnKeepsItsFuture() {
+        ManagedScheduler scheduler = scheduler(s -> s.runTimeout(ofMillis(50)).continueOnFailure(true));
+        Gate task = gate();
+        FutureTask<?> allRuns = new FutureTask<>(task, null) {
+            @Override
+            public void run() {
+                runAndReset();
+            }
+        };
+        scheduler.scheduleWithFixedDelay(allRuns, 0, 1, TimeUnit.HOURS);
+        task.awaitEntered(1);
+
+        passTimeUntilInterrupted(task);
+
+        assertThat(atRest(scheduler).failedTaskCount()).isOne();
+        assertThat(allRuns).isNotDone();
     }
 
     /** The task has run and has not timed out, so its result stands, as in the JDK. */
