@@ -69,6 +69,7 @@ public final class DefaultRegisteredPool implements RegisteredPool {
     // Written under the lock.
     private volatile Version version;
     private volatile boolean retired;
+    private volatile @Nullable LooseEnd looseEnd;
 
     // Guarded by the lock: when a value last changed, if one has.
     private long valuesSince = NEVER;
@@ -292,6 +293,11 @@ public final class DefaultRegisteredPool implements RegisteredPool {
             if (retired) {
                 throw new RefusedSettingsException(List.of(Problem.of("pool", name, "is no longer registered", "")));
             }
+            boolean toEnd = request.trial || until != NEVER;
+            if (toEnd && notifier.isClosed()) {
+                throw new RefusedSettingsException(
+                        List.of(Problem.of("pool", name, "cannot end a change, as the application has stopped", "")));
+            }
             PoolLayers now = noteDirectChange(transaction);
             request.checkAgainst(adapter, now.valuesInUse(adapter), sizeLimit(now));
             // If one size could not be read, a fault of the pair of sizes would mislead.
@@ -308,8 +314,7 @@ public final class DefaultRegisteredPool implements RegisteredPool {
                     return snapshotOf(new Version(version.revision, next), notes);
                 }
                 if (request.isValid()) {
-                    PoolLayers applied = putInForce(transaction, plan);
-                    boolean toEnd = request.trial || until != NEVER;
+                    PoolLayers applied = putInForce(transaction, plan, until, request.trial);
                     recordRequest(transaction, request, toEnd ? asTaken(applied, until) : applied, cause, timeline);
                     transaction.finishOnThisThread();
                     notes.addAll(transaction.notes());
@@ -330,7 +335,7 @@ public final class DefaultRegisteredPool implements RegisteredPool {
     private PoolLayers asTaken(PoolLayers applied, long until) {
         try {
             return isManaged() ? applied : applied.explaining(adapter.settings(), until);
-        } catch (RuntimeException unreadable) {
+        } catch (RuntimeException | Error unreadable) {
             return applied;
         }
     }
@@ -402,9 +407,9 @@ public final class DefaultRegisteredPool implements RegisteredPool {
     }
 
     /** Puts in force what a plan makes of the layers. If a direct change comes between, it plans again. */
-    PoolLayers putInForce(Transaction transaction, UnaryOperator<PoolLayers> plan) {
+    PoolLayers putInForce(Transaction transaction, UnaryOperator<PoolLayers> plan, long until, boolean trial) {
         PoolLayers next = plan.apply(version.layers);
-        while (!apply(transaction, version.layers.merged(), next.merged())) {
+        while (!apply(transaction, version.layers.merged(), next.merged(), until, trial)) {
             next = plan.apply(noteDirectChange(transaction));
         }
         return next;
@@ -417,7 +422,8 @@ public final class DefaultRegisteredPool implements RegisteredPool {
         }
     }
 
-    private boolean apply(Transaction transaction, PoolSettings expected, PoolSettings next) {
+    private boolean apply(
+            Transaction transaction, PoolSettings expected, PoolSettings next, long until, boolean trial) {
         if (adapter instanceof ManagedAdapter managed) {
             return transaction.commit(List.of(new Update(managed.executor(), expected, next)));
         }
@@ -427,7 +433,7 @@ public final class DefaultRegisteredPool implements RegisteredPool {
                 List<String> notes = notes(present, next);
                 // A pool that does not run may be about to start, which would belie its notes.
                 boolean logged = !notes.isEmpty() && mayBeRunning();
-                adapter.apply(next);
+                callAdapter(transaction, next, until, trial);
                 transaction.addNotes(notes);
                 if (logged) {
                     notes.forEach(note -> transaction.afterUnlock(() -> log.info("Pool '" + name + "': " + note)));
@@ -439,10 +445,47 @@ public final class DefaultRegisteredPool implements RegisteredPool {
         }
     }
 
+    private void callAdapter(Transaction transaction, PoolSettings next, long until, boolean trial) {
+        looseEnd = null;
+        if (until == NEVER && !trial) {
+            adapter.apply(next);
+            return;
+        }
+        try {
+            adapter.apply(next);
+            looseEnd = new LooseEnd(adapter instanceof BackgroundAdapter ? null : next, until, trial, clock.now());
+        } catch (RuntimeException | Error failure) {
+            looseEnd = new LooseEnd(null, Math.min(until, clock.now()), false, clock.now());
+            lookForResult(transaction);
+            throw failure;
+        } finally {
+            reverts.lookSoon();
+        }
+    }
+
+    boolean hasLooseEnd() {
+        return looseEnd != null;
+    }
+
+    /** The sooner a call's result is seen, the less can a change by Java code pass for it. */
+    void lookForResult(Transaction transaction) {
+        try {
+            if (hasLooseEnd()) {
+                noteDirectChange(transaction);
+            }
+        } catch (RuntimeException | Error unreadable) {
+            // The timer looks again.
+        }
+    }
+
+    boolean isApplying() {
+        return adapter instanceof BackgroundAdapter background && background.isApplying();
+    }
+
     boolean mayBeRunning() {
         try {
             return adapter.state() == PoolState.RUNNING;
-        } catch (RuntimeException unknown) {
+        } catch (RuntimeException | Error unknown) {
             return true;
         }
     }
@@ -451,7 +494,7 @@ public final class DefaultRegisteredPool implements RegisteredPool {
     private List<String> notes(PoolSettings now, PoolSettings next) {
         try {
             return PoolLayers.differences(now, next).isEmpty() ? List.of() : List.copyOf(adapter.notes(next));
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             log.warn("Pool '" + name + "' could not say what a change would do", e);
             return List.of("The pool could not say what this change does. The log says why.");
         }
@@ -459,9 +502,23 @@ public final class DefaultRegisteredPool implements RegisteredPool {
 
     /** Records a direct change, if there was one, and returns the layers. */
     PoolLayers noteDirectChange(Transaction transaction) {
+        LooseEnd call = looseEnd;
+        boolean over = call != null && !isApplying(); // first, so that the settings are then the call's result
         PoolSettings actual = adapter.settings();
+        long until = NEVER;
+        boolean onTrial = false;
+        if (call != null && call.explains(actual)) {
+            onTrial = call.trial() && trials.isRunning();
+            until = retired || (call.trial() && !onTrial) ? Math.min(call.until(), clock.now()) : call.until();
+        }
+        if (call != null && over && (call.explains(actual) || call.isGivenUpAt(clock.now()))) {
+            looseEnd = null;
+        }
         if (!reverts.explains(actual)) {
-            record(transaction, version.layers.explaining(actual, NEVER), Cause.of(Source.APPLICATION, null));
+            record(transaction, version.layers.explaining(actual, until), Cause.of(Source.APPLICATION, null));
+            if (onTrial) {
+                trials.took(version.layers.overrides());
+            }
         }
         return version.layers;
     }
@@ -541,8 +598,12 @@ public final class DefaultRegisteredPool implements RegisteredPool {
         }
     }
 
+    /** A change that is under way counts, as it may be a timed one. */
     boolean hasChangesToEnd() {
-        return trials.isRunning() || !version.layers.overrides().timed().isEmpty();
+        return lock.isLocked()
+                || hasLooseEnd()
+                || trials.isRunning()
+                || !version.layers.overrides().timed().isEmpty();
     }
 
     boolean isRetired() {

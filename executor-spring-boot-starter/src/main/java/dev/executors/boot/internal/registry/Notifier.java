@@ -75,7 +75,7 @@ final class Notifier {
     private void publish(PoolChange change) {
         try {
             // A context that is being destroyed can no longer make the beans that listen.
-            if (!timer.isShutdown()) {
+            if (!isClosed()) {
                 publisher.accept(change);
             }
         } catch (Throwable failure) {
@@ -102,6 +102,10 @@ final class Notifier {
         } catch (OutOfMemoryError | RuntimeException noThread) {
             reporting.run();
         }
+    }
+
+    boolean isClosed() {
+        return timer.isShutdown();
     }
 
     void close() {

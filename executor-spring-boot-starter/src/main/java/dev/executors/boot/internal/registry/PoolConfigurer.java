@@ -157,7 +157,7 @@ final class PoolConfigurer {
             PoolLayers next = plan(pool.noteDirectChange(transaction), keys);
             checked = true;
             if (isChangedBy(keys)) {
-                next = pool.putInForce(transaction, from -> plan(from, keys));
+                next = pool.putInForce(transaction, from -> plan(from, keys), RegistryClock.NEVER, false);
             }
             record(transaction, keys, next, cause);
         } catch (RuntimeException e) {

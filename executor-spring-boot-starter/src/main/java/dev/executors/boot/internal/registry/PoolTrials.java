@@ -112,6 +112,16 @@ final class PoolTrials {
                 : null;
     }
 
+    /** Takes the overrides that the running trial's own call of the adapter has left. */
+    void took(Overrides left) {
+        RunningTrial trial = running;
+        if (trial != null && !left.equals(trial.tried().overrides())) {
+            RunningTrial next = trial.leaving(left);
+            running = next;
+            scheduleCheck(next);
+        }
+    }
+
     /** Ends a running trial, because an operator has just made a change that must not be undone. */
     void giveWay(Transaction transaction, List<Point> points) {
         endUndecided(transaction, points, "A later change ended the trial, and stands. Nothing was undone.");
@@ -139,10 +149,15 @@ final class PoolTrials {
             }
             transaction.finishOnThisThread();
             PoolLayers layers = pool.catchUp(transaction);
+            if (!trial.equals(running)) {
+                return; // it took other values just now
+            }
             if (pool.state() != PoolState.RUNNING) {
                 end(transaction, trial, trial.cutShort(points, "The pool was shut down."));
             } else if (trial.isDisturbed(layers)) {
                 end(transaction, trial, trial.cutShort(points, "A reload, a revert or Java code changed the pool."));
+            } else if (trial.triesNothing()) {
+                end(transaction, trial, trial.cutShort(points, "No value differs from what it is compared with."));
             } else if (judged.outcome() == Outcome.RUNNING) {
                 latest = judged;
             } else {
@@ -157,7 +172,7 @@ final class PoolTrials {
                 scheduleCheck(trial); // first, so that neither a failure nor a slow listener stops the checks
                 try {
                     check();
-                } catch (RuntimeException unreadable) {
+                } catch (RuntimeException | Error unreadable) {
                     if (!trial.equals(loggedAsFailing)) {
                         loggedAsFailing = trial;
                         throw unreadable;

@@ -15,6 +15,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.UnaryOperator;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -112,10 +113,14 @@ final class Reverts {
         setTimer(0);
     }
 
+    void lookSoon() {
+        setTimer(TICK);
+    }
+
     /** Sets the timer for the first deadline or, if that has passed, for the given delay. */
     private synchronized void setTimer(long delayIfDue) {
         stopTimer();
-        long due = dueAt();
+        long due = pool.hasLooseEnd() ? Math.min(dueAt(), clock.now() + TICK) : dueAt();
         long delay = due - clock.now();
         timer = due == NEVER
                 ? null
@@ -125,11 +130,12 @@ final class Reverts {
 
     /** One look of the timer. */
     void check() {
-        setTimer(TICK); // first, so that neither a failure nor a hang stops the looks
-        if (isDue(clock.now()) && checking.compareAndSet(false, true)) {
+        lookSoon(); // first, so that neither a failure nor a hang stops the looks
+        if ((isDue(clock.now()) || pool.hasLooseEnd()) && checking.compareAndSet(false, true)) {
             try (Transaction transaction = pool.begin()) {
                 try {
                     transaction.finishOnThisThread();
+                    pool.lookForResult(transaction);
                     revertIfDue(transaction);
                 } finally {
                     checking.set(false); // before the listeners, which may block
@@ -151,7 +157,7 @@ final class Reverts {
     /** A failure is not thrown, but shown as overdue. */
     void revertIfDue(Transaction transaction) {
         long now = clock.now();
-        if (!isDue(now) || (aim != null && isApplying())) {
+        if (!isDue(now) || (aim != null && pool.isApplying())) {
             return;
         }
         try {
@@ -179,12 +185,14 @@ final class Reverts {
         retryAt = Math.min(
                 now + Math.min(now - dueAt(), LONGEST_PAUSE),
                 pool.layers().overrides().firstDeadlineAfter(now));
-        PoolLayers next = pool.putInForce(transaction, from -> {
+        UnaryOperator<PoolLayers> plan = from -> {
             PoolLayers planned = from.expiredAt(adapter, now);
             aim = pool.isManaged() ? null : planned.merged();
             return planned;
-        });
-        if (isApplying()) {
+        };
+        PoolLayers next =
+                pool.putInForce(transaction, plan, pool.layers().overrides().firstDeadline(), false);
+        if (pool.isApplying()) {
             return;
         }
         if (pool.isManaged() || isBack(next.merged())) {
@@ -196,10 +204,6 @@ final class Reverts {
 
     private static Failure notBack() {
         return new Failure("The pool was given the earlier values, and does not have them.", null);
-    }
-
-    private boolean isApplying() {
-        return adapter instanceof BackgroundAdapter background && background.isApplying();
     }
 
     /** Whether each value that had to change has done so. An adapter may take another value than it was given. */
@@ -221,7 +225,9 @@ final class Reverts {
             log.warn(
                     "Pool '" + pool.name() + "' is overdue: a change that should have ended at "
                             + overdue.since() + " is still in force. " + overdue.reason()
-                            + " It is tried again for as long as the pool runs.",
+                            + (notifier.isClosed()
+                                    ? " The application has stopped, so nothing will try again."
+                                    : " It is tried again for as long as the pool runs."),
                     failed == null ? null : failed.thrown);
         }
     }

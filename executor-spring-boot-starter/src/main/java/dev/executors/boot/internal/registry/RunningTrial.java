@@ -40,6 +40,17 @@ record RunningTrial(
         return new RunningTrial(judge, replaced, undo(from.overrides()), next, now, endOf(timeline));
     }
 
+    /** The same trial, which has left other overrides than it set. Those are then what it undoes. */
+    RunningTrial leaving(Overrides left) {
+        PoolLayers layers = new PoolLayers(tried.configured(), left, tried.merged());
+        return new RunningTrial(judge, replaced, earlier, layers, began, lastPointBefore);
+    }
+
+    /** As when the pool has ignored the change. A gain would then not be the change's. */
+    boolean triesNothing() {
+        return PoolLayers.differences(replaced, tried.merged()).isEmpty();
+    }
+
     Trial judge(List<Point> timeline, long now) {
         return judge.judge(after(lastPointBefore, timeline), Duration.ofNanos(now - began), onlyAddsThreads());
     }

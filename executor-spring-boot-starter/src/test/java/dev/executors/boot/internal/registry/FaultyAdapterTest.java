@@ -139,12 +139,16 @@ class FaultyAdapterTest extends RegistryFixture {
         assertThat(pool.trial().orElseThrow().outcome()).isEqualTo(Outcome.RUNNING);
     }
 
-    @Test
-    void aTrialThatCannotBeCheckedIsLoggedOnce(CapturedOutput log) {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aTrialThatCannotBeCheckedIsLoggedOnce(boolean error, CapturedOutput log) {
         pool.change(Map.of("maxSize", 8, "trial", true), null);
         AtomicInteger checks = new AtomicInteger();
         adapter.onRead = () -> {
             checks.incrementAndGet();
+            if (error) {
+                throw new NoSuchMethodError();
+            }
             fail();
         };
 

@@ -3,12 +3,14 @@ package dev.executors.boot.internal.registry;
 import static dev.executors.Setting.CORE_SIZE;
 import static dev.executors.Setting.MAX_SIZE;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
 import dev.executors.ManagedPool;
 import dev.executors.PoolSettings;
+import dev.executors.PoolState;
 import dev.executors.PoolStats;
 import dev.executors.boot.PoolChange;
 import dev.executors.boot.PoolChange.Difference;
@@ -18,6 +20,7 @@ import dev.executors.boot.PoolSnapshot;
 import dev.executors.boot.Trial.Outcome;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
@@ -50,6 +53,26 @@ class RevertsTest extends RegistryFixture {
         final AtomicInteger applies = new AtomicInteger();
         volatile Consumer<PoolSettings> onApply = this::take;
         volatile boolean applying;
+        volatile Runnable onRead = () -> {};
+        volatile Runnable onDescribe = () -> {};
+
+        @Override
+        public PoolSettings settings() {
+            onRead.run();
+            return settings;
+        }
+
+        @Override
+        public PoolState state() {
+            onDescribe.run();
+            return super.state();
+        }
+
+        @Override
+        public List<String> notes(PoolSettings next) {
+            onDescribe.run();
+            return List.of();
+        }
 
         void take(PoolSettings next) {
             settings = next;
@@ -228,6 +251,169 @@ class RevertsTest extends RegistryFixture {
         pass(3600);
 
         awaitSettings(sizes(1, 5));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void whatAFailedRequestLeavesIsUndone(boolean trial) {
+        adapter.onApply = next -> {
+            adapter.onApply = adapter::take;
+            adapter.take(sizes(1, 8));
+            throw new AssertionError();
+        };
+        assertThatThrownBy(() -> pool.change(trial ? TRIAL : TIMED, null)).isInstanceOf(AssertionError.class);
+
+        awaitSettings(sizes(1, 5));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aChangeEndsAlthoughItStoppedShortInTheBackground(boolean trial) {
+        adapter.onApply = next -> {
+            adapter.applying = true;
+            adapter.take(next);
+        };
+        pool.change(trial ? TRIAL : TIMED, null);
+        adapter.onApply = adapter::take;
+        adapter.take(sizes(6, 6));
+        adapter.applying = false;
+
+        pass(3600);
+
+        awaitSettings(sizes(1, 5));
+    }
+
+    @Test
+    void aChangeByJavaCodeAfterOneInTheBackgroundStands() {
+        adapter.onApply = next -> {
+            adapter.applying = true;
+            adapter.take(next);
+        };
+        pool.change(TIMED, null);
+        adapter.applying = false;
+        await().until(() -> !pool.hasLooseEnd());
+
+        adapter.take(sizes(6, 6));
+
+        assertThat(pool.snapshot().revertsAt()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aRevertThatFailsAtAnotherValueGoesOn(boolean inBackground) {
+        pool.change(TIMED, null);
+        adapter.onApply = next -> {
+            adapter.onApply = adapter::take;
+            adapter.applying = inBackground;
+            adapter.take(sizes(6, 6));
+            if (!inBackground) {
+                throw new IllegalStateException();
+            }
+        };
+        pass(3600);
+        adapter.applying = false;
+        pass(1);
+
+        awaitSettings(sizes(1, 5));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aChangeThatThePoolTakesLateEnds(boolean trial) {
+        Foreign late = new Foreign() {
+            @Override
+            public PoolStats stats() {
+                return adapter.stats();
+            }
+
+            @Override
+            public void apply(PoolSettings next) {
+                if (next.maxSize() == 5) {
+                    super.apply(next);
+                }
+            }
+        };
+        DefaultRegisteredPool slow = registry.register("late", late);
+        slow.change(trial ? TRIAL : TIMED, null);
+        if (trial) {
+            await().until(() -> slow.trial().orElseThrow().summary().contains("No value differs"));
+        }
+
+        late.settings = sizes(8, 8);
+        now = now.plusSeconds(3600);
+
+        await().until(() -> late.settings.equals(sizes(1, 5)));
+    }
+
+    @Test
+    void anErrorFromDescribingAChangeDoesNotPreventItsRevert() {
+        pool.change(TIMED, null);
+        adapter.onDescribe = () -> {
+            throw new NoSuchMethodError();
+        };
+
+        pass(3600);
+
+        awaitSettings(sizes(1, 5));
+    }
+
+    @Test
+    void aChangeEndsAlthoughReadingItBackThrewAnError() {
+        Thread caller = Thread.currentThread();
+        adapter.onApply = next -> {
+            adapter.onApply = adapter::take;
+            adapter.take(next);
+            adapter.onRead = () -> {
+                if (caller.equals(Thread.currentThread())) {
+                    adapter.onRead = () -> {};
+                    throw new NoSuchMethodError();
+                }
+            };
+        };
+        assertThat(pool.change(TIMED, null).revertsAt()).containsOnlyKeys(CORE_SIZE, MAX_SIZE);
+
+        pass(3600);
+
+        awaitSettings(sizes(1, 5));
+    }
+
+    @Test
+    void aClosedRegistryStartsNothingThatItCouldNotEnd() {
+        registry.close();
+
+        assertThatThrownBy(() -> pool.change(TIMED, null)).hasMessageContaining("the application has stopped");
+        assertThatThrownBy(() -> pool.change(TRIAL, null)).hasMessageContaining("the application has stopped");
+        assertThat(adapter.applies).hasValue(0);
+    }
+
+    @Test
+    void aTimedChangeThatIsUnderWayAtTheCloseIsUndone() {
+        var foreign = new FoundPool.Foreign("", new Object(), new Object(), () -> adapter);
+        registry.unregister("reverted");
+        registry.adoptions().adopt("borrowed", foreign, true);
+        adapter.onApply = next -> {
+            hang.acquireUninterruptibly();
+            adapter.take(next);
+        };
+        var change = onNewThread(() -> registry.find("borrowed").orElseThrow().change(TIMED, null));
+        await().until(hang::hasQueuedThreads);
+
+        registry.close();
+        letGo();
+        change.join();
+
+        awaitSettings(sizes(1, 5));
+    }
+
+    @Test
+    void noRetryIsPromisedAfterTheClose(CapturedOutput log) {
+        pool.change(TIMED, null);
+        breakAdapter("throws");
+        registry.close();
+
+        registry.unregister("reverted");
+
+        assertThat(log).contains(WARNING, "nothing will try again").doesNotContain("It is tried again");
     }
 
     @Test
