@@ -1,8 +1,11 @@
 package dev.executors;
 
+import dev.executors.internal.record.RunningTasks;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
@@ -46,6 +49,25 @@ final class ActivitySnapshot {
                         item.behindKey()))
                 .toList();
         return new PoolActivity(List.copyOf(running), List.copyOf(idle), waiting, failures);
+    }
+
+    /** The less that the recorder needs, four times a second. Needs the pool's lock. */
+    static RunningTasks runningTasks(List<Worker> workers, TaskNames names, TaskCounters counters, long now) {
+        Map<String, RunningTasks.Named> byName = new HashMap<>();
+        long youngest = -1;
+        for (Worker worker : workers) {
+            if (worker.started && worker.entry != null) {
+                long age = now - worker.startedAt;
+                byName.merge(
+                        names.of(worker.entry).text, new RunningTasks.Named(0, 0, age, age), RunningTasks.Named::plus);
+                youngest = youngest < 0 ? age : Math.min(youngest, age);
+            }
+        }
+        for (TaskNames.Name name : names.all()) {
+            RunningTasks.Named ended = new RunningTasks.Named(counters.completed(name), counters.failed(name), 0, 0);
+            byName.merge(name.text, ended, RunningTasks.Named::plus);
+        }
+        return new RunningTasks(byName, youngest, counters.unseen());
     }
 
     private static @Nullable Future<?> futureOf(Object entry) {

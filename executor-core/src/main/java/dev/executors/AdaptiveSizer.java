@@ -4,35 +4,44 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.executors.internal.scaling.AdaptivePolicy;
 import dev.executors.internal.scaling.Goal;
 import dev.executors.internal.scaling.Sample;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Runs the {@link AdaptivePolicy} for a pool. The timer thread calls it, outside the pool's lock. */
-final class AdaptiveSizer implements TaskTimer {
+/** Runs the {@link AdaptivePolicy} for a pool. */
+final class AdaptiveSizer implements Sizer, TaskTimer {
     static final long PERIOD_NANOS = Math.round(AdaptivePolicy.SAMPLE_SECONDS * 1e9);
 
-    private final Engine engine;
+    private final ManagedExecutor pool;
 
     @GuardedBy("this")
     private AdaptivePolicy policy = AdaptivePolicy.start();
 
     @GuardedBy("this")
-    private @Nullable PoolRecorder recorder;
+    private SharedRecorder.@Nullable Probe probe;
 
-    /** The engine is still being built, so this must not use it yet. */
-    AdaptiveSizer(Engine engine) {
-        this.engine = engine;
+    /** The pool is still being built, so this must not use it yet. */
+    AdaptiveSizer(ManagedExecutor pool) {
+        this.pool = pool;
     }
 
-    /** Called each period while the pool has work or a limit above core, and once more after growth has changed. */
-    synchronized void tick(long now) {
+    @Override
+    public long periodNanos() {
+        return PERIOD_NANOS;
+    }
+
+    @Override
+    public synchronized void tick(long now) {
+        Engine engine = pool.engine;
         if (engine.settings().growth != Growth.ADAPTIVE) {
             stop();
-        } else if (recorder == null) {
-            recorder = PoolRecorder.acquire(engine);
+        } else if (probe == null) {
+            probe = pool.recorder.acquire();
             engine.listeners().add(this);
         } else {
-            Goal goal = recorder.goal();
-            for (Sample sample : recorder.readForGrowth(now, AdaptivePolicy.SAMPLE_SECONDS)) {
+            List<Sample> samples = probe.recorder.readForGrowth(now, AdaptivePolicy.SAMPLE_SECONDS);
+            probe.schedule.wake(); // That thread tells the listeners.
+            Goal goal = probe.recorder.goal();
+            for (Sample sample : samples) {
                 policy = policy.next(sample, goal);
                 if (policy.size() != sample.limit()) {
                     engine.adapt(policy.size(), policy.reason());
@@ -44,7 +53,7 @@ final class AdaptiveSizer implements TaskTimer {
     /** An idle pool gets no tick when its growth setting changes, so the next task stops the sizer instead. */
     @Override
     public void waited(long nanos) {
-        if (engine.settings().growth != Growth.ADAPTIVE) {
+        if (pool.engine.settings().growth != Growth.ADAPTIVE) {
             stop();
         }
     }
@@ -53,10 +62,10 @@ final class AdaptiveSizer implements TaskTimer {
     public void ran(long nanos) {}
 
     private synchronized void stop() {
-        if (recorder != null) {
-            engine.listeners().remove(this);
-            engine.recorder().release();
-            recorder = null;
+        if (probe != null) {
+            pool.engine.listeners().remove(this);
+            pool.recorder.release();
+            probe = null;
             policy = AdaptivePolicy.start();
         }
     }

@@ -2,6 +2,7 @@ package dev.executors;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.executors.internal.Ticker;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;

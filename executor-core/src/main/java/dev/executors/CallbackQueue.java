@@ -1,5 +1,6 @@
 package dev.executors;
 
+import dev.executors.internal.Ticker;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import org.jspecify.annotations.Nullable;

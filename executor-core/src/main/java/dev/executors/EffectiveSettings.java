@@ -1,5 +1,7 @@
 package dev.executors;
 
+import dev.executors.internal.Ticker;
+
 /**
  * The settings in force, with what the engine derives from them. It is immutable and replaced whole, so
  * no thread sees half of a change. Times are in nanoseconds.

@@ -7,6 +7,8 @@ import dev.executors.BlockedCallers.Caller;
 import dev.executors.Rejections.Rejection;
 import dev.executors.TaskRunner.Outcome;
 import dev.executors.Worker.Status;
+import dev.executors.internal.Ticker;
+import dev.executors.internal.record.RunningTasks;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -108,9 +110,8 @@ final class Engine implements JobOwner {
     private final TaskRunner runner;
     private final TaskTimes times;
     private final Rejections rejections;
-    private final AdaptiveSizer sizer;
+    private final Sizer sizer;
     private final Runnable startTimer;
-    private final PoolRecorder.Shared recorder = new PoolRecorder.Shared();
     private final CountDownLatch termination = new CountDownLatch(1);
 
     private final PoolLock lock;
@@ -183,7 +184,7 @@ final class Engine implements JobOwner {
     private boolean reportedBrokenInvariant;
 
     @SuppressWarnings("GuardedBy") // the lock calls settle, and the queue calls keyMayBeFree, only while it is held
-    Engine(ManagedExecutor pool, ManagedExecutor.Builder<?, ?> builder, EffectiveSettings settings) {
+    Engine(ManagedExecutor pool, ManagedExecutor.Builder<?, ?> builder, EffectiveSettings settings, Sizer sizer) {
         this.settings = settings;
         name = builder.name;
         sameThread = builder.sameThread;
@@ -203,7 +204,7 @@ final class Engine implements JobOwner {
         times = new TaskTimes(listeners, names, queue::looksReady);
         counters = new TaskCounters(head, tail);
         spinPolicy = new SpinPolicy(head, tail);
-        sizer = new AdaptiveSizer(this);
+        this.sizer = sizer;
         BooleanSupplier timerStarter = ownThreads.starter("timer", () -> runTimer(timer));
         startTimer = () -> startTimer(timerStarter, timer);
     }
@@ -1278,7 +1279,7 @@ final class Engine implements JobOwner {
         if (adaptAt == Ticker.NEVER
                 && settings.growth == Growth.ADAPTIVE
                 && (runningTasks > 0 || (!isPaused() && limit > settings.minSize()))) {
-            adaptAt = ticker.now() + AdaptiveSizer.PERIOD_NANOS;
+            adaptAt = ticker.now() + sizer.periodNanos();
         }
         // With no workers, only the pool's lock can empty the ring, so no timer has to keep the JVM alive for it.
         if (trimAt == Ticker.NEVER && queue.isLarge() && (workers.size() > 0 || queue.isSparse())) {
@@ -1752,7 +1753,7 @@ final class Engine implements JobOwner {
     RunningTasks runningTasks() {
         lock.lock();
         try {
-            return new RunningTasks(workers.toList(), names, counters, ticker.now());
+            return ActivitySnapshot.runningTasks(workers.toList(), names, counters, ticker.now());
         } finally {
             lock.unlock();
         }
@@ -1802,10 +1803,6 @@ final class Engine implements JobOwner {
     @Override
     public Ticker ticker() {
         return ticker;
-    }
-
-    PoolRecorder.Shared recorder() {
-        return recorder;
     }
 
     TaskNames names() {

@@ -2,12 +2,14 @@ package dev.executors;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.executors.Worker.Status;
+import dev.executors.internal.Ticker;
+import dev.executors.internal.record.Counts;
+import dev.executors.internal.record.RecordedPool;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One of our own pools, for its recorder. */
-final class EnginePool extends RecordedPool {
+final class EnginePool implements RecordedPool {
     private final Engine engine;
 
     EnginePool(Engine engine) {
@@ -17,6 +19,11 @@ final class EnginePool extends RecordedPool {
     @Override
     public String name() {
         return engine.name();
+    }
+
+    @Override
+    public boolean isPolled() {
+        return false;
     }
 
     @Override
@@ -60,31 +67,33 @@ final class EnginePool extends RecordedPool {
     }
 
     @Override
-    Ticker ticker() {
+    public Ticker ticker() {
         return engine.ticker();
     }
 
     @Override
-    EffectiveSettings effectiveSettings() {
-        return engine.settings();
-    }
-
-    @Override
-    Status status() {
+    public Status status() {
         EffectiveSettings settings = engine.settings();
         PoolStats stats = engine.stats();
-        boolean late = stats.waitsLongerThan(settings.all.targetWait());
-        return new Status(engine.state(), settings, stats, engine.runningTasks(), late, engine.hasBlockedCallers());
+        boolean late = Counts.waitsLongerThan(stats, settings.all.targetWait());
+        return new Status(
+                engine.state(),
+                settings.all,
+                settings.scheduler,
+                settings.paused,
+                stats,
+                engine.runningTasks(),
+                late,
+                engine.hasBlockedCallers());
     }
 
     @Override
-    Status statusToRecord() {
+    public Status statusToRecord() {
         return status();
     }
 
     @Override
-    @Nullable
-    List<Thread> cpuThreads() {
+    public @Nullable List<Thread> cpuThreads() {
         return engine.settings().threadPerTask
                 ? null
                 : engine.startedWorkers().stream()
@@ -93,18 +102,18 @@ final class EnginePool extends RecordedPool {
     }
 
     @Override
-    void deliverTimes() {
+    public void deliverTimes() {
         engine.times().tellNextStart();
         engine.times().deliverAll();
     }
 
     @Override
-    boolean mayStartUnheard() {
-        return !engine.times().tellsNextStart();
+    public boolean mayWorkUnheard() {
+        return engine.isPaused() || !engine.times().tellsNextStart();
     }
 
     @Override
-    void guard(Runnable code) {
+    public void guard(Runnable code) {
         engine.listeners().guard(code);
     }
 }

@@ -2,6 +2,7 @@ package dev.executors;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.executors.internal.Ticker;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -29,6 +30,7 @@ public abstract sealed class ManagedExecutor extends AbstractExecutorService imp
     private static final Object SETTINGS_LOCK = new Object();
 
     final Engine engine;
+    final SharedRecorder recorder = new SharedRecorder(this);
     final KeyQueues keyQueues = new KeyQueues();
 
     private final Submitter submitter;
@@ -47,7 +49,8 @@ public abstract sealed class ManagedExecutor extends AbstractExecutorService imp
         this.hasThreadFactory = builder.threadFactory != null;
         fit(builder.settings).refuseIfFaulty();
         this.settings = builder.settings;
-        this.engine = new Engine(this, builder, new EffectiveSettings(builder.settings, scheduler, false));
+        this.engine = new Engine(
+                this, builder, new EffectiveSettings(builder.settings, scheduler, false), new AdaptiveSizer(this));
         this.submitter = new Submitter(engine, builder.taskDecorator, keyQueues);
     }
 

@@ -1,6 +1,7 @@
 package dev.executors;
 
 import dev.executors.FutureJob.Kind;
+import dev.executors.internal.Ticker;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.Callable;

@@ -1,5 +1,6 @@
 package dev.executors;
 
+import dev.executors.internal.Ticker;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 

@@ -20,23 +20,5 @@ public enum PoolCondition {
     /** A task has run far longer than is usual for it. */
     STUCK,
     /** The pool shows neither whether tasks wait nor that it has a thread to spare. A diagnosis can tell more. */
-    UNKNOWN;
-
-    static PoolCondition of(
-            PoolState state, boolean paused, PoolStats stats, boolean allOld, boolean late, boolean anyStuck) {
-        boolean full = stats.isFull();
-        if (state != PoolState.RUNNING) {
-            return SHUT_DOWN;
-        } else if (paused) {
-            return PAUSED;
-        } else if (allOld && (full || stats.waitingCount() > 0)) {
-            return STALLED;
-        } else if (full) {
-            return FULL;
-        } else if (late || anyStuck) {
-            return late ? SATURATED : STUCK;
-        }
-        boolean hasSpareThread = stats.has(PoolStats.Figure.ACTIVE_COUNT) && stats.activeCount() < stats.threadLimit();
-        return stats.has(PoolStats.Figure.QUEUE_SIZE) || hasSpareThread ? OK : UNKNOWN;
-    }
+    UNKNOWN
 }

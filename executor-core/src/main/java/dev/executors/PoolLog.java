@@ -4,6 +4,7 @@ import static java.lang.System.Logger.Level.DEBUG;
 import static java.lang.System.Logger.Level.ERROR;
 import static java.lang.System.Logger.Level.WARNING;
 
+import dev.executors.internal.Ticker;
 import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.Map;

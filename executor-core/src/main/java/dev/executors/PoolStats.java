@@ -5,7 +5,6 @@ import java.util.Collections;
 import java.util.EnumSet;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.ToLongFunction;
 
 /**
  * A pool's counts at one instant. They always add up: {@code taskCount = completedTaskCount + droppedTaskCount() +
@@ -88,7 +87,8 @@ public record PoolStats(
 
     /** Tasks that the pool had no room, thread or time for: rejected, except after a shutdown, or evicted or expired. */
     public long turnedAwayCount() {
-        return refusedCount()
+        return rejectedTaskCount()
+                - rejected.getOrDefault(RejectReason.SHUTDOWN, 0L)
                 + dropped.getOrDefault(DropReason.EVICTED, 0L)
                 + dropped.getOrDefault(DropReason.EXPIRED, 0L);
     }
@@ -96,48 +96,6 @@ public record PoolStats(
     /** Tasks accepted that never ran. */
     public long droppedTaskCount() {
         return sum(dropped);
-    }
-
-    /** The part of the rejections that was not for a shutdown. */
-    private long refusedCount() {
-        return rejectedTaskCount() - rejected.getOrDefault(RejectReason.SHUTDOWN, 0L);
-    }
-
-    /**
-     * The tasks that have arrived so far. A scheduler's task arrives when it is due, so delayed tasks are left out. So
-     * are its dropped tasks, most of which were cancelled before they were due.
-     */
-    long arrivedCount(boolean scheduler) {
-        return taskCount - delayedCount - (scheduler ? droppedTaskCount() : 0) + refusedCount();
-    }
-
-    /** How much a count has grown since earlier stats; 0 unless both have the figure. */
-    long growthOf(Figure figure, ToLongFunction<PoolStats> count, PoolStats earlier) {
-        return has(figure) && earlier.has(figure)
-                ? Math.max(0, count.applyAsLong(this) - count.applyAsLong(earlier))
-                : 0;
-    }
-
-    boolean waitsLongerThan(Duration target) {
-        return oldestWait.compareTo(target) > 0;
-    }
-
-    PoolStats withOldestWait(Duration estimate) {
-        return new PoolStats(
-                poolSize,
-                activeCount,
-                largestPoolSize,
-                threadLimit,
-                queueSize,
-                delayedCount,
-                queueRemainingCapacity,
-                estimate,
-                taskCount,
-                completedTaskCount,
-                failedTaskCount,
-                rejected,
-                dropped,
-                missing);
     }
 
     private static long sum(Map<?, Long> counts) {

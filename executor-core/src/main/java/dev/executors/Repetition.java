@@ -1,5 +1,6 @@
 package dev.executors;
 
+import dev.executors.internal.Ticker;
 import java.time.Duration;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;

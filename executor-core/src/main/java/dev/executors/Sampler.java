@@ -1,5 +1,7 @@
 package dev.executors;
 
+import dev.executors.internal.Ticker;
+
 /**
  * Stamps arrivals with the time, and chooses which are timed. Reading the clock costs more than the rest of a
  * submission, so the arrivals of a dense burst share a reading while the {@link Heartbeat} vouches for it. As soon as more

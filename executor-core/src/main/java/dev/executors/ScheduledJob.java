@@ -2,6 +2,7 @@ package dev.executors;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.executors.internal.Ticker;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.Delayed;

@@ -1,5 +1,7 @@
 package dev.executors;
 
+import dev.executors.internal.Ticker;
+
 /**
  * Times one worker's tasks with few readings of the clock, since a reading costs half as much as all else that a short task
  * does. The reading that ends one task begins the next. While a {@link Heartbeat} is due, very short tasks of one name form a

@@ -1,6 +1,7 @@
 package dev.executors;
 
 import dev.executors.FutureJob.Kind;
+import dev.executors.internal.Ticker;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;

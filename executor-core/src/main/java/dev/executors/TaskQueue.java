@@ -3,6 +3,7 @@ package dev.executors;
 import static java.util.Objects.requireNonNull;
 
 import dev.executors.KeyQueues.KeyQueue;
+import dev.executors.internal.Ticker;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

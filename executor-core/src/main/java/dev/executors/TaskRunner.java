@@ -2,6 +2,7 @@ package dev.executors;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.executors.internal.Ticker;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;

@@ -1,5 +1,7 @@
 package dev.executors;
 
+import dev.executors.internal.Ticker;
+
 /**
  * Whether a pool's timer thread exists, and how long it sleeps. The thread exists only while there is something to time,
  * so an idle pool uses no CPU and can be collected. Written under the pool's lock, except as noted.

@@ -1,9 +1,11 @@
 package dev.executors;
 
 import static com.tngtech.archunit.base.DescribedPredicate.anyElementThat;
+import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.core.domain.JavaModifier.SYNTHETIC;
 import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
 import static com.tngtech.archunit.core.domain.properties.HasOwner.Predicates.With.owner;
@@ -14,9 +16,10 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noMethods;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import dev.executors.internal.record.RunningTasks;
 import org.junit.jupiter.api.Test;
 
-/** Dependencies point one way: diagnosis, then the engine, then the scaling rules, then advice. */
+/** Dependencies point one way: diagnosis, the pools, the watching of others' pools, the recorder, the scaling rules, advice. */
 class ArchitectureTest {
     private static final JavaClasses CORE = new ClassFileImporter()
             .importUrl(ManagedPool.class.getProtectionDomain().getCodeSource().getLocation());
@@ -26,25 +29,65 @@ class ArchitectureTest {
     private static final String ADVICE = "dev.executors.scaling";
     private static final String SHARED = "dev.executors.internal";
     private static final String SCALING_RULES = "dev.executors.internal.scaling";
+    private static final String RECORD = "dev.executors.internal.record";
+    private static final String OBSERVE = "dev.executors.internal.observe";
 
     @Test
     void adviceKnowsNothingOfTheRest() {
-        assertNoDependency(ADVICE, ENGINE, DIAGNOSIS, SCALING_RULES);
+        assertNoDependency(ADVICE, ENGINE, DIAGNOSIS, SCALING_RULES, RECORD, OBSERVE);
     }
 
     @Test
     void whatIsSharedKnowsNothingOfTheRest() {
-        assertNoDependency(SHARED, ENGINE, DIAGNOSIS, ADVICE, SCALING_RULES);
+        assertNoDependency(SHARED, ENGINE, DIAGNOSIS, ADVICE, SCALING_RULES, RECORD, OBSERVE);
     }
 
     @Test
     void theScalingRulesKnowOnlyAdvice() {
-        assertNoDependency(SCALING_RULES, ENGINE, DIAGNOSIS);
+        assertNoDependency(SCALING_RULES, ENGINE, DIAGNOSIS, RECORD, OBSERVE);
     }
 
     @Test
     void theEngineKnowsNothingOfDiagnosis() {
         assertNoDependency(ENGINE, DIAGNOSIS);
+    }
+
+    /** They use only the API's plain values, such as the counts and the settings. */
+    @Test
+    void nothingLeadsFromTheRecorderOrTheObserverBackToAPool() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(RECORD, OBSERVE)
+                .should()
+                .transitivelyDependOnClassesThat()
+                .belongToAnyOf(Engine.class, ManagedExecutor.class)
+                .check(CORE);
+        assertNoDependency(RECORD, OBSERVE, DIAGNOSIS);
+        assertNoDependency(OBSERVE, DIAGNOSIS);
+    }
+
+    /** The engine itself knows a {@link Sizer}, its timers and listeners, and the value in which it reports its tasks. */
+    @Test
+    void onlyAFewClassesJoinAPoolToItsRecorder() {
+        Class<?>[] joints = {
+            PoolRecorder.class, SizingAdvisor.class, SharedRecorder.class, EnginePool.class, AdaptiveSizer.class
+        };
+        noClasses()
+                .that()
+                .resideInAPackage(ENGINE)
+                .and()
+                .doNotBelongToAnyOf(joints)
+                .should()
+                .dependOnClassesThat(
+                        resideInAnyPackage(RECORD, OBSERVE, SCALING_RULES).and(not(belongToAnyOf(RunningTasks.class))))
+                .check(CORE);
+        noClasses()
+                .that()
+                .belongToAnyOf(Engine.class)
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(joints)
+                .check(CORE);
     }
 
     @Test
@@ -97,7 +140,7 @@ class ArchitectureTest {
     void thereAreNoOtherPackages() {
         classes()
                 .should()
-                .resideInAnyPackage(ENGINE, DIAGNOSIS, ADVICE, SHARED, SCALING_RULES)
+                .resideInAnyPackage(ENGINE, DIAGNOSIS, ADVICE, SHARED, SCALING_RULES, RECORD, OBSERVE)
                 .check(CORE);
     }
 
@@ -120,7 +163,7 @@ class ArchitectureTest {
                 .arePublic()
                 .and()
                 .areDeclaredInClassesThat()
-                .resideOutsideOfPackage(SCALING_RULES)
+                .resideOutsideOfPackage(SHARED + "..")
                 .should()
                 .haveRawReturnType(resideInAPackage(SCALING_RULES))
                 .orShould()

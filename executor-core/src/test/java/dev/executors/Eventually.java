@@ -9,13 +9,13 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
 /** Waits for what another thread is about to do. The deadline is reached only by a test that fails. */
-final class Eventually {
+public final class Eventually {
     private static final long PATIENCE_NANOS = SECONDS.toNanos(20);
 
     private Eventually() {}
 
     /** Repeats the assertions until they pass. */
-    static void eventually(Runnable assertions) {
+    public static void eventually(Runnable assertions) {
         long began = System.nanoTime();
         while (true) {
             try {
@@ -29,7 +29,7 @@ final class Eventually {
         }
     }
 
-    static void until(BooleanSupplier condition) {
+    public static void until(BooleanSupplier condition) {
         long began = System.nanoTime();
         while (!condition.getAsBoolean()) {
             if (!pause(began)) {
@@ -43,11 +43,11 @@ final class Eventually {
         return System.nanoTime() - began < PATIENCE_NANOS;
     }
 
-    static void untilParked(Thread thread) {
+    public static void untilParked(Thread thread) {
         until(() -> thread.getState() == Thread.State.WAITING || thread.getState() == Thread.State.TIMED_WAITING);
     }
 
-    static void untilCollected(List<? extends Reference<?>> references) {
+    public static void untilCollected(List<? extends Reference<?>> references) {
         eventually(() -> {
             System.gc();
             assertThat(references.stream().filter(each -> !each.refersTo(null)).count())

@@ -1,5 +1,6 @@
 package dev.executors;
 
+import dev.executors.internal.Ticker;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -7,7 +8,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 
 /** A clock that moves only when a test moves it, and then wakes whoever sleeps on it. */
-final class FakeTicker implements Ticker {
+public final class FakeTicker implements Ticker {
     private final AtomicLong now = new AtomicLong(1);
     private final AtomicLong origin = new AtomicLong();
     private final Map<Thread, Long> sleepers = new ConcurrentHashMap<>();
@@ -39,7 +40,7 @@ final class FakeTicker implements Ticker {
         origin.addAndGet(step.toMillis());
     }
 
-    void advance(Duration time) {
+    public void advance(Duration time) {
         now.addAndGet(time.toNanos());
         sleepers.keySet().forEach(LockSupport::unpark);
     }

@@ -2,6 +2,7 @@ package dev.executors;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.executors.internal.record.Counts;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;

@@ -1,5 +1,6 @@
 package dev.executors;
 
+import dev.executors.internal.record.Counts;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ThreadFactory;
 

@@ -14,7 +14,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
@@ -32,7 +31,7 @@ class PoolRecorderTest extends PoolFixture {
 
     private final Queue<Runnable> due = new ConcurrentLinkedQueue<>();
     private final ManagedPool pool = pool(s -> s.coreSize(1).queueCapacity(2));
-    private final PoolRecorder recorder = pool.engine.recorder().acquire(pool.engine, due::add);
+    private final PoolRecorder recorder = pool.recorder.acquire((task, nanos) -> due.add(task)).view;
 
     @Test
     void aPoolThatWasNeverUsedIsNeverReadAndHasOnePoint() {
@@ -259,21 +258,6 @@ class PoolRecorderTest extends PoolFixture {
         assertThat(recorder.usual().orElseThrow().meanRun()).isEqualTo(Duration.ofMillis(10));
         work(60, "order", 200);
         assertThat(recorder.usual().orElseThrow().meanRun()).isGreaterThan(Duration.ofMillis(100));
-    }
-
-    @Test
-    void olderTimeIsKeptMoreCoarselyAndForADay() {
-        gate().occupy(pool, 1);
-        Interval busy = new LoadMeter(recorder.pool()).read(clock.now() + 1, 1).interval();
-        Timeline timeline = new Timeline();
-        for (int second = 1; second <= 25 * 3600; second++) {
-            timeline.add(busy.plus(busy.idle(second * 1000L, 1), true));
-        }
-
-        List<Point> points = timeline.points();
-        assertThat(points).filteredOn(point -> point.seconds() == 1).hasSize(600);
-        assertThat(points).filteredOn(point -> point.seconds() == 300).hasSize(286);
-        assertThat(points).hasSize(886).isSortedAccordingTo(Comparator.comparing(Point::end));
     }
 
     @Test

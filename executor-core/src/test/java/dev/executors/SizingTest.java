@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.executors.internal.record.CpuMeter;
 import dev.executors.internal.scaling.Sample;
 import dev.executors.scaling.Advice;
 import java.lang.management.ManagementFactory;
@@ -74,7 +75,7 @@ class SizingTest {
     void whatRanUnderAnotherGrowthIsNoBurstOnceThePoolIsAdaptiveAgain() throws Exception {
         start(settings -> settings.coreSize(1).maxSize(50).growth(Growth.ADAPTIVE));
         // This sizer is called ahead of the clock, so the pool's own stays asleep.
-        AdaptiveSizer sizer = new AdaptiveSizer(pool.engine);
+        AdaptiveSizer sizer = new AdaptiveSizer(pool);
         long now = ticker.now();
         sizer.tick(now);
 
@@ -177,7 +178,7 @@ class SizingTest {
     @Test
     void adviceFollowsFromWhatThePoolDidAndCanBeApplied() {
         start(settings -> settings.coreSize(10).queueType(QueueType.UNBOUNDED));
-        SizingAdvisor advisor = new SizingAdvisor(recorder(), pool.engine.recorder()::release);
+        SizingAdvisor advisor = new SizingAdvisor(recorder(), pool.recorder::release);
         assertThat(advisor.advice().verdict()).isEqualTo(Advice.Verdict.TOO_LITTLE_DATA);
 
         for (int round = 1; round <= 60; round++) {
@@ -204,7 +205,7 @@ class SizingTest {
     @Test
     void aStuckPoolIsSampledUntilTheAdvisorIsClosed() {
         start(settings -> settings.coreSize(1));
-        SizingAdvisor advisor = new SizingAdvisor(recorder(), pool.engine.recorder()::release);
+        SizingAdvisor advisor = new SizingAdvisor(recorder(), pool.recorder::release);
         submit(2);
         await(() -> permits.getQueueLength() == 1);
         for (int round = 0; round < 60; round++) {
@@ -233,12 +234,12 @@ class SizingTest {
     }
 
     private PoolRecorder recorder() {
-        return pool.engine.recorder().acquire(pool.engine, dueSamples::add);
+        return pool.recorder.acquire((task, nanos) -> dueSamples.add(task)).view;
     }
 
     private List<Sample> read(PoolRecorder recorder) {
-        recorder.readForGrowth(ticker.now(), 0.25);
-        return recorder.samplesForAdvice();
+        recorder.recorder.readForGrowth(ticker.now(), 0.25);
+        return recorder.recorder.samplesForAdvice();
     }
 
     private void submit(int tasks) {

@@ -8,7 +8,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 public abstract class TroubleFixture extends PoolFixture {
     private final Queue<Runnable> due = new ConcurrentLinkedQueue<>();
     private final ManagedPool pool = pool(s -> s.coreSize(1).queueCapacity(2));
-    protected final PoolRecorder recorder = pool.engine.recorder().acquire(pool.engine, due::add);
+    protected final PoolRecorder recorder = pool.recorder.acquire((task, nanos) -> due.add(task)).view;
 
     protected final void stall() {
         gate().occupy(pool, 1);

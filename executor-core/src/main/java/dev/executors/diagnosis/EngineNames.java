@@ -16,9 +16,9 @@ final class EngineNames {
     /** The class in which a caller of {@code invokeAny} waits. */
     static final String BULK_INVOCATION = "dev.executors.BulkInvocation";
 
-    /** A capital letter after the engine's package starts a class name, so its subpackages do not match. */
-    private static final Pattern POOL_CLASS =
-            Pattern.compile(Pattern.quote(ENGINE_PACKAGE + ".") + "[A-Z]|" + Pattern.quote(STARTER_PACKAGE + "."));
+    /** A capital letter after the engine's package starts a class name, so of its subpackages only {@code internal} matches. */
+    private static final Pattern POOL_CLASS = Pattern.compile(
+            Pattern.quote(ENGINE_PACKAGE + ".") + "(internal\\.)?[A-Z]|" + Pattern.quote(STARTER_PACKAGE + "."));
 
     private EngineNames() {}
 

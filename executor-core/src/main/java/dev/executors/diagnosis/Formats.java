@@ -1,6 +1,6 @@
 package dev.executors.diagnosis;
 
-import dev.executors.RecordedPool;
+import dev.executors.internal.record.RecordedPool;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.time.Duration;

@@ -1,8 +1,8 @@
 package dev.executors.diagnosis;
 
 import dev.executors.PoolActivity;
-import dev.executors.RecordedPool;
 import dev.executors.diagnosis.Diagnosis.LockOwner;
+import dev.executors.internal.record.RecordedPool;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;

@@ -4,7 +4,7 @@ import dev.executors.ManagedExecutor;
 import dev.executors.PoolActivity;
 import dev.executors.PoolSettings;
 import dev.executors.PoolState;
-import dev.executors.RecordedPool;
+import dev.executors.internal.record.RecordedPool;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

@@ -1,7 +1,9 @@
-package dev.executors;
+package dev.executors.internal.record;
 
 import static java.util.stream.Collectors.toUnmodifiableSet;
 
+import dev.executors.PoolCondition;
+import dev.executors.PoolRecorder;
 import dev.executors.PoolStats.Figure;
 import dev.executors.internal.scaling.Sample;
 import java.time.Instant;
@@ -20,7 +22,7 @@ import java.util.stream.Stream;
  * @param sizable whether it shows the load truly, which it does not during a pause
  * @param missing the figures that the pool did not keep in all of it, which are 0 here
  */
-record Interval(
+public record Interval(
         long end,
         float seconds,
         int arrivals,
@@ -150,7 +152,7 @@ record Interval(
     }
 
     /** Arrivals follow from the tasks that ended and those that wait. */
-    static boolean showsArrivals(Set<Figure> missing) {
+    public static boolean showsArrivals(Set<Figure> missing) {
         return !missing.contains(Figure.COMPLETED_TASK_COUNT) && !missing.contains(Figure.QUEUE_SIZE);
     }
 

@@ -1,10 +1,24 @@
-package dev.executors;
+package dev.executors.internal.observe;
 
 import static dev.executors.PoolStats.Figure.ACTIVE_COUNT;
 import static dev.executors.PoolStats.Figure.COMPLETED_TASK_COUNT;
 import static dev.executors.PoolStats.Figure.QUEUE_SIZE;
 import static java.lang.System.Logger.Level.WARNING;
 
+import dev.executors.ObservedPool;
+import dev.executors.PoolActivity;
+import dev.executors.PoolSettings;
+import dev.executors.PoolState;
+import dev.executors.PoolStats;
+import dev.executors.Setting;
+import dev.executors.TaskStats;
+import dev.executors.internal.Ticker;
+import dev.executors.internal.record.Counts;
+import dev.executors.internal.record.Estimates;
+import dev.executors.internal.record.LoadMeter;
+import dev.executors.internal.record.RecordedPool;
+import dev.executors.internal.record.RunningTasks;
+import dev.executors.internal.record.StuckRule;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * Each inference errs towards calm, so that a busy pool that keeps up has no incidents. One thread at a time calls {@link
  * #poll}; any thread may call the other methods.
  */
-final class PolledPool extends RecordedPool {
+final class PolledPool implements RecordedPool {
     private static final System.Logger LOGGER = System.getLogger("dev.executors");
     private static final long QUIET_NANOS = TimeUnit.MINUTES.toNanos(10);
 
@@ -56,9 +70,16 @@ final class PolledPool extends RecordedPool {
         this.pool = pool;
         this.ticker = ticker;
         this.watch = new ThreadWatch(pool::isBusy);
-        EffectiveSettings unread = new EffectiveSettings(PoolSettings.builder().build(), false, false);
-        Status nothing =
-                new Status(PoolState.RUNNING, unread, PoolStats.builder().build(), counts.tasks(0, -1), false, false);
+        PoolSettings unread = PoolSettings.builder().build();
+        Status nothing = new Status(
+                PoolState.RUNNING,
+                unread,
+                false,
+                false,
+                PoolStats.builder().build(),
+                counts.tasks(0, -1),
+                false,
+                false);
         this.last = new Poll(nothing, List.of(), false, 0);
     }
 
@@ -71,7 +92,7 @@ final class PolledPool extends RecordedPool {
         long now = ticker.now();
         long targetWait = Ticker.nanos(settings.targetWait());
         watch.update(threads, now);
-        CountHistory.Times times = counts.add(stats, now, targetWait);
+        Estimates times = counts.add(stats, now, targetWait);
 
         long held = held(stats, now);
         boolean congested =
@@ -129,23 +150,18 @@ final class PolledPool extends RecordedPool {
     private Status status(
             PoolState state, PoolSettings settings, PoolStats counted, RunningTasks tasks, boolean congested) {
         PoolStats stats = counts.withOldestWait(counted, ticker.now());
-        boolean late = congested || stats.waitsLongerThan(settings.targetWait());
-        return new Status(state, new EffectiveSettings(settings, false, false), stats, tasks, late, false);
+        boolean late = congested || Counts.waitsLongerThan(stats, settings.targetWait());
+        return new Status(state, settings, false, settings.paused(), stats, tasks, late, false);
     }
 
     @Override
-    EffectiveSettings effectiveSettings() {
-        return last.status.settings();
-    }
-
-    @Override
-    Status status() {
+    public Status status() {
         Poll poll = last;
         return status(pool.state(), pool.settings(), pool.stats(), poll.status.tasks(), poll.congested);
     }
 
     @Override
-    Status statusToRecord() {
+    public Status statusToRecord() {
         return last.status;
     }
 
@@ -170,6 +186,11 @@ final class PolledPool extends RecordedPool {
     @Override
     public String name() {
         return name;
+    }
+
+    @Override
+    public boolean isPolled() {
+        return true;
     }
 
     @Override
@@ -208,19 +229,18 @@ final class PolledPool extends RecordedPool {
     }
 
     @Override
-    Ticker ticker() {
+    public Ticker ticker() {
         return ticker;
     }
 
     @Override
-    @Nullable
-    List<Thread> cpuThreads() {
+    public @Nullable List<Thread> cpuThreads() {
         List<Thread> threads = last.threads;
         return threads.isEmpty() ? null : threads;
     }
 
     @Override
-    void guard(Runnable code) {
+    public void guard(Runnable code) {
         try {
             code.run();
         } catch (Throwable thrown) {

@@ -1,11 +1,21 @@
-package dev.executors;
+package dev.executors.internal.observe;
 
 import static dev.executors.Eventually.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.executors.FakeTicker;
+import dev.executors.Growth;
+import dev.executors.ObservedPool;
+import dev.executors.PoolCondition;
+import dev.executors.PoolRecorder;
 import dev.executors.PoolRecorder.Point;
+import dev.executors.PoolSettings;
+import dev.executors.PoolState;
+import dev.executors.PoolStats;
 import dev.executors.PoolStats.Figure;
+import dev.executors.internal.record.RecordedAdvice;
+import dev.executors.internal.record.Recorder;
 import dev.executors.scaling.Advice;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
@@ -42,7 +52,7 @@ class PolledPoolTest {
     private boolean threadsBusy = true;
     private int threadLimit = 4;
 
-    private final PoolRecorder recorder = PoolRecorder.poll(
+    private final Poller poller = Poller.start(
             new PolledPool(
                     "legacy",
                     new Fake(() -> counts.apply(clock.now() / 1e9)
@@ -50,6 +60,7 @@ class PolledPoolTest {
                             .build()),
                     clock),
             (poll, after) -> due.add(new Due(poll, after)));
+    private final Recorder recorder = poller.recorder();
 
     private class Fake implements ObservedPool {
         private final Supplier<PoolStats> stats;
@@ -268,7 +279,7 @@ class PolledPoolTest {
         counts = seconds -> PoolStats.builder().activeCount(4).queueSize(9);
         pass(7);
         assertThat(recorder.troubles()).hasSize(1);
-        assertThat(SizingAdvisor.of(recorder).advice().summary()).contains("does not count the tasks that end");
+        assertThat(RecordedAdvice.from(recorder).summary()).contains("does not count the tasks that end");
     }
 
     @Test
@@ -326,7 +337,7 @@ class PolledPoolTest {
         counts = seconds -> counts(seconds % 1 < 0.2 ? 1 : 0, 0, 100 * seconds);
         pass(60);
 
-        Advice advice = SizingAdvisor.of(recorder).advice();
+        Advice advice = RecordedAdvice.from(recorder);
         assertThat(advice.measured().arrivalsPerSecond()).isCloseTo(100, within(2.0));
         assertThat(advice.measured().runSeconds()).isCloseTo(0.0025, within(0.0003));
         assertThat(advice.sizes()).returns(1, Advice.Sizes::coreSize).returns(4, Advice.Sizes::maxSize);
@@ -342,7 +353,7 @@ class PolledPoolTest {
         pass(3);
         assertThat(lastPoint().completed()).isEqualTo(20);
 
-        recorder.stopPolling();
+        poller.stop();
         due.remove().poll.run();
         assertThat(due).isEmpty();
     }

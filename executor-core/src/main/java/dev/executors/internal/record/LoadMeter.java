@@ -1,8 +1,14 @@
-package dev.executors;
+package dev.executors.internal.record;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.executors.Growth;
+import dev.executors.PoolCondition;
+import dev.executors.PoolState;
+import dev.executors.PoolStats;
 import dev.executors.PoolStats.Figure;
-import dev.executors.RecordedPool.Status;
+import dev.executors.TaskTimer;
+import dev.executors.internal.Ticker;
+import dev.executors.internal.record.RecordedPool.Status;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -13,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * Measures a pool's load, one {@link Interval} at a time. Its owner passes it the pool's times, and reads it once a period
  * while the pool has work. {@link #read} is for one thread at a time; any thread may call the other methods.
  */
-final class LoadMeter implements TaskTimer {
+public final class LoadMeter implements TaskTimer {
     /** How old every running task must be for a pool to count as stalled, unless the caller says otherwise. */
     static final Duration STALLED_AFTER = Duration.ofSeconds(30);
 
@@ -77,7 +83,7 @@ final class LoadMeter implements TaskTimer {
     void restart() {
         cpu.read(0);
         last = pool.statusToRecord();
-        targetWait = Ticker.nanos(last.settings().all.targetWait());
+        targetWait = Ticker.nanos(last.settings().targetWait());
         lastAt = pool.ticker().now();
     }
 
@@ -119,8 +125,8 @@ final class LoadMeter implements TaskTimer {
      *
      * @param longestRun of those that ended, in nanoseconds; -1 if it is not known
      */
-    void estimated(CountHistory.Times times, long longestRun) {
-        CountHistory.Total ended = times.runs();
+    public void estimated(Estimates times, long longestRun) {
+        Estimates.Total ended = times.runs();
         double mean = ended.count() == 0 ? -1 : ended.seconds() / ended.count();
         synchronized (timesLock) {
             waits += times.waits().count();
@@ -150,6 +156,10 @@ final class LoadMeter implements TaskTimer {
         return sawCompletions;
     }
 
+    Status lastStatus() {
+        return last;
+    }
+
     long lastReadAt() {
         return lastAt;
     }
@@ -164,10 +174,24 @@ final class LoadMeter implements TaskTimer {
     }
 
     PoolCondition condition(Status status, Duration stalledAfter) {
-        RunningTasks tasks = status.tasks();
-        boolean allOld = tasks.youngest >= 0 && tasks.youngest >= Ticker.nanos(stalledAfter);
-        return PoolCondition.of(
-                status.state(), status.isPaused(), status.stats(), allOld, status.late(), stuckRule.anyStuck(tasks));
+        PoolStats stats = status.stats();
+        long youngest = status.tasks().youngest();
+        boolean allOld = youngest >= 0 && youngest >= Ticker.nanos(stalledAfter);
+        if (status.state() != PoolState.RUNNING) {
+            return PoolCondition.SHUT_DOWN;
+        } else if (status.isPaused()) {
+            return PoolCondition.PAUSED;
+        } else if (allOld && (stats.isFull() || stats.waitingCount() > 0)) {
+            return PoolCondition.STALLED;
+        } else if (stats.isFull()) {
+            return PoolCondition.FULL;
+        } else if (status.late()) {
+            return PoolCondition.SATURATED;
+        } else if (stuckRule.anyStuck(status.tasks())) {
+            return PoolCondition.STUCK;
+        }
+        boolean hasSpareThread = stats.has(Figure.ACTIVE_COUNT) && stats.activeCount() < stats.threadLimit();
+        return stats.has(Figure.QUEUE_SIZE) || hasSpareThread ? PoolCondition.OK : PoolCondition.UNKNOWN;
     }
 
     /**
@@ -206,23 +230,24 @@ final class LoadMeter implements TaskTimer {
             waitSum = 0;
         }
         LoadSums tasks = byName(ended, status.tasks());
-        boolean sawAllOutcomes = status.tasks().unseen == last.tasks().unseen;
+        boolean sawAllOutcomes = status.tasks().unseen() == last.tasks().unseen();
         last = status;
         lastAt = now;
-        targetWait = Ticker.nanos(status.settings().all.targetWait());
+        targetWait = Ticker.nanos(status.settings().targetWait());
         Set<Figure> missing = Interval.union(stats.missing(), before.missing());
         lastMissing = missing.equals(lastMissing) ? lastMissing : missing;
 
-        boolean scheduler = status.settings().scheduler;
-        long arrived = stats.arrivedCount(scheduler) - before.arrivedCount(scheduler);
+        boolean scheduler = status.scheduler();
+        long arrived = Counts.arrived(stats, scheduler) - Counts.arrived(before, scheduler);
         PoolCondition condition = condition(status, STALLED_AFTER);
         Interval interval = new Interval(
                 now / 1_000_000,
                 (float) seconds,
                 Interval.showsArrivals(missing) ? Interval.count(arrived) : 0,
-                Interval.count(stats.growthOf(Figure.REJECTED, PoolStats::turnedAwayCount, before)),
-                Interval.count(stats.growthOf(Figure.COMPLETED_TASK_COUNT, PoolStats::completedTaskCount, before)),
-                Interval.count(stats.growthOf(Figure.FAILED_TASK_COUNT, PoolStats::failedTaskCount, before)),
+                Interval.count(Counts.growth(stats, Figure.REJECTED, PoolStats::turnedAwayCount, before)),
+                Interval.count(
+                        Counts.growth(stats, Figure.COMPLETED_TASK_COUNT, PoolStats::completedTaskCount, before)),
+                Interval.count(Counts.growth(stats, Figure.FAILED_TASK_COUNT, PoolStats::failedTaskCount, before)),
                 Interval.count(
                         ended.values().stream().mapToLong(named -> named.count).sum()),
                 (float) ended.values().stream().mapToDouble(named -> named.sum).sum(),
@@ -268,20 +293,20 @@ final class LoadMeter implements TaskTimer {
     }
 
     private LoadSums byName(Map<String, Runs> ended, RunningTasks now) {
-        RunningTasks lastTasks = last.tasks();
         LoadSums sums = new LoadSums();
-        for (TaskNames.Name name : now.names) {
-            int id = name.id;
-            boolean known = id < lastTasks.completed.length;
-            long completed = now.completed[id] - (known ? lastTasks.completed[id] : 0);
-            double aged = (now.ageSum[id] - (known ? lastTasks.ageSum[id] : 0)) / 1e9;
-            Runs timed = ended.get(name.text);
+        for (var named : now.byName().entrySet()) {
+            String name = named.getKey();
+            RunningTasks.Named after = named.getValue();
+            RunningTasks.Named before = last.tasks().byName().getOrDefault(name, RunningTasks.Named.NONE);
+            long completed = after.completed() - before.completed();
+            double aged = (after.ageSum() - before.ageSum()) / 1e9;
+            Runs timed = ended.get(name);
             if (completed == 0 && aged == 0 && timed == null) {
                 continue;
             }
-            LoadSums.Task task = sums.task(name.text);
+            LoadSums.Task task = sums.task(name);
             task.completed = completed;
-            task.failed = now.failed[id] - (known ? lastTasks.failed[id] : 0);
+            task.failed = after.failed() - before.failed();
             task.threadSeconds = aged;
             if (timed != null) {
                 task.timed = timed.count;
@@ -291,7 +316,7 @@ final class LoadMeter implements TaskTimer {
                 long untimed = Math.max(0, completed - timed.count);
                 task.threadSeconds += timed.sum + untimed * timed.shortSum / Math.max(1, timed.shortCount);
                 if (timed.longestSuccess >= 0) {
-                    stuckRule.addSuccess(name.text, Math.round(timed.longestSuccess * 1e9), lastAt);
+                    stuckRule.addSuccess(name, Math.round(timed.longestSuccess * 1e9), lastAt);
                 }
             }
         }
@@ -299,9 +324,10 @@ final class LoadMeter implements TaskTimer {
     }
 
     private static int threadsBeforeQueueing(Status status) {
-        EffectiveSettings settings = status.settings();
-        return settings.growth == Growth.QUEUE_FIRST && settings.capacity > 0
-                ? Math.max(settings.minSize(), status.stats().poolSize())
+        return status.growth() == Growth.QUEUE_FIRST && status.capacity() > 0
+                ? Math.max(
+                        Math.max(1, status.settings().coreSize()),
+                        status.stats().poolSize())
                 : status.stats().threadLimit();
     }
 }

@@ -1,4 +1,4 @@
-package dev.executors;
+package dev.executors.internal.record;
 
 import java.util.Arrays;
 import java.util.HashMap;
@@ -10,8 +10,8 @@ import java.util.stream.LongStream;
  * The one definition of a stuck task: it has run far longer than tasks of its name do when they succeed. It learns from
  * every success, in trouble or not, so a long nightly job is called stuck at most once. Thread-safe.
  */
-final class StuckRule {
-    static final long MIN_NANOS = TimeUnit.SECONDS.toNanos(5);
+public final class StuckRule {
+    public static final long MIN_NANOS = TimeUnit.SECONDS.toNanos(5);
     private static final int FACTOR = 4;
 
     /** For a name of which no task has succeeded, in a pool where others have. */
@@ -71,9 +71,9 @@ final class StuckRule {
 
     /** For each name whose oldest task is stuck, for how long it has been. */
     private LongStream timesStuck(RunningTasks tasks) {
-        return tasks.names.stream()
-                .filter(name -> tasks.oldest[name.id] >= MIN_NANOS)
-                .mapToLong(name -> tasks.oldest[name.id] - stuckAfter(name.text))
+        return tasks.byName().entrySet().stream()
+                .filter(named -> named.getValue().oldest() >= MIN_NANOS)
+                .mapToLong(named -> named.getValue().oldest() - stuckAfter(named.getKey()))
                 .filter(nanos -> nanos >= 0);
     }
 }

@@ -1,4 +1,4 @@
-package dev.executors;
+package dev.executors.internal.record;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -1,4 +1,4 @@
-package dev.executors;
+package dev.executors.internal.observe;
 
 import static dev.executors.PoolStats.Figure.ACTIVE_COUNT;
 import static dev.executors.PoolStats.Figure.COMPLETED_TASK_COUNT;
@@ -6,24 +6,22 @@ import static dev.executors.PoolStats.Figure.FAILED_TASK_COUNT;
 import static dev.executors.PoolStats.Figure.OLDEST_WAIT;
 import static dev.executors.PoolStats.Figure.QUEUE_SIZE;
 
+import dev.executors.PoolStats;
+import dev.executors.internal.Ticker;
+import dev.executors.internal.record.Counts;
+import dev.executors.internal.record.Estimates;
+import dev.executors.internal.record.Estimates.Total;
+import dev.executors.internal.record.RecordedPool;
+import dev.executors.internal.record.RunningTasks;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Map;
 
 /** What a series of a pool's counts shows of its tasks' times. Times are in nanoseconds. Thread-safe. */
 final class CountHistory {
-    private static final TaskNames.Name NAME = new TaskNames().given(RecordedPool.UNNAMED);
-
     /** Bounds the memory. Fewer marks only make the oldest wait look shorter. */
     private static final int MAX_MARKS = 2400;
-
-    /** Some tasks, and the seconds that they took together. */
-    record Total(long count, double seconds) {
-        static final Total NONE = new Total(0, 0);
-    }
-
-    /** The runs that ended and the waits that ended, and how many of those waits were too long. */
-    record Times(Total runs, Total waits, long late) {}
 
     /** By this time, so many tasks had been accepted. */
     private record Mark(long at, long accepted) {}
@@ -44,7 +42,7 @@ final class CountHistory {
             }
             // The tasks that are still there keep their share.
             Total total = new Total(unseen, now == 0 ? seconds : seconds * unseen / (unseen + now));
-            seconds -= total.seconds;
+            seconds -= total.seconds();
             unseen = 0;
             return total;
         }
@@ -66,9 +64,9 @@ final class CountHistory {
     private long failed;
 
     /** Takes the next counts, and estimates the times since the last. */
-    synchronized Times add(PoolStats stats, long now, long targetWait) {
-        long ended = stats.growthOf(COMPLETED_TASK_COUNT, PoolStats::completedTaskCount, last);
-        long started = stats.growthOf(COMPLETED_TASK_COUNT, CountHistory::started, last);
+    synchronized Estimates add(PoolStats stats, long now, long targetWait) {
+        long ended = Counts.growth(stats, COMPLETED_TASK_COUNT, PoolStats::completedTaskCount, last);
+        long started = Counts.growth(stats, COMPLETED_TASK_COUNT, CountHistory::started, last);
         double elapsed = (now - lastAt) / 1e9;
         boolean counted = stats.has(COMPLETED_TASK_COUNT) && last.has(COMPLETED_TASK_COUNT);
         Total runs = counted && stats.has(ACTIVE_COUNT)
@@ -78,7 +76,7 @@ final class CountHistory {
                 ? waiting.add(last.waitingCount(), stats.waitingCount(), started, elapsed)
                 : Total.NONE;
         completed += ended;
-        failed += stats.growthOf(FAILED_TASK_COUNT, PoolStats::failedTaskCount, last);
+        failed += Counts.growth(stats, FAILED_TASK_COUNT, PoolStats::failedTaskCount, last);
 
         if (!isUnchanged(stats)) {
             changedAt = now;
@@ -87,7 +85,8 @@ final class CountHistory {
         mark(stats, now);
         last = stats;
         lastAt = now;
-        return new Times(runs, waits, waits.seconds * 1e9 > (double) waits.count * targetWait ? waits.count : 0);
+        return new Estimates(
+                runs, waits, waits.seconds() * 1e9 > (double) waits.count() * targetWait ? waits.count() : 0);
     }
 
     private void mark(PoolStats stats, long now) {
@@ -119,7 +118,21 @@ final class CountHistory {
                 .mapToLong(Mark::at)
                 .findFirst()
                 .orElse(now);
-        return stats.withOldestWait(Duration.ofNanos(Math.max(0, now - since)));
+        return new PoolStats(
+                stats.poolSize(),
+                stats.activeCount(),
+                stats.largestPoolSize(),
+                stats.threadLimit(),
+                stats.queueSize(),
+                stats.delayedCount(),
+                stats.queueRemainingCapacity(),
+                Duration.ofNanos(Math.max(0, now - since)),
+                stats.taskCount(),
+                stats.completedTaskCount(),
+                stats.failedTaskCount(),
+                stats.rejected(),
+                stats.dropped(),
+                stats.missing());
     }
 
     /** For how long no task has started or ended, which every running task is at least as old as; 0 if none runs. */
@@ -143,6 +156,7 @@ final class CountHistory {
     }
 
     synchronized RunningTasks tasks(long oldest, long youngest) {
-        return new RunningTasks(NAME, completed, failed, running.seconds * 1e9, oldest, youngest);
+        RunningTasks.Named all = new RunningTasks.Named(completed, failed, running.seconds * 1e9, oldest);
+        return new RunningTasks(Map.of(RecordedPool.UNNAMED, all), youngest, 0);
     }
 }

@@ -1,4 +1,4 @@
-package dev.executors;
+package dev.executors.internal.record;
 
 import dev.executors.internal.Jvm;
 import java.util.HashMap;
@@ -10,7 +10,7 @@ import java.util.Map;
  * and reading thousands of threads is too slow, so in those cases it uses the CPU time of the whole process. Not
  * thread-safe.
  */
-final class CpuMeter {
+public final class CpuMeter {
     private static final int MAX_THREADS = 1024;
 
     private final RecordedPool pool;
@@ -18,7 +18,7 @@ final class CpuMeter {
     private boolean measuredPerThread;
     private long processNanos;
 
-    CpuMeter(RecordedPool pool) {
+    public CpuMeter(RecordedPool pool) {
         this.pool = pool;
     }
 
@@ -27,7 +27,7 @@ final class CpuMeter {
      *
      * @param activeShare the fraction of that time in which the pool had work; the process's CPU time is scaled by it
      */
-    double read(double activeShare) {
+    public double read(double activeShare) {
         long processBefore = processNanos;
         processNanos = Jvm.processCpuNanos();
         Map<Thread, Long> before = byThread;
@@ -44,7 +44,7 @@ final class CpuMeter {
     }
 
     /** Whether the last reading was of the pool's own threads. */
-    boolean measuredPerThread() {
+    public boolean measuredPerThread() {
         return measuredPerThread;
     }
 

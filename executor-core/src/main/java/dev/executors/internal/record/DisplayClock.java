@@ -1,4 +1,6 @@
-package dev.executors;
+package dev.executors.internal.record;
+
+import dev.executors.internal.Ticker;
 
 /**
  * Puts a recorder's seconds on the wall clock, for display. The times that it gives always increase, so a reader can ask for

@@ -1,11 +1,11 @@
-package dev.executors;
+package dev.executors.internal;
 
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
 /** A pool's clock, in nanoseconds from a recent origin, so that times are never negative and compare directly. */
-interface Ticker {
+public interface Ticker {
     long NEVER = Long.MAX_VALUE;
 
     long now();

@@ -1,4 +1,4 @@
-package dev.executors;
+package dev.executors.internal.record;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -11,7 +11,7 @@ import java.util.concurrent.TimeUnit;
  * The CPU that this process may use. The JVM rounds a container's quota up to whole processors, so a process that has
  * used up its half of a core would seem half idle.
  */
-final class CpuQuota {
+public final class CpuQuota {
     private static final double UNLIMITED = Double.POSITIVE_INFINITY;
 
     /** A running container can be resized, so the files are read again after this long. */
@@ -31,7 +31,7 @@ final class CpuQuota {
     }
 
     /** The smaller of the JVM's processors and the container's quota. Always above 0. */
-    static double cores() {
+    public static double cores() {
         return SYSTEM.cores(System.nanoTime());
     }
 

@@ -1,4 +1,4 @@
-package dev.executors;
+package dev.executors.internal.observe;
 
 import dev.executors.internal.Jvm;
 import java.util.ArrayList;

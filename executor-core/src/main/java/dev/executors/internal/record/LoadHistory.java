@@ -1,4 +1,4 @@
-package dev.executors;
+package dev.executors.internal.record;
 
 import dev.executors.PoolRecorder.Load;
 import dev.executors.PoolRecorder.Trouble;

@@ -1,5 +1,6 @@
-package dev.executors;
+package dev.executors.internal.record;
 
+import dev.executors.PoolRecorder;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;

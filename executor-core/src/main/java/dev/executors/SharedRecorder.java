@@ -1,0 +1,85 @@
+package dev.executors;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.executors.internal.record.ReadingSchedule;
+import dev.executors.internal.record.Recorder;
+import org.jspecify.annotations.Nullable;
+
+/** Joins a recorder to one of our own pools for its first user, and stops it when the last has gone. */
+final class SharedRecorder {
+    /** Passes the pool's times to the recorder, and wakes the readings when something happens. */
+    static final class Probe implements TaskTimer, PoolListener {
+        final Recorder recorder;
+        final ReadingSchedule schedule;
+        final PoolRecorder view;
+
+        private Probe(Engine engine, ReadingSchedule.Timer timer) {
+            recorder = new Recorder(new EnginePool(engine));
+            schedule = new ReadingSchedule(recorder, timer);
+            view = new PoolRecorder(recorder, schedule::catchUp, () -> {});
+        }
+
+        @Override
+        public void waited(long nanos) {
+            recorder.meter().waited(nanos);
+            schedule.wake();
+        }
+
+        @Override
+        public void ran(long nanos) {}
+
+        @Override
+        public void ran(String task, long nanos, boolean failed) {
+            recorder.meter().ran(task, nanos, failed);
+        }
+
+        @Override
+        public void taskRejected(ManagedExecutor pool, Object task, RejectReason reason) {
+            schedule.wake();
+        }
+
+        @Override
+        public void settingsChanged(ManagedExecutor pool, PoolSettings before, PoolSettings after) {
+            schedule.wake();
+        }
+    }
+
+    private final ManagedExecutor pool;
+    private @Nullable Probe probe;
+    private int users;
+
+    /** The pool is still being built, so this must not use it yet. */
+    SharedRecorder(ManagedExecutor pool) {
+        this.pool = pool;
+    }
+
+    Probe acquire() {
+        return acquire(ReadingSchedule.Timer.SHARED);
+    }
+
+    synchronized Probe acquire(ReadingSchedule.Timer timer) {
+        if (probe == null) {
+            Engine engine = pool.engine;
+            probe = new Probe(engine, timer);
+            engine.listeners().add((TaskTimer) probe);
+            engine.times().tellNextStart();
+            engine.listeners().add((PoolListener) probe);
+            PoolStats stats = engine.stats();
+            if (stats.activeCount() + stats.waitingCount() > 0 || engine.isPaused()) {
+                probe.schedule.wake();
+            }
+        }
+        users = users == Integer.MAX_VALUE ? users : users + 1;
+        return probe;
+    }
+
+    synchronized void release() {
+        if (--users == 0) {
+            requireNonNull(probe).schedule.stop();
+            pool.engine.listeners().remove((TaskTimer) probe);
+            pool.engine.listeners().remove((PoolListener) probe);
+            probe = null;
+        }
+    }
+}

@@ -1,0 +1,103 @@
+package dev.executors.internal.observe;
+
+import dev.executors.ObservedPool;
+import dev.executors.internal.BackgroundThreads;
+import dev.executors.internal.Ticker;
+import dev.executors.internal.record.ReadingSchedule.Timer;
+import dev.executors.internal.record.Recorder;
+import java.lang.ref.WeakReference;
+import java.util.concurrent.Executor;
+
+/**
+ * Says when, and on which thread, a pool of another kind is read. It cannot say when work comes, so it is polled four times a
+ * second while it has some, and once a second otherwise. The polls end when the poller is stopped or unreachable.
+ */
+public final class Poller {
+    private static final long IDLE_POLL_NANOS = 1_000_000_000;
+
+    /** A poll calls application code, which may hang. A pool has one poll at a time, so this bounds the threads. */
+    private static final Executor POLLERS = BackgroundThreads.asNeeded("executors-poll");
+
+    private final PolledPool pool;
+    private final Recorder recorder;
+    private final Timer timer;
+    private final Runnable poll = pollOf(new WeakReference<>(this));
+    private volatile boolean stopped;
+
+    /** Only polls use it. */
+    private boolean polledBefore;
+
+    private Poller(PolledPool pool, Timer timer) {
+        this.pool = pool;
+        this.recorder = new Recorder(pool);
+        this.timer = timer;
+    }
+
+    public static Poller start(String name, ObservedPool pool) {
+        PolledPool polled = new PolledPool(name, pool, Ticker.system());
+        // The pool may well refer to its recorder, so a pending poll must not keep it.
+        WeakReference<PolledPool> weakly = new WeakReference<>(polled);
+        return start(polled, (task, nanos) -> BackgroundThreads.schedule(() -> handOver(task, weakly), nanos));
+    }
+
+    static Poller start(PolledPool pool, Timer timer) {
+        Poller poller = new Poller(pool, timer);
+        timer.schedule(poller.poll, 0);
+        return poller;
+    }
+
+    public Recorder recorder() {
+        return recorder;
+    }
+
+    public void stop() {
+        stopped = true;
+    }
+
+    /** If no thread can be started, the polls must still go on later. */
+    private static void handOver(Runnable poll, WeakReference<PolledPool> weakly) {
+        PolledPool pool = weakly.get();
+        if (pool == null) {
+            return;
+        }
+        pool.guard(() -> {
+            try {
+                POLLERS.execute(poll);
+            } catch (RuntimeException | OutOfMemoryError noThread) {
+                BackgroundThreads.schedule(() -> handOver(poll, weakly), IDLE_POLL_NANOS);
+                throw noThread;
+            }
+        });
+    }
+
+    private static Runnable pollOf(WeakReference<Poller> reference) {
+        return () -> {
+            Poller poller = reference.get();
+            if (poller != null) {
+                poller.pool.guard(poller::poll);
+            }
+        };
+    }
+
+    private void poll() {
+        boolean busy = false;
+        try {
+            if (stopped) {
+                return;
+            }
+            pool.poll(recorder.meter());
+            if (polledBefore) {
+                recorder.readIfOlderThan(0);
+            } else {
+                recorder.restart();
+            }
+            polledBefore = true;
+            busy = recorder.isBusy() || recorder.sawCompletions();
+            recorder.tellListeners();
+        } finally {
+            if (!stopped) {
+                timer.schedule(poll, busy ? Recorder.PERIOD_NANOS : IDLE_POLL_NANOS);
+            }
+        }
+    }
+}

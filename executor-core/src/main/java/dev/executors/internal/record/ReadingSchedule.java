@@ -1,0 +1,89 @@
+package dev.executors.internal.record;
+
+import dev.executors.internal.BackgroundThreads;
+import java.lang.ref.WeakReference;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * Says when, and on which thread, one of our own pools is read: four times a second while it has work, and not at all while it
+ * is idle. The pool wakes it when something happens.
+ */
+public final class ReadingSchedule {
+    private static final long DUE_NANOS = Recorder.PERIOD_NANOS - Math.round(Recorder.TOLERANCE * 1e9);
+    private static final long STALE_NANOS = 1_000_000_000;
+
+    /** Runs a task after some nanoseconds. */
+    public interface Timer {
+        /** The one thread that all pools share. */
+        Timer SHARED = BackgroundThreads::schedule;
+
+        void schedule(Runnable task, long nanos);
+    }
+
+    private final Recorder recorder;
+    private final RecordedPool pool;
+    private final Timer timer;
+    private final AtomicBoolean scheduled = new AtomicBoolean();
+    private final Runnable reading = readingOf(new WeakReference<>(this));
+    private volatile boolean stopped;
+
+    public ReadingSchedule(Recorder recorder, Timer timer) {
+        this.recorder = recorder;
+        this.pool = recorder.pool();
+        this.timer = timer;
+    }
+
+    /** A pending reading must not keep a pool that was paused and then forgotten. */
+    private static Runnable readingOf(WeakReference<ReadingSchedule> reference) {
+        return () -> {
+            ReadingSchedule schedule = reference.get();
+            if (schedule != null) {
+                schedule.pool.guard(schedule::read);
+            }
+        };
+    }
+
+    /** Schedules a reading, unless one is pending. */
+    public void wake() {
+        if (!scheduled.get() && !stopped && scheduled.compareAndSet(false, true)) {
+            boolean done = false;
+            try {
+                timer.schedule(reading, Recorder.PERIOD_NANOS);
+                done = true;
+            } finally {
+                if (!done) {
+                    scheduled.set(false);
+                }
+            }
+        }
+    }
+
+    /** Nobody reads an idle pool, so its record ends when it became idle. This adds the time since, on the caller's thread. */
+    public void catchUp() {
+        if (!scheduled.get() && recorder.readIfOlderThan(STALE_NANOS) && recorder.isBusy()) {
+            wake();
+        }
+    }
+
+    public void stop() {
+        stopped = true;
+    }
+
+    private void read() {
+        // Cleared first, so that a task that starts after the reading schedules the next one itself.
+        scheduled.set(false);
+        pool.deliverTimes();
+        boolean more = true;
+        try {
+            more = !recorder.readIfOlderThan(DUE_NANOS)
+                    || recorder.isBusy()
+                    || recorder.hasLooseEnds()
+                    || pool.mayWorkUnheard();
+        } finally {
+            if (more) {
+                wake();
+            }
+        }
+        recorder.tellListeners();
+    }
+}

@@ -1,0 +1,118 @@
+package dev.executors.internal.record;
+
+import dev.executors.Growth;
+import dev.executors.PoolActivity;
+import dev.executors.PoolSettings;
+import dev.executors.PoolState;
+import dev.executors.PoolStats;
+import dev.executors.QueueType;
+import dev.executors.Setting;
+import dev.executors.TaskStats;
+import dev.executors.internal.Ticker;
+import dev.executors.internal.scaling.Goal;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A pool, as the recorder and the diagnosis read it. It is one of our own, which times its tasks, or it is polled. */
+public interface RecordedPool {
+    /** The one name of a polled pool's tasks. */
+    String UNNAMED = "a task";
+
+    /**
+     * A pool at one instant.
+     *
+     * @param paused by the setting, or by suspension
+     * @param late whether a task has waited for longer than the target
+     */
+    record Status(
+            PoolState state,
+            PoolSettings settings,
+            boolean scheduler,
+            boolean paused,
+            PoolStats stats,
+            RunningTasks tasks,
+            boolean late,
+            boolean blockedCallers) {
+
+        boolean isPaused() {
+            return paused && state == PoolState.RUNNING;
+        }
+
+        /** The one definition of congestion. A pool that is full, or whose tasks are all old, has none while nobody waits. */
+        boolean isCongested() {
+            return !isPaused() && (late || blockedCallers);
+        }
+
+        public Growth growth() {
+            return scheduler ? Growth.THREADS_FIRST : settings.growth();
+        }
+
+        /** {@link Integer#MAX_VALUE} if the queue has no bound. */
+        public int capacity() {
+            return switch (scheduler ? QueueType.UNBOUNDED : settings.queueType()) {
+                case BOUNDED, PRIORITY -> settings.queueCapacity();
+                case UNBOUNDED -> Integer.MAX_VALUE;
+                case SYNCHRONOUS -> 0;
+            };
+        }
+
+        public Goal goal() {
+            return new Goal(
+                    settings.coreSize(),
+                    settings.maxSize(),
+                    Ticker.nanos(settings.targetWait()) / 1e9,
+                    Ticker.nanos(settings.keepAlive()) / 1e9,
+                    capacity(),
+                    CpuQuota.cores());
+        }
+    }
+
+    String name();
+
+    /** Whether it is a pool of another kind. Its tasks then have no names, and its times are estimates. */
+    boolean isPolled();
+
+    /** Whether it is known to be a scheduler. */
+    boolean isScheduler();
+
+    PoolState state();
+
+    PoolSettings settings();
+
+    /** Whether the setting can be changed while the pool runs. */
+    boolean canChange(Setting setting);
+
+    /** The counts now. If the pool does not keep the oldest wait, that is the least that the counts prove. */
+    PoolStats stats();
+
+    /** What its threads do now. In a polled pool this reads stacks, lists no waiting task, and gives each age's lower bound. */
+    PoolActivity activity();
+
+    /** The counts by name; none in a polled pool. */
+    List<TaskStats> taskStats();
+
+    /** Whether a thread that {@link #activity} listed as running may still be in a task, with this stack. */
+    boolean isBusy(List<StackTraceElement> stack);
+
+    Ticker ticker();
+
+    Status status();
+
+    /** The status to record. This calls no application code, so the recorder may hold its lock. */
+    Status statusToRecord();
+
+    /** The threads whose CPU time is the pool's, or null if that cannot be told apart. It calls no application code. */
+    @Nullable
+    List<Thread> cpuThreads();
+
+    /** Has the pool's timers hear of all that it has timed. They are application code. */
+    default void deliverTimes() {}
+
+    /** Whether a task may arrive or start and tell no timer: in a pause, or after a short one since {@link #deliverTimes}. */
+    default boolean mayWorkUnheard() {
+        return false;
+    }
+
+    /** Runs application code, and logs what it throws. */
+    void guard(Runnable code);
+}

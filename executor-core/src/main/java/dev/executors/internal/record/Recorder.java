@@ -1,0 +1,294 @@
+package dev.executors.internal.record;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.executors.Growth;
+import dev.executors.PoolCondition;
+import dev.executors.PoolRecorder.Load;
+import dev.executors.PoolRecorder.Point;
+import dev.executors.PoolRecorder.Trouble;
+import dev.executors.PoolState;
+import dev.executors.internal.Ticker;
+import dev.executors.internal.scaling.Advisor;
+import dev.executors.internal.scaling.Goal;
+import dev.executors.internal.scaling.Sample;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a pool's readings: the timeline, the usual load, the spells of trouble and the samples for sizing. It has no thread,
+ * and takes a reading only when it is told to. Thread-safe.
+ */
+public final class Recorder {
+    /** The seconds between the readings of a pool that has work. */
+    private static final double PERIOD = Advisor.SAMPLE_SECONDS;
+
+    public static final long PERIOD_NANOS = Math.round(PERIOD * 1e9);
+
+    private static final int SAMPLES_FOR_ADVICE = (int) (300 / PERIOD);
+
+    /** Readings are a little late or early, so a span this much short of its length counts as whole. */
+    static final double TOLERANCE = 0.05;
+
+    private final RecordedPool pool;
+    private final LoadMeter meter;
+    private final List<Consumer<Trouble>> listeners = new CopyOnWriteArrayList<>();
+
+    /** Also lets one thread at a time read the meter. No listener is called under it. */
+    private final Object lock = new Object();
+
+    @GuardedBy("lock")
+    private final Timeline timeline = new Timeline();
+
+    @GuardedBy("lock")
+    private final DisplayClock display;
+
+    @GuardedBy("lock")
+    private final LoadHistory history = new LoadHistory();
+
+    /** The last five minutes in which there was work. */
+    @GuardedBy("lock")
+    private final Deque<Interval> forAdvice = new ArrayDeque<>(0);
+
+    /** What adaptive growth has not seen yet. */
+    @GuardedBy("lock")
+    private final Deque<Sample> forGrowth = new ArrayDeque<>(0);
+
+    /** What the listeners have not heard yet. */
+    @GuardedBy("lock")
+    private final List<Trouble> news = new ArrayList<>();
+
+    /** The second that is not whole yet, and its totals by name. */
+    @GuardedBy("lock")
+    private @Nullable Interval second;
+
+    @GuardedBy("lock")
+    private LoadSums secondByName = new LoadSums();
+
+    public Recorder(RecordedPool pool) {
+        this.pool = pool;
+        this.meter = new LoadMeter(pool);
+        this.display = new DisplayClock(pool.ticker());
+    }
+
+    public RecordedPool pool() {
+        return pool;
+    }
+
+    /** What takes the pool's times. */
+    public LoadMeter meter() {
+        return meter;
+    }
+
+    // ---------------- For whoever schedules the readings ----------------
+
+    /** Has the next reading measure from now. */
+    public void restart() {
+        synchronized (lock) {
+            meter.restart();
+        }
+    }
+
+    /** Takes a reading, unless the last is younger than so many nanoseconds. Returns whether the record now reaches the present. */
+    public boolean readIfOlderThan(long nanos) {
+        synchronized (lock) {
+            long now = pool.ticker().now();
+            if (now - meter.lastReadAt() >= nanos) {
+                read(now, PERIOD);
+            }
+            return now == meter.lastReadAt();
+        }
+    }
+
+    /** Adaptive growth needs shorter samples, so it has the pool read at its own pace. Returns those since its last call. */
+    public List<Sample> readForGrowth(long now, double period) {
+        synchronized (lock) {
+            read(now, period);
+            List<Sample> samples = List.copyOf(forGrowth);
+            forGrowth.clear();
+            return samples;
+        }
+    }
+
+    /** Whether the last reading found tasks, or trouble, whose end only further readings can show. */
+    public boolean isBusy() {
+        synchronized (lock) {
+            return meter.sawWork() || history.isInTrouble();
+        }
+    }
+
+    /** Whether tasks ended before the last reading. */
+    public boolean sawCompletions() {
+        synchronized (lock) {
+            return meter.sawCompletions();
+        }
+    }
+
+    /** Whether the next task may be one that tells no timer, or tasks were turned away in a second that is not whole yet. */
+    boolean hasLooseEnds() {
+        synchronized (lock) {
+            return meter.sawUntimed() || (second != null && second.turnedAway() > 0);
+        }
+    }
+
+    /** Tells them what the readings have found. They are application code. */
+    public void tellListeners() {
+        List<Trouble> heard;
+        synchronized (lock) {
+            heard = List.copyOf(news);
+            news.clear();
+        }
+        heard.forEach(trouble -> listeners.forEach(listener -> pool.guard(() -> listener.accept(trouble))));
+    }
+
+    // ---------------- For readers; PoolRecorder says what each gives ----------------
+
+    public PoolCondition condition() {
+        return condition(LoadMeter.STALLED_AFTER);
+    }
+
+    public PoolCondition condition(Duration stalledAfter) {
+        return meter.condition(pool.status(), stalledAfter);
+    }
+
+    public boolean isCongested() {
+        RecordedPool.Status status = pool.status();
+        boolean full = status.state() == PoolState.RUNNING
+                && !status.isPaused()
+                && status.stats().isFull();
+        synchronized (lock) {
+            return status.isCongested() || (full && history.isInTrouble());
+        }
+    }
+
+    public List<Point> timeline() {
+        synchronized (lock) {
+            return timeline.points();
+        }
+    }
+
+    public Load recent(Duration span) {
+        synchronized (lock) {
+            return history.recent(Ticker.nanos(span) / 1e9);
+        }
+    }
+
+    public Optional<Load> usual() {
+        synchronized (lock) {
+            return history.usual();
+        }
+    }
+
+    public Duration stuckAfter(String task) {
+        return Duration.ofNanos(meter.stuckAfter(task));
+    }
+
+    public List<Trouble> troubles() {
+        synchronized (lock) {
+            return history.troubles();
+        }
+    }
+
+    public void addListener(Consumer<Trouble> listener) {
+        listeners.add(requireNonNull(listener, "listener"));
+    }
+
+    public void removeListener(Consumer<Trouble> listener) {
+        listeners.remove(listener);
+    }
+
+    /** As of the last reading. */
+    public Goal goal() {
+        RecordedPool.Status last;
+        synchronized (lock) {
+            last = meter.lastStatus();
+        }
+        return last.goal();
+    }
+
+    public List<Sample> samplesForAdvice() {
+        synchronized (lock) {
+            return forAdvice.stream().map(Interval::toSample).toList();
+        }
+    }
+
+    public boolean measuresOwnCpu() {
+        synchronized (lock) {
+            return meter.measuresOwnCpu();
+        }
+    }
+
+    @GuardedBy("lock")
+    private void read(long now, double period) {
+        LoadMeter.Reading reading = meter.read(now, period);
+        if (reading == null) {
+            return;
+        }
+        Interval gap = reading.gap();
+        if (reading.interval().sizable()) {
+            if (gap != null) {
+                addForSizing(gap);
+            }
+            addForSizing(reading.interval());
+        }
+        if (gap != null) {
+            addGap(gap);
+        }
+        secondByName.add(reading.tasks(), 1);
+        addToSecond(reading.interval());
+    }
+
+    @GuardedBy("lock")
+    private void addForSizing(Interval interval) {
+        Interval last = forAdvice.peekLast();
+        boolean joins = last != null
+                && ((last.seconds() < PERIOD - TOLERANCE / 2 && interval.seconds() < PERIOD)
+                        || (last.isIdle() && interval.isIdle()));
+        forAdvice.addLast(joins ? forAdvice.removeLast().plus(interval, false) : interval);
+        if (forAdvice.size() > SAMPLES_FOR_ADVICE) {
+            forAdvice.removeFirst();
+        }
+        if (meter.lastStatus().growth() == Growth.ADAPTIVE) {
+            forGrowth.addLast(interval.toSample());
+        }
+        if (forGrowth.size() > 1 / PERIOD) {
+            forGrowth.removeFirst();
+        }
+    }
+
+    /** The start of a gap completes the second before it, so that a long gap does not dilute that second's rates. */
+    @GuardedBy("lock")
+    private void addGap(Interval gap) {
+        double rest = second == null ? gap.seconds() : gap.seconds() - (1 - second.seconds());
+        if (second != null && rest > 0) {
+            addToSecond(gap.idle(gap.end() - Math.round(rest * 1000), gap.seconds() - rest));
+            addToSecond(gap.idle(gap.end(), rest));
+        } else {
+            addToSecond(gap);
+        }
+    }
+
+    @GuardedBy("lock")
+    private void addToSecond(Interval interval) {
+        Interval joined = second == null ? interval : second.plus(interval, true);
+        second = joined;
+        if (joined.seconds() >= 1 - TOLERANCE) {
+            Interval shown = display.show(joined, !history.isInTrouble());
+            timeline.add(shown);
+            Trouble trouble = history.add(shown, secondByName);
+            if (trouble != null && !listeners.isEmpty()) {
+                news.add(trouble);
+            }
+            second = null;
+            secondByName = new LoadSums();
+        }
+    }
+}
