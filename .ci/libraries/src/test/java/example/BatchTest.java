@@ -93,7 +93,8 @@ class BatchTest {
 
     @Test
     void theStepRunsOnThePoolAndUsesNoMoreThreadsThanItHasTasks() throws Exception {
-        imports.reconfigure(settings -> settings.coreSize(16).maxSize(16));
+        // A thread may not be back from one chunk when the next comes, so only a thread for each item is always enough.
+        imports.reconfigure(settings -> settings.coreSize(16).maxSize(ITEMS));
         launchOn(jobs);
         soon().during(Duration.ofMillis(200)).until(() -> numbers.entered.get() == TASKS_AT_ONCE);
         assertCompletes();
