@@ -65,7 +65,6 @@ final class Broker {
         settings.put("transaction.state.log.replication.factor", "1");
         settings.put("transaction.state.log.min.isr", "1");
         settings.put("transaction.state.log.num.partitions", "1");
-        settings.put("group.coordinator.rebalance.protocols", "classic,consumer");
         settings.put("group.consumer.min.heartbeat.interval.ms", "200");
         settings.put("group.consumer.heartbeat.interval.ms", "200");
         Path file = directory.resolve("server.properties");

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -23,6 +24,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.boot.SpringBootVersion;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
@@ -65,7 +67,6 @@ class KafkaArrangementsTest extends Arrangements<ConcurrentMessageListenerContai
         @KafkaListener(id = "ordinary", topics = "ordinary")
         @KafkaListener(id = "pattern", topicPattern = "patter.")
         @KafkaListener(id = "filtered", topics = "filtered", filter = "keepAll")
-        @KafkaListener(id = "new-protocol", topics = "new-protocol", properties = "group.protocol=consumer")
         void record(String message) {
             handled.add(message);
         }
@@ -134,11 +135,10 @@ class KafkaArrangementsTest extends Arrangements<ConcurrentMessageListenerContai
         limited.setConcurrencyLimit(8);
         var callerRuns = threads(8, 0);
         callerRuns.getThreadPoolExecutor().setRejectedExecutionHandler(new ThreadPoolExecutor.CallerRunsPolicy());
-        return List.of(
+        var cases = new ArrayList<>(List.of(
                 accepted("ordinary", null),
                 accepted("pattern", null),
                 accepted("filtered", null),
-                accepted("new-protocol", null),
                 accepted("batch", null),
                 accepted("retrying", null),
                 accepted("ack-record", with(properties -> properties.setAckMode(AckMode.RECORD))),
@@ -188,7 +188,15 @@ class KafkaArrangementsTest extends Arrangements<ConcurrentMessageListenerContai
                 refused(
                         "wrapped",
                         "TaskExecutorAdapter",
-                        stopped(each -> each.setListenerTaskExecutor(new TaskExecutorAdapter(threads(1, 10))))));
+                        stopped(each -> each.setListenerTaskExecutor(new TaskExecutorAdapter(threads(1, 10)))))));
+        // Boot 3's Kafka has this only as a preview, under which transactions hang.
+        if (!SpringBootVersion.getVersion().startsWith("3.")) {
+            cases.add(accepted("new-protocol", with(properties -> {
+                properties.getKafkaConsumerProperties().put("group.protocol", "consumer");
+                properties.getKafkaConsumerProperties().remove("heartbeat.interval.ms");
+            })));
+        }
+        return cases;
     }
 
     private static Consumer<ConcurrentMessageListenerContainer<?, ?>> with(Consumer<ContainerProperties> change) {
