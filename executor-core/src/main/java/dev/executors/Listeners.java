@@ -177,7 +177,8 @@ final class Listeners {
     /** Nobody waits for a bare entry, or for the end of a periodic one. */
     void tellSubclass(Object entry, @Nullable Throwable cause, boolean rejected) {
         if (entry instanceof Job job && !job.isPeriodic()) {
-            guard(() -> Waiters.forEach(job.submitted, (task, kind) -> pool.abandoned(task, cause, rejected)));
+            guard(() -> Waiters.forEach(
+                    job.submitted, (task, kind) -> pool.framework.abandoned(pool, task, cause, rejected)));
         }
     }
 

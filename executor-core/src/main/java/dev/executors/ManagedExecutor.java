@@ -3,6 +3,9 @@ package dev.executors;
 import static java.util.Objects.requireNonNull;
 
 import dev.executors.internal.Ticker;
+import dev.executors.internal.hooks.Framework;
+import dev.executors.internal.hooks.Hooks;
+import dev.executors.internal.hooks.Hooks.Update;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -12,7 +15,6 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.RunnableFuture;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
@@ -29,7 +31,12 @@ public abstract sealed class ManagedExecutor extends AbstractExecutorService imp
     /** Guards the writing of every pool's {@link #settings}, so that several pools can change in one step. */
     private static final Object SETTINGS_LOCK = new Object();
 
+    static {
+        Hooks.install(new PoolHooks());
+    }
+
     final Engine engine;
+    final Framework framework = this instanceof Framework subclass ? subclass : Framework.NONE;
     final SharedRecorder recorder = new SharedRecorder(this);
     final KeyQueues keyQueues = new KeyQueues();
 
@@ -120,33 +127,22 @@ public abstract sealed class ManagedExecutor extends AbstractExecutorService imp
         return completion.isPresent();
     }
 
-    /** New settings for a pool that is expected to have certain settings now. */
-    public record Update(ManagedExecutor pool, PoolSettings expected, PoolSettings settings) {}
-
-    /**
-     * For a framework: replaces the settings of all the pools in one step, or of none. It calls no application code, so
-     * the caller may hold a lock.
-     *
-     * @param updates at most one for each pool
-     * @return nothing if a pool does not have the expected settings. Otherwise an action that the caller must run, with
-     *     no lock held: it makes the pools act on their new settings, and then calls their listeners.
-     * @throws InvalidSettingsException if {@link #check} would, for any of the pools
-     */
-    public static Optional<Runnable> commitAll(List<Update> updates) {
+    /** As {@link Hooks#commitAll} says. */
+    static Optional<Runnable> commitAll(List<Update> updates) {
         List<Update> all = List.copyOf(updates);
-        all.forEach(update -> update.pool.check(update.settings));
+        all.forEach(update -> update.pool().check(update.settings()));
         synchronized (SETTINGS_LOCK) {
-            if (!all.stream().allMatch(update -> update.pool.settings.equals(update.expected))) {
+            if (!all.stream().allMatch(update -> update.pool().settings.equals(update.expected()))) {
                 return Optional.empty();
             }
-            all.forEach(update -> update.pool.settings = update.settings);
+            all.forEach(update -> update.pool().settings = update.settings());
         }
         return Optional.of(() -> {
             // One pool's thread factory must not keep the next pool on its old settings.
             List<Runnable> threadStarts = new ArrayList<>();
-            all.forEach(update -> update.pool.passSettingsToEngine(threadStarts::add));
+            all.forEach(update -> update.pool().passSettingsToEngine(threadStarts::add));
             threadStarts.forEach(Runnable::run);
-            all.forEach(update -> update.pool.tellListeners(update.expected, update.settings));
+            all.forEach(update -> update.pool().tellListeners(update.expected(), update.settings()));
         });
     }
 
@@ -327,54 +323,14 @@ public abstract sealed class ManagedExecutor extends AbstractExecutorService imp
         return submitter.withPriority(priority);
     }
 
-    /**
-     * Asked on the caller's thread for each task that is given to the pool itself. A subclass may return what {@link #named},
-     * {@link #forKey} or {@link #withPriority} of this pool give. A scheduled task takes only the name.
-     */
-    protected TaskSubmitter submitterFor(Object task) {
-        return submitter;
-    }
-
-    private Submitter route(Object task) {
+    final Submitter route(Object task) {
         engine.expectTask();
         return submitterOf(task);
     }
 
     final Submitter submitterOf(Object task) {
-        return (Submitter) submitterFor(requireNonNull(task, "task"));
+        return (Submitter) framework.submitterFor(requireNonNull(task, "task"), submitter);
     }
-
-    /** For a subclass: the name of the task that the calling thread is running for this pool. */
-    protected final Optional<String> currentTaskName() {
-        return Optional.ofNullable(engine.ownThreads().currentWorker())
-                .map(worker -> worker.entry)
-                .map(engine.names()::describe);
-    }
-
-    /** For a subclass: {@link #supplyAsync} for a task that may throw a checked exception. */
-    protected final <T extends @Nullable Object> CompletableFuture<T> callAsync(Callable<T> task) {
-        return route(task).callAsync(task);
-    }
-
-    /** For a subclass: whether the task that the calling thread is running for this pool has passed the run timeout. */
-    protected final boolean hasTimedOut() {
-        Worker worker = engine.ownThreads().currentWorker();
-        return worker != null && worker.timeout != null;
-    }
-
-    /** Makes the exception for a task that is turned away. A subclass may choose the type that its framework expects. */
-    protected RejectedExecutionException rejection(String message, @Nullable Throwable cause) {
-        return new RejectedExecutionException(message, cause);
-    }
-
-    /**
-     * Called for a task that will never run, though its owner wants it to, and for each task that it wraps. A subclass may
-     * tell callers that wait in some other way than for a future.
-     *
-     * @param cause a timeout, a decorator's failure or a rejection; null if the task was evicted or the pool was stopped
-     * @param rejected whether the cause is about to be thrown to the thread that is submitting the task
-     */
-    protected void abandoned(Object task, @Nullable Throwable cause, boolean rejected) {}
 
     // Only a completion service calls these two, which is the pool's one chance to see the future that it hands out.
 

@@ -2,6 +2,7 @@ package dev.executors;
 
 import dev.executors.FutureJob.Kind;
 import dev.executors.internal.Ticker;
+import dev.executors.internal.hooks.Hooks;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.Callable;
@@ -72,11 +73,8 @@ public non-sealed class ManagedScheduler extends ManagedExecutor implements Sche
         return send(task, Kind.RUNNABLE, Ticker.nanos(initialDelay), repetition);
     }
 
-    /**
-     * Holds tasks back, or lets them go on, as a pause does. It is for the container that owns the scheduler, so it is no
-     * setting: it neither shows as a change nor undoes an operator's pause.
-     */
-    public final void setSuspended(boolean suspended) {
+    /** As {@link Hooks#setSuspended} says. */
+    final void setSuspended(boolean suspended) {
         EffectiveSettings before;
         do {
             before = engine.settings();

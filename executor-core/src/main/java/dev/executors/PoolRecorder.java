@@ -4,9 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.executors.PoolStats.Figure;
 import dev.executors.internal.observe.Poller;
-import dev.executors.internal.record.CpuQuota;
 import dev.executors.internal.record.Interval;
-import dev.executors.internal.record.RecordedPool;
 import dev.executors.internal.record.Recorder;
 import java.time.Duration;
 import java.time.Instant;
@@ -14,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -104,15 +101,8 @@ public final class PoolRecorder {
 
     final Recorder recorder;
 
-    /** Brings the record of a resting pool up to the present. */
-    private final Runnable catchUp;
-
-    private final Runnable stopPolling;
-
-    PoolRecorder(Recorder recorder, Runnable catchUp, Runnable stopPolling) {
+    PoolRecorder(Recorder recorder) {
         this.recorder = recorder;
-        this.catchUp = catchUp;
-        this.stopPolling = stopPolling;
     }
 
     /** The pool's one recorder. The first call starts it, and it then runs for as long as the pool. */
@@ -126,17 +116,14 @@ public final class PoolRecorder {
      */
     public static PoolRecorder poll(String name, ObservedPool pool) {
         Poller poller = Poller.start(requireNonNull(name, "name"), requireNonNull(pool, "pool"));
-        return new PoolRecorder(poller.recorder(), () -> {}, poller::stop);
+        return new PoolRecorder(poller.recorder());
     }
 
     /** Ends what {@link #poll} began. It does nothing to the recorder of one of our own pools. */
     public void stopPolling() {
-        stopPolling.run();
-    }
-
-    /** The pool that it records. This is for the diagnosis, and is not API. */
-    public RecordedPool pool() {
-        return recorder.pool();
+        if (recorder.pool().isPolled()) {
+            recorder.stop();
+        }
     }
 
     /** How the pool is now. It is stalled once every running task is 30 seconds old. */
@@ -149,20 +136,13 @@ public final class PoolRecorder {
         return recorder.condition(stalledAfter);
     }
 
-    /** Whether tasks are held up now: one has waited too long, callers are blocked, or the pool is full in a spell of trouble. */
-    public boolean isCongested() {
-        return recorder.isCongested();
-    }
-
     /** Oldest first: by the second for 10 minutes, and by 5 minutes for 24 hours. An idle span is one long point. */
     public List<Point> timeline() {
-        catchUp.run();
         return recorder.timeline();
     }
 
     /** The load in the last whole seconds, at most 15. */
     public Load recent(Duration span) {
-        catchUp.run();
         return recorder.recent(span);
     }
 
@@ -171,35 +151,11 @@ public final class PoolRecorder {
      * becomes usual. Empty if no task has been seen to end in such a second.
      */
     public Optional<Load> usual() {
-        catchUp.run();
         return recorder.usual();
-    }
-
-    /**
-     * How long a task of this name must run to be stuck: four times as long as its slower successes, and at least five
-     * seconds. If none has succeeded it is a minute, or for ever if no task of any name has.
-     */
-    public Duration stuckAfter(String task) {
-        return recorder.stuckAfter(task);
     }
 
     /** The latest 20 spells of trouble, newest first. */
     public List<Trouble> troubles() {
         return recorder.troubles();
-    }
-
-    /** The listener is called each second while trouble lasts, and once when it has ended. It must not block. */
-    public void addListener(Consumer<Trouble> listener) {
-        recorder.addListener(listener);
-    }
-
-    /** Removes a listener. */
-    public void removeListener(Consumer<Trouble> listener) {
-        recorder.removeListener(listener);
-    }
-
-    /** The processors that the JVM can use. Unlike the JVM's own count, it does not round a container's quota up. */
-    public double cores() {
-        return CpuQuota.cores();
     }
 }

@@ -45,7 +45,7 @@ final class Rejections {
         } else if (rejection.reason == RejectReason.DISCARDED) {
             listeners.guard(() -> Entries.failOrCancel(entry, null));
         } else {
-            RuntimeException exception = pool.rejection(explain(rejection), rejection.cause);
+            RuntimeException exception = pool.framework.rejection(explain(rejection), rejection.cause);
             listeners.tellSubclass(entry, exception, true);
             throw exception;
         }

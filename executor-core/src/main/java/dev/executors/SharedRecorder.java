@@ -15,9 +15,9 @@ final class SharedRecorder {
         final PoolRecorder view;
 
         private Probe(Engine engine, ReadingSchedule.Timer timer) {
-            recorder = new Recorder(new EnginePool(engine));
-            schedule = new ReadingSchedule(recorder, timer);
-            view = new PoolRecorder(recorder, schedule::catchUp, () -> {});
+            schedule = new ReadingSchedule(new EnginePool(engine), timer);
+            recorder = schedule.recorder();
+            view = new PoolRecorder(recorder);
         }
 
         @Override

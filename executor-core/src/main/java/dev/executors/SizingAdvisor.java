@@ -1,6 +1,7 @@
 package dev.executors;
 
 import dev.executors.internal.record.RecordedAdvice;
+import dev.executors.internal.record.Recorder;
 import dev.executors.scaling.Advice;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -9,12 +10,12 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * starts that recorder if nobody has.
  */
 public final class SizingAdvisor implements AutoCloseable {
-    private final PoolRecorder view;
+    private final Recorder recorder;
     private final Runnable release;
     private final AtomicBoolean closed = new AtomicBoolean();
 
     SizingAdvisor(PoolRecorder recorder, Runnable release) {
-        this.view = recorder;
+        this.recorder = recorder.recorder;
         this.release = release;
     }
 
@@ -30,7 +31,7 @@ public final class SizingAdvisor implements AutoCloseable {
 
     /** The advice for the pool's present {@code target-wait}, from what was seen so far. */
     public Advice advice() {
-        return RecordedAdvice.from(view.recorder);
+        return RecordedAdvice.from(recorder);
     }
 
     /** Stops the recorder, unless something else uses it. There is no need to call this for a pool that is shut down. */

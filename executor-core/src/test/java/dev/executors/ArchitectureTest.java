@@ -31,6 +31,7 @@ class ArchitectureTest {
     private static final String SCALING_RULES = "dev.executors.internal.scaling";
     private static final String RECORD = "dev.executors.internal.record";
     private static final String OBSERVE = "dev.executors.internal.observe";
+    private static final String HOOKS = "dev.executors.internal.hooks";
 
     @Test
     void adviceKnowsNothingOfTheRest() {
@@ -70,7 +71,12 @@ class ArchitectureTest {
     @Test
     void onlyAFewClassesJoinAPoolToItsRecorder() {
         Class<?>[] joints = {
-            PoolRecorder.class, SizingAdvisor.class, SharedRecorder.class, EnginePool.class, AdaptiveSizer.class
+            PoolRecorder.class,
+            SizingAdvisor.class,
+            SharedRecorder.class,
+            EnginePool.class,
+            AdaptiveSizer.class,
+            PoolHooks.class
         };
         noClasses()
                 .that()
@@ -140,7 +146,7 @@ class ArchitectureTest {
     void thereAreNoOtherPackages() {
         classes()
                 .should()
-                .resideInAnyPackage(ENGINE, DIAGNOSIS, ADVICE, SHARED, SCALING_RULES, RECORD, OBSERVE)
+                .resideInAnyPackage(ENGINE, DIAGNOSIS, ADVICE, SHARED, SCALING_RULES, RECORD, OBSERVE, HOOKS)
                 .check(CORE);
     }
 
@@ -163,11 +169,14 @@ class ArchitectureTest {
                 .arePublic()
                 .and()
                 .areDeclaredInClassesThat()
+                .arePublic()
+                .and()
+                .areDeclaredInClassesThat()
                 .resideOutsideOfPackage(SHARED + "..")
                 .should()
-                .haveRawReturnType(resideInAPackage(SCALING_RULES))
+                .haveRawReturnType(resideInAPackage(SHARED + ".."))
                 .orShould()
-                .haveRawParameterTypes(anyElementThat(resideInAPackage(SCALING_RULES)))
+                .haveRawParameterTypes(anyElementThat(resideInAPackage(SHARED + "..")))
                 .check(CORE);
     }
 

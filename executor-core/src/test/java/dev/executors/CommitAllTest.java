@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import dev.executors.InvalidSettingsException.Code;
 import dev.executors.InvalidSettingsException.Fault;
-import dev.executors.ManagedExecutor.Update;
+import dev.executors.internal.hooks.Hooks.Update;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;

@@ -216,7 +216,7 @@ class PoolRecorderTest extends PoolFixture {
     @Test
     void aLongIncidentIsOneTroubleAndNeverBecomesUsual() {
         List<Trouble> heard = new ArrayList<>();
-        recorder.addListener(heard::add);
+        recorder.recorder.addListener(heard::add);
         work(20, "order", 10);
         work(2, "order", 200); // They slow down before the queue shows it.
 
@@ -265,8 +265,8 @@ class PoolRecorderTest extends PoolFixture {
         work(1, "order", 10);
         run("nightly", 600_000, false);
         pass(PERIOD);
-        assertThat(recorder.stuckAfter("nightly")).isEqualTo(Duration.ofMinutes(40));
-        assertThat(recorder.stuckAfter("new")).isEqualTo(Duration.ofMinutes(1));
+        assertThat(recorder.recorder.stuckAfter("nightly")).isEqualTo(Duration.ofMinutes(40));
+        assertThat(recorder.recorder.stuckAfter("new")).isEqualTo(Duration.ofMinutes(1));
 
         gate().occupy(pool.named("order"), 1);
         passSeconds(4);
@@ -384,7 +384,7 @@ class PoolRecorderTest extends PoolFixture {
 
     @Test
     void aListenerThatThrowsStopsNothing() {
-        recorder.addListener(trouble -> throwFailure());
+        recorder.recorder.addListener(trouble -> throwFailure());
         gate().occupy(pool, 1);
         pool.execute(NOTHING);
         passSeconds(3);

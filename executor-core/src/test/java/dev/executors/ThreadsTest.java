@@ -7,6 +7,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.executors.internal.hooks.Hooks;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Future;
@@ -177,11 +178,11 @@ class ThreadsTest extends PoolFixture {
                 }));
         ManagedPool other = pool(s -> s.coreSize(1));
         start(ManagedExecutor.commitAll(List.of(
-                        new ManagedExecutor.Update(
+                        new Hooks.Update(
                                 slow,
                                 slow.settings(),
                                 settings(s -> s.coreSize(1).prestart(true))),
-                        new ManagedExecutor.Update(other, other.settings(), settings(s -> s.coreSize(3)))))
+                        new Hooks.Update(other, other.settings(), settings(s -> s.coreSize(3)))))
                 .orElseThrow());
 
         factory.awaitEntered(1);

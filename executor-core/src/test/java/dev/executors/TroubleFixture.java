@@ -1,5 +1,6 @@
 package dev.executors;
 
+import dev.executors.internal.record.Recorder;
 import java.time.Duration;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -8,7 +9,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 public abstract class TroubleFixture extends PoolFixture {
     private final Queue<Runnable> due = new ConcurrentLinkedQueue<>();
     private final ManagedPool pool = pool(s -> s.coreSize(1).queueCapacity(2));
-    protected final PoolRecorder recorder = pool.recorder.acquire((task, nanos) -> due.add(task)).view;
+    protected final Recorder recorder = pool.recorder.acquire((task, nanos) -> due.add(task)).recorder;
 
     protected final void stall() {
         gate().occupy(pool, 1);

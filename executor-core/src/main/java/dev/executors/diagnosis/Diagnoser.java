@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.executors.ManagedExecutor;
 import dev.executors.PoolRecorder;
 import dev.executors.PoolRecorder.Trouble;
+import dev.executors.internal.hooks.Hooks;
+import dev.executors.internal.record.Recorder;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
@@ -43,7 +45,7 @@ public final class Diagnoser implements AutoCloseable {
 
     private final Supplier<? extends Collection<? extends ManagedExecutor>> others;
     private final Thresholds thresholds;
-    private final PoolRecorder recorder;
+    private final Recorder recorder;
     private final TroubleLog log;
     private final IncidentKeeper keeper;
     private final Consumer<Trouble> listener;
@@ -58,7 +60,7 @@ public final class Diagnoser implements AutoCloseable {
     private long latestAt;
 
     private Diagnoser(
-            PoolRecorder recorder,
+            Recorder recorder,
             @Nullable ManagedExecutor executor,
             Supplier<? extends Collection<? extends ManagedExecutor>> others,
             Thresholds thresholds) {
@@ -81,14 +83,14 @@ public final class Diagnoser implements AutoCloseable {
     /** Starts to watch a pool. The supplier is called for each diagnosis, and its result may include this pool. */
     public static Diagnoser watch(
             ManagedExecutor pool, Supplier<? extends Collection<? extends ManagedExecutor>> others) {
-        return watch(pool, others, Thresholds.of(PoolRecorder.of(pool)));
+        return watch(pool, others, Thresholds.of(recorderOf(pool)));
     }
 
     static Diagnoser watch(
             ManagedExecutor pool,
             Supplier<? extends Collection<? extends ManagedExecutor>> others,
             Thresholds thresholds) {
-        return new Diagnoser(PoolRecorder.of(pool), pool, others, thresholds).start();
+        return new Diagnoser(recorderOf(pool), pool, others, thresholds).start();
     }
 
     /**
@@ -96,12 +98,17 @@ public final class Diagnoser implements AutoCloseable {
      * the pools that its tasks may wait for.
      */
     public static Diagnoser watch(
-            PoolRecorder recorder, Supplier<? extends Collection<? extends ManagedExecutor>> others) {
+            PoolRecorder polled, Supplier<? extends Collection<? extends ManagedExecutor>> others) {
+        Recorder recorder = Hooks.get().recorderBehind(polled);
         if (!recorder.pool().isPolled()) {
             throw new IllegalArgumentException(
                     "Pool '" + recorder.pool().name() + "' is not polled. Pass the pool itself, and not its recorder.");
         }
         return new Diagnoser(recorder, null, others, Thresholds.of(recorder)).start();
+    }
+
+    static Recorder recorderOf(ManagedExecutor pool) {
+        return Hooks.get().recorderBehind(PoolRecorder.of(pool));
     }
 
     private Diagnoser start() {

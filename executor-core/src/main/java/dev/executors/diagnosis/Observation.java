@@ -3,7 +3,6 @@ package dev.executors.diagnosis;
 import dev.executors.Growth;
 import dev.executors.PoolActivity;
 import dev.executors.PoolCondition;
-import dev.executors.PoolRecorder;
 import dev.executors.PoolRecorder.Point;
 import dev.executors.PoolSettings;
 import dev.executors.PoolState;
@@ -11,6 +10,7 @@ import dev.executors.PoolStats;
 import dev.executors.PoolStats.Figure;
 import dev.executors.TaskStats;
 import dev.executors.internal.record.RecordedPool;
+import dev.executors.internal.record.Recorder;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -58,7 +58,7 @@ record Observation(
     /** About the seconds that a trial is compared with. */
     private static final int LATE_POINTS = 16;
 
-    static Observation of(PoolRecorder recorder, Duration window) throws InterruptedException {
+    static Observation of(Recorder recorder, Duration window) throws InterruptedException {
         RecordedPool pool = recorder.pool();
         ThreadProbe probe = new ThreadProbe(pool::isBusy);
         List<PoolStats> counts = new ArrayList<>();

@@ -1,6 +1,7 @@
 package dev.executors.diagnosis;
 
-import dev.executors.PoolRecorder;
+import dev.executors.internal.record.CpuQuota;
+import dev.executors.internal.record.Recorder;
 import java.time.Duration;
 import java.util.function.DoubleSupplier;
 import java.util.function.Function;
@@ -14,8 +15,8 @@ import java.util.function.Function;
  */
 record Thresholds(Duration window, Function<String, Duration> stuckAfter, DoubleSupplier cores) {
 
-    static Thresholds of(PoolRecorder recorder) {
-        return new Thresholds(Duration.ofSeconds(1), recorder::stuckAfter, recorder::cores);
+    static Thresholds of(Recorder recorder) {
+        return new Thresholds(Duration.ofSeconds(1), recorder::stuckAfter, CpuQuota::cores);
     }
 
     /** How old a task must be before its wait can count as blocking or as a deadlock: most of the window. */

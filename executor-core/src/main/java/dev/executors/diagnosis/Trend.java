@@ -9,6 +9,7 @@ import static java.util.Comparator.comparingDouble;
 import dev.executors.PoolRecorder;
 import dev.executors.PoolRecorder.Load;
 import dev.executors.PoolRecorder.TaskLoad;
+import dev.executors.internal.record.Recorder;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -54,7 +55,7 @@ record Trend(
         }
     }
 
-    static Trend of(PoolRecorder recorder) {
+    static Trend of(Recorder recorder) {
         Instant began = recorder.troubles().stream()
                 .filter(trouble -> trouble.ended() == null)
                 .map(PoolRecorder.Trouble::began)
@@ -71,7 +72,7 @@ record Trend(
     }
 
     /** It adds up the points' lengths, which no step of the wall clock changes. */
-    private static Duration recordedSince(Instant began, PoolRecorder recorder) {
+    private static Duration recordedSince(Instant began, Recorder recorder) {
         double seconds = recorder.timeline().stream()
                 .filter(point -> point.end()
                         .minusMillis(Math.round(point.seconds() * 500))

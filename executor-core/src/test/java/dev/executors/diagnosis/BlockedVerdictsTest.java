@@ -16,6 +16,7 @@ import dev.executors.ThreadType;
 import dev.executors.diagnosis.Diagnosis.LockOwner;
 import dev.executors.diagnosis.Diagnosis.RunningTask;
 import dev.executors.diagnosis.Diagnosis.StackGroup;
+import dev.executors.internal.record.Recorder;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -234,7 +235,7 @@ class BlockedVerdictsTest {
     @Test
     void aTaskIsStuckWhenTheConditionSaysSoAndNotBefore() throws Exception {
         ManagedPool pool = fixture.pool("orders", 1);
-        PoolRecorder recorder = PoolRecorder.of(pool);
+        Recorder recorder = Diagnoser.recorderOf(pool);
         try (Diagnoser diagnoser = Diagnoser.watch(pool)) {
             submit(pool.named("export"), 2, this::hang);
             awaitRunning(pool, 1, Duration.ofSeconds(5));

@@ -3,7 +3,6 @@ package dev.executors.diagnosis;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.executors.ManagedPool;
-import dev.executors.PoolRecorder;
 import dev.executors.PoolRecorder.Load;
 import dev.executors.PoolRecorder.TaskLoad;
 import dev.executors.Setting;
@@ -123,7 +122,7 @@ class ChangeVerdictsTest {
             keepOneWaiting(pool, fails);
         }
         Thresholds thresholds = new Thresholds(Duration.ofMillis(500), task -> Duration.ofSeconds(5), () -> 2);
-        Observation observation = Observation.of(PoolRecorder.of(pool), thresholds.window());
+        Observation observation = Observation.of(Diagnoser.recorderOf(pool), thresholds.window());
         WaitGraph waits = WaitGraph.around(observation.pool(), List.of(), thresholds.minWaitAge());
         pool.shutdownNow();
         return new VerdictRules(observation, waits, new Trend(recent, recent, usual, Instant.now()), thresholds)

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.executors.ManagedExecutor;
 import dev.executors.ManagedPool;
-import dev.executors.PoolRecorder;
 import dev.executors.PoolSettings;
 import java.time.Duration;
 import java.util.HashMap;
@@ -52,7 +51,7 @@ final class DiagnosisFixture implements AfterEachCallback {
 
     /** The recorder's limit where a task's own long runs set it, and otherwise a short one. */
     private static Duration stuckAfter(ManagedExecutor pool, String task) {
-        Duration limit = PoolRecorder.of(pool).stuckAfter(task);
+        Duration limit = Diagnoser.recorderOf(pool).stuckAfter(task);
         return limit.toSeconds() > 5 && limit.toMinutes() == 0 ? limit : STUCK_AFTER;
     }
 

@@ -16,6 +16,7 @@ import dev.executors.PoolSettings;
 import dev.executors.PoolState;
 import dev.executors.PoolStats;
 import dev.executors.Setting;
+import dev.executors.internal.hooks.Hooks;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -157,7 +158,7 @@ class PolledVerdictsTest {
                 PoolSettings.builder().growth(Growth.THREADS_FIRST).coreSize(2).build();
         record(backlog());
         Load load = recorder.recent(Duration.ofSeconds(1));
-        Observation observation = Observation.of(recorder, Duration.ofMillis(50));
+        Observation observation = Observation.of(Hooks.get().recorderBehind(recorder), Duration.ofMillis(50));
 
         Finding finding = new CongestionRules(
                         observation, new TaskFlow(observation), new Trend(load, load, load, null), 2)

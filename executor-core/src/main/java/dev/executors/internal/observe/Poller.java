@@ -10,9 +10,9 @@ import java.util.concurrent.Executor;
 
 /**
  * Says when, and on which thread, a pool of another kind is read. It cannot say when work comes, so it is polled four times a
- * second while it has some, and once a second otherwise. The polls end when the poller is stopped or unreachable.
+ * second while it has some, and once a second otherwise. The polls end when the recorder is stopped or unreachable.
  */
-public final class Poller {
+public final class Poller implements Recorder.Schedule {
     private static final long IDLE_POLL_NANOS = 1_000_000_000;
 
     /** A poll calls application code, which may hang. A pool has one poll at a time, so this bounds the threads. */
@@ -29,7 +29,7 @@ public final class Poller {
 
     private Poller(PolledPool pool, Timer timer) {
         this.pool = pool;
-        this.recorder = new Recorder(pool);
+        this.recorder = new Recorder(pool, this);
         this.timer = timer;
     }
 
@@ -50,6 +50,7 @@ public final class Poller {
         return recorder;
     }
 
+    @Override
     public void stop() {
         stopped = true;
     }

@@ -8,7 +8,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * Says when, and on which thread, one of our own pools is read: four times a second while it has work, and not at all while it
  * is idle. The pool wakes it when something happens.
  */
-public final class ReadingSchedule {
+public final class ReadingSchedule implements Recorder.Schedule {
     private static final long DUE_NANOS = Recorder.PERIOD_NANOS - Math.round(Recorder.TOLERANCE * 1e9);
     private static final long STALE_NANOS = 1_000_000_000;
 
@@ -27,10 +27,14 @@ public final class ReadingSchedule {
     private final Runnable reading = readingOf(new WeakReference<>(this));
     private volatile boolean stopped;
 
-    public ReadingSchedule(Recorder recorder, Timer timer) {
-        this.recorder = recorder;
-        this.pool = recorder.pool();
+    public ReadingSchedule(RecordedPool pool, Timer timer) {
+        this.recorder = new Recorder(pool, this);
+        this.pool = pool;
         this.timer = timer;
+    }
+
+    public Recorder recorder() {
+        return recorder;
     }
 
     /** A pending reading must not keep a pool that was paused and then forgotten. */
@@ -59,12 +63,14 @@ public final class ReadingSchedule {
     }
 
     /** Nobody reads an idle pool, so its record ends when it became idle. This adds the time since, on the caller's thread. */
+    @Override
     public void catchUp() {
         if (!scheduled.get() && recorder.readIfOlderThan(STALE_NANOS) && recorder.isBusy()) {
             wake();
         }
     }
 
+    @Override
     public void stop() {
         stopped = true;
     }

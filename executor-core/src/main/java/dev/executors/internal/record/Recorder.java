@@ -38,7 +38,16 @@ public final class Recorder {
     /** Readings are a little late or early, so a span this much short of its length counts as whole. */
     static final double TOLERANCE = 0.05;
 
+    /** Whoever has the readings taken. It lives for as long as its recorder. */
+    public interface Schedule {
+        /** Brings the record of a resting pool up to the present. */
+        default void catchUp() {}
+
+        void stop();
+    }
+
     private final RecordedPool pool;
+    private final Schedule schedule;
     private final LoadMeter meter;
     private final List<Consumer<Trouble>> listeners = new CopyOnWriteArrayList<>();
 
@@ -73,7 +82,8 @@ public final class Recorder {
     @GuardedBy("lock")
     private LoadSums secondByName = new LoadSums();
 
-    public Recorder(RecordedPool pool) {
+    public Recorder(RecordedPool pool, Schedule schedule) {
+        this.schedule = schedule;
         this.pool = pool;
         this.meter = new LoadMeter(pool);
         this.display = new DisplayClock(pool.ticker());
@@ -81,6 +91,10 @@ public final class Recorder {
 
     public RecordedPool pool() {
         return pool;
+    }
+
+    public void stop() {
+        schedule.stop();
     }
 
     /** What takes the pool's times. */
@@ -149,7 +163,7 @@ public final class Recorder {
         heard.forEach(trouble -> listeners.forEach(listener -> pool.guard(() -> listener.accept(trouble))));
     }
 
-    // ---------------- For readers; PoolRecorder says what each gives ----------------
+    // ---------------- For readers; PoolRecorder explains those that are API ----------------
 
     public PoolCondition condition() {
         return condition(LoadMeter.STALLED_AFTER);
@@ -159,6 +173,7 @@ public final class Recorder {
         return meter.condition(pool.status(), stalledAfter);
     }
 
+    /** Whether tasks are held up now: one has waited too long, callers are blocked, or the pool is full in a spell of trouble. */
     public boolean isCongested() {
         RecordedPool.Status status = pool.status();
         boolean full = status.state() == PoolState.RUNNING
@@ -170,23 +185,30 @@ public final class Recorder {
     }
 
     public List<Point> timeline() {
+        schedule.catchUp();
         synchronized (lock) {
             return timeline.points();
         }
     }
 
     public Load recent(Duration span) {
+        schedule.catchUp();
         synchronized (lock) {
             return history.recent(Ticker.nanos(span) / 1e9);
         }
     }
 
     public Optional<Load> usual() {
+        schedule.catchUp();
         synchronized (lock) {
             return history.usual();
         }
     }
 
+    /**
+     * How long a task of this name must run to be stuck: four times as long as its slower successes, and at least five
+     * seconds. If none has succeeded it is a minute, or for ever if no task of any name has.
+     */
     public Duration stuckAfter(String task) {
         return Duration.ofNanos(meter.stuckAfter(task));
     }
@@ -197,6 +219,7 @@ public final class Recorder {
         }
     }
 
+    /** The listener is called each second while trouble lasts, and once when it has ended. It must not block. */
     public void addListener(Consumer<Trouble> listener) {
         listeners.add(requireNonNull(listener, "listener"));
     }

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.executors.ManagedScheduler;
 import dev.executors.boot.internal.DaemonThreads;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
+import dev.executors.internal.hooks.Hooks;
 import java.util.List;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.SmartLifecycle;
@@ -72,7 +73,7 @@ public final class SchedulerSuspension implements SmartLifecycle {
 
     private void setSuspended(boolean value) {
         suspended = value;
-        schedulers().forEach(scheduler -> scheduler.setSuspended(value));
+        schedulers().forEach(scheduler -> Hooks.get().setSuspended(scheduler, value));
     }
 
     private List<ManagedScheduler> schedulers() {

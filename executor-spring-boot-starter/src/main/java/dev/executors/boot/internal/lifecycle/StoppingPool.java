@@ -7,6 +7,7 @@ import dev.executors.ManagedScheduler;
 import dev.executors.PoolStats;
 import dev.executors.TaskStats;
 import dev.executors.boot.internal.DaemonThreads;
+import dev.executors.internal.hooks.Hooks;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
@@ -75,7 +76,7 @@ final class StoppingPool {
     void endPeriodicTasks() {
         if (executor instanceof ManagedScheduler scheduler) {
             logCancelled(scheduler.cancelPeriodic(), "periodic tasks");
-            scheduler.setSuspended(false);
+            Hooks.get().setSuspended(scheduler, false);
         }
     }
 

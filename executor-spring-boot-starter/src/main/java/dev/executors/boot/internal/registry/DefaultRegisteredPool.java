@@ -3,7 +3,6 @@ package dev.executors.boot.internal.registry;
 import static dev.executors.boot.internal.registry.RegistryClock.NEVER;
 
 import dev.executors.ManagedExecutor;
-import dev.executors.ManagedExecutor.Update;
 import dev.executors.PoolListener;
 import dev.executors.PoolRecorder.Point;
 import dev.executors.PoolSettings;
@@ -22,6 +21,7 @@ import dev.executors.boot.Problem;
 import dev.executors.boot.RefusedSettingsException;
 import dev.executors.boot.RegisteredPool;
 import dev.executors.boot.Trial;
+import dev.executors.internal.hooks.Hooks.Update;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;

@@ -1,6 +1,5 @@
 package dev.executors.boot.internal.registry;
 
-import dev.executors.ManagedExecutor.Update;
 import dev.executors.PoolSettings;
 import dev.executors.boot.PoolChange.Source;
 import dev.executors.boot.PoolRegistry;
@@ -12,6 +11,7 @@ import dev.executors.boot.internal.registry.ConfiguredKeys.PoolKeys;
 import dev.executors.boot.internal.registry.ConfiguredKeys.Value;
 import dev.executors.boot.internal.registry.DefaultRegisteredPool.Cause;
 import dev.executors.boot.internal.registry.ReloadStatus.Shadowed;
+import dev.executors.internal.hooks.Hooks.Update;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -1,8 +1,8 @@
 package dev.executors.boot.internal.registry;
 
-import dev.executors.ManagedExecutor;
-import dev.executors.ManagedExecutor.Update;
 import dev.executors.boot.PoolChange;
+import dev.executors.internal.hooks.Hooks;
+import dev.executors.internal.hooks.Hooks.Update;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -44,7 +44,7 @@ final class Transaction implements AutoCloseable {
 
     /** Changes all the pools, or none if one of them no longer has the expected settings. */
     boolean commit(List<Update> updates) {
-        Optional<Runnable> completion = ManagedExecutor.commitAll(updates);
+        Optional<Runnable> completion = Hooks.get().commitAll(updates);
         completion.ifPresent(completions::add);
         return completion.isPresent();
     }

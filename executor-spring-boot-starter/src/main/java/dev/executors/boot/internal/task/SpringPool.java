@@ -1,16 +1,15 @@
 package dev.executors.boot.internal.task;
 
 import dev.executors.ManagedPool;
-import dev.executors.TaskSubmitter;
+import dev.executors.internal.hooks.Hooks;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
-import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 import org.springframework.scheduling.SchedulingTaskExecutor;
 
 /** A declared pool. It makes the futures that Spring asks for itself, so it can always complete them. */
-public final class SpringPool extends ManagedPool implements SchedulingTaskExecutor {
+public final class SpringPool extends ManagedPool implements SpringFramework, SchedulingTaskExecutor {
 
     public SpringPool(ManagedPool.Builder builder) {
         super(builder);
@@ -29,7 +28,9 @@ public final class SpringPool extends ManagedPool implements SchedulingTaskExecu
     @Override
     public Future<?> submit(Runnable task) {
         WaitingRequest request = WaitingRequest.take();
-        return request == null ? super.submit(task) : request.submit(task, this, this::hasTimedOut);
+        return request == null
+                ? super.submit(task)
+                : request.submit(task, this, () -> Hooks.get().hasTimedOut(this));
     }
 
     @Override
@@ -39,21 +40,6 @@ public final class SpringPool extends ManagedPool implements SchedulingTaskExecu
 
     @Override
     public <T extends @Nullable Object> CompletableFuture<T> submitCompletable(Callable<T> task) {
-        return callAsync(task);
-    }
-
-    @Override
-    protected TaskSubmitter submitterFor(Object task) {
-        return TaskNames.submitterFor(task, super.submitterFor(task));
-    }
-
-    @Override
-    protected RejectedExecutionException rejection(String message, @Nullable Throwable cause) {
-        return Callers.rejection(message, cause);
-    }
-
-    @Override
-    protected void abandoned(Object task, @Nullable Throwable cause, boolean rejected) {
-        Callers.abandoned(this, task, cause, rejected);
+        return Hooks.get().callAsync(this, task);
     }
 }

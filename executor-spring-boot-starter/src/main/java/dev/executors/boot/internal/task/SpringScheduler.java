@@ -1,13 +1,12 @@
 package dev.executors.boot.internal.task;
 
 import dev.executors.ManagedScheduler;
-import dev.executors.TaskSubmitter;
+import dev.executors.internal.hooks.Hooks;
 import java.time.Clock;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.scheduling.SchedulingTaskExecutor;
@@ -15,7 +14,8 @@ import org.springframework.scheduling.support.DelegatingErrorHandlingRunnable;
 import org.springframework.util.ErrorHandler;
 
 /** A declared scheduler: to Spring, both an executor, as a {@link SpringPool} is, and a {@code TaskScheduler}. */
-public final class SpringScheduler extends ManagedScheduler implements SchedulingTaskExecutor, SchedulerAdapter {
+public final class SpringScheduler extends ManagedScheduler
+        implements SpringFramework, SchedulingTaskExecutor, SchedulerAdapter {
     private final Supplier<Optional<ErrorHandler>> errorHandler;
     private final Supplier<Optional<Clock>> clock;
 
@@ -79,7 +79,9 @@ public final class SpringScheduler extends ManagedScheduler implements Schedulin
     @Override
     public Future<?> submit(Runnable task) {
         WaitingRequest request = WaitingRequest.take();
-        return request == null ? super.submit(task) : request.submit(task, this, this::hasTimedOut);
+        return request == null
+                ? super.submit(task)
+                : request.submit(task, this, () -> Hooks.get().hasTimedOut(this));
     }
 
     @Override
@@ -89,21 +91,6 @@ public final class SpringScheduler extends ManagedScheduler implements Schedulin
 
     @Override
     public <T extends @Nullable Object> CompletableFuture<T> submitCompletable(Callable<T> task) {
-        return callAsync(task);
-    }
-
-    @Override
-    protected TaskSubmitter submitterFor(Object task) {
-        return TaskNames.submitterFor(task, super.submitterFor(task));
-    }
-
-    @Override
-    protected RejectedExecutionException rejection(String message, @Nullable Throwable cause) {
-        return Callers.rejection(message, cause);
-    }
-
-    @Override
-    protected void abandoned(Object task, @Nullable Throwable cause, boolean rejected) {
-        Callers.abandoned(this, task, cause, rejected);
+        return Hooks.get().callAsync(this, task);
     }
 }
