@@ -566,6 +566,9 @@ final class Engine implements JobOwner {
     @GuardedBy("lock")
     private Rejection reject(RejectReason reason, @Nullable Throwable cause) {
         counters.countRejected(reason);
+        if (rejections.mayRun(reason)) {
+            counters.countUnseen();
+        }
         return new Rejection(reason, cause, settings, workers.started(), limit, occupancy());
     }
 

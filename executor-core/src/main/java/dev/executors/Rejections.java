@@ -32,6 +32,11 @@ final class Rejections {
         this.ownThreads = ownThreads;
     }
 
+    /** Whether a task that is rejected for this reason may run all the same. */
+    boolean mayRun(RejectReason reason) {
+        return handler != null || reason == RejectReason.CALLER_RAN;
+    }
+
     void carryOut(Rejection rejection, Object entry) {
         listeners.forgetKey(entry);
         listeners.rejected(entry, rejection.reason);

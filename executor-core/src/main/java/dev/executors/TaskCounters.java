@@ -36,6 +36,12 @@ final class TaskCounters {
         rejected[reason.ordinal()]++;
     }
 
+    /** A task may end outside the pool, as one that its caller runs does. */
+    void countUnseen() {
+        assert head.isHeld();
+        completedByName[UNSEEN]++;
+    }
+
     void countDropped(DropReason reason, int tasks) {
         assert tail.isHeld();
         dropped[reason.ordinal()] += tasks;
@@ -50,7 +56,7 @@ final class TaskCounters {
             failed++;
             failedByName[name.id]++;
         } else if (worker.outcomeUnseen) {
-            completedByName[UNSEEN]++;
+            countUnseen();
         }
     }
 
@@ -68,7 +74,7 @@ final class TaskCounters {
         return failed;
     }
 
-    /** Completed tasks that may have failed unseen. */
+    /** Tasks whose outcome the pool did not see. */
     long unseen() {
         return completedByName[UNSEEN];
     }

@@ -75,7 +75,7 @@ final class TaskRunner {
             boolean cancelled = future.isCancelled();
             Throwable held = cancelled ? null : job.failure();
             if (held == null && !cancelled) {
-                held = failureOf(worker.awaited);
+                held = failureOfAwaited(worker);
             } else if (job.isAwaited() && !cancelled && !job.outlivesFailure()) {
                 listeners.guard(() -> job.failOrCancel(job.failure())); // A wrapper may have thrown before its task.
             }
@@ -99,8 +99,7 @@ final class TaskRunner {
             return Outcome.CANCELLED;
         }
         Throwable thrown = runTimed(worker, entry);
-        return finish(
-                worker, entry, thrown, failureOf(worker.awaited), worker.reported != null && isCancelled(foreign));
+        return finish(worker, entry, thrown, failureOfAwaited(worker), worker.reported != null && isCancelled(foreign));
     }
 
     /** A wrapper around a cancelled future still runs, because it may have more to do, such as giving back a permit. */
@@ -266,7 +265,8 @@ final class TaskRunner {
         }
     }
 
-    private @Nullable Throwable failureOf(@Nullable Future<?> awaited) {
+    private @Nullable Throwable failureOfAwaited(Worker worker) {
+        Future<?> awaited = worker.awaited;
         if (awaited == null) {
             return null;
         }
@@ -274,7 +274,9 @@ final class TaskRunner {
         boolean interrupted = Thread.interrupted();
         try {
             Future<?> future = Waiters.readable(awaited);
-            if (future.isDone() && !future.isCancelled()) {
+            if (future.isCancelled()) {
+                worker.outcomeUnseen = true; // The task may have done nothing.
+            } else if (future.isDone()) {
                 future.get();
             }
         } catch (ExecutionException e) {

@@ -128,9 +128,33 @@ class PoolRecorderTest extends PoolFixture {
     @Test
     void aSecondLacksTheFailuresOfATaskWhoseFutureIsOutOfSight() {
         new ExecutorCompletionService<>(task -> pool.execute(wrap(task))).submit(this::throwFailure, null);
+
+        assertOnlyTheFirstSecondLacksFailures();
+    }
+
+    @Test
+    void aSecondLacksTheFailuresOfATaskThatItsCallerRan() {
+        Gate gate = gate();
+        pool.reconfigure(s -> s.coreSize(1).maxSize(1).queueCapacity(0).rejectionPolicy(RejectionPolicy.CALLER_RUNS));
+        gate.occupy(pool, 1);
+        pool.execute(NOTHING);
+        gate.open();
+
+        assertOnlyTheFirstSecondLacksFailures();
+    }
+
+    @Test
+    void aStageThatWasCancelledInTheQueueIsNoSuccess() {
+        pool.reconfigure(s -> s.paused(true));
+        CompletableFuture.runAsync(NOTHING, pool).cancel(false);
+        pool.reconfigure(s -> s.paused(false));
+
+        assertOnlyTheFirstSecondLacksFailures();
+    }
+
+    private void assertOnlyTheFirstSecondLacksFailures() {
         atRest(pool);
         passSeconds(2);
-
         assertThat(recorder.timeline())
                 .extracting(point -> point.has(PoolStats.Figure.FAILED_TASK_COUNT))
                 .containsExactly(false, true);

@@ -38,6 +38,10 @@ final class TrialJudge {
     private static final int LONGEST_STEP_SECONDS = 40;
 
     private static final double LEAST_GAIN = 1.1;
+
+    /** Below this share of their earlier time, tasks are not doing the same work. */
+    private static final double SHORTEST_RUN = 0.7;
+
     private static final double STANDARD_ERRORS = 3;
 
     /** How far a real rate wanders by itself, however many tasks are counted. */
@@ -128,6 +132,12 @@ final class TrialJudge {
                         Outcome.INCONCLUSIVE,
                         steady,
                         "Tasks got faster meanwhile, and the added threads are not needed.");
+            }
+            if (onlyAddsThreads && steady.meanRun() < SHORTEST_RUN * baseline.meanRun()) {
+                return trial(
+                        Outcome.INCONCLUSIVE,
+                        steady,
+                        "Tasks also got shorter, which threads do not cause. Some may fail early and catch their exception.");
             }
             return steadyGain
                     ? trial(Outcome.KEPT, steady, "The change helped.")

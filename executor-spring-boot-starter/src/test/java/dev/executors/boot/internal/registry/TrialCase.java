@@ -32,6 +32,8 @@ enum TrialCase {
     EVERY_CALL_TIMES_OUT(false, pool -> pool.calls(p -> new Run(0.5, true))),
     EXTRA_CALLS_FAIL_FAST(
             false, pool -> pool.calls(p -> p.active() >= 8 ? new Run(0.001, true) : ok(p.exponential(0.2)))),
+    EXTRA_CALLS_FAIL_FAST_AND_ARE_CAUGHT(
+            false, pool -> pool.calls(p -> ok(p.active() >= 8 ? 0.001 : p.exponential(0.2)))),
     THRASHING(false, pool -> pool.calls(p -> ok(p.exponential(0.1 + 0.002 * p.active() * p.active())))),
     BURST_AFTER_THE_RESIZE(
             false, pool -> pool.calls(p -> p.now >= 0 && p.now < 0.5 ? ok(0.1) : p.served(4, p.exponential(0.1)))),
