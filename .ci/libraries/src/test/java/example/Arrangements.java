@@ -146,6 +146,7 @@ abstract class Arrangements<C> {
         RegisteredPool pool = pool(app, id);
         var sent = new AtomicInteger();
         soon().until(() -> isSubscribed(id));
+        assertThat(pool.changeable()).isNotEmpty();
 
         underLoad(id, sent, 3, () -> pool.change(Map.of("coreSize", 3, "revertAfter", "1h"), null));
         underLoad(id, sent, 1, () -> pool.reset(Map.of(), null));
@@ -181,7 +182,13 @@ abstract class Arrangements<C> {
     @MethodSource("refusedCases")
     void aResizeIsRefusedWithItsReasonAndChangesNothing(Case<C> listener) {
         soon().until(() -> isSubscribed(listener.id));
-        assertRefused(pool(app, listener.id), 5, listener.refusal);
+        RegisteredPool pool = pool(app, listener.id);
+        assertRefused(pool, 5, listener.refusal);
+        // These depend on the size, or on the broker's answer.
+        if (!Set.of("fixed", "tight", "stream").contains(listener.id)) {
+            assertThat(pool.changeable()).isEmpty();
+            assertThat(pool.snapshot().notes()).singleElement().asString().contains(listener.refusal);
+        }
     }
 
     static void assertRefused(RegisteredPool pool, int size, String why) {

@@ -9,8 +9,10 @@ import dev.executors.boot.Problem;
 import dev.executors.boot.RefusedSettingsException;
 import dev.executors.boot.internal.registry.BackgroundAdapter;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
+import dev.executors.boot.internal.registry.GuardedAdapter;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -27,7 +29,7 @@ import org.springframework.context.Lifecycle;
  * pool reports the size that was last asked for. If the resize fails, it reports the container's size again, and the
  * registry records that as a change, or tries a revert again.
  */
-abstract class ListenerAdapter implements BackgroundAdapter {
+abstract class ListenerAdapter implements BackgroundAdapter, GuardedAdapter {
     static final String PREFETCHED = "Messages that the present consumers have prefetched stay with them.";
     static final Log log = LogFactory.getLog(ListenerPools.class);
 
@@ -157,6 +159,20 @@ abstract class ListenerAdapter implements BackgroundAdapter {
                     ofMax ? to.max : to.core,
                     "is refused for this listener, as " + e.reason(),
                     e.fix());
+        }
+    }
+
+    @Override
+    public final Optional<String> whyFixed() {
+        try {
+            if (!changeable().isEmpty()) {
+                requireAnySize();
+                requireLiveResize();
+                var unused = ConsumerThreads.of(executor());
+            }
+            return Optional.empty();
+        } catch (UnsafeResize e) {
+            return Optional.ofNullable(e.getMessage());
         }
     }
 

@@ -149,7 +149,11 @@ public final class DefaultRegisteredPool implements RegisteredPool {
 
     @Override
     public Set<Setting> changeable() {
-        return adapter.changeable();
+        return whyFixed().isPresent() ? Set.of() : adapter.changeable();
+    }
+
+    private Optional<String> whyFixed() {
+        return adapter instanceof GuardedAdapter guarded ? guarded.whyFixed() : Optional.empty();
     }
 
     @Override
@@ -161,7 +165,7 @@ public final class DefaultRegisteredPool implements RegisteredPool {
     @Override
     public PoolSnapshot snapshot() {
         refresh();
-        return snapshotOf(version, List.of());
+        return snapshotOf(version, whyFixed().stream().toList());
     }
 
     @Override
