@@ -65,6 +65,7 @@
           <execution>
             <id>default-testCompile</id>
             <configuration>
+              <useModulePath>false</useModulePath>
               <annotationProcessorPaths combine.children="append">
                 <path>
                   <groupId>org.openjdk.jcstress</groupId>
@@ -76,17 +77,17 @@
           </execution>
         </executions>
       </plugin>
+      <!-- The tests are built and run on the class path, as most applications are. ModulePathIT runs the module. -->
       <plugin>
-        <artifactId>maven-failsafe-plugin</artifactId>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <useModulePath>false</useModulePath>
+        </configuration>
       </plugin>
       <plugin>
-        <artifactId>maven-jar-plugin</artifactId>
+        <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
-          <archive>
-            <manifestEntries>
-              <Automatic-Module-Name>dev.executors</Automatic-Module-Name>
-            </manifestEntries>
-          </archive>
+          <useModulePath>false</useModulePath>
         </configuration>
       </plugin>
       <plugin>
@@ -94,6 +95,10 @@
       </plugin>
       <plugin>
         <artifactId>maven-javadoc-plugin</artifactId>
+        <!-- Only what the module exports to all is documented. -->
+        <configuration>
+          <legacyMode>false</legacyMode>
+        </configuration>
       </plugin>
     </plugins>
   </build>

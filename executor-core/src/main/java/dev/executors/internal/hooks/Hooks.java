@@ -43,7 +43,7 @@ public abstract class Hooks {
      * @param updates at most one for each pool
      * @return nothing if a pool does not have the expected settings. Otherwise an action that the caller must run, with
      *     no lock held: it makes the pools act on their new settings, and then calls their listeners.
-     * @throws InvalidSettingsException if {@link ManagedExecutor#check} would, for any of the pools
+     * @throws dev.executors.InvalidSettingsException if {@link ManagedExecutor#check} would, for any of the pools
      */
     public abstract Optional<Runnable> commitAll(List<Update> updates);
 
