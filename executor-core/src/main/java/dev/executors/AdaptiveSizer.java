@@ -1,9 +1,9 @@
 package dev.executors;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.executors.internal.record.Load;
 import dev.executors.internal.scaling.AdaptivePolicy;
 import dev.executors.internal.scaling.Goal;
-import dev.executors.internal.scaling.Sample;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -38,12 +38,12 @@ final class AdaptiveSizer implements Sizer, TaskTimer {
             probe = pool.recorder.acquire();
             engine.listeners().add(this);
         } else {
-            List<Sample> samples = probe.recorder.readForGrowth(now, AdaptivePolicy.SAMPLE_SECONDS);
+            List<Load> samples = probe.recorder.readForGrowth(now, AdaptivePolicy.SAMPLE_SECONDS);
             probe.schedule.wake(); // That thread tells the listeners.
-            Goal goal = probe.recorder.goal();
-            for (Sample sample : samples) {
+            Goal goal = Goal.of(probe.recorder.lastStatus());
+            for (Load sample : samples) {
                 policy = policy.next(sample, goal);
-                if (policy.size() != sample.limit()) {
+                if (policy.size() != sample.state().sizingLimit()) {
                     engine.adapt(policy.size(), policy.reason());
                 }
             }

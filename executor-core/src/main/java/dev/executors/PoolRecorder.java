@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.executors.PoolStats.Figure;
 import dev.executors.internal.observe.Poller;
-import dev.executors.internal.record.Interval;
 import dev.executors.internal.record.Recorder;
 import java.time.Duration;
 import java.time.Instant;
@@ -56,7 +55,7 @@ public final class PoolRecorder {
 
         /** Whether the arrivals are known. */
         public boolean hasArrivals() {
-            return Interval.showsArrivals(missing);
+            return dev.executors.internal.record.Load.showsArrivals(missing);
         }
     }
 

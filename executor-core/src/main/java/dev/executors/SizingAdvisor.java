@@ -1,7 +1,7 @@
 package dev.executors;
 
-import dev.executors.internal.record.RecordedAdvice;
 import dev.executors.internal.record.Recorder;
+import dev.executors.internal.scaling.RecordedAdvice;
 import dev.executors.scaling.Advice;
 import java.util.concurrent.atomic.AtomicBoolean;
 

@@ -19,7 +19,7 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import dev.executors.internal.record.RunningTasks;
 import org.junit.jupiter.api.Test;
 
-/** Dependencies point one way: diagnosis, the pools, the watching of others' pools, the recorder, the scaling rules, advice. */
+/** Dependencies point one way: diagnosis, the pools, the scaling rules and the watching of others' pools, the recorder. */
 class ArchitectureTest {
     private static final JavaClasses CORE = new ClassFileImporter()
             .importUrl(ManagedPool.class.getProtectionDomain().getCodeSource().getLocation());
@@ -44,8 +44,8 @@ class ArchitectureTest {
     }
 
     @Test
-    void theScalingRulesKnowOnlyAdvice() {
-        assertNoDependency(SCALING_RULES, ENGINE, DIAGNOSIS, RECORD, OBSERVE);
+    void theScalingRulesJudgeOnlyTheRecord() {
+        assertNoDependency(SCALING_RULES, DIAGNOSIS, OBSERVE, HOOKS);
     }
 
     @Test
@@ -58,13 +58,13 @@ class ArchitectureTest {
     void nothingLeadsFromTheRecorderOrTheObserverBackToAPool() {
         noClasses()
                 .that()
-                .resideInAnyPackage(RECORD, OBSERVE)
+                .resideInAnyPackage(RECORD, OBSERVE, SCALING_RULES)
                 .should()
                 .transitivelyDependOnClassesThat()
                 .belongToAnyOf(Engine.class, ManagedExecutor.class)
                 .check(CORE);
-        assertNoDependency(RECORD, OBSERVE, DIAGNOSIS);
-        assertNoDependency(OBSERVE, DIAGNOSIS);
+        assertNoDependency(RECORD, OBSERVE, DIAGNOSIS, SCALING_RULES, ADVICE);
+        assertNoDependency(OBSERVE, DIAGNOSIS, SCALING_RULES, ADVICE);
     }
 
     /** The engine itself knows a {@link Sizer}, its timers and listeners, and the value in which it reports its tasks. */

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.executors.internal.record.CpuMeter;
-import dev.executors.internal.scaling.Sample;
+import dev.executors.internal.record.Load;
 import dev.executors.scaling.Advice;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
@@ -107,11 +107,23 @@ class SizingTest {
         permits.release();
         await(() -> pool.stats().completedTaskCount() == 1 && permits.getQueueLength() == 1);
 
-        Sample sample = read(recorder).get(0);
+        Load sample = read(recorder).get(0);
 
         assertThat(sample)
-                .isEqualTo(new Sample(
-                        0.25, 5, 2, 1, 0, new Sample.Times(1, 0.25, 0.0625, 1), sample.cpuSeconds(), 1, 1, 1, 0.25));
+                .returns(0.25, Load::seconds)
+                .returns(5.0, Load::arrivals)
+                .returns(2.0, Load::turnedAway)
+                .returns(1.0, Load::completed)
+                .returns(0.0, Load::failed)
+                .returns(1.0, Load::timed)
+                .returns(0.25, Load::runSum)
+                .returns(0.0625, Load::runSquares)
+                .returns(1.0, Load::late);
+        assertThat(sample.state())
+                .returns(1, Load.State::sizingLimit)
+                .returns(1, Load.State::active)
+                .returns(1, Load.State::waiting)
+                .returns(0.25, Load.State::oldestWait);
     }
 
     @Test
@@ -122,10 +134,10 @@ class SizingTest {
         submit(5);
         ticker.advance(ofMillis(250));
 
-        List<Sample> samples = read(recorder);
+        List<Load> samples = read(recorder);
 
-        assertThat(samples).extracting(Sample::seconds).containsExactly(60.0, 0.25);
-        assertThat(samples).extracting(Sample::arrivals).containsExactly(0L, 5L);
+        assertThat(samples).extracting(Load::seconds).containsExactly(60.0, 0.25);
+        assertThat(samples).extracting(Load::arrivals).containsExactly(0.0, 5.0);
     }
 
     @Test
@@ -152,7 +164,9 @@ class SizingTest {
         ticker.advance(ofSeconds(1));
         await(() -> pool.stats().completedTaskCount() == 1);
 
-        assertThat(read(recorder)).last().matches(sample -> sample.arrivals() == 1 && sample.waiting() == 0);
+        assertThat(read(recorder))
+                .last()
+                .matches(sample -> sample.arrivals() == 1 && sample.state().waiting() == 0);
     }
 
     @Test
@@ -237,7 +251,7 @@ class SizingTest {
         return pool.recorder.acquire((task, nanos) -> dueSamples.add(task)).view;
     }
 
-    private List<Sample> read(PoolRecorder recorder) {
+    private List<Load> read(PoolRecorder recorder) {
         recorder.recorder.readForGrowth(ticker.now(), 0.25);
         return recorder.recorder.samplesForAdvice();
     }

@@ -8,21 +8,28 @@ import dev.executors.PoolStats.Figure;
 import dev.executors.RejectReason;
 import dev.executors.Setting;
 import dev.executors.TaskStats;
+import dev.executors.internal.record.Load;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.ToIntFunction;
-import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** How many tasks arrived, waited, finished and were refused during an observation. */
 final class TaskFlow {
     private final Observation observation;
+    private final Load load;
 
     TaskFlow(Observation observation) {
         this.observation = observation;
+        this.load = Load.between(
+                observation.first(),
+                observation.last(),
+                observation.scheduler(),
+                Trend.seconds(observation.elapsed()),
+                Load.State.NONE);
     }
 
     /**
@@ -38,12 +45,12 @@ final class TaskFlow {
 
     /** Whether the backlog shrinks fast. */
     boolean isDraining() {
-        return refused() == 0 && (finished() - arrived()) * 4 > finished();
+        return refused() == 0 && finished() > 0 && drained() * 4 > finished();
     }
 
     /** Needs {@link #isDraining}. */
     Duration timeToDrain() {
-        return observation.elapsed().multipliedBy(waiting()).dividedBy(finished() - arrived());
+        return observation.elapsed().multipliedBy(waiting()).dividedBy(Math.min(finished(), drained()));
     }
 
     int waiting() {
@@ -51,25 +58,25 @@ final class TaskFlow {
     }
 
     long finished() {
-        return observation.has(Figure.COMPLETED_TASK_COUNT) ? change(PoolStats::completedTaskCount) : 0;
+        return (long) load.completed();
     }
 
     long failed() {
-        return change(PoolStats::failedTaskCount);
+        return (long) load.failed();
     }
 
     /** The tasks that were rejected, evicted or expired. Rejections after a shutdown do not count. */
     long refused() {
-        return change(PoolStats::turnedAwayCount);
+        return (long) load.turnedAway();
     }
 
     boolean failedToStartThread() {
-        return change(stats -> stats.rejected().getOrDefault(RejectReason.NO_THREAD, 0L)) > 0;
+        return noThread(observation.last()) > noThread(observation.first());
     }
 
-    /** The tasks that arrived. A scheduler's task arrives when it is due. */
+    /** The tasks that arrived or, if the counts do not show them, the fewest that they prove. */
     long arrived() {
-        return Math.max(0, finished() + refused() + change(stats -> stats.activeCount() + (long) stats.waitingCount()));
+        return Math.max((long) load.arrivals(), finished() + refused() - drained());
     }
 
     /** The counts as sentences. They are the first evidence of every diagnosis. */
@@ -145,7 +152,14 @@ final class TaskFlow {
                                         task.name()));
     }
 
-    private long change(ToLongFunction<PoolStats> count) {
-        return count.applyAsLong(observation.last()) - count.applyAsLong(observation.first());
+    /** By how many tasks those that run or wait have become fewer. */
+    private long drained() {
+        PoolStats first = observation.first();
+        PoolStats last = observation.last();
+        return first.activeCount() + (long) first.waitingCount() - last.activeCount() - last.waitingCount();
+    }
+
+    private static long noThread(PoolStats stats) {
+        return stats.rejected().getOrDefault(RejectReason.NO_THREAD, 0L);
     }
 }

@@ -21,15 +21,15 @@ final class DisplayClock {
     }
 
     /**
-     * Takes the next span, which ends in the ticker's milliseconds, and returns it with its end since the epoch.
+     * Takes the end of the next span, in the ticker's milliseconds, and returns it in those since the epoch.
      *
      * @param mayAdjust false while times that were given before are to keep their true distance from this one
      */
-    Interval show(Interval span, boolean mayAdjust) {
+    long show(long end, double seconds, boolean mayAdjust) {
         long step = ticker.originEpochMillis() - offset;
         if (mayAdjust && Math.abs(step) > TOLERANCE_MILLIS) {
-            offset += Math.max(step, -Math.round(span.seconds() * 100.0));
+            offset += Math.max(step, -Math.round(seconds * 100));
         }
-        return span.endingAt(span.end() + offset);
+        return end + offset;
     }
 }

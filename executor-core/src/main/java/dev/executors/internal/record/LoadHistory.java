@@ -1,6 +1,6 @@
 package dev.executors.internal.record;
 
-import dev.executors.PoolRecorder.Load;
+import dev.executors.PoolRecorder;
 import dev.executors.PoolRecorder.Trouble;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -26,9 +26,9 @@ final class LoadHistory {
     /** Only this much of an idle spell counts, so that a night with no tasks does not make the usual rate nothing. */
     private static final double MAX_IDLE_SECONDS = 60;
 
-    private final Deque<LoadSums> recent = new ArrayDeque<>();
-    private final Deque<LoadSums> onProbation = new ArrayDeque<>();
-    private final LoadSums usual = new LoadSums();
+    private final Deque<NamedLoads> recent = new ArrayDeque<>();
+    private final Deque<NamedLoads> onProbation = new ArrayDeque<>();
+    private NamedLoads usual = NamedLoads.NONE;
 
     /** Newest first. */
     private final Deque<Trouble> troubles = new ArrayDeque<>();
@@ -43,17 +43,18 @@ final class LoadHistory {
     /**
      * Takes the next second, or a longer idle span.
      *
+     * @param end in milliseconds since the epoch
      * @return the trouble that it began, continued or ended, or null
      */
     @Nullable
-    Trouble add(Interval second, LoadSums tasks) {
-        tasks.add(second);
-        addRecent(second, tasks);
+    Trouble add(long end, NamedLoads tasks) {
+        Load second = tasks.total();
+        addRecent(tasks);
         double idleBefore = idleSeconds;
         idleSeconds = second.isIdle() ? idleSeconds + second.seconds() : 0;
-        if (second.troubled() || second.turnedAway() > 0) {
+        if (second.state().troubled() || second.turnedAway() > 0) {
             onProbation.clear();
-            return continueTrouble(second);
+            return continueTrouble(end, second);
         }
         if (isInTrouble()) {
             calmSeconds += second.seconds();
@@ -61,56 +62,50 @@ final class LoadHistory {
         }
         if (aftermathSeconds > 0) {
             // More threads can end the trouble while its cause goes on.
-            boolean recovered = tasks.hasRuns() && !tasks.isMuchSlowerThan(usual);
+            boolean recovered = second.timed() > 0 && !tasks.isMuchSlowerThan(usual);
             aftermathSeconds = recovered ? 0 : aftermathSeconds - second.seconds();
             if (aftermathSeconds > 0) {
                 return null;
             }
         }
-        if (second.sizable()
+        if (second.state().sizable()
                 && (idleBefore < MAX_IDLE_SECONDS || !second.isIdle())
                 && (second.completed() > 0 || !onProbation.isEmpty())) {
-            onProbation.addLast(idleSeconds > MAX_IDLE_SECONDS ? idle(second, MAX_IDLE_SECONDS - idleBefore) : tasks);
+            onProbation.addLast(idleSeconds > MAX_IDLE_SECONDS ? tasks.idleFor(MAX_IDLE_SECONDS - idleBefore) : tasks);
             while (secondsIn(onProbation) - onProbation.getFirst().seconds() >= PROBATION_SECONDS) {
-                LoadSums passed = onProbation.removeFirst();
-                usual.add(passed, Math.exp(-passed.seconds() / USUAL_SECONDS));
+                NamedLoads passed = onProbation.removeFirst();
+                usual = usual.plus(passed, Math.exp(-passed.seconds() / USUAL_SECONDS));
             }
         }
         return null;
     }
 
     /** An idle span is cut into seconds, so that {@link #recent} can take just a part of it. */
-    private void addRecent(Interval second, LoadSums tasks) {
-        if (second.isIdle() && second.seconds() >= 2) {
+    private void addRecent(NamedLoads second) {
+        if (second.total().isIdle() && second.seconds() >= 2) {
             for (int i = 0; i < Math.min(RECENT_SECONDS, Math.round(second.seconds())); i++) {
-                recent.addLast(idle(second, 1));
+                recent.addLast(second.idleFor(1));
             }
         } else {
-            recent.addLast(tasks);
+            recent.addLast(second);
         }
         while (secondsIn(recent) - recent.getFirst().seconds() >= RECENT_SECONDS) {
             recent.removeFirst();
         }
     }
 
-    private static LoadSums idle(Interval like, double seconds) {
-        LoadSums sums = new LoadSums();
-        sums.add(like.idle(like.end(), seconds));
-        return sums;
+    private static double secondsIn(Deque<NamedLoads> spans) {
+        return spans.stream().mapToDouble(NamedLoads::seconds).sum();
     }
 
-    private static double secondsIn(Deque<LoadSums> spans) {
-        return spans.stream().mapToDouble(LoadSums::seconds).sum();
-    }
-
-    private Trouble continueTrouble(Interval second) {
-        Instant start = Instant.ofEpochMilli(second.end() - Math.round(second.seconds() * 1000.0));
+    private Trouble continueTrouble(long end, Load second) {
+        Instant start = Instant.ofEpochMilli(end - Math.round(second.seconds() * 1000.0));
         Trouble soFar = isInTrouble() ? troubles.removeFirst() : new Trouble(start, null, 0);
-        troubles.addFirst(new Trouble(soFar.began(), null, soFar.turnedAway() + second.turnedAway()));
+        troubles.addFirst(new Trouble(soFar.began(), null, soFar.turnedAway() + (long) second.turnedAway()));
         if (troubles.size() > MAX_TROUBLES) {
             troubles.removeLast();
         }
-        lastTroubledAt = second.end();
+        lastTroubledAt = end;
         calmSeconds = 0;
         return troubles.getFirst();
     }
@@ -131,18 +126,18 @@ final class LoadHistory {
     }
 
     /** The latest seconds that together are nearest to the span; at least one, if there is one. */
-    Load recent(double seconds) {
-        Deque<LoadSums> chosen = new ArrayDeque<>();
+    PoolRecorder.Load recent(double seconds) {
+        Deque<NamedLoads> chosen = new ArrayDeque<>();
         for (var spans = recent.descendingIterator();
                 spans.hasNext() && secondsIn(chosen) < Math.max(0.1, seconds - 0.5); ) {
             chosen.addFirst(spans.next());
         }
-        LoadSums total = new LoadSums();
-        chosen.forEach(span -> total.add(span, 1));
-        return total.toLoad();
+        return chosen.stream()
+                .reduce(NamedLoads.NONE, (sum, later) -> sum.plus(later, 1))
+                .toRates();
     }
 
-    Optional<Load> usual() {
-        return usual.hasCompletions() ? Optional.of(usual.toLoad()) : Optional.empty();
+    Optional<PoolRecorder.Load> usual() {
+        return usual.total().completed() + usual.total().timed() > 0 ? Optional.of(usual.toRates()) : Optional.empty();
     }
 }

@@ -16,7 +16,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Measures a pool's load, one {@link Interval} at a time. Its owner passes it the pool's times, and reads it once a period
+ * Takes the readings of a pool's {@link Load}. Its owner passes it the pool's times, and reads it once a period
  * while the pool has work. {@link #read} is for one thread at a time; any thread may call the other methods.
  */
 public final class LoadMeter implements TaskTimer {
@@ -30,9 +30,8 @@ public final class LoadMeter implements TaskTimer {
      * One reading.
      *
      * @param gap the idle time before it, if the pool was idle and not read for a while
-     * @param tasks the part of the interval's totals that is by name
      */
-    record Reading(@Nullable Interval gap, Interval interval, LoadSums tasks) {}
+    record Reading(@Nullable Load gap, NamedLoads loads) {}
 
     /** What the timed tasks of one name took since the last reading, in seconds. */
     private static final class Runs {
@@ -43,6 +42,10 @@ public final class LoadMeter implements TaskTimer {
         long shortCount;
         double shortSum;
         double longestSuccess = -1;
+
+        Load toLoad() {
+            return Load.runs(count, sum, squares, failedSum);
+        }
     }
 
     private final RecordedPool pool;
@@ -215,75 +218,52 @@ public final class LoadMeter implements TaskTimer {
             stuckRule.assumeSuccesses();
         }
         Map<String, Runs> ended;
-        long waitCount;
-        double waited;
-        long lateCount;
+        Load waited;
         boolean arrivedUnseen;
         synchronized (timesLock) {
             ended = runs;
             runs = new HashMap<>();
-            waitCount = waits;
-            waited = waitSum;
-            lateCount = late;
+            waited = Load.waits(waits, waitSum, late);
             arrivedUnseen = resumed && longestWait > 2 * period * 1e9;
             waits = late = longestWait = 0;
             waitSum = 0;
         }
-        LoadSums tasks = byName(ended, status.tasks());
+        Map<String, Load> tasks = byName(ended, status.tasks());
         boolean sawAllOutcomes = status.tasks().unseen() == last.tasks().unseen();
         last = status;
         lastAt = now;
         targetWait = Ticker.nanos(status.settings().targetWait());
-        Set<Figure> missing = Interval.union(stats.missing(), before.missing());
+        Set<Figure> missing = Load.union(stats.missing(), before.missing());
         lastMissing = missing.equals(lastMissing) ? lastMissing : missing;
 
-        boolean scheduler = status.scheduler();
-        long arrived = Counts.arrived(stats, scheduler) - Counts.arrived(before, scheduler);
-        PoolCondition condition = condition(status, STALLED_AFTER);
-        Interval interval = new Interval(
-                now / 1_000_000,
-                (float) seconds,
-                Interval.showsArrivals(missing) ? Interval.count(arrived) : 0,
-                Interval.count(Counts.growth(stats, Figure.REJECTED, PoolStats::turnedAwayCount, before)),
-                Interval.count(
-                        Counts.growth(stats, Figure.COMPLETED_TASK_COUNT, PoolStats::completedTaskCount, before)),
-                Interval.count(Counts.growth(stats, Figure.FAILED_TASK_COUNT, PoolStats::failedTaskCount, before)),
-                Interval.count(
-                        ended.values().stream().mapToLong(named -> named.count).sum()),
-                (float) ended.values().stream().mapToDouble(named -> named.sum).sum(),
-                (float) ended.values().stream()
-                        .mapToDouble(named -> named.squares)
-                        .sum(),
-                Interval.count(waitCount),
-                (float) waited,
-                Interval.count(lateCount),
-                (float) cpu.read(seconds / elapsed),
+        Load.State state = new Load.State(
                 stats.poolSize(),
                 stats.threadLimit(),
                 threadsBeforeQueueing(status),
                 stats.activeCount(),
                 stats.waitingCount(),
-                Ticker.nanos(stats.oldestWait()) / 1e9f,
-                condition,
+                Ticker.nanos(stats.oldestWait()) / 1e9,
+                condition(status, STALLED_AFTER),
                 isTroubled(status),
                 !status.isPaused() && !arrivedUnseen,
-                sawAllOutcomes ? lastMissing : Interval.union(FAILURES, lastMissing));
-        long gapEnd = interval.end() - Math.round(seconds * 1000);
-        PoolCondition resting = wasPaused ? PoolCondition.PAUSED : PoolCondition.OK;
-        int threads = Math.min(before.poolSize(), stats.poolSize());
-        Interval gap = resumed
-                ? Interval.idle(
-                        gapEnd,
-                        elapsed - seconds,
-                        threads,
-                        before.threadLimit(),
-                        interval.sizingLimit(),
-                        resting,
-                        lastMissing)
-                : null;
-        sawCompletions = interval.completed() > 0;
-        sawUntimed = interval.completed() > interval.timed();
-        return new Reading(gap, interval, tasks);
+                sawAllOutcomes ? lastMissing : Load.union(FAILURES, lastMissing));
+        Load load = ended.values().stream()
+                .map(Runs::toLoad)
+                .reduce(waited, Load::plus)
+                .plus(Load.use(cpu.read(seconds / elapsed), 0))
+                .plus(Load.between(before, stats, status.scheduler(), seconds, state));
+        sawCompletions = load.completed() > 0;
+        sawUntimed = load.completed() > load.timed();
+        Load gap = resumed ? Load.idle(elapsed - seconds, restingState(before, wasPaused, state)) : null;
+        return new Reading(gap, NamedLoads.of(load, tasks));
+    }
+
+    /** How a pool is taken to have been while nobody read it. */
+    private Load.State restingState(PoolStats before, boolean paused, Load.State after) {
+        int threads = Math.min(before.poolSize(), after.threads());
+        PoolCondition condition = paused ? PoolCondition.PAUSED : PoolCondition.OK;
+        return new Load.State(
+                threads, before.threadLimit(), after.sizingLimit(), 0, 0, 0, condition, false, true, lastMissing);
     }
 
     private boolean isTroubled(Status status) {
@@ -292,8 +272,8 @@ public final class LoadMeter implements TaskTimer {
                 && (status.isCongested() || stuckRule.anyNewlyStuck(status.tasks()));
     }
 
-    private LoadSums byName(Map<String, Runs> ended, RunningTasks now) {
-        LoadSums sums = new LoadSums();
+    private Map<String, Load> byName(Map<String, Runs> ended, RunningTasks now) {
+        Map<String, Load> loads = new HashMap<>();
         for (var named : now.byName().entrySet()) {
             String name = named.getKey();
             RunningTasks.Named after = named.getValue();
@@ -304,23 +284,20 @@ public final class LoadMeter implements TaskTimer {
             if (completed == 0 && aged == 0 && timed == null) {
                 continue;
             }
-            LoadSums.Task task = sums.task(name);
-            task.completed = completed;
-            task.failed = after.failed() - before.failed();
-            task.threadSeconds = aged;
+            Load load = Load.counted(0, 0, 0, completed, after.failed() - before.failed(), Load.State.NONE);
+            double held = aged;
             if (timed != null) {
-                task.timed = timed.count;
-                task.runSum = timed.sum;
-                task.failedRunSum = timed.failedSum;
+                load = load.plus(timed.toLoad());
                 // Only short tasks go untimed, so the short ones that were timed stand for them.
                 long untimed = Math.max(0, completed - timed.count);
-                task.threadSeconds += timed.sum + untimed * timed.shortSum / Math.max(1, timed.shortCount);
+                held += timed.sum + untimed * timed.shortSum / Math.max(1, timed.shortCount);
                 if (timed.longestSuccess >= 0) {
                     stuckRule.addSuccess(name, Math.round(timed.longestSuccess * 1e9), lastAt);
                 }
             }
+            loads.put(name, load.plus(Load.use(0, held)));
         }
-        return sums;
+        return loads;
     }
 
     private static int threadsBeforeQueueing(Status status) {

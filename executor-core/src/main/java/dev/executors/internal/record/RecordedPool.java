@@ -9,7 +9,6 @@ import dev.executors.QueueType;
 import dev.executors.Setting;
 import dev.executors.TaskStats;
 import dev.executors.internal.Ticker;
-import dev.executors.internal.scaling.Goal;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -54,16 +53,6 @@ public interface RecordedPool {
                 case UNBOUNDED -> Integer.MAX_VALUE;
                 case SYNCHRONOUS -> 0;
             };
-        }
-
-        public Goal goal() {
-            return new Goal(
-                    settings.coreSize(),
-                    settings.maxSize(),
-                    Ticker.nanos(settings.targetWait()) / 1e9,
-                    Ticker.nanos(settings.keepAlive()) / 1e9,
-                    capacity(),
-                    CpuQuota.cores());
         }
     }
 

@@ -5,23 +5,20 @@ import static java.util.Objects.requireNonNull;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.executors.Growth;
 import dev.executors.PoolCondition;
-import dev.executors.PoolRecorder.Load;
+import dev.executors.PoolRecorder;
 import dev.executors.PoolRecorder.Point;
 import dev.executors.PoolRecorder.Trouble;
 import dev.executors.PoolState;
 import dev.executors.internal.Ticker;
-import dev.executors.internal.scaling.Advisor;
-import dev.executors.internal.scaling.Goal;
-import dev.executors.internal.scaling.Sample;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps a pool's readings: the timeline, the usual load, the spells of trouble and the samples for sizing. It has no thread,
@@ -29,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Recorder {
     /** The seconds between the readings of a pool that has work. */
-    private static final double PERIOD = Advisor.SAMPLE_SECONDS;
+    public static final double PERIOD = 0.25;
 
     public static final long PERIOD_NANOS = Math.round(PERIOD * 1e9);
 
@@ -65,22 +62,19 @@ public final class Recorder {
 
     /** The last five minutes in which there was work. */
     @GuardedBy("lock")
-    private final Deque<Interval> forAdvice = new ArrayDeque<>(0);
+    private final Deque<Load> forAdvice = new ArrayDeque<>(0);
 
     /** What adaptive growth has not seen yet. */
     @GuardedBy("lock")
-    private final Deque<Sample> forGrowth = new ArrayDeque<>(0);
+    private final Deque<Load> forGrowth = new ArrayDeque<>(0);
 
     /** What the listeners have not heard yet. */
     @GuardedBy("lock")
     private final List<Trouble> news = new ArrayList<>();
 
-    /** The second that is not whole yet, and its totals by name. */
+    /** The second that is not whole yet. */
     @GuardedBy("lock")
-    private @Nullable Interval second;
-
-    @GuardedBy("lock")
-    private LoadSums secondByName = new LoadSums();
+    private NamedLoads second = NamedLoads.NONE;
 
     public Recorder(RecordedPool pool, Schedule schedule) {
         this.schedule = schedule;
@@ -123,10 +117,10 @@ public final class Recorder {
     }
 
     /** Adaptive growth needs shorter samples, so it has the pool read at its own pace. Returns those since its last call. */
-    public List<Sample> readForGrowth(long now, double period) {
+    public List<Load> readForGrowth(long now, double period) {
         synchronized (lock) {
             read(now, period);
-            List<Sample> samples = List.copyOf(forGrowth);
+            List<Load> samples = List.copyOf(forGrowth);
             forGrowth.clear();
             return samples;
         }
@@ -149,7 +143,7 @@ public final class Recorder {
     /** Whether the next task may be one that tells no timer, or tasks were turned away in a second that is not whole yet. */
     boolean hasLooseEnds() {
         synchronized (lock) {
-            return meter.sawUntimed() || (second != null && second.turnedAway() > 0);
+            return meter.sawUntimed() || second.total().turnedAway() > 0;
         }
     }
 
@@ -191,14 +185,14 @@ public final class Recorder {
         }
     }
 
-    public Load recent(Duration span) {
+    public PoolRecorder.Load recent(Duration span) {
         schedule.catchUp();
         synchronized (lock) {
             return history.recent(Ticker.nanos(span) / 1e9);
         }
     }
 
-    public Optional<Load> usual() {
+    public Optional<PoolRecorder.Load> usual() {
         schedule.catchUp();
         synchronized (lock) {
             return history.usual();
@@ -229,17 +223,15 @@ public final class Recorder {
     }
 
     /** As of the last reading. */
-    public Goal goal() {
-        RecordedPool.Status last;
+    public RecordedPool.Status lastStatus() {
         synchronized (lock) {
-            last = meter.lastStatus();
+            return meter.lastStatus();
         }
-        return last.goal();
     }
 
-    public List<Sample> samplesForAdvice() {
+    public List<Load> samplesForAdvice() {
         synchronized (lock) {
-            return forAdvice.stream().map(Interval::toSample).toList();
+            return List.copyOf(forAdvice);
         }
     }
 
@@ -255,32 +247,33 @@ public final class Recorder {
         if (reading == null) {
             return;
         }
-        Interval gap = reading.gap();
-        if (reading.interval().sizable()) {
+        Load gap = reading.gap();
+        Load load = reading.loads().total();
+        if (load.state().sizable()) {
             if (gap != null) {
                 addForSizing(gap);
             }
-            addForSizing(reading.interval());
+            addForSizing(load);
         }
+        long end = now / 1_000_000;
         if (gap != null) {
-            addGap(gap);
+            addGap(end - Math.round(load.seconds() * 1000), NamedLoads.of(gap, Map.of()));
         }
-        secondByName.add(reading.tasks(), 1);
-        addToSecond(reading.interval());
+        addToSecond(end, reading.loads());
     }
 
     @GuardedBy("lock")
-    private void addForSizing(Interval interval) {
-        Interval last = forAdvice.peekLast();
+    private void addForSizing(Load load) {
+        Load last = forAdvice.peekLast();
         boolean joins = last != null
-                && ((last.seconds() < PERIOD - TOLERANCE / 2 && interval.seconds() < PERIOD)
-                        || (last.isIdle() && interval.isIdle()));
-        forAdvice.addLast(joins ? forAdvice.removeLast().plus(interval, false) : interval);
+                && ((last.seconds() < PERIOD - TOLERANCE / 2 && load.seconds() < PERIOD)
+                        || (last.isIdle() && load.isIdle()));
+        forAdvice.addLast(joins ? forAdvice.removeLast().plus(load) : load);
         if (forAdvice.size() > SAMPLES_FOR_ADVICE) {
             forAdvice.removeFirst();
         }
         if (meter.lastStatus().growth() == Growth.ADAPTIVE) {
-            forGrowth.addLast(interval.toSample());
+            forGrowth.addLast(load);
         }
         if (forGrowth.size() > 1 / PERIOD) {
             forGrowth.removeFirst();
@@ -289,29 +282,28 @@ public final class Recorder {
 
     /** The start of a gap completes the second before it, so that a long gap does not dilute that second's rates. */
     @GuardedBy("lock")
-    private void addGap(Interval gap) {
-        double rest = second == null ? gap.seconds() : gap.seconds() - (1 - second.seconds());
-        if (second != null && rest > 0) {
-            addToSecond(gap.idle(gap.end() - Math.round(rest * 1000), gap.seconds() - rest));
-            addToSecond(gap.idle(gap.end(), rest));
+    private void addGap(long end, NamedLoads gap) {
+        double rest = gap.seconds() - (1 - second.seconds());
+        if (second.seconds() > 0 && rest > 0) {
+            addToSecond(end - Math.round(rest * 1000), gap.idleFor(gap.seconds() - rest));
+            addToSecond(end, gap.idleFor(rest));
         } else {
-            addToSecond(gap);
+            addToSecond(end, gap);
         }
     }
 
+    /** The end is in the ticker's milliseconds. */
     @GuardedBy("lock")
-    private void addToSecond(Interval interval) {
-        Interval joined = second == null ? interval : second.plus(interval, true);
-        second = joined;
-        if (joined.seconds() >= 1 - TOLERANCE) {
-            Interval shown = display.show(joined, !history.isInTrouble());
-            timeline.add(shown);
-            Trouble trouble = history.add(shown, secondByName);
+    private void addToSecond(long end, NamedLoads loads) {
+        second = second.plus(loads, 1);
+        if (second.seconds() >= 1 - TOLERANCE) {
+            long shownEnd = display.show(end, second.seconds(), !history.isInTrouble());
+            timeline.add(shownEnd, second.total());
+            Trouble trouble = history.add(shownEnd, second);
             if (trouble != null && !listeners.isEmpty()) {
                 news.add(trouble);
             }
-            second = null;
-            secondByName = new LoadSums();
+            second = NamedLoads.NONE;
         }
     }
 }

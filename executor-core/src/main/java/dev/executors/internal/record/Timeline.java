@@ -1,6 +1,7 @@
 package dev.executors.internal.record;
 
-import dev.executors.PoolRecorder;
+import dev.executors.PoolRecorder.Point;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -12,52 +13,74 @@ final class Timeline {
     private static final int ALL_SECONDS = 24 * 60 * 60;
     private static final int COARSE_SECONDS = 300;
 
-    private final Deque<Interval> coarse = new ArrayDeque<>(0);
-    private final Deque<Interval> fine = new ArrayDeque<>(0);
+    /** A load, and its end in milliseconds since the epoch. */
+    private record Entry(long end, Load load) {}
 
-    /** The sum of the fine spans. Ages are sums of lengths, since the ends follow the wall clock. */
+    private final Deque<Entry> coarse = new ArrayDeque<>(0);
+    private final Deque<Entry> fine = new ArrayDeque<>(0);
+
+    /** The sum of the fine entries. Ages are sums of lengths, since the ends follow the wall clock. */
     private double fineSeconds;
 
-    private double coarseSeconds;
+    private double allSeconds;
 
-    void add(Interval second) {
-        Interval last = fine.peekLast();
-        fineSeconds += append(fine, second, last != null && last.isIdle() && second.isIdle() && isAlike(last, second));
-        while (fineSeconds - fine.getFirst().seconds() >= FINE_SECONDS) {
-            Interval oldest = fine.removeFirst();
-            fineSeconds -= oldest.seconds();
+    void add(long end, Load second) {
+        Entry last = fine.peekLast();
+        append(fine, new Entry(end, second), last != null && areIdleAlike(last.load, second));
+        fineSeconds += second.seconds();
+        allSeconds += second.seconds();
+        while (fineSeconds - fine.getFirst().load.seconds() >= FINE_SECONDS) {
+            Entry oldest = fine.removeFirst();
+            fineSeconds -= oldest.load.seconds();
             addCoarse(oldest);
         }
-        while (!coarse.isEmpty()
-                && fineSeconds + coarseSeconds - coarse.getFirst().seconds() >= ALL_SECONDS) {
-            coarseSeconds -= coarse.removeFirst().seconds();
+        while (!coarse.isEmpty() && allSeconds - coarse.getFirst().load.seconds() >= ALL_SECONDS) {
+            allSeconds -= coarse.removeFirst().load.seconds();
         }
     }
 
     /** A long idle span stays apart, so that it does not dilute the minutes before it. */
-    private void addCoarse(Interval next) {
-        Interval last = coarse.peekLast();
-        coarseSeconds += append(
-                coarse, next, last != null && last.seconds() < COARSE_SECONDS && next.seconds() < COARSE_SECONDS);
+    private void addCoarse(Entry next) {
+        Entry last = coarse.peekLast();
+        append(coarse, next, last != null && Math.max(last.load.seconds(), next.load.seconds()) < COARSE_SECONDS);
     }
 
-    /** Returns by how much the spans' lengths have grown, as they were rounded. */
-    private static double append(Deque<Interval> spans, Interval next, boolean joinsLast) {
-        double before = joinsLast ? spans.getLast().seconds() : 0;
-        spans.addLast(joinsLast ? spans.removeLast().plus(next, true) : next);
-        return spans.getLast().seconds() - before;
+    private static void append(Deque<Entry> entries, Entry next, boolean joinsLast) {
+        entries.addLast(
+                joinsLast ? new Entry(next.end, entries.removeLast().load.plus(next.load, 1, true)) : next);
     }
 
-    private static boolean isAlike(Interval a, Interval b) {
-        return a.threads() == b.threads()
-                && a.threadLimit() == b.threadLimit()
-                && a.condition() == b.condition()
-                && a.missing().equals(b.missing());
+    private static boolean areIdleAlike(Load a, Load b) {
+        return a.isIdle()
+                && b.isIdle()
+                && a.state().threads() == b.state().threads()
+                && a.state().threadLimit() == b.state().threadLimit()
+                && a.state().condition() == b.state().condition()
+                && a.state().missing().equals(b.state().missing());
     }
 
-    List<PoolRecorder.Point> points() {
+    List<Point> points() {
         return Stream.concat(coarse.stream(), fine.stream())
-                .map(Interval::toPoint)
+                .map(entry -> toPoint(entry.end, entry.load))
                 .toList();
+    }
+
+    private static Point toPoint(long end, Load load) {
+        Load.State state = load.state();
+        return new Point(
+                Instant.ofEpochMilli(end),
+                Math.round(load.seconds() * 1000) / 1000.0,
+                state.threads(),
+                state.threadLimit(),
+                state.active(),
+                state.waiting(),
+                (long) load.arrivals(),
+                (long) load.completed(),
+                (long) load.failed(),
+                (long) load.turnedAway(),
+                NamedLoads.mean(load.waitSum(), load.waits()),
+                NamedLoads.mean(load.runSum(), load.timed()),
+                state.condition(),
+                state.missing());
     }
 }

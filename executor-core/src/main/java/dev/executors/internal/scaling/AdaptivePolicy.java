@@ -6,6 +6,7 @@ import static dev.executors.internal.scaling.Formats.percent;
 import static dev.executors.internal.scaling.Formats.processors;
 import static dev.executors.internal.scaling.Formats.time;
 
+import dev.executors.internal.record.Load;
 import dev.executors.internal.scaling.ThroughputCurve.Point;
 
 /**
@@ -54,6 +55,7 @@ public final class AdaptivePolicy {
     private ThroughputCurve curve = ThroughputCurve.UNKNOWN;
     private Load recent = Load.NONE;
     private Load sincePressure = Load.NONE;
+    private Bursts burstsSincePressure = Bursts.NONE;
     private boolean checkedHalfSize;
     private int maxSize;
 
@@ -86,6 +88,7 @@ public final class AdaptivePolicy {
         curve = previous.curve;
         recent = previous.recent;
         sincePressure = previous.sincePressure;
+        burstsSincePressure = previous.burstsSincePressure;
         checkedHalfSize = previous.checkedHalfSize;
         maxSize = previous.maxSize;
         growthCap = previous.growthCap;
@@ -105,10 +108,10 @@ public final class AdaptivePolicy {
     }
 
     /** The policy after one more sample. */
-    public AdaptivePolicy next(Sample sample, Goal goal) {
+    public AdaptivePolicy next(Load sample, Goal goal) {
         AdaptivePolicy next = new AdaptivePolicy(this);
         next.observe(sample, goal);
-        next.decide(sample, goal, sample.waiting() < recent.last().waiting() && sample.refused() == 0);
+        next.decide(sample, goal, sample.state().waiting() < recent.state().waiting() && sample.turnedAway() == 0);
         return next;
     }
 
@@ -122,10 +125,11 @@ public final class AdaptivePolicy {
         return reason;
     }
 
-    private void observe(Sample sample, Goal goal) {
-        if (sample.limit() != size() || goal.maxSize() != maxSize) { // the first sample, or an operator's change
+    private void observe(Load sample, Goal goal) {
+        if (sample.state().sizingLimit() != size()
+                || goal.maxSize() != maxSize) { // the first sample, or an operator's change
             maxSize = goal.maxSize();
-            trial = Trial.at(sample.limit());
+            trial = Trial.at(sample.state().sizingLimit());
             workingSize = size();
             settle();
         }
@@ -138,15 +142,16 @@ public final class AdaptivePolicy {
         progress = progress.plus(sample);
         recent = recent.plusWithDecay(sample, Math.max(0.5, recent.runTime()));
         trial = trial.plus(sample, recent.runTime());
+        burstsSincePressure = (sincePressure.seconds() == 0 ? Bursts.NONE : burstsSincePressure).plus(sample);
         sincePressure = sincePressure.plus(sample);
         idleFor = sample.isIdle() ? idleFor + sample.seconds() : 0;
     }
 
-    private void decide(Sample sample, Goal goal, boolean draining) {
+    private void decide(Load sample, Goal goal, boolean draining) {
         boolean underPressure = sample.saturated()
-                && (sample.oldestWait() > goal.targetWait() / 2
-                        || sample.refused() > 0
-                        || sample.waiting() >= goal.queueCapacity());
+                && (sample.state().oldestWait() > goal.targetWait() / 2
+                        || sample.turnedAway() > 0
+                        || sample.state().waiting() >= goal.queueCapacity());
         if (underPressure) {
             sincePressure = Load.NONE;
             respondToPressure(sample, goal, draining);
@@ -169,7 +174,7 @@ public final class AdaptivePolicy {
         }
     }
 
-    private void respondToPressure(Sample sample, Goal goal, boolean draining) {
+    private void respondToPressure(Load sample, Goal goal, boolean draining) {
         if (progress.wantsThread(recent.runTime()) && cpuUse(goal) < BUSY_CPU) {
             addThreadToStall(sample, goal);
             return;
@@ -184,7 +189,8 @@ public final class AdaptivePolicy {
         }
         boolean succeeding = !progress.onlyProbes() && progress.seconds() <= Math.max(0.25, 2 * recent.runTime());
         if (phase == Phase.GROWING && succeeding) {
-            boolean missed = sample.oldestWait() > 2 * goal.targetWait() || sample.waiting() >= goal.queueCapacity();
+            boolean missed = sample.state().oldestWait() > 2 * goal.targetWait()
+                    || sample.state().waiting() >= goal.queueCapacity();
             double wanted = Math.max(missed ? demand(sample) : 0, draining ? 0 : size() + 1.0);
             if (missed && sizeBeforeBacklog == 0) {
                 sizeBeforeBacklog = size();
@@ -203,7 +209,7 @@ public final class AdaptivePolicy {
         return progress.everyTaskFails() || recent.mostTimeInSuccesses() < (failingFor > 0 ? 0.65 : 0.5);
     }
 
-    private void addThreadToStall(Sample sample, Goal goal) {
+    private void addThreadToStall(Load sample, Goal goal) {
         boolean probe = progress.onlyProbes();
         progress = progress.withThreadAdded();
         String why = "Every thread is busy, and no task %s for %s."
@@ -215,13 +221,13 @@ public final class AdaptivePolicy {
                     " More threads finished nothing, so what the tasks call may hang. Growth stops until a task succeeds.";
         }
         // Threads that hang above a lowered limit are still there, and the new one must come on top of them.
-        resize(goal.clamp(Math.max(size(), sample.active()) + 1.0), why);
+        resize(goal.clamp(Math.max(size(), sample.state().active()) + 1.0), why);
         if (progress.onlyProbes()) {
             settle();
         }
     }
 
-    private void holdWhileFailing(Sample sample, Goal goal) {
+    private void holdWhileFailing(Load sample, Goal goal) {
         int held = goal.clamp(Math.min(size(), workingSize));
         if (failingFor == 0 && held < size() && !curve.points().isEmpty()) {
             // The added threads may be the cause. If so, the search must not go straight back to this size.
@@ -316,14 +322,14 @@ public final class AdaptivePolicy {
         resize(
                 Math.min(
                         size(),
-                        goal.clamp(Math.max(smaller, sincePressure.last().active()))),
+                        goal.clamp(Math.max(smaller, sincePressure.state().active()))),
                 "Waiting stayed short for " + time(sincePressure.seconds()) + "; " + describe(sincePressure));
     }
 
     private void giveBack(Goal goal) {
         // A few seconds show the load only roughly, so one standard error is added.
         double error = Math.sqrt((1 + sincePressure.runVariation()) / Math.max(1, sincePressure.arrivals()));
-        int least = Math.max(sizeBeforeBacklog, sincePressure.last().active());
+        int least = Math.max(sizeBeforeBacklog, sincePressure.state().active());
         int needed = goal.clamp(Math.max(least, threadsNeeded(1 + error, goal)));
         sizeBeforeBacklog = 0;
         // A small surplus may be noise. A second backlog like the last means bursts, and the next needs the threads.
@@ -344,7 +350,7 @@ public final class AdaptivePolicy {
                         multiple * sincePressure.arrivalRate(),
                         Math.max(sincePressure.runTime(), sincePressure.threadTimePerTask()),
                         sincePressure.runVariation(),
-                        Math.max(1, sincePressure.burstiness()))
+                        Math.max(1, burstsSincePressure.burstiness()))
                 .threadsFor(LATE_SHARE, goal.targetWait(), goal.queueCapacity());
     }
 
@@ -373,9 +379,9 @@ public final class AdaptivePolicy {
     }
 
     /** The threads that would keep up with the arrivals and clear the backlog within a few run times. */
-    private double demand(Sample sample) {
+    private double demand(Load sample) {
         double perTask = recent.threadTimePerTask();
-        return (recent.arrivalRate() + sample.waiting() / Math.max(1, 3 * perTask)) * perTask;
+        return (recent.arrivalRate() + sample.state().waiting() / Math.max(1, 3 * perTask)) * perTask;
     }
 
     private double cpuUse(Goal goal) {
@@ -387,12 +393,13 @@ public final class AdaptivePolicy {
         return use > 0 ? BUSY_CPU * Math.max(1, recent.busyThreads()) / use : Double.POSITIVE_INFINITY;
     }
 
-    private String describePressure(Sample sample) {
+    private String describePressure(Load sample) {
         String symptom;
-        if (sample.refused() > 0) {
-            symptom = count(sample.refused(), "task") + " found no room";
-        } else if (sample.waiting() > 0) {
-            symptom = "The oldest of " + count(sample.waiting(), "task") + " has waited " + time(sample.oldestWait());
+        if (sample.turnedAway() > 0) {
+            symptom = count((long) sample.turnedAway(), "task") + " found no room";
+        } else if (sample.state().waiting() > 0) {
+            symptom = "The oldest of " + count(sample.state().waiting(), "task") + " has waited "
+                    + time(sample.state().oldestWait());
         } else {
             symptom = "Every thread is busy";
         }

@@ -6,6 +6,7 @@ import static dev.executors.internal.scaling.Formats.percent;
 import static dev.executors.internal.scaling.Formats.processors;
 import static dev.executors.internal.scaling.Formats.time;
 
+import dev.executors.internal.record.Load;
 import dev.executors.scaling.Advice;
 import dev.executors.scaling.Advice.Measured;
 import dev.executors.scaling.Advice.Sizes;
@@ -15,10 +16,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Calculates one {@link Advice}, and records each step as a sentence for the user. */
-public final class Advisor {
-    /** The interval between samples that the calculation assumes, in seconds. */
-    public static final double SAMPLE_SECONDS = 0.25;
-
+final class Advisor {
     private static final int MIN_TASKS = 200;
     private static final int MIN_SECONDS = 10;
     private static final int LATEST_TASKS = 20;
@@ -28,8 +26,8 @@ public final class Advisor {
     private static final double OVERFLOW_SHARE = 1e-6;
     private static final double FULL_CPU = 0.9;
 
-    private final List<Sample> samples;
-    private final List<Sample> busy;
+    private final List<Load> samples;
+    private final List<Load> busy;
     private final Goal goal;
     private final boolean growsPastCore;
     private final boolean ownCpu;
@@ -38,15 +36,18 @@ public final class Advisor {
     private final double cpuPerTask;
     private final List<String> arithmetic = new ArrayList<>();
 
-    private Advisor(List<Sample> samples, Goal goal, boolean growsPastCore, boolean ownCpu) {
+    private Advisor(List<Load> samples, Goal goal, boolean growsPastCore, boolean ownCpu) {
         this.growsPastCore = growsPastCore;
         this.ownCpu = ownCpu;
         this.samples = samples;
         this.goal = goal;
         busy = BusyPeriod.of(samples);
-        load = Load.of(busy);
+        load = Load.sum(busy);
         model = new QueueModel(
-                load.arrivalRate(), Math.max(1e-9, load.runTime()), load.runVariation(), load.burstiness());
+                load.arrivalRate(),
+                Math.max(1e-9, load.runTime()),
+                load.runVariation(),
+                Bursts.of(busy).burstiness());
         cpuPerTask = Math.min(model.runTime(), load.cpuSeconds() / Math.max(1, load.completed()));
     }
 
@@ -56,9 +57,10 @@ public final class Advisor {
      * @param growsPastCore false if the pool could never use a max size above its core size
      * @param ownCpu false if the samples' CPU time is that of the whole process
      */
-    public static Advice advise(List<Sample> history, Goal goal, boolean growsPastCore, boolean ownCpu) {
-        List<Sample> seen = withoutIdleEnds(history);
-        Load all = Load.of(seen);
+    static Advice advise(List<Load> history, Goal goal, boolean growsPastCore, boolean ownCpu) {
+        List<Load> seen = withoutIdleEnds(history);
+        Load all = Load.sum(seen);
+        Load now = seen.isEmpty() ? Load.NONE : seen.get(seen.size() - 1);
         Load latest = latest(seen);
         if (latest.completed() >= LATEST_TASKS && latest.mostFail()) {
             return withoutSizes(
@@ -67,16 +69,16 @@ public final class Advisor {
                             .formatted((long) latest.failed(), (long) latest.completed()));
         }
         if (!isEnough(all)) {
-            return tooLittle(all, "", all.last());
+            return tooLittle(all, "", now);
         }
-        List<Sample> samples = withoutIdleEnds(Incidents.removeFrom(seen, goal.targetWait()));
-        Load sound = Load.of(samples);
-        double stall = all.last().waiting() > 0 ? secondsWithNoEnd(history) : 0;
+        List<Load> samples = withoutIdleEnds(Incidents.removeFrom(seen, goal.targetWait()));
+        Load sound = Load.sum(samples);
+        double stall = all.state().waiting() > 0 ? secondsWithNoEnd(history) : 0;
         if (stall >= Math.max(STALL_SECONDS, 2 * sound.runTime())) {
-            return stalled(all.last(), stall);
+            return stalled(now, stall);
         }
         if (!isEnough(sound)) {
-            return tooLittle(sound, " outside incidents", all.last());
+            return tooLittle(sound, " outside incidents", now);
         }
         Advisor advisor = new Advisor(samples, goal, growsPastCore, ownCpu);
         if (samples.size() < seen.size()) {
@@ -86,7 +88,7 @@ public final class Advisor {
         }
         Advice advice = advisor.advise();
         // Long tasks may explain the silence, but they do not make the waiting right.
-        return advice.verdict() == Verdict.KEEP && stall >= STALL_SECONDS ? stalled(all.last(), stall) : advice;
+        return advice.verdict() == Verdict.KEEP && stall >= STALL_SECONDS ? stalled(now, stall) : advice;
     }
 
     private static boolean isEnough(Load load) {
@@ -94,7 +96,7 @@ public final class Advisor {
     }
 
     /** The newest samples that are enough to tell whether tasks fail. */
-    private static Load latest(List<Sample> samples) {
+    private static Load latest(List<Load> samples) {
         Load load = Load.NONE;
         for (int i = samples.size() - 1;
                 i >= 0 && (load.completed() < LATEST_TASKS || load.seconds() < LATEST_SECONDS);
@@ -104,7 +106,7 @@ public final class Advisor {
         return load;
     }
 
-    private static double secondsWithNoEnd(List<Sample> samples) {
+    private static double secondsWithNoEnd(List<Load> samples) {
         double seconds = 0;
         for (int i = samples.size() - 1;
                 i >= 0 && samples.get(i).completed() == 0 && !samples.get(i).isIdle();
@@ -114,15 +116,15 @@ public final class Advisor {
         return seconds;
     }
 
-    private static Advice stalled(Sample now, double seconds) {
+    private static Advice stalled(Load now, double seconds) {
         return withoutSizes(
                 Verdict.TOO_LITTLE_DATA,
                 "No size can be advised now: no task has ended for %s, with %d waiting. Ask the diagnosis what holds the threads."
-                        .formatted(time(seconds), now.waiting()));
+                        .formatted(time(seconds), now.state().waiting()));
     }
 
-    private static Advice tooLittle(Load load, String where, Sample now) {
-        String next = now.saturated() && now.oldestWait() > MIN_SECONDS
+    private static Advice tooLittle(Load load, String where, Load now) {
+        String next = now.saturated() && now.state().oldestWait() > MIN_SECONDS
                 ? "Every thread is busy and few tasks end, so ask the diagnosis what holds them."
                 : "Ask again under a typical load.";
         return withoutSizes(
@@ -141,8 +143,8 @@ public final class Advisor {
         return new Advice(verdict, summary, List.of(), null, null);
     }
 
-    private static List<Sample> withoutIdleEnds(List<Sample> history) {
-        List<Sample> samples = history.stream().dropWhile(Sample::isIdle).toList();
+    private static List<Load> withoutIdleEnds(List<Load> history) {
+        List<Load> samples = history.stream().dropWhile(Load::isIdle).toList();
         int end = samples.size();
         while (end > 0 && samples.get(end - 1).isIdle()) {
             end--;
@@ -154,7 +156,7 @@ public final class Advisor {
         step(
                 "In the busiest %s of the %s measured, %s tasks a second arrived and ran for %s on average; %s started late or found no room.",
                 time(load.seconds()),
-                time(Load.of(samples).seconds()),
+                time(Load.sum(samples).seconds()),
                 number(model.arrivalRate()),
                 time(model.runTime()),
                 percent(lateShare()));
@@ -215,7 +217,7 @@ public final class Advisor {
         Sizes sizes = new Sizes(core, max, queueCapacity(core));
 
         String need = "it takes %s to start 99%% of tasks %s.".formatted(count(core, "thread"), within);
-        int measuredLimit = busy.get(busy.size() - 1).limit();
+        int measuredLimit = busy.get(busy.size() - 1).state().sizingLimit();
         int currentLimit = goal.clamp(measuredLimit); // the pool may have been resized since
         if (currentLimit < core && (currentLimit < measuredLimit || lateShare() > LATE_SHARE)) {
             return advice(Verdict.RESIZE, "The pool is too small: " + need, sizes);
@@ -261,7 +263,7 @@ public final class Advisor {
     private double largestBacklog(int threads) {
         double backlog = 0;
         double largest = 0;
-        for (Sample sample : samples) {
+        for (Load sample : samples) {
             backlog += sample.arrivals();
             largest = Math.max(largest, backlog);
             backlog = Math.max(0, backlog - sample.seconds() * threads / model.runTime());
@@ -277,7 +279,7 @@ public final class Advisor {
         int useful = threadsThatFillCpu();
         // If the pool already keeps most processors busy, the CPU share may be low only because threads wait for a
         // processor. More threads would not help then.
-        if (fillsCpu() || useful <= load.last().limit() || load.busyProcessors() > 0.6 * goal.cores()) {
+        if (fillsCpu() || useful <= load.state().sizingLimit() || load.busyProcessors() > 0.6 * goal.cores()) {
             return advice(Verdict.MORE_THREADS_WOULD_NOT_HELP, "More threads would not help: " + need, null);
         }
         step("%s / %s = %s fill them.", processors(goal.cores()), percent(cpuShare()), count(useful, "thread"));
@@ -300,16 +302,16 @@ public final class Advisor {
     }
 
     private double lateShare() {
-        double started = Math.max(0, load.arrivals() - load.refused());
-        return Math.min(1, (load.refused() + started * load.late() / load.timed()) / Math.max(1, load.arrivals()));
+        double started = Math.max(0, load.arrivals() - load.turnedAway());
+        return Math.min(1, (load.turnedAway() + started * load.late() / load.timed()) / Math.max(1, load.arrivals()));
     }
 
     private boolean waitsWhileThreadsAreFree() {
-        List<Sample> late = busy.stream()
-                .filter(sample -> sample.oldestWait() > goal.targetWait())
+        List<Load> late = busy.stream()
+                .filter(sample -> sample.state().oldestWait() > goal.targetWait())
                 .toList();
         return late.size() > busy.size() / 10
-                && late.stream().filter(Sample::saturated).count() < late.size() / 2;
+                && late.stream().filter(Load::saturated).count() < late.size() / 2;
     }
 
     @SuppressWarnings("AnnotateFormatMethod") // the annotation would be a dependency

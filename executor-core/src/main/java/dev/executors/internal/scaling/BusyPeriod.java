@@ -1,5 +1,6 @@
 package dev.executors.internal.scaling;
 
+import dev.executors.internal.record.Load;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -13,24 +14,24 @@ final class BusyPeriod {
 
     private BusyPeriod() {}
 
-    static List<Sample> of(List<Sample> samples) {
-        List<List<Sample>> windows = windows(samples);
-        Load whole = Load.of(samples);
+    static List<Load> of(List<Load> samples) {
+        List<List<Load>> windows = windows(samples);
+        Load whole = Load.sum(samples);
         Load peak = Load.NONE;
-        for (List<Sample> window : windows) {
-            Load load = Load.of(window);
+        for (List<Load> window : windows) {
+            Load load = Load.sum(window);
             peak = demand(load) > demand(peak) ? load : peak;
         }
-        double noise =
-                Math.sqrt((Math.max(1, whole.burstiness()) + whole.runVariation()) / Math.max(1, peak.arrivals()));
+        double noise = Math.sqrt(
+                (Math.max(1, Bursts.of(samples).burstiness()) + whole.runVariation()) / Math.max(1, peak.arrivals()));
         // Square roots are compared because the noise in the square root of a count does not depend on the count. The
         // peak is about 2.5 standard deviations above the mean.
         double threshold = Math.sqrt(demand(peak)) * Math.min(0.95, 1 - 2.5 * noise);
-        List<Sample> busy = windows.stream()
-                .filter(window -> Math.sqrt(demand(Load.of(window))) >= threshold)
+        List<Load> busy = windows.stream()
+                .filter(window -> Math.sqrt(demand(Load.sum(window))) >= threshold)
                 .flatMap(List::stream)
                 .toList();
-        return Load.of(busy).timed() > 0 ? busy : samples;
+        return Load.sum(busy).timed() > 0 ? busy : samples;
     }
 
     /** The threads that the arrivals would keep busy. */
@@ -39,8 +40,8 @@ final class BusyPeriod {
     }
 
     /** Splits the samples into windows, from the newest back. A short remainder is added to the oldest window. */
-    private static List<List<Sample>> windows(List<Sample> samples) {
-        List<List<Sample>> windows = new ArrayList<>();
+    private static List<List<Load>> windows(List<Load> samples) {
+        List<List<Load>> windows = new ArrayList<>();
         int end = samples.size();
         int previousEnd = end;
         Load load = Load.NONE;

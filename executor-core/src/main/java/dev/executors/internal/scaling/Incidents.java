@@ -1,5 +1,6 @@
 package dev.executors.internal.scaling;
 
+import dev.executors.internal.record.Load;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -19,24 +20,24 @@ final class Incidents {
     /** The samples from one index up to, but without, another. */
     private record Span(int from, int to) {}
 
-    private final List<Sample> samples;
+    private final List<Load> samples;
     private final double usualRunTime;
     private final BitSet faulty = new BitSet();
 
-    private Incidents(List<Sample> samples) {
+    private Incidents(List<Load> samples) {
         this.samples = samples;
         double[] runTimes = samples.stream()
-                .filter(sample -> sample.failed() == 0 && sample.times().count() > 0)
-                .mapToDouble(sample -> sample.times().sum() / sample.times().count())
+                .filter(sample -> sample.failed() == 0 && sample.timed() > 0)
+                .mapToDouble(Load::runTime)
                 .sorted()
                 .toArray();
         usualRunTime = runTimes.length > 0
                 ? runTimes[runTimes.length / 2]
-                : Load.of(samples).runTime();
+                : Load.sum(samples).runTime();
     }
 
     /** The samples without the incidents, and without the backlogs that those left. */
-    static List<Sample> removeFrom(List<Sample> samples, double targetWait) {
+    static List<Load> removeFrom(List<Load> samples, double targetWait) {
         Incidents incidents = new Incidents(samples);
         incidents.markFailures();
         incidents.markStalls();
@@ -50,7 +51,7 @@ final class Incidents {
 
     private void markFailures() {
         List<Span> windows = new ArrayList<>();
-        long completed = 0;
+        double completed = 0;
         for (int from = 0, to = 1; to <= samples.size(); to++) {
             completed += samples.get(to - 1).completed();
             if (completed >= WINDOW_TASKS || to == samples.size()) {
@@ -73,11 +74,13 @@ final class Incidents {
         double shortest = Math.max(1, STALL_RUN_TIMES * usualRunTime);
         List<Span> stalls = new ArrayList<>();
         for (int from = 0, to = 0; to <= samples.size(); to++) {
-            if (to == samples.size() || !samples.get(to).endsNothing()) {
+            if (to == samples.size()
+                    || samples.get(to).completed() > 0
+                    || samples.get(to).state().active() == 0) {
                 Load load = load(new Span(from, to));
                 // One long task in a pool that has nothing else to do is no stall.
                 if (load.seconds() >= shortest
-                        && load.last().active() + load.last().waiting() > 1) {
+                        && load.state().active() + load.state().waiting() > 1) {
                     stalls.add(new Span(from, to));
                 }
                 from = to + 1;
@@ -113,7 +116,7 @@ final class Incidents {
             if (faulty.get(index) && clears) {
                 faulty.set(index, clearedAt + 1);
                 clearedAt = index;
-            } else if (samples.get(index).oldestWait() <= targetWait) {
+            } else if (samples.get(index).state().oldestWait() <= targetWait) {
                 clears = true;
                 clearedAt = index;
             }
@@ -128,12 +131,12 @@ final class Incidents {
 
     /** The mean run time with each task weighted by its own, which is close to the longest if that one stands out. */
     private double longRunTime(int index) {
-        Sample.Times times = samples.get(index).times();
-        return times.sum() > 0 ? times.squares() / times.sum() : 0;
+        Load sample = samples.get(index);
+        return sample.runSum() > 0 ? sample.runSquares() / sample.runSum() : 0;
     }
 
     private Load load(Span span) {
-        return Load.of(samples.subList(span.from(), span.to()));
+        return Load.sum(samples.subList(span.from(), span.to()));
     }
 
     private void mark(Span span) {

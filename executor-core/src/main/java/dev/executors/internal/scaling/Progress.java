@@ -1,5 +1,7 @@
 package dev.executors.internal.scaling;
 
+import dev.executors.internal.record.Load;
+
 /**
  * What has happened since a task last succeeded or the pool was idle, and when one more thread is worth a try.
  *
@@ -20,14 +22,14 @@ record Progress(double seconds, long failures, int added, double stalledFor) {
     private static final double FIRST_PROBE_SECONDS = 10;
     private static final int FAILURES_IN_A_ROW = 8;
 
-    Progress plus(Sample sample) {
+    Progress plus(Load sample) {
         if (sample.succeeded() > 0 || sample.isIdle()) {
             return FRESH;
         }
         boolean stalled = sample.completed() == 0 && sample.saturated();
         return new Progress(
                 seconds + sample.seconds(),
-                failures + sample.failed(),
+                failures + (long) sample.failed(),
                 added,
                 stalled ? stalledFor + sample.seconds() : 0);
     }

@@ -1,11 +1,13 @@
 package dev.executors.internal.scaling;
 
+import dev.executors.internal.record.Load;
+
 /**
  * Erlang's delay formula, with corrections for bursts (Hayward's peakedness) and for uneven run times (Allen and
  * Cunneen).
  *
  * @param runVariation see {@link Load#runVariation}
- * @param burstiness see {@link Load#burstiness}
+ * @param burstiness see {@link Bursts#burstiness}
  */
 record QueueModel(double arrivalRate, double runTime, double runVariation, double burstiness) {
 

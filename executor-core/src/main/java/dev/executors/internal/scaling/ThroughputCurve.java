@@ -4,6 +4,7 @@ import static java.util.Comparator.comparingDouble;
 import static java.util.Comparator.comparingInt;
 import static java.util.stream.Collectors.joining;
 
+import dev.executors.internal.record.Load;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
@@ -43,13 +44,16 @@ record ThroughputCurve(List<Point> points) {
     }
 
     /** Builds the curve from a pool's samples. Measurements from before the last change of workload are left out. */
-    static ThroughputCurve of(List<Sample> samples) {
+    static ThroughputCurve of(List<Load> samples) {
         ThroughputCurve curve = UNKNOWN;
         Trial trial = Trial.at(0);
         Load recent = Load.NONE;
-        for (Sample sample : samples) {
+        for (Load sample : samples) {
             recent = recent.plusWithDecay(sample, 1);
-            trial = (trial.size() == sample.limit() ? trial : Trial.at(sample.limit())).plus(sample, recent.runTime());
+            trial = (trial.size() == sample.state().sizingLimit()
+                            ? trial
+                            : Trial.at(sample.state().sizingLimit()))
+                    .plus(sample, recent.runTime());
             if (trial.isComplete(0, 2)) {
                 curve = (curve.contradicts(trial.result()) ? UNKNOWN : curve).with(trial.result());
                 trial = trial.restart();

@@ -1,5 +1,7 @@
 package dev.executors.internal.scaling;
 
+import dev.executors.internal.record.Load;
+
 /**
  * A measurement of the successful tasks a second at one size. It starts again whenever a thread is idle, because only a saturated pool
  * shows its capacity.
@@ -13,7 +15,7 @@ record Trial(int size, double age, Load load) {
         return new Trial(size, 0, Load.NONE);
     }
 
-    Trial plus(Sample sample, double runTime) {
+    Trial plus(Load sample, double runTime) {
         boolean counts = sample.saturated() && age > 0 && age + sample.seconds() / 2 >= runTime;
         return new Trial(size, age + sample.seconds(), counts ? load.plus(sample) : Load.NONE);
     }

@@ -6,6 +6,7 @@ import static dev.executors.internal.scaling.Workload.Spread.NARROW_LOGNORMAL;
 import static dev.executors.internal.scaling.Workload.Spread.WIDE_LOGNORMAL;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.executors.internal.record.Load;
 import dev.executors.internal.scaling.Scenario.Target;
 import dev.executors.internal.scaling.Simulator.Rule;
 import dev.executors.internal.scaling.Workload.Resource;
@@ -18,7 +19,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class AdaptivePolicyTest {
     private static final Goal GOAL = new Goal(2, 400, 0.1, 60, 1000, 4);
-    private static final Sample.Times UNTIMED = new Sample.Times(0, 0, 0, 0);
+    private static final Samples.Times UNTIMED = new Samples.Times(0, 0, 0, 0);
 
     @ParameterizedTest
     @MethodSource("dev.executors.internal.scaling.Scenario#reference")
@@ -186,7 +187,7 @@ class AdaptivePolicyTest {
         int limit = 4;
         for (int tick = 1; tick <= 40; tick++) {
             policy =
-                    policy.next(new Sample(0.1, 1, 0, 0, 0, UNTIMED, cpuSeconds, limit, limit, tick, tick * 0.1), GOAL);
+                    policy.next(Samples.of(0.1, 1, 0, 0, 0, UNTIMED, cpuSeconds, limit, limit, tick, tick * 0.1), GOAL);
             limit = policy.size();
         }
         return policy;
@@ -197,7 +198,7 @@ class AdaptivePolicyTest {
         AdaptivePolicy policy = AdaptivePolicy.start();
         for (int tick = 1; tick <= 50; tick++) {
             policy = policy.next(
-                    new Sample(0.1, 2, 0, 1, 0, new Sample.Times(1, 0.1, 0.01, 1), 0, 2, 1, tick, tick * 0.05), GOAL);
+                    Samples.of(0.1, 2, 0, 1, 0, new Samples.Times(1, 0.1, 0.01, 1), 0, 2, 1, tick, tick * 0.05), GOAL);
             assertThat(policy.size()).isEqualTo(2);
         }
     }
@@ -208,8 +209,8 @@ class AdaptivePolicyTest {
         AdaptivePolicy policy = AdaptivePolicy.start();
         int limit = 2;
         for (int tick = 0; tick < 300; tick++) {
-            Sample.Times times = new Sample.Times(20, 0.2, 0.002, 20);
-            policy = policy.next(new Sample(0.1, 50, 30, 20, 0, times, 0, limit, limit, 1000, 5), GOAL);
+            Samples.Times times = new Samples.Times(20, 0.2, 0.002, 20);
+            policy = policy.next(Samples.of(0.1, 50, 30, 20, 0, times, 0, limit, limit, 1000, 5), GOAL);
             limit = policy.size();
             assertThat(limit).isLessThanOrEqualTo(6);
         }
@@ -218,10 +219,10 @@ class AdaptivePolicyTest {
 
     @Test
     void returnsItsLimitToCoreOnceIdle() {
-        AdaptivePolicy policy = AdaptivePolicy.start().next(Sample.idle(59, 50), GOAL);
+        AdaptivePolicy policy = AdaptivePolicy.start().next(Samples.idle(59, 50), GOAL);
         assertThat(policy.size()).isEqualTo(50);
 
-        policy = policy.next(Sample.idle(1, 50), GOAL);
+        policy = policy.next(Samples.idle(1, 50), GOAL);
 
         assertThat(policy.size()).isEqualTo(2);
         assertThat(policy.reason()).isEqualTo("No task came for 60 s.");
@@ -237,7 +238,7 @@ class AdaptivePolicyTest {
             AdaptivePolicy policy = AdaptivePolicy.start();
             int limit = goal.clamp(0);
             for (int tick = 0; tick < 300; tick++) {
-                Sample sample = anySample(random, limit);
+                Load sample = anySample(random, limit);
                 AdaptivePolicy next = policy.next(sample, goal);
                 assertThat(next.size())
                         .isBetween(Math.max(1, core), max)
@@ -249,19 +250,19 @@ class AdaptivePolicyTest {
         }
     }
 
-    static Sample anySample(SplittableRandom random, int limit) {
+    static Load anySample(SplittableRandom random, int limit) {
         int completed = random.nextInt(3) * random.nextInt(50);
         int timed = random.nextInt(8) == 0 ? 0 : completed;
         double runTime = random.nextInt(4) * 0.02;
         int waiting = random.nextInt(3) * random.nextInt(30);
         int arrivals = random.nextInt(3) * random.nextInt(100);
-        return new Sample(
+        return Samples.of(
                 random.nextDouble(0.01, 0.5),
                 arrivals,
                 random.nextBoolean() ? 0 : random.nextInt(arrivals + 1),
                 completed,
                 random.nextBoolean() ? completed : random.nextInt(completed + 1),
-                new Sample.Times(timed, timed * runTime, timed * runTime * runTime * 2, random.nextInt(5)),
+                new Samples.Times(timed, timed * runTime, timed * runTime * runTime * 2, random.nextInt(5)),
                 random.nextInt(2) * random.nextDouble(0.5),
                 limit,
                 random.nextInt(20) == 0 ? 0 : limit,

@@ -7,6 +7,7 @@ import static dev.executors.internal.scaling.Workload.Spread.WIDE_LOGNORMAL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.executors.internal.record.Load;
 import dev.executors.internal.scaling.Simulator.Rule;
 import dev.executors.internal.scaling.Workload.Resource;
 import dev.executors.scaling.Advice;
@@ -69,7 +70,7 @@ class AdviceTest {
                 .as("room for a second at twice the load")
                 .isGreaterThan(380);
         assertThat(run.lateShare()).isLessThan(0.015);
-        assertThat(Load.of(run.samples()).refused()).isZero();
+        assertThat(Load.sum(run.samples()).turnedAway()).isZero();
     }
 
     @Test
@@ -82,8 +83,8 @@ class AdviceTest {
 
     @Test
     void judgesTheSizeThatThePoolHasNowNotTheOneThatItHadAtThePeak() {
-        List<Sample> onFour = Simulator.watch(NEEDS_TWELVE, GOAL, 4, 120, 1);
-        List<Sample> onTwenty = Simulator.watch(NEEDS_TWELVE, GOAL, 20, 120, 1);
+        List<Load> onFour = Simulator.watch(NEEDS_TWELVE, GOAL, 4, 120, 1);
+        List<Load> onTwenty = Simulator.watch(NEEDS_TWELVE, GOAL, 20, 120, 1);
 
         assertThat(Advisor.advise(onFour, Simulator.resized(GOAL, 14), true, true)
                         .verdict())
@@ -131,8 +132,8 @@ class AdviceTest {
     void moreThreadsWouldNotHelpWhenAQuotaOfHalfACoreIsUsedUp(int threads) {
         // 60 tasks a second need 12.5 ms of CPU each. The quota allows 40, and stretches their run times.
         double runTime = threads / 40.0;
-        Sample.Times times = new Sample.Times(10, 10 * runTime, 10 * runTime * runTime, 10);
-        Sample throttled = new Sample(0.25, 15, 5, 10, 0, times, 0.125, threads, threads, 1000, 25);
+        Samples.Times times = new Samples.Times(10, 10 * runTime, 10 * runTime * runTime, 10);
+        Load throttled = Samples.of(0.25, 15, 5, 10, 0, times, 0.125, threads, threads, 1000, 25);
 
         Advice advice = Advisor.advise(
                 Collections.nCopies(100, throttled), new Goal(threads, threads, 0.1, 60, 1000, 0.5), true, true);
@@ -155,11 +156,11 @@ class AdviceTest {
 
     @Test
     void doesNotSayKeepWhileTasksWaitBehindLongOnes() {
-        List<Sample> samples = new ArrayList<>(Simulator.watch(Workload.steady(5, 2, CONSTANT), GOAL, 20, 120, 1));
+        List<Load> samples = new ArrayList<>(Simulator.watch(Workload.steady(5, 2, CONSTANT), GOAL, 20, 120, 1));
         Goal goal = Simulator.resized(GOAL, 20);
         assertThat(Advisor.advise(samples, goal, true, true).verdict()).isEqualTo(Verdict.KEEP);
 
-        samples.add(new Sample(1, 5, 0, 0, 0, new Sample.Times(0, 0, 0, 0), 0, 20, 20, 3, 0.5));
+        samples.add(Samples.of(1, 5, 0, 0, 0, new Samples.Times(0, 0, 0, 0), 0, 20, 20, 3, 0.5));
 
         assertThat(Advisor.advise(samples, goal, true, true).summary()).contains("no task has ended", "3 waiting");
     }
@@ -214,9 +215,9 @@ class AdviceTest {
 
     @Test
     void longTasksThatKeepComingAreLoad() {
-        Sample quick = new Sample(0.25, 25, 0, 25, 0, new Sample.Times(25, 0.25, 0.0025, 0), 0, 20, 4, 0, 0);
-        Sample withExport = new Sample(0.25, 26, 0, 26, 0, new Sample.Times(26, 30.25, 900, 0), 0, 20, 4, 0, 0);
-        List<Sample> samples = new ArrayList<>();
+        Load quick = Samples.of(0.25, 25, 0, 25, 0, new Samples.Times(25, 0.25, 0.0025, 0), 0, 20, 4, 0, 0);
+        Load withExport = Samples.of(0.25, 26, 0, 26, 0, new Samples.Times(26, 30.25, 900, 0), 0, 20, 4, 0, 0);
+        List<Load> samples = new ArrayList<>();
         for (int export = 0; export < 20; export++) {
             samples.addAll(Collections.nCopies(39, quick));
             samples.add(withExport);
@@ -236,7 +237,7 @@ class AdviceTest {
     @Test
     void theCpuTimeOfTheWholeProcessIsNotBlamedOnTheTasks() {
         // Four threads finish 8 of 100 tasks a second, in a process that keeps one of four processors busy.
-        Sample sample = new Sample(0.25, 25, 23, 2, 0, new Sample.Times(2, 1, 0.5, 2), 0.25, 4, 4, 1000, 100);
+        Load sample = Samples.of(0.25, 25, 23, 2, 0, new Samples.Times(2, 1, 0.5, 2), 0.25, 4, 4, 1000, 100);
 
         Advice advice = Advisor.advise(Collections.nCopies(200, sample), GOAL, true, false);
 
@@ -248,7 +249,7 @@ class AdviceTest {
     @Test
     void moreThreadsWouldNotHelpOnceARaiseGainedNothing() {
         Workload workload = Workload.sharing(Resource.connections(10), 400, 0, 0.05, EXPONENTIAL);
-        List<Sample> samples = new ArrayList<>(Simulator.watch(workload, GOAL, 12, 20, 1));
+        List<Load> samples = new ArrayList<>(Simulator.watch(workload, GOAL, 12, 20, 1));
         samples.addAll(Simulator.watch(workload, GOAL, 28, 20, 2));
 
         Advice advice = Advisor.advise(samples, GOAL, true, true);
@@ -259,7 +260,7 @@ class AdviceTest {
 
     @Test
     void aRaiseThatHelpedIsNoKnee() {
-        List<Sample> samples = new ArrayList<>(Simulator.watch(NEEDS_TWELVE, GOAL, 3, 20, 1));
+        List<Load> samples = new ArrayList<>(Simulator.watch(NEEDS_TWELVE, GOAL, 3, 20, 1));
         samples.addAll(Simulator.watch(NEEDS_TWELVE, GOAL, 6, 20, 2));
 
         assertThat(Advisor.advise(samples, GOAL, true, true).verdict()).isEqualTo(Verdict.RESIZE);
@@ -267,7 +268,7 @@ class AdviceTest {
 
     @Test
     void moreThreadsWouldNotHelpTasksThatWaitForTheirKey() {
-        Sample oneKey = new Sample(0.25, 6, 0, 5, 0, new Sample.Times(5, 0.25, 0.0125, 5), 0, 4, 1, 40, 2);
+        Load oneKey = Samples.of(0.25, 6, 0, 5, 0, new Samples.Times(5, 0.25, 0.0125, 5), 0, 4, 1, 40, 2);
 
         Advice advice = Advisor.advise(Collections.nCopies(100, oneKey), GOAL, true, true);
 
@@ -279,7 +280,7 @@ class AdviceTest {
     void anySamplesGiveValidSizesOrNone() {
         SplittableRandom random = new SplittableRandom(1);
         for (int round = 0; round < 300; round++) {
-            List<Sample> samples = Stream.generate(() -> AdaptivePolicyTest.anySample(random, 4))
+            List<Load> samples = Stream.generate(() -> AdaptivePolicyTest.anySample(random, 4))
                     .limit(random.nextInt(200))
                     .toList();
             Advice advice = Advisor.advise(samples, new Goal(4, 4, 0.1, 60, 1000, 1 + random.nextInt(4)), true, true);

@@ -70,7 +70,7 @@ final class Plot {
                     .filter(tick -> tick.time() > from && tick.time() <= to)
                     .toList();
             line(left, ticks, Run.Tick::threads, threads, COLOURS.get(i));
-            line(left, ticks, tick -> tick.sample().oldestWait(), wait, COLOURS.get(i));
+            line(left, ticks, tick -> tick.sample().state().oldestWait(), wait, COLOURS.get(i));
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.executors.internal.scaling;
 
+import dev.executors.internal.record.Load;
 import java.util.IntSummaryStatistics;
 import java.util.List;
 
@@ -7,7 +8,7 @@ import java.util.List;
 record Run(Goal goal, List<Tick> ticks) {
 
     /** A sample, the threads that the pool had then, and why the policy moved the limit after it, if it did. */
-    record Tick(double time, Sample sample, int threads, String reason) {}
+    record Tick(double time, Load sample, int threads, String reason) {}
 
     Run from(double time) {
         return new Run(goal, ticks.stream().filter(tick -> tick.time() > time).toList());
@@ -28,14 +29,14 @@ record Run(Goal goal, List<Tick> ticks) {
     int threadsAfterBacklog(double change) {
         return from(change).ticks().stream()
                 .dropWhile(this::onTarget)
-                .dropWhile(tick -> tick.sample().waiting() > 0)
+                .dropWhile(tick -> tick.sample().state().waiting() > 0)
                 .skip(Math.round(5 / AdaptivePolicy.SAMPLE_SECONDS))
                 .findFirst()
                 .orElse(ticks.get(ticks.size() - 1))
                 .threads();
     }
 
-    List<Sample> samples() {
+    List<Load> samples() {
         return ticks.stream().map(Tick::sample).toList();
     }
 
@@ -44,17 +45,19 @@ record Run(Goal goal, List<Tick> ticks) {
     }
 
     IntSummaryStatistics limits() {
-        return ticks.stream().mapToInt(tick -> tick.sample().limit()).summaryStatistics();
+        return ticks.stream()
+                .mapToInt(tick -> tick.sample().state().sizingLimit())
+                .summaryStatistics();
     }
 
     double throughput() {
-        return Load.of(samples()).throughput();
+        return Load.sum(samples()).throughput();
     }
 
     /** The share of tasks that started late or were refused. */
     double lateShare() {
-        Load load = Load.of(samples());
-        return (load.late() + load.refused()) / load.arrivals();
+        Load load = Load.sum(samples());
+        return (load.late() + load.turnedAway()) / load.arrivals();
     }
 
     /** The share of instants at which no task had waited past the target, and none had just been refused. */
@@ -93,6 +96,7 @@ record Run(Goal goal, List<Tick> ticks) {
     }
 
     private boolean onTarget(Tick tick) {
-        return tick.sample().oldestWait() <= goal.targetWait() && tick.sample().refused() == 0;
+        return tick.sample().state().oldestWait() <= goal.targetWait()
+                && tick.sample().turnedAway() == 0;
     }
 }

@@ -2,6 +2,7 @@ package dev.executors.internal.scaling;
 
 import static java.util.Comparator.comparingDouble;
 
+import dev.executors.internal.record.Load;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -78,7 +79,7 @@ final class Simulator {
     }
 
     /** The samples that advice would get from a pool of a fixed size. */
-    static List<Sample> watch(Workload workload, Goal goal, int size, double seconds, long seed) {
+    static List<Load> watch(Workload workload, Goal goal, int size, double seconds, long seed) {
         return new Simulator(workload, resized(goal, size), Rule.JDK, seed)
                 .run(seconds, 0.25)
                 .samples();
@@ -220,13 +221,13 @@ final class Simulator {
                 && now - idleSince.peekLast() >= goal.keepAlive()) {
             idleSince.removeLast();
         }
-        Sample sample = new Sample(
+        Load sample = Samples.of(
                 interval,
                 arrivals,
                 refused,
                 completed,
                 failed,
-                new Sample.Times(completed, runSum, runSquares, late),
+                new Samples.Times(completed, runSum, runSquares, late),
                 cpuSeconds,
                 limit,
                 active,

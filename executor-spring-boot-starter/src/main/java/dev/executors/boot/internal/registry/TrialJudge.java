@@ -3,6 +3,7 @@ package dev.executors.boot.internal.registry;
 import dev.executors.PoolRecorder.Point;
 import dev.executors.boot.Trial;
 import dev.executors.boot.Trial.Outcome;
+import dev.executors.internal.record.Load;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -48,36 +49,36 @@ final class TrialJudge {
     private static final double DRIFT = 0.03;
 
     private final int stepSeconds;
-    private final List<Span> before;
-    private final List<Span> congestedBefore;
-    private final Span baseline;
+    private final List<Load> before;
+    private final List<Load> congestedBefore;
+    private final Load baseline;
 
     /** Takes the points up to the change, oldest first, since the settings that it replaces came into force. */
     TrialJudge(List<Point> points) {
         stepSeconds = (int) Math.max(1, Math.min(LONGEST_STEP_SECONDS, runSeconds(points)));
         int wholeSteps = Math.min(STEPS_BEFORE, points.size() / stepSeconds);
-        before = Span.steps(last(wholeSteps * stepSeconds, points), stepSeconds);
-        boolean congestedLately = last(RECENT_STEPS, before).stream().anyMatch(Span::congested);
+        before = Steps.of(last(wholeSteps * stepSeconds, points), stepSeconds);
+        boolean congestedLately = last(RECENT_STEPS, before).stream().anyMatch(Steps::isCongested);
         congestedBefore = congestedLately ? congestedThroughout(before) : List.of();
-        baseline = Span.sum(congestedBefore.isEmpty() ? last(RECENT_STEPS, before) : congestedBefore);
+        baseline = Load.sum(congestedBefore.isEmpty() ? last(RECENT_STEPS, before) : congestedBefore);
     }
 
     /** How long tasks have taken lately. Calm seconds count only if there are no others, since tasks may have slowed. */
     private static double runSeconds(List<Point> points) {
-        List<Span> timed = last(
+        List<Load> timed = last(
                 STEPS_BEFORE,
-                points.stream().map(Span::of).filter(span -> span.timed() > 0).toList());
-        boolean congested = timed.stream().anyMatch(Span::congested);
+                points.stream().map(Steps::of).filter(span -> span.timed() > 0).toList());
+        boolean congested = timed.stream().anyMatch(Steps::isCongested);
         return timed.stream()
-                .filter(span -> span.congested() == congested)
-                .mapToDouble(Span::meanRun)
+                .filter(span -> Steps.isCongested(span) == congested)
+                .mapToDouble(Load::runTime)
                 .average()
                 .orElse(0);
     }
 
     /** Whether the baseline is one of successes, without which nothing is kept. */
     boolean knowsSuccesses() {
-        return baseline.exact();
+        return Steps.isExact(baseline);
     }
 
     /** The time after which {@link #judge} always decides. */
@@ -92,17 +93,18 @@ final class TrialJudge {
      * @param onlyAddsThreads whether the change raised sizes, and did nothing else
      */
     Trial judge(List<Point> points, Duration elapsed, boolean onlyAddsThreads) {
-        List<Span> after = Span.steps(points, stepSeconds);
-        List<Span> settled = last(after.size() - SETTLING_STEPS, after);
-        Span steady = Span.sum(settled.isEmpty() ? after : settled);
-        boolean congested = 2 * settled.stream().filter(Span::congested).count() > settled.size();
+        List<Load> after = Steps.of(points, stepSeconds);
+        List<Load> settled = last(after.size() - SETTLING_STEPS, after);
+        Load steady = Load.sum(settled.isEmpty() ? after : settled);
+        boolean congested = 2 * settled.stream().filter(Steps::isCongested).count() > settled.size();
         Noise noise = noise(congestedThroughout(last(after.size() - SETTLING_STEPS + 1, after)));
 
-        boolean fell = congested && baseline.rate() - steady.rate() > margin(steady, steady.active(), noise);
-        boolean exact = knowsSuccesses() && Span.sum(after).exact();
+        boolean fell =
+                congested && baseline.throughput() - steady.throughput() > margin(steady, steady.busyThreads(), noise);
+        boolean exact = knowsSuccesses() && Steps.isExact(Load.sum(after));
 
         if (elapsed.compareTo(limit()) < 0) {
-            boolean halved = settled.size() >= RECENT_STEPS && steady.rate() < baseline.rate() / 2;
+            boolean halved = settled.size() >= RECENT_STEPS && steady.throughput() < baseline.throughput() / 2;
             String ending =
                     exact ? "It is decided within " + (limit().toSeconds() + 2) + " s of the change." : CANNOT_BE_KEPT;
             return halved && fell ? trial(Outcome.UNDONE, steady, HARM) : trial(Outcome.RUNNING, steady, ending);
@@ -120,20 +122,20 @@ final class TrialJudge {
                     "Tasks had not been waiting, or too briefly to measure what the pool could do.");
         }
         boolean steadyGain =
-                !settled.isEmpty() && gains(steady, congested ? steady.active() : baseline.active(), noise);
+                !settled.isEmpty() && gains(steady, congested ? steady.busyThreads() : baseline.busyThreads(), noise);
         // A pool that has caught up completes only what arrives. Then its gain shows in how fast the backlog went.
-        boolean caughtUp = last(RECENT_STEPS, after).stream().anyMatch(step -> !step.congested());
-        Optional<Span> gainfulDrain = drains(after)
-                .filter(drain -> caughtUp && gains(drain, baseline.active(), noise))
-                .max(Comparator.comparingDouble(Span::rate));
+        boolean caughtUp = last(RECENT_STEPS, after).stream().anyMatch(step -> !Steps.isCongested(step));
+        Optional<Load> gainfulDrain = drains(after)
+                .filter(drain -> caughtUp && gains(drain, baseline.busyThreads(), noise))
+                .max(Comparator.comparingDouble(Load::throughput));
         if (steadyGain || gainfulDrain.isPresent()) {
-            if (onlyAddsThreads && gotFaster(Span.sum(last(RECENT_STEPS, after)))) {
+            if (onlyAddsThreads && gotFaster(Load.sum(last(RECENT_STEPS, after)))) {
                 return trial(
                         Outcome.INCONCLUSIVE,
                         steady,
                         "Tasks got faster meanwhile, and the added threads are not needed.");
             }
-            if (onlyAddsThreads && steady.meanRun() < SHORTEST_RUN * baseline.meanRun()) {
+            if (onlyAddsThreads && ranShorter(steady, SHORTEST_RUN)) {
                 return trial(
                         Outcome.INCONCLUSIVE,
                         steady,
@@ -143,41 +145,47 @@ final class TrialJudge {
                     ? trial(Outcome.KEPT, steady, "The change helped.")
                     : trial(Outcome.KEPT, gainfulDrain.orElseThrow(), "The change helped, until the backlog was gone.");
         }
-        if (!congested && steady.arrivalRate() <= LEAST_GAIN * baseline.rate()) {
+        if (!congested && steady.arrivalRate() <= LEAST_GAIN * baseline.throughput()) {
             return trial(Outcome.INCONCLUSIVE, steady, "Too few tasks came to show what the pool can do.");
         }
-        double leastHint = Math.max((LEAST_GAIN - 1) * baseline.rate(), margin(steady, steady.active(), noise) / 2);
-        return steady.rate() - baseline.rate() > leastHint
+        double leastHint =
+                Math.max((LEAST_GAIN - 1) * baseline.throughput(), margin(steady, steady.busyThreads(), noise) / 2);
+        return steady.throughput() - baseline.throughput() > leastHint
                 ? trial(Outcome.INCONCLUSIVE, steady, "Chance or a change of the load could explain the difference.")
                 : trial(Outcome.UNDONE, steady, fell ? HARM : "The change brought no measurable gain.");
     }
 
     /** Both rates so far, for a trial that ends before it is decided. */
     String rates(List<Point> points) {
-        return rates(Span.sum(points.stream().map(Span::of).toList()));
+        return rates(Load.sum(points.stream().map(Steps::of).toList()));
     }
 
-    private boolean gains(Span after, double inFlight, Noise noise) {
+    private boolean gains(Load after, double inFlight, Noise noise) {
         // More arrivals would have kept the earlier threads busier too, if they had any time to spare.
-        double spare = baseline.runSeconds() > 0 ? baseline.threadSeconds() / baseline.runSeconds() : 1;
+        double spare = baseline.runSum() > 0 ? baseline.threadSeconds() / baseline.runSum() : 1;
         double load = after.arrivalRate() / baseline.arrivalRate();
-        double expected = baseline.rate() * (spare > 1 && load > 1 && baseline.rate() > 0 ? Math.min(spare, load) : 1);
+        double expected = baseline.throughput()
+                * (spare > 1 && load > 1 && baseline.throughput() > 0 ? Math.min(spare, load) : 1);
         // The pool may have been on the mend already.
-        double lately = Span.sum(last(RECENT_STEPS, congestedBefore)).rate();
-        return after.rate() > LEAST_GAIN * Math.max(expected, lately)
-                && after.rate() - expected > margin(after, inFlight, noise);
+        double lately = Load.sum(last(RECENT_STEPS, congestedBefore)).throughput();
+        return after.throughput() > LEAST_GAIN * Math.max(expected, lately)
+                && after.throughput() - expected > margin(after, inFlight, noise);
     }
 
     /** More threads never make a task faster, so something else did. */
-    private boolean gotFaster(Span now) {
-        return now.meanRun() < baseline.meanRun() / 2 && now.busy() <= baseline.active();
+    private boolean gotFaster(Load now) {
+        return ranShorter(now, 0.5) && now.perSecond(now.runSum()) <= baseline.busyThreads();
+    }
+
+    private boolean ranShorter(Load now, double share) {
+        return now.timed() > 0 && now.runTime() < share * baseline.runTime();
     }
 
     /** The spans from the change until about when the backlog was gone, which a step does not show exactly. */
-    private static Stream<Span> drains(List<Span> after) {
-        int congested = (int) after.stream().takeWhile(Span::congested).count();
+    private static Stream<Load> drains(List<Load> after) {
+        int congested = (int) after.stream().takeWhile(Steps::isCongested).count();
         return IntStream.rangeClosed(Math.max(1, congested - 1), Math.min(congested + 1, after.size()))
-                .mapToObj(steps -> Span.sum(after.subList(0, steps)));
+                .mapToObj(steps -> Load.sum(after.subList(0, steps)));
     }
 
     /**
@@ -188,15 +196,15 @@ final class TrialJudge {
      */
     private record Noise(double dispersion, int degrees) {}
 
-    private Noise noise(List<Span> congestedAfter) {
+    private Noise noise(List<Load> congestedAfter) {
         // One step's worth of Poisson noise, so that a few equal counts do not pass for certainty.
         double squares = 1;
         int degrees = 1;
-        for (List<Span> steps : List.of(congestedBefore, congestedAfter)) {
-            double rate = Span.sum(steps).rate();
+        for (List<Load> steps : List.of(congestedBefore, congestedAfter)) {
+            double rate = Load.sum(steps).throughput();
             if (rate > 0) {
-                for (Span step : steps) {
-                    squares += Math.pow(step.rate() - rate, 2) * step.seconds() / rate;
+                for (Load step : steps) {
+                    squares += Math.pow(step.throughput() - rate, 2) * step.seconds() / rate;
                 }
                 degrees += steps.size() - 1;
             }
@@ -205,40 +213,41 @@ final class TrialJudge {
     }
 
     /** The largest difference from the baseline's rate that chance explains. */
-    private double margin(Span after, double inFlight, Noise noise) {
-        double rate = Span.sum(List.of(baseline, after)).rate();
+    private double margin(Load after, double inFlight, Noise noise) {
+        double rate = Load.sum(List.of(baseline, after)).throughput();
         double counting = noise.dispersion * rate * (1 / baseline.seconds() + 1 / after.seconds());
         // Tasks that finish in waves fall on one side of a span's edge or the other.
         double edges =
-                (Math.pow(baseline.active() / baseline.seconds(), 2) + Math.pow(inFlight / after.seconds(), 2)) / 12;
+                (Math.pow(baseline.busyThreads() / baseline.seconds(), 2) + Math.pow(inFlight / after.seconds(), 2))
+                        / 12;
         // The second factor is close to Student's correction for a variance that was itself estimated.
         return STANDARD_ERRORS * (1 + 2.5 / noise.degrees) * Math.sqrt(counting + edges + Math.pow(DRIFT * rate, 2));
     }
 
-    private Trial trial(Outcome outcome, Span after, String why) {
+    private Trial trial(Outcome outcome, Load after, String why) {
         return new Trial(outcome, rates(after) + " " + why);
     }
 
-    private String rates(Span after) {
-        String what = knowsSuccesses() && after.exact()
+    private String rates(Load after) {
+        String what = knowsSuccesses() && Steps.isExact(after)
                 ? "Successful tasks a second: "
                 : "Finished tasks a second, failures included: ";
         return what + rate(baseline) + " before, " + rate(after) + " after.";
     }
 
-    private static String rate(Span span) {
+    private static String rate(Load span) {
         if (span.seconds() == 0) {
             return "unknown";
         }
-        int decimals = span.successes() == 0 || span.rate() >= 10 ? 0 : span.rate() >= 1 ? 1 : 3;
-        return String.format(Locale.ROOT, "%." + decimals + "f", span.rate());
+        int decimals = span.succeeded() == 0 || span.throughput() >= 10 ? 0 : span.throughput() >= 1 ? 1 : 3;
+        return String.format(Locale.ROOT, "%." + decimals + "f", span.throughput());
     }
 
     /** A congested step may have been calm in part, unless its neighbours are congested too. */
-    private static List<Span> congestedThroughout(List<Span> steps) {
-        List<Span> congested = new ArrayList<>();
+    private static List<Load> congestedThroughout(List<Load> steps) {
+        List<Load> congested = new ArrayList<>();
         for (int i = 1; i < steps.size(); i++) {
-            if (steps.subList(i - 1, Math.min(i + 2, steps.size())).stream().allMatch(Span::congested)) {
+            if (steps.subList(i - 1, Math.min(i + 2, steps.size())).stream().allMatch(Steps::isCongested)) {
                 congested.add(steps.get(i));
             }
         }

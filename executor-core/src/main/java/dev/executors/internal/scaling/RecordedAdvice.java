@@ -1,10 +1,10 @@
-package dev.executors.internal.record;
+package dev.executors.internal.scaling;
 
 import dev.executors.Growth;
 import dev.executors.PoolStats;
 import dev.executors.PoolStats.Figure;
-import dev.executors.internal.scaling.Advisor;
-import dev.executors.internal.scaling.Goal;
+import dev.executors.internal.record.RecordedPool;
+import dev.executors.internal.record.Recorder;
 import dev.executors.scaling.Advice;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,7 +18,7 @@ public final class RecordedAdvice {
         RecordedPool pool = recorder.pool();
         RecordedPool.Status status = pool.status();
         boolean growsPastCore = status.growth() != Growth.QUEUE_FIRST || status.capacity() < Integer.MAX_VALUE;
-        Goal goal = status.goal();
+        Goal goal = Goal.of(status);
         if (!pool.isPolled()) {
             return Advisor.advise(recorder.samplesForAdvice(), goal, growsPastCore, recorder.measuresOwnCpu());
         }
