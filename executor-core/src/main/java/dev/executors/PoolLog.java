@@ -4,6 +4,7 @@ import static java.lang.System.Logger.Level.DEBUG;
 import static java.lang.System.Logger.Level.ERROR;
 import static java.lang.System.Logger.Level.WARNING;
 
+import dev.executors.internal.Log;
 import dev.executors.internal.Ticker;
 import java.lang.System.Logger.Level;
 import java.util.List;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A pool's log lines. Those that can come in floods are written once in ten seconds. None shows a task's text. */
 final class PoolLog {
-    private static final System.Logger LOGGER = System.getLogger("dev.executors");
+    private static final Log LOGGER = Log.named("dev.executors");
     private static final long QUIET_NANOS = 10_000_000_000L;
     private static final String QUIET_NOTE = " More of these are counted, and not logged, for 10s.";
     private static final int NAMES_LISTED = 10;
@@ -72,6 +73,7 @@ final class PoolLog {
                     "is stopping, and cancelled " + entries.size() + " waiting task(s): " + most,
                     null);
         }
+        Log.flush();
     }
 
     void timedOut(Object entry, PoolSettings settings) {
@@ -81,8 +83,10 @@ final class PoolLog {
                         + names.describe(entry) + ".");
     }
 
+    /** The worker lets a log that works catch up, so that neither a flood of failures nor the program's end loses one. */
     void taskFailed(Object entry, Throwable failure) {
         log(ERROR, "ran a task that failed: " + names.describe(entry), failure);
+        Log.flush();
     }
 
     /** Each task's first failure is logged, and its last. */
@@ -142,10 +146,6 @@ final class PoolLog {
     }
 
     private void log(Level level, String message, @Nullable Throwable thrown) {
-        try {
-            LOGGER.log(level, pool + " " + message, thrown);
-        } catch (Throwable ignored) {
-            // Logging calls user code, such as an exception's getMessage, and there is nowhere else to report.
-        }
+        LOGGER.log(level, pool + " " + message, thrown);
     }
 }

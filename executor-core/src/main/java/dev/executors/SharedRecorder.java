@@ -55,7 +55,7 @@ final class SharedRecorder {
     }
 
     Probe acquire() {
-        return acquire(ReadingSchedule.Timer.SHARED);
+        return acquire(ReadingSchedule.Timer.inBackground("executors-flight-record"));
     }
 
     synchronized Probe acquire(ReadingSchedule.Timer timer) {

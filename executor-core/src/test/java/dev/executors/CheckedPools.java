@@ -4,6 +4,8 @@ import static dev.executors.Eventually.eventually;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.executors.internal.Log;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -52,11 +54,13 @@ final class CheckedPools implements BeforeEachCallback, AfterEachCallback {
     }
 
     List<LogRecord> log() {
+        Log.flush(Duration.ofSeconds(20));
         return List.copyOf(log);
     }
 
     @Override
     public void beforeEach(ExtensionContext context) {
+        Log.flush(Duration.ofSeconds(20));
         threadsBefore = liveThreads();
         loggedToConsole = logger.getUseParentHandlers();
         logger.setUseParentHandlers(false);

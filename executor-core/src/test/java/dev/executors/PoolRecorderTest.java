@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.within;
 import dev.executors.PoolRecorder.Load;
 import dev.executors.PoolRecorder.Point;
 import dev.executors.PoolRecorder.Trouble;
+import dev.executors.internal.BackgroundThreads;
 import java.io.Serializable;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
@@ -417,7 +418,8 @@ class PoolRecorderTest extends PoolFixture {
     }
 
     @Test
-    void oneThreadRecordsEveryPool() {
+    void poolsShareTheThreadsThatRecordThem() {
+        Set<Thread> before = Thread.getAllStackTraces().keySet();
         List<PoolRecorder> recorders = new ArrayList<>();
         Gate gate = gate();
         for (int i = 0; i < 20; i++) {
@@ -429,8 +431,44 @@ class PoolRecorderTest extends PoolFixture {
         until(() ->
                 recorders.stream().allMatch(each -> each.timeline().stream().anyMatch(point -> point.active() == 1)));
         assertThat(Thread.getAllStackTraces().keySet())
-                .filteredOn(thread -> thread.getName().equals("executors-flight-record"))
-                .hasSize(1);
+                .filteredOn(thread -> thread.getName().startsWith("executors-") && !before.contains(thread))
+                .hasSizeLessThan(recorders.size() / 2);
+    }
+
+    @Test
+    void aTimerThatBlocksHoldsUpNoOtherPoolsRecord() {
+        Gate timer = gate();
+        ManagedPool blocked = checked.track(ManagedPool.builder("blocked")
+                .settings(PoolSettings.builder().coreSize(1).build())
+                .build());
+        PoolRecorder.of(blocked);
+        blocked.addTimer(new TaskTimer() {
+            @Override
+            public void waited(long nanos) {}
+
+            @Override
+            public void ran(long nanos) {
+                if (BackgroundThreads.includeCurrentThread()) {
+                    timer.run();
+                }
+            }
+        });
+        // While a task waits, the times of short ones are left for the recorder to deliver.
+        Gate busy = gate();
+        blocked.pause();
+        for (int i = 0; i < 100; i++) {
+            blocked.execute(NOTHING);
+        }
+        blocked.execute(busy);
+        blocked.execute(NOTHING);
+        blocked.resume();
+        timer.awaitEntered(1);
+
+        ManagedPool other = checked.track(ManagedPool.builder("other").build());
+        PoolRecorder recorded = PoolRecorder.of(other);
+        gate().occupy(other, 1);
+
+        until(() -> recorded.timeline().stream().anyMatch(point -> point.active() == 1));
     }
 
     /** Four tasks a second. */

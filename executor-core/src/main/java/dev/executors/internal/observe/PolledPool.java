@@ -3,7 +3,6 @@ package dev.executors.internal.observe;
 import static dev.executors.PoolStats.Figure.ACTIVE_COUNT;
 import static dev.executors.PoolStats.Figure.COMPLETED_TASK_COUNT;
 import static dev.executors.PoolStats.Figure.QUEUE_SIZE;
-import static java.lang.System.Logger.Level.WARNING;
 
 import dev.executors.ObservedPool;
 import dev.executors.PoolActivity;
@@ -12,6 +11,7 @@ import dev.executors.PoolState;
 import dev.executors.PoolStats;
 import dev.executors.Setting;
 import dev.executors.TaskStats;
+import dev.executors.internal.Log;
 import dev.executors.internal.Ticker;
 import dev.executors.internal.record.Counts;
 import dev.executors.internal.record.Estimates;
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * #poll}; any thread may call the other methods.
  */
 final class PolledPool implements RecordedPool {
-    private static final System.Logger LOGGER = System.getLogger("dev.executors");
+    private static final Log LOGGER = Log.named("dev.executors");
     private static final long QUIET_NANOS = TimeUnit.MINUTES.toNanos(10);
 
     /** A server whose threads have been held for this long is congested, although no request waits yet. */
@@ -247,8 +247,7 @@ final class PolledPool implements RecordedPool {
             long now = ticker.now();
             if (now >= quietUntil) {
                 quietUntil = now + QUIET_NANOS;
-                LOGGER.log(
-                        WARNING,
+                LOGGER.warn(
                         "Pool '" + name + "' could not be recorded. That is tried again each second, and further"
                                 + " failures are not logged for 10m.",
                         thrown);

@@ -1,12 +1,10 @@
 package dev.executors.internal.observe;
 
 import dev.executors.ObservedPool;
-import dev.executors.internal.BackgroundThreads;
 import dev.executors.internal.Ticker;
 import dev.executors.internal.record.ReadingSchedule.Timer;
 import dev.executors.internal.record.Recorder;
 import java.lang.ref.WeakReference;
-import java.util.concurrent.Executor;
 
 /**
  * Says when, and on which thread, a pool of another kind is read. It cannot say when work comes, so it is polled four times a
@@ -14,9 +12,6 @@ import java.util.concurrent.Executor;
  */
 public final class Poller implements Recorder.Schedule {
     private static final long IDLE_POLL_NANOS = 1_000_000_000;
-
-    /** A poll calls application code, which may hang. A pool has one poll at a time, so this bounds the threads. */
-    private static final Executor POLLERS = BackgroundThreads.asNeeded("executors-poll");
 
     private final PolledPool pool;
     private final Recorder recorder;
@@ -34,10 +29,7 @@ public final class Poller implements Recorder.Schedule {
     }
 
     public static Poller start(String name, ObservedPool pool) {
-        PolledPool polled = new PolledPool(name, pool, Ticker.system());
-        // The pool may well refer to its recorder, so a pending poll must not keep it.
-        WeakReference<PolledPool> weakly = new WeakReference<>(polled);
-        return start(polled, (task, nanos) -> BackgroundThreads.schedule(() -> handOver(task, weakly), nanos));
+        return start(new PolledPool(name, pool, Ticker.system()), Timer.inBackground("executors-poll"));
     }
 
     static Poller start(PolledPool pool, Timer timer) {
@@ -55,22 +47,7 @@ public final class Poller implements Recorder.Schedule {
         stopped = true;
     }
 
-    /** If no thread can be started, the polls must still go on later. */
-    private static void handOver(Runnable poll, WeakReference<PolledPool> weakly) {
-        PolledPool pool = weakly.get();
-        if (pool == null) {
-            return;
-        }
-        pool.guard(() -> {
-            try {
-                POLLERS.execute(poll);
-            } catch (RuntimeException | OutOfMemoryError noThread) {
-                BackgroundThreads.schedule(() -> handOver(poll, weakly), IDLE_POLL_NANOS);
-                throw noThread;
-            }
-        });
-    }
-
+    /** The pool may well refer to its recorder, so a pending poll must not keep it. */
     private static Runnable pollOf(WeakReference<Poller> reference) {
         return () -> {
             Poller poller = reference.get();

@@ -3,6 +3,7 @@ package dev.executors.internal.record;
 import dev.executors.internal.BackgroundThreads;
 import java.lang.ref.WeakReference;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 
 /**
  * Says when, and on which thread, one of our own pools is read: four times a second while it has work, and not at all while it
@@ -14,10 +15,18 @@ public final class ReadingSchedule implements Recorder.Schedule {
 
     /** Runs a task after some nanoseconds. */
     public interface Timer {
-        /** The one thread that all pools share. */
-        Timer SHARED = BackgroundThreads::schedule;
-
         void schedule(Runnable task, long nanos);
+
+        /** A timer for one pool's readings, which run one at a time. One that blocks holds up no other pool's. */
+        static Timer inBackground(String name) {
+            AtomicReference<Runnable> next = new AtomicReference<>(() -> {});
+            BackgroundThreads.Job job =
+                    BackgroundThreads.job(name, () -> next.get().run());
+            return (task, nanos) -> {
+                next.set(task);
+                job.runAfter(nanos);
+            };
+        }
     }
 
     private final Recorder recorder;
@@ -78,9 +87,9 @@ public final class ReadingSchedule implements Recorder.Schedule {
     private void read() {
         // Cleared first, so that a task that starts after the reading schedules the next one itself.
         scheduled.set(false);
-        pool.deliverTimes();
         boolean more = true;
         try {
+            pool.deliverTimes();
             more = !recorder.readIfOlderThan(DUE_NANOS)
                     || recorder.isBusy()
                     || recorder.hasLooseEnds()

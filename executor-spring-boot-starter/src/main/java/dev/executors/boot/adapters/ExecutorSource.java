@@ -1,26 +1,26 @@
 package dev.executors.boot.adapters;
 
 import dev.executors.boot.PoolRegistry.Adoption;
+import dev.executors.boot.internal.Logs;
 import dev.executors.boot.internal.registry.Adoptions;
 import dev.executors.boot.internal.registry.Adoptions.Unmanaged;
 import dev.executors.boot.internal.registry.FoundPool;
 import dev.executors.boot.internal.registry.FoundPool.Managed;
 import dev.executors.boot.internal.registry.FoundPool.Opaque;
+import dev.executors.internal.Log;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 
 /**
  * Keeps the registry in step with the pools of one bean, or of another place where an executor may be. A wrapper may
  * make its pool late, or exchange it.
  */
 final class ExecutorSource {
-    private static final Log log = LogFactory.getLog(ExistingPools.class);
+    private static final Log log = Logs.of(ExistingPools.class);
 
     private final String name;
     private final Supplier<List<FoundPool>> pools;

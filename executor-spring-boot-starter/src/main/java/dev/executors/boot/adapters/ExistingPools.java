@@ -5,9 +5,11 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import dev.executors.ManagedExecutor;
 import dev.executors.boot.PoolAdapter;
 import dev.executors.boot.RegisteredPool;
-import dev.executors.boot.internal.DaemonThreads;
+import dev.executors.boot.internal.Logs;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import dev.executors.boot.internal.registry.FoundPool;
+import dev.executors.internal.BackgroundThreads;
+import dev.executors.internal.Log;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -16,10 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.FactoryBean;
@@ -35,19 +34,18 @@ import org.springframework.scheduling.config.ScheduledTaskRegistrar;
 
 /**
  * Registers the application's own pools once it has started, and a lazy bean when something else creates it. Other pools
- * come to be with no event, so a thread looks again each second. It never creates, wraps or replaces a bean.
+ * come to be with no event, so it looks again each second. It never creates, wraps or replaces a bean.
  */
 final class ExistingPools
         implements BeanPostProcessor,
                 SchedulingConfigurer,
                 ApplicationListener<ApplicationContextEvent>,
                 DisposableBean {
-    private static final Log log = LogFactory.getLog(ExistingPools.class);
+    private static final Log log = Logs.of(ExistingPools.class);
 
     private final ConfigurableApplicationContext context;
     private final ExecutorBeans beans;
     private final ImplicitPools implicit = new ImplicitPools();
-    private final CountDownLatch closed = new CountDownLatch(1);
 
     /** By the bean's name. The first source to hold a pool gives it its name. */
     private final Map<String, ExecutorSource> sources = Collections.synchronizedMap(new LinkedHashMap<>());
@@ -60,6 +58,7 @@ final class ExistingPools
 
     private volatile List<ExecutorSource> implicitSources = List.of();
     private volatile @Nullable DefaultPoolRegistry registry;
+    private volatile BackgroundThreads.@Nullable Job finder;
 
     ExistingPools(ConfigurableApplicationContext context) {
         this.context = context;
@@ -107,7 +106,10 @@ final class ExistingPools
 
     @Override
     public void destroy() {
-        closed.countDown();
+        BackgroundThreads.Job job = finder;
+        if (job != null) {
+            job.stop();
+        }
     }
 
     private void start(DefaultPoolRegistry pools) {
@@ -133,11 +135,7 @@ final class ExistingPools
                 return () -> pools.unregister(name);
             });
         }
-        DaemonThreads.start("executors-finder", () -> {
-            while (!closed.await(1, SECONDS)) {
-                look(pools);
-            }
-        });
+        finder = BackgroundThreads.every("executors-finder", SECONDS.toNanos(1), () -> look(pools));
     }
 
     private void noteAdapted(PoolAdapter adapter) {

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.executors.Setting;
 import dev.executors.boot.RegisteredPool;
+import dev.executors.internal.Log;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Map;
@@ -17,8 +18,6 @@ import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * repeated until it has returned.
  */
 public final class PoolReader {
-    private static final Log log = LogFactory.getLog(PoolReader.class);
+    private static final Log log = Logs.of(PoolReader.class);
 
     private final String purpose;
     private final Duration patience;

@@ -2,9 +2,9 @@ package dev.executors.boot.metrics;
 
 import dev.executors.PoolSettings;
 import dev.executors.PoolStats;
-import dev.executors.boot.internal.DaemonThreads;
 import dev.executors.boot.internal.PoolReader;
 import dev.executors.boot.internal.registry.DefaultRegisteredPool;
+import dev.executors.internal.BackgroundThreads;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.EnumSet;
 import java.util.HashSet;
@@ -70,7 +70,7 @@ final class AdoptedMeters implements AutoCloseable {
         PoolStats stats = read();
         if (stats != null && showsMore(stats)) {
             // Not on this thread, which may hold a lock of the registry.
-            DaemonThreads.start("executors-meters", () -> register(stats));
+            BackgroundThreads.run("executors-meters", () -> register(stats));
         }
         return stats;
     }

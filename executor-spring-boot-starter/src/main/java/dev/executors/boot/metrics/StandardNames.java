@@ -1,5 +1,7 @@
 package dev.executors.boot.metrics;
 
+import dev.executors.boot.internal.Logs;
+import dev.executors.internal.Log;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tag;
@@ -23,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * even if they were there before it.
  */
 final class StandardNames implements MeterFilter {
-    private static final System.Logger log = System.getLogger(StandardNames.class.getName());
+    private static final Log log = Logs.of(StandardNames.class);
     private static final Set<String> NAMES = Set.of(
             "executor",
             "executor.idle",
@@ -71,11 +73,8 @@ final class StandardNames implements MeterFilter {
         Family family = family(id);
         Shape theirs = family.theirs;
         if (isOursInPrometheus() && theirs != null && !theirs.keys.equals(keys(id))) {
-            log.log(
-                    System.Logger.Level.WARNING,
-                    "{0} is left out, since another meter of that name has only the tags {1}. Give it a name tag too.",
-                    id,
-                    theirs.keys);
+            log.warn("%s is left out, since another meter of that name has only the tags %s. Give it a name tag too."
+                    .formatted(id, theirs.keys));
             return MeterFilterReply.DENY;
         }
         if (id.getType() != Meter.Type.TIMER) {
@@ -115,11 +114,9 @@ final class StandardNames implements MeterFilter {
             return !config.isPublishingPercentiles();
         }
         if (theirs.histogram && config.isPublishingPercentiles()) {
-            log.log(
-                    System.Logger.Level.WARNING,
-                    "{0} gets buckets, which hide its percentiles in Prometheus, since an earlier timer of that name has"
-                            + " buckets. Ask for percentiles in all timers of that name.",
-                    id);
+            log.warn(id
+                    + " gets buckets, which hide its percentiles in Prometheus, since an earlier timer of that name has"
+                    + " buckets. Ask for percentiles in all timers of that name.");
         }
         return theirs.histogram;
     }

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.jayway.jsonpath.JsonPath;
 import dev.executors.ManagedPool;
+import dev.executors.boot.CapturedLog;
 import dev.executors.boot.DocPage;
 import dev.executors.boot.autoconfigure.StarterContexts;
 import java.time.Duration;
@@ -25,7 +26,6 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.boot.LazyInitializationBeanFactoryPostProcessor;
 import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.scheduling.annotation.Async;
@@ -141,7 +141,7 @@ class DiagnosisViewTest {
     }
 
     @Test
-    @ExtendWith(OutputCaptureExtension.class)
+    @ExtendWith(CapturedLog.class)
     void theFirstRejectionIsLoggedEvenInALazyApplicationWithoutActuator(CapturedOutput log) {
         StarterContexts.runner()
                 .withClassLoader(new FilteredClassLoader("org.springframework.boot.actuate"))

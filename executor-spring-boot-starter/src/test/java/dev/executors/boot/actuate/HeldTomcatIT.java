@@ -5,6 +5,7 @@ import static org.assertj.core.api.InstanceOfAssertFactories.MAP;
 import static org.awaitility.Awaitility.await;
 
 import dev.executors.PoolStats;
+import dev.executors.boot.CapturedLog;
 import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.RegisteredPool;
 import example.shop.CheckoutController;
@@ -26,14 +27,13 @@ import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.api.condition.JRE;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.security.config.annotation.web.builders.HttpSecurity;
 import org.springframework.security.web.SecurityFilterChain;
 
 /** Tomcat has no management port here, so while its threads are held, nothing can ask it anything. */
-@ExtendWith(OutputCaptureExtension.class)
+@ExtendWith(CapturedLog.class)
 class HeldTomcatIT {
     private static final Duration PATIENCE = Duration.ofMinutes(2);
     private static final int THREADS = 6;

@@ -10,6 +10,7 @@ import dev.executors.DropReason;
 import dev.executors.ManagedPool;
 import dev.executors.ManagedScheduler;
 import dev.executors.PoolSettings;
+import dev.executors.boot.CapturedLog;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.Callable;
@@ -26,7 +27,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.event.ContextClosedEvent;
@@ -39,7 +39,7 @@ import org.springframework.scheduling.config.ScheduledTaskRegistrar;
 
 /** The pools' own timeout is an hour, so a drain that waits it out fails by the tests' timeout. */
 @Timeout(60)
-@ExtendWith(OutputCaptureExtension.class)
+@ExtendWith(CapturedLog.class)
 class PoolLifecycleTest {
     private final ApplicationContextRunner runner = StarterContexts.runner()
             .withPropertyValues(

@@ -1,5 +1,7 @@
 package dev.executors.boot.autoconfigure;
 
+import dev.executors.internal.Log;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.logging.Logger;
@@ -14,6 +16,7 @@ final class PoolLines implements AutoCloseable {
     }
 
     String text() {
+        Log.flush(Duration.ofSeconds(20));
         return String.join("\n", lines);
     }
 

@@ -4,6 +4,7 @@ import static dev.executors.boot.autoconfigure.Configs.variables;
 import static dev.executors.boot.autoconfigure.Configs.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.executors.boot.CapturedLog;
 import dev.executors.boot.DocPage;
 import dev.executors.boot.PoolAdapter;
 import dev.executors.boot.PoolRegistry;
@@ -32,7 +33,6 @@ import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.context.runner.WebApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.boot.test.util.TestPropertyValues;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -91,7 +91,7 @@ class SwitchesTest {
     }
 
     @Test
-    @ExtendWith(OutputCaptureExtension.class)
+    @ExtendWith(CapturedLog.class)
     void theLogNamesThePoolsThatAreNotMade(CapturedOutput output) {
         assertThat(new SpringApplication().getInitializers()).hasAtLeastOneElementOfType(SwitchedOffNotice.class);
         var shop = runner.withInitializer(new SwitchedOffNotice()).withBean(Shop.class);

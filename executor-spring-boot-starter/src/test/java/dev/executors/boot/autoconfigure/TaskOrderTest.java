@@ -9,6 +9,7 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 import static org.mockito.Mockito.mock;
 
 import dev.executors.ManagedPool;
+import dev.executors.boot.CapturedLog;
 import dev.executors.boot.DocPage;
 import dev.executors.boot.TaskKey;
 import dev.executors.boot.TaskPriority;
@@ -31,7 +32,6 @@ import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.diagnostics.FailureAnalysis;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.scheduling.annotation.Async;
@@ -40,7 +40,7 @@ import org.springframework.scheduling.annotation.EnableAsync;
 import org.springframework.scheduling.concurrent.ConcurrentTaskExecutor;
 import org.springframework.security.concurrent.DelegatingSecurityContextExecutor;
 
-@ExtendWith(OutputCaptureExtension.class)
+@ExtendWith(CapturedLog.class)
 class TaskOrderTest {
     @AutoClose
     private final PoolLines poolLines = new PoolLines();

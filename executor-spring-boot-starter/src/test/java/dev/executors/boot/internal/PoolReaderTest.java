@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.executors.boot.CapturedLog;
 import dev.executors.boot.RegisteredPool;
 import dev.executors.boot.SparseAdapter;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
@@ -15,9 +16,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 
-@ExtendWith(OutputCaptureExtension.class)
+@ExtendWith(CapturedLog.class)
 class PoolReaderTest {
     private final DefaultPoolRegistry registry = new DefaultPoolRegistry(Clock.systemUTC(), change -> {});
     private final RegisteredPool pool = registry.register("legacy", new SparseAdapter());

@@ -7,15 +7,15 @@ import dev.executors.QueueType;
 import dev.executors.Setting;
 import dev.executors.boot.Problem;
 import dev.executors.boot.RefusedSettingsException;
+import dev.executors.boot.internal.Logs;
 import dev.executors.boot.internal.registry.BackgroundAdapter;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import dev.executors.boot.internal.registry.GuardedAdapter;
+import dev.executors.internal.Log;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.Lifecycle;
 
@@ -31,7 +31,7 @@ import org.springframework.context.Lifecycle;
  */
 abstract class ListenerAdapter implements BackgroundAdapter, GuardedAdapter {
     static final String PREFETCHED = "Messages that the present consumers have prefetched stay with them.";
-    static final Log log = LogFactory.getLog(ListenerPools.class);
+    static final Log log = Logs.of(ListenerPools.class);
 
     private static final long STOPPED_RESIZE_MILLIS = 2000;
 

@@ -1,7 +1,9 @@
 package dev.executors.boot.adapters.listeners;
 
+import dev.executors.boot.internal.Logs;
 import dev.executors.boot.internal.registry.Adoptions.Unmanaged;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
+import dev.executors.internal.Log;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -12,8 +14,6 @@ import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 import org.springframework.boot.context.event.ApplicationReadyEvent;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ApplicationListener;
@@ -25,7 +25,7 @@ import org.springframework.util.ClassUtils;
  * once the application's runners have run.
  */
 final class ListenerPools implements SmartLifecycle, ApplicationListener<ApplicationReadyEvent> {
-    private static final Log log = LogFactory.getLog(ListenerPools.class);
+    private static final Log log = Logs.of(ListenerPools.class);
 
     private final ApplicationContext context;
     private final DefaultPoolRegistry registry;

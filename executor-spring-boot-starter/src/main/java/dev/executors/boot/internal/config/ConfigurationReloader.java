@@ -1,6 +1,6 @@
 package dev.executors.boot.internal.config;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.executors.ManagedExecutor;
 import dev.executors.PoolSettings;
@@ -9,16 +9,15 @@ import dev.executors.boot.PoolChange.Source;
 import dev.executors.boot.Problem;
 import dev.executors.boot.RefusedSettingsException;
 import dev.executors.boot.RegisteredPool;
-import dev.executors.boot.internal.DaemonThreads;
+import dev.executors.boot.internal.Logs;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
+import dev.executors.internal.BackgroundThreads;
+import dev.executors.internal.Log;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.event.ApplicationStartedEvent;
 import org.springframework.context.ApplicationEvent;
@@ -31,7 +30,7 @@ import org.springframework.context.event.SmartApplicationListener;
  * run at a time.
  */
 public final class ConfigurationReloader implements SmartApplicationListener, SmartLifecycle {
-    private static final Log log = LogFactory.getLog(ConfigurationReloader.class);
+    private static final Log log = Logs.of(ConfigurationReloader.class);
 
     /** Known by name, so that Spring Cloud is not a dependency. */
     private static final String REFRESH_EVENT = "org.springframework.cloud.context.environment.EnvironmentChangeEvent";
@@ -41,8 +40,8 @@ public final class ConfigurationReloader implements SmartApplicationListener, Sm
     private final Map<String, ManagedExecutor> declaredPools;
     private final AtomicBoolean started = new AtomicBoolean();
 
-    /** Counted down to end the watcher's thread. Null while there is no such thread. */
-    private volatile @Nullable CountDownLatch stopWatching;
+    /** Null while the file is not watched. */
+    private volatile BackgroundThreads.@Nullable Job watcher;
 
     /** The trigger of the latest reload, if its configuration was valid but did not fit a pool's overrides. */
     private @Nullable String blockedTrigger;
@@ -131,7 +130,7 @@ public final class ConfigurationReloader implements SmartApplicationListener, Sm
         return registry.find(name).filter(pool -> pool.executor().orElse(null) == declaredPools.get(name));
     }
 
-    /** Catches errors too. One that got out would end the watching, or fail the refresh of the other beans. */
+    /** Catches errors too. One that got out would go unreported, or fail the refresh of the other beans. */
     private void reportingFailure(String trigger, Runnable reload) {
         try {
             reload.run();
@@ -154,28 +153,22 @@ public final class ConfigurationReloader implements SmartApplicationListener, Sm
     @Override
     public void start() {
         if (loader.watchedFile().isPresent()) {
-            CountDownLatch stop = new CountDownLatch(1);
-            long interval = MILLISECONDS.convert(loader.initial().watchInterval());
-            stopWatching = stop;
-            DaemonThreads.start("executors-watch", () -> {
-                while (!stop.await(interval, MILLISECONDS)) {
-                    poll();
-                }
-            });
+            watcher = BackgroundThreads.every(
+                    "executors-watch", NANOSECONDS.convert(loader.initial().watchInterval()), this::poll);
         }
     }
 
     @Override
     public void stop() {
-        CountDownLatch stop = stopWatching;
-        stopWatching = null;
-        if (stop != null) {
-            stop.countDown();
+        BackgroundThreads.Job job = watcher;
+        watcher = null;
+        if (job != null) {
+            job.stop();
         }
     }
 
     @Override
     public boolean isRunning() {
-        return stopWatching != null;
+        return watcher != null;
     }
 }

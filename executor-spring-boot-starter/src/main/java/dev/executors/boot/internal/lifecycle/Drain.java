@@ -6,17 +6,17 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import dev.executors.ManagedExecutor;
 import dev.executors.PoolStats;
 import dev.executors.Setting;
+import dev.executors.boot.internal.Logs;
+import dev.executors.internal.Log;
 import java.time.Duration;
 import java.util.List;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 
 /**
  * One wait in which all pools finish their work. A task in one pool may yet submit to another, so no pool is shut down
  * until all are quiet at once. Each pool's shutdown timeout counts from the same instant.
  */
 final class Drain {
-    private static final Log log = LogFactory.getLog(Drain.class);
+    private static final Log log = Logs.of(Drain.class);
 
     private static final long POLL_MILLIS = 10;
 

@@ -2,6 +2,7 @@ package dev.executors.boot.internal.lifecycle;
 
 import dev.executors.ManagedExecutor;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
+import dev.executors.internal.Log;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -91,6 +92,7 @@ public final class PoolLifecycle implements SmartLifecycle, ApplicationListener<
             }
         } finally {
             running.end();
+            Log.flush();
             logBridge.close();
         }
     }

@@ -3,8 +3,8 @@ package dev.executors.boot.internal.lifecycle;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.executors.ManagedScheduler;
-import dev.executors.boot.internal.DaemonThreads;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
+import dev.executors.internal.BackgroundThreads;
 import dev.executors.internal.hooks.Hooks;
 import java.util.List;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -50,19 +50,16 @@ public final class SchedulerSuspension implements SmartLifecycle {
     @Override
     public void stop(Runnable callback) {
         stop();
-        if (!isAwaitingRuns()) {
+        callBackAfterRuns(callback);
+    }
+
+    private void callBackAfterRuns(Runnable callback) {
+        if (isAwaitingRuns()) {
+            BackgroundThreads.job("executors-suspension", () -> callBackAfterRuns(callback))
+                    .runAfter(MILLISECONDS.toNanos(POLL_MILLIS));
+        } else {
             callback.run();
-            return;
         }
-        DaemonThreads.start("executors-suspension", () -> {
-            try {
-                while (isAwaitingRuns()) {
-                    MILLISECONDS.sleep(POLL_MILLIS);
-                }
-            } finally {
-                callback.run();
-            }
-        });
     }
 
     private boolean isAwaitingRuns() {

@@ -5,22 +5,22 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.executors.ManagedExecutor;
 import dev.executors.PoolStats;
 import dev.executors.Setting;
-import dev.executors.boot.internal.DaemonThreads;
+import dev.executors.boot.internal.Logs;
+import dev.executors.internal.BackgroundThreads;
+import dev.executors.internal.Log;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.CountDownLatch;
 import java.util.function.Supplier;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.Environment;
 
 /**
- * Logs the work that is left during a stop, and ends the pools before the process is killed. It runs on its own thread
+ * Logs the work that is left during a stop, and ends the pools before the process is killed. It runs in the background
  * from the start of the stop, because the web server may use up the time before the {@link Drain} begins.
  */
 final class ShutdownWatch {
-    private static final Log log = LogFactory.getLog(ShutdownWatch.class);
+    private static final Log log = Logs.of(ShutdownWatch.class);
 
     /** What Kubernetes allows by default, and what Spring allows each phase of a stop. */
     private static final Duration GRACE = Duration.ofSeconds(30);
@@ -33,7 +33,7 @@ final class ShutdownWatch {
 
     private final Supplier<List<StoppingPool>> pools;
     private final boolean limited;
-    private final CountDownLatch ended = new CountDownLatch(1);
+    private BackgroundThreads.@Nullable Job polls;
     private volatile boolean hasReported;
     private Duration nextReport = Duration.ZERO;
 
@@ -49,15 +49,16 @@ final class ShutdownWatch {
     void start() {
         long began = System.nanoTime();
         poll(Duration.ZERO);
-        DaemonThreads.start("executors-shutdown", () -> {
-            while (!ended.await(POLL_MILLIS, MILLISECONDS)) {
-                poll(Duration.ofNanos(System.nanoTime() - began));
-            }
-        });
+        polls = BackgroundThreads.every(
+                "executors-shutdown",
+                MILLISECONDS.toNanos(POLL_MILLIS),
+                () -> poll(Duration.ofNanos(System.nanoTime() - began)));
     }
 
     void end() {
-        ended.countDown();
+        if (polls != null) {
+            polls.stop();
+        }
         if (hasReported) {
             log.info("The pools have stopped"); // so that a log that ends early shows a kill
         }

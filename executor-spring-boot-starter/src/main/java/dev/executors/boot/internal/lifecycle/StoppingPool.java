@@ -6,19 +6,19 @@ import dev.executors.ManagedExecutor;
 import dev.executors.ManagedScheduler;
 import dev.executors.PoolStats;
 import dev.executors.TaskStats;
-import dev.executors.boot.internal.DaemonThreads;
+import dev.executors.boot.internal.Logs;
+import dev.executors.internal.BackgroundThreads;
+import dev.executors.internal.Log;
 import dev.executors.internal.hooks.Hooks;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.ToIntFunction;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 
 /** One pool of an application that is stopping. The {@link Drain} and the {@link ShutdownWatch} both act on it. */
 final class StoppingPool {
-    private static final Log log = LogFactory.getLog(StoppingPool.class);
+    private static final Log log = Logs.of(StoppingPool.class);
 
     final ManagedExecutor executor;
 
@@ -92,10 +92,12 @@ final class StoppingPool {
         }
     }
 
-    /** On a thread of its own, since cancelling a future runs its dependent stages, which must not hold up other pools. */
+    /** In the background, since cancelling a future runs its dependent stages, which must not hold up other pools. */
     void stopByForce(String because) {
         if (forced.compareAndSet(false, true)) {
-            DaemonThreads.start("executors-stop-" + executor.name(), () -> stopNow(because));
+            BackgroundThreads.once("executors-stop-" + executor.name(), () -> stopNow(because))
+                    .withCallersClassLoader()
+                    .runNowOrHere();
         }
     }
 

@@ -2,19 +2,19 @@ package dev.executors.boot.internal.registry;
 
 import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.RegisteredPool;
+import dev.executors.boot.internal.Logs;
+import dev.executors.internal.Log;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 
 /**
  * One object for each pool of a registry, which lives for as long as the pool is registered. See
  * {@link DefaultPoolRegistry#attach}.
  */
 public final class Attachments<T extends AutoCloseable> implements AutoCloseable {
-    private static final Log log = LogFactory.getLog(PoolRegistry.class);
+    private static final Log log = Logs.of(PoolRegistry.class);
 
     private final Function<DefaultRegisteredPool, Optional<T>> factory;
     private final Map<RegisteredPool, T> byPool = new ConcurrentHashMap<>();

@@ -8,6 +8,7 @@ import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.Problem;
 import dev.executors.boot.RefusedSettingsException;
 import dev.executors.boot.RegisteredPool;
+import dev.executors.internal.Log;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -243,5 +244,6 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
                 .completeOnTimeout(null, patience.toNanos(), TimeUnit.NANOSECONDS)
                 .join();
         pools.values().forEach(pool -> pool.recording().close());
+        Log.flush();
     }
 }

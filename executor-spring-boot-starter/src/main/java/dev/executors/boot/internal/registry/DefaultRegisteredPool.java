@@ -21,6 +21,8 @@ import dev.executors.boot.Problem;
 import dev.executors.boot.RefusedSettingsException;
 import dev.executors.boot.RegisteredPool;
 import dev.executors.boot.Trial;
+import dev.executors.boot.internal.Logs;
+import dev.executors.internal.Log;
 import dev.executors.internal.hooks.Hooks.Update;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -34,8 +36,6 @@ import java.util.Set;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,7 +46,7 @@ import org.jspecify.annotations.Nullable;
  * lock.
  */
 public final class DefaultRegisteredPool implements RegisteredPool {
-    private static final Log log = LogFactory.getLog(PoolRegistry.class);
+    private static final Log log = Logs.of(PoolRegistry.class);
 
     private static final int SIZE_LIMIT = 1024;
     private static final int VIRTUAL_SIZE_LIMIT = 100_000;

@@ -2,31 +2,31 @@ package dev.executors.boot.internal.registry;
 
 import dev.executors.boot.PoolChange;
 import dev.executors.boot.PoolRegistry;
+import dev.executors.boot.internal.Logs;
+import dev.executors.internal.BackgroundThreads;
+import dev.executors.internal.BackgroundThreads.Job;
+import dev.executors.internal.Log;
 import java.util.ArrayDeque;
+import java.util.Collections;
 import java.util.List;
 import java.util.Queue;
-import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
+import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.function.Consumer;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
-import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 
 /**
- * Announces changes, and owns the registry's clock and threads. The timer's thread only starts other threads. Each piece
- * of background work has a thread of its own, so a listener that blocks holds up no other work.
+ * Announces changes, and owns the registry's clock and timers. Listeners may block, so a timer's own work only hands over to
+ * {@link #inBackground}.
  */
 final class Notifier {
-    private static final Log log = LogFactory.getLog(PoolRegistry.class);
+    private static final Log log = Logs.of(PoolRegistry.class);
 
     private final RegistryClock clock;
     private final Consumer<PoolChange> publisher;
-    private final ThreadFactory threads = daemons("executors-change-");
-    private final ScheduledThreadPoolExecutor timer =
-            new ScheduledThreadPoolExecutor(1, daemons("executors-revert-"), new ThreadPoolExecutor.DiscardPolicy());
+
+    // Guarded by the set. A timer that is set is held by the background threads.
+    private final Set<Job> timers = Collections.newSetFromMap(new WeakHashMap<>());
+    private volatile boolean closed;
 
     /** While a thread is calling listeners: the changes that it has yet to publish. */
     @SuppressWarnings("ThreadLocalUsage") // each registry has its own publisher
@@ -35,13 +35,6 @@ final class Notifier {
     Notifier(RegistryClock clock, Consumer<PoolChange> publisher) {
         this.clock = clock;
         this.publisher = publisher;
-        timer.setRemoveOnCancelPolicy(true);
-    }
-
-    private static ThreadFactory daemons(String prefix) {
-        CustomizableThreadFactory threads = new CustomizableThreadFactory(prefix);
-        threads.setDaemon(true);
-        return threads;
     }
 
     RegistryClock clock() {
@@ -53,7 +46,7 @@ final class Notifier {
      * waits for these, so that one thread's events come in order.
      */
     void announce(List<PoolChange> changes, Runnable completion) {
-        changes.forEach(log::info);
+        changes.forEach(change -> log.info(change.toString()));
         Queue<PoolChange> earlier = unpublished.get();
         if (earlier != null) {
             earlier.addAll(changes);
@@ -83,12 +76,19 @@ final class Notifier {
         }
     }
 
-    /** Runs an action in the background, after a delay. */
-    Future<?> schedule(long nanos, String description, Runnable action) {
-        return timer.schedule(() -> inBackground(description, action), nanos, TimeUnit.NANOSECONDS);
+    /** Makes a timer, which ends with the registry. */
+    Job timer(String name, Runnable work) {
+        Job timer = BackgroundThreads.job(name, work).withCallersClassLoader();
+        synchronized (timers) {
+            timers.add(timer);
+            if (closed) {
+                timer.stop();
+            }
+        }
+        return timer;
     }
 
-    /** Runs an action on a new thread or, if none can be started, on this one. It logs any failure. */
+    /** Runs an action at once, and logs any failure. */
     void inBackground(String description, Runnable action) {
         Runnable reporting = () -> {
             try {
@@ -97,18 +97,19 @@ final class Notifier {
                 log.error(description + " has failed", failure);
             }
         };
-        try {
-            threads.newThread(reporting).start();
-        } catch (OutOfMemoryError | RuntimeException noThread) {
-            reporting.run();
-        }
+        BackgroundThreads.once("executors-change", reporting)
+                .withCallersClassLoader()
+                .runNowOrHere();
     }
 
     boolean isClosed() {
-        return timer.isShutdown();
+        return closed;
     }
 
     void close() {
-        timer.shutdownNow();
+        synchronized (timers) {
+            closed = true;
+            timers.forEach(Job::stop);
+        }
     }
 }

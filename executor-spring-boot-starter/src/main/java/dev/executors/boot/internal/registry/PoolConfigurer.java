@@ -7,11 +7,13 @@ import dev.executors.boot.PoolChange.Source;
 import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.Problem;
 import dev.executors.boot.RefusedSettingsException;
+import dev.executors.boot.internal.Logs;
 import dev.executors.boot.internal.SettingParser;
 import dev.executors.boot.internal.registry.ConfiguredKeys.PoolKeys;
 import dev.executors.boot.internal.registry.ConfiguredKeys.Reloaded;
 import dev.executors.boot.internal.registry.ConfiguredKeys.Value;
 import dev.executors.boot.internal.registry.DefaultRegisteredPool.Cause;
+import dev.executors.internal.Log;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,13 +30,11 @@ import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Puts one pool's {@link PoolKeys} in force, and remembers why it could not. */
 final class PoolConfigurer {
-    private static final Log log = LogFactory.getLog(PoolRegistry.class);
+    private static final Log log = Logs.of(PoolRegistry.class);
 
     private final DefaultRegisteredPool pool;
     private final PoolAdapter adapter;

@@ -10,6 +10,7 @@ import dev.executors.boot.PoolChange.Source;
 import dev.executors.boot.Trial;
 import dev.executors.boot.Trial.Outcome;
 import dev.executors.boot.internal.registry.DefaultRegisteredPool.Cause;
+import dev.executors.internal.BackgroundThreads.Job;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The timeline is always read before the registry's lock is taken, so that lock never waits for the recorder's.
  */
 final class PoolTrials {
+    private static final long TICK = SECONDS.toNanos(1);
     private static final String BACK = "The earlier settings are back.";
     private static final String LEFT = "The pool has left the registry.";
 
@@ -29,6 +31,7 @@ final class PoolTrials {
     private final Supplier<List<Point>> timeline;
     private final Notifier notifier;
     private final RegistryClock clock;
+    private final Job timer;
 
     // Written under the pool's lock.
     private volatile @Nullable RunningTrial running;
@@ -53,6 +56,7 @@ final class PoolTrials {
         this.timeline = timeline;
         this.notifier = notifier;
         this.clock = notifier.clock();
+        this.timer = notifier.timer("executors-trial", this::tick);
     }
 
     Optional<Trial> latest() {
@@ -99,7 +103,7 @@ final class PoolTrials {
         running = trial;
         undone = null;
         latest = trial.judge(points, now);
-        scheduleCheck(trial);
+        timer.runAfter(TICK);
     }
 
     /** Just after an undo the pool has not been measured again, and the last trial's baseline still holds. */
@@ -116,9 +120,7 @@ final class PoolTrials {
     void took(Overrides left) {
         RunningTrial trial = running;
         if (trial != null && !left.equals(trial.tried().overrides())) {
-            RunningTrial next = trial.leaving(left);
-            running = next;
-            scheduleCheck(next);
+            running = trial.leaving(left);
         }
     }
 
@@ -166,17 +168,20 @@ final class PoolTrials {
         }
     }
 
-    private void scheduleCheck(RunningTrial trial) {
-        var unused = notifier.schedule(SECONDS.toNanos(1), "The trial of pool '" + pool.name() + "'", () -> {
-            if (trial.equals(running)) {
-                scheduleCheck(trial); // first, so that neither a failure nor a slow listener stops the checks
-                try {
-                    check();
-                } catch (RuntimeException | Error unreadable) {
-                    if (!trial.equals(loggedAsFailing)) {
-                        loggedAsFailing = trial;
-                        throw unreadable;
-                    }
+    /** The check is made aside, so that neither its failure nor a slow listener stops the timer. */
+    private void tick() {
+        RunningTrial trial = running;
+        if (trial == null) {
+            return;
+        }
+        timer.runAfter(TICK);
+        notifier.inBackground("The trial of pool '" + pool.name() + "'", () -> {
+            try {
+                check();
+            } catch (RuntimeException | Error unreadable) {
+                if (!trial.equals(loggedAsFailing)) {
+                    loggedAsFailing = trial;
+                    throw unreadable;
                 }
             }
         });

@@ -5,12 +5,14 @@ import dev.executors.boot.PoolChange.Source;
 import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.Problem;
 import dev.executors.boot.RefusedSettingsException;
+import dev.executors.boot.internal.Logs;
 import dev.executors.boot.internal.Spelling;
 import dev.executors.boot.internal.registry.Adoptions.Unmanaged;
 import dev.executors.boot.internal.registry.ConfiguredKeys.PoolKeys;
 import dev.executors.boot.internal.registry.ConfiguredKeys.Value;
 import dev.executors.boot.internal.registry.DefaultRegisteredPool.Cause;
 import dev.executors.boot.internal.registry.ReloadStatus.Shadowed;
+import dev.executors.internal.Log;
 import dev.executors.internal.hooks.Hooks.Update;
 import java.time.Duration;
 import java.time.Instant;
@@ -22,8 +24,6 @@ import java.util.Map;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * last step leaves a reload partly done. The rest is not taken back, as that would restart consumers a second time.
  */
 final class Reloads {
-    private static final Log log = LogFactory.getLog(PoolRegistry.class);
+    private static final Log log = Logs.of(PoolRegistry.class);
 
     private final Map<String, DefaultRegisteredPool> pools;
     private final Supplier<List<Unmanaged>> unmanaged;

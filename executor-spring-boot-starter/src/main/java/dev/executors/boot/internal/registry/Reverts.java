@@ -10,14 +10,14 @@ import dev.executors.boot.Overdue;
 import dev.executors.boot.PoolAdapter;
 import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.RefusedSettingsException;
+import dev.executors.boot.internal.Logs;
+import dev.executors.internal.BackgroundThreads.Job;
+import dev.executors.internal.Log;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.UnaryOperator;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * lasting one. While one is due, the timer looks each second, also after the pool has left the registry.
  */
 final class Reverts {
-    private static final Log log = LogFactory.getLog(PoolRegistry.class);
+    private static final Log log = Logs.of(PoolRegistry.class);
 
     private static final long TICK = SECONDS.toNanos(1);
     private static final long LONGEST_PAUSE = MINUTES.toNanos(1);
@@ -40,6 +40,7 @@ final class Reverts {
     private final PoolAdapter adapter;
     private final Notifier notifier;
     private final RegistryClock clock;
+    private final Job timer;
 
     /** Lets only one of the timer's threads wait for an adapter that hangs. */
     private final AtomicBoolean checking = new AtomicBoolean();
@@ -52,7 +53,6 @@ final class Reverts {
     private long retryAt;
 
     // Guarded by this.
-    private @Nullable Future<?> timer;
     private long quietUntil;
 
     private record Failure(String reason, @Nullable Throwable thrown) {}
@@ -62,6 +62,7 @@ final class Reverts {
         this.adapter = pool.adapter();
         this.notifier = notifier;
         this.clock = notifier.clock();
+        this.timer = notifier.timer("executors-revert", this::tick);
     }
 
     /** It takes no lock and calls no adapter, so it answers while one hangs. */
@@ -119,18 +120,19 @@ final class Reverts {
 
     /** Sets the timer for the first deadline or, if that has passed, for the given delay. */
     private synchronized void setTimer(long delayIfDue) {
-        stopTimer();
         long due = pool.hasLooseEnd() ? Math.min(dueAt(), clock.now() + TICK) : dueAt();
         long delay = due - clock.now();
-        timer = due == NEVER
-                ? null
-                : notifier.schedule(
-                        delay > 0 ? delay : delayIfDue, "A timed revert of pool '" + pool.name() + "'", this::check);
+        timer.runAfter(due == NEVER ? NEVER : delay > 0 ? delay : delayIfDue);
+    }
+
+    /** The look is made aside, so that neither its failure nor a hang stops the timer. */
+    private void tick() {
+        lookSoon();
+        notifier.inBackground("A timed revert of pool '" + pool.name() + "'", this::check);
     }
 
     /** One look of the timer. */
     void check() {
-        lookSoon(); // first, so that neither a failure nor a hang stops the looks
         if ((isDue(clock.now()) || pool.hasLooseEnd()) && checking.compareAndSet(false, true)) {
             try (Transaction transaction = pool.begin()) {
                 try {
@@ -142,16 +144,10 @@ final class Reverts {
                 }
             }
             if (pool.isRetired() && !pool.mayBeRunning()) {
-                stopTimer();
+                timer.runAfter(NEVER);
             }
         }
         logIfOverdue();
-    }
-
-    private synchronized void stopTimer() {
-        if (timer != null) {
-            timer.cancel(false);
-        }
     }
 
     /** A failure is not thrown, but shown as overdue. */

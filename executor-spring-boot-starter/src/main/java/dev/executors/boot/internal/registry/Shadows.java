@@ -5,19 +5,19 @@ import dev.executors.boot.PoolAdapter;
 import dev.executors.boot.PoolChange.Source;
 import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.Problem;
+import dev.executors.boot.internal.Logs;
 import dev.executors.boot.internal.registry.ConfiguredKeys.Reloaded;
 import dev.executors.boot.internal.registry.ReloadStatus.Shadowed;
+import dev.executors.internal.Log;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Knows which of one pool's reloaded values are outranked, and logs when that begins and ends. */
 final class Shadows {
-    private static final Log log = LogFactory.getLog(PoolRegistry.class);
+    private static final Log log = Logs.of(PoolRegistry.class);
 
     private final PoolAdapter adapter;
     private final History history;

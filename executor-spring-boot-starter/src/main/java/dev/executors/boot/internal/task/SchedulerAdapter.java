@@ -3,10 +3,11 @@ package dev.executors.boot.internal.task;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.executors.ManagedScheduler;
+import dev.executors.boot.internal.Logs;
+import dev.executors.internal.Log;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.ScheduledFuture;
-import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.scheduling.TaskScheduler;
 import org.springframework.scheduling.Trigger;
@@ -82,11 +83,12 @@ interface SchedulerAdapter extends TaskScheduler {
 
     /** Does what Spring's default handler does, and in its words, but says which task failed. */
     private void log(Runnable task, Throwable failure, boolean repeats) {
-        LogFactory.getLog(SchedulerAdapter.class)
+        Logs.of(SchedulerAdapter.class)
                 .error(
                         "Unexpected error occurred in scheduled task %s on scheduler '%s'"
                                 .formatted(TaskNames.of(task), scheduler().name()),
                         failure);
+        Log.flush(); // as for any task that fails
         if (!repeats) {
             ReflectionUtils.rethrowRuntimeException(failure);
         }

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.executors.PoolSettings;
 import dev.executors.Setting;
+import dev.executors.boot.CapturedLog;
 import dev.executors.boot.DocPage;
 import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.RefusedSettingsException;
@@ -35,7 +36,6 @@ import org.springframework.boot.env.OriginTrackedMapPropertySource;
 import org.springframework.boot.test.context.ConfigDataApplicationContextInitializer;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.core.env.CompositePropertySource;
 import org.springframework.core.env.PropertySource;
 import org.springframework.core.env.StandardEnvironment;
@@ -331,7 +331,7 @@ class BindingTest {
     }
 
     @Test
-    @ExtendWith(OutputCaptureExtension.class)
+    @ExtendWith(CapturedLog.class)
     void aFailedStartListsEveryFaultWithItsLine(@TempDir Path folder, CapturedOutput output) throws IOException {
         Files.writeString(folder.resolve("application.yml"), """
                 executors:

@@ -5,6 +5,7 @@ import static dev.executors.boot.autoconfigure.Configs.variables;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.executors.boot.CapturedLog;
 import dev.executors.boot.Problem;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import java.io.IOException;
@@ -22,11 +23,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.actuate.endpoint.SanitizingFunction;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ApplicationContext;
 
 /** A value that is refused may be a secret in the wrong place. */
-@ExtendWith(OutputCaptureExtension.class)
+@ExtendWith(CapturedLog.class)
 class SecretsTest {
     private static final String SHOW_VALUES = "management.endpoint.env.show-values=";
     private static final String[] SECRETS = {"hunter2", "867530999"};

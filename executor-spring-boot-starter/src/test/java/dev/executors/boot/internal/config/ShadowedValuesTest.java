@@ -2,6 +2,7 @@ package dev.executors.boot.internal.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.executors.boot.CapturedLog;
 import dev.executors.boot.internal.registry.ReloadStatus.Shadowed;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -14,11 +15,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.core.env.MapPropertySource;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 
-@ExtendWith(OutputCaptureExtension.class)
+@ExtendWith(CapturedLog.class)
 class ShadowedValuesTest {
     private static final String KEY = "executors.pools.orders.max-size";
 

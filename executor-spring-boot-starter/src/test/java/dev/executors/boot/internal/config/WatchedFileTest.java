@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.executors.ManagedPool;
+import dev.executors.boot.CapturedLog;
 import dev.executors.boot.DocPage;
 import dev.executors.boot.Problem;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
@@ -32,11 +33,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.test.context.ConfigDataApplicationContextInitializer;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.env.PropertySource;
 
-@ExtendWith(OutputCaptureExtension.class)
+@ExtendWith(CapturedLog.class)
 class WatchedFileTest {
     @TempDir
     Path folder;

@@ -12,6 +12,7 @@ import dev.executors.ManagedExecutor;
 import dev.executors.ManagedPool;
 import dev.executors.ManagedScheduler;
 import dev.executors.PoolSettings;
+import dev.executors.boot.CapturedLog;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,11 +28,10 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.mock.env.MockEnvironment;
 
 /** The test tells the watch how much time has passed. */
-@ExtendWith(OutputCaptureExtension.class)
+@ExtendWith(CapturedLog.class)
 class ShutdownWatchTest {
     private final List<ManagedExecutor> executors = new ArrayList<>();
     private final MockEnvironment environment = new MockEnvironment();

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.executors.PoolSettings;
 import dev.executors.PoolState;
+import dev.executors.boot.CapturedLog;
 import dev.executors.boot.Problem;
 import dev.executors.boot.RegisteredPool;
 import dev.executors.boot.internal.registry.ConfiguredKeys.PoolKeys;
@@ -22,11 +23,10 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 
 /** What a reload and a request ask of an adapter, and when. */
 @Timeout(60)
-@ExtendWith(OutputCaptureExtension.class)
+@ExtendWith(CapturedLog.class)
 class AdapterReloadTest extends RegistryFixture {
     private final Consumers first = new Consumers();
     private final Consumers second = new Consumers();

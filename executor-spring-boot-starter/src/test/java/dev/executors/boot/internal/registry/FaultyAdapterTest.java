@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.executors.PoolSettings;
 import dev.executors.PoolStats;
+import dev.executors.boot.CapturedLog;
 import dev.executors.boot.Problem;
 import dev.executors.boot.Trial.Outcome;
 import dev.executors.boot.internal.registry.ConfiguredKeys.PoolKeys;
@@ -28,11 +29,10 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 
 /** An adapter that hangs or throws harms no other pool, and leaves nothing running. */
 @Timeout(value = 30, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
-@ExtendWith(OutputCaptureExtension.class)
+@ExtendWith(CapturedLog.class)
 class FaultyAdapterTest extends RegistryFixture {
     private final Semaphore hang = new Semaphore(0);
     private final Faulty adapter = new Faulty();

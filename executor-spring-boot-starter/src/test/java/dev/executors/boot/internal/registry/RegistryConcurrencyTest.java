@@ -9,6 +9,7 @@ import dev.executors.ManagedExecutor;
 import dev.executors.ManagedPool;
 import dev.executors.PoolListener;
 import dev.executors.PoolSettings;
+import dev.executors.boot.CapturedLog;
 import dev.executors.boot.PoolChange;
 import dev.executors.boot.PoolChange.Source;
 import dev.executors.boot.Problem;
@@ -28,7 +29,6 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 
 /** Application code that blocks, fails or changes a pool at a bad moment. */
 class RegistryConcurrencyTest extends RegistryFixture {
@@ -217,7 +217,7 @@ class RegistryConcurrencyTest extends RegistryFixture {
     }
 
     @Test
-    @ExtendWith(OutputCaptureExtension.class)
+    @ExtendWith(CapturedLog.class)
     void anErrorInATimedRevertIsLoggedAndLaterRevertsGoOn(CapturedOutput log) {
         RegisteredPool legacy = registry.register("legacy", new Foreign() {
             @Override
@@ -240,7 +240,7 @@ class RegistryConcurrencyTest extends RegistryFixture {
     }
 
     @Test
-    @ExtendWith(OutputCaptureExtension.class)
+    @ExtendWith(CapturedLog.class)
     void anErrorInAnEventListenerIsLoggedAndLosesNoOtherEvent(CapturedOutput log) {
         listener = change -> {
             events.add(change);

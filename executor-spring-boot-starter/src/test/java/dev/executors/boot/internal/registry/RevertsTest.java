@@ -12,6 +12,7 @@ import dev.executors.ManagedPool;
 import dev.executors.PoolSettings;
 import dev.executors.PoolState;
 import dev.executors.PoolStats;
+import dev.executors.boot.CapturedLog;
 import dev.executors.boot.PoolChange;
 import dev.executors.boot.PoolChange.Difference;
 import dev.executors.boot.PoolChange.Source;
@@ -35,11 +36,10 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 
 /** A timed change and a trial that is not kept end, whatever fails meanwhile. */
 @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
-@ExtendWith(OutputCaptureExtension.class)
+@ExtendWith(CapturedLog.class)
 class RevertsTest extends RegistryFixture {
     private static final Map<String, Object> TIMED = Map.of("coreSize", 8, "maxSize", 8, "revertAfter", "1h");
     private static final Map<String, Object> TRIAL = Map.of("coreSize", 8, "maxSize", 8, "trial", true);

@@ -1,0 +1,78 @@
+package dev.executors.boot.internal;
+
+import dev.executors.internal.Log;
+import java.text.MessageFormat;
+import java.util.Map;
+import java.util.ResourceBundle;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.MDC;
+import org.springframework.util.ClassUtils;
+
+/**
+ * Makes the starter's loggers. They write to Spring's log and not to the JDK's, which loses its handlers as soon as the JVM
+ * begins to exit.
+ */
+public final class Logs {
+    static {
+        if (ClassUtils.isPresent("org.slf4j.MDC", Logs.class.getClassLoader())) {
+            Log.carryContext(Mdc::carry);
+        }
+    }
+
+    private Logs() {}
+
+    public static Log of(Class<?> type) {
+        return new Log(new SpringLogger(type.getName(), LogFactory.getLog(type)));
+    }
+
+    /** A class of its own, since SLF4J is optional. */
+    private static final class Mdc {
+        static Runnable carry(Runnable line) {
+            Map<String, String> values = MDC.getCopyOfContextMap();
+            if (values == null) {
+                return line;
+            }
+            return () -> {
+                MDC.setContextMap(values);
+                try {
+                    line.run();
+                } finally {
+                    MDC.clear();
+                }
+            };
+        }
+    }
+
+    private record SpringLogger(String name, org.apache.commons.logging.Log log) implements System.Logger {
+        @Override
+        public String getName() {
+            return name;
+        }
+
+        @Override
+        public boolean isLoggable(Level level) {
+            return switch (level) {
+                case ERROR -> log.isErrorEnabled();
+                case WARNING -> log.isWarnEnabled();
+                case INFO -> log.isInfoEnabled();
+                default -> log.isDebugEnabled();
+            };
+        }
+
+        @Override
+        public void log(Level level, @Nullable ResourceBundle bundle, String message, @Nullable Throwable thrown) {
+            switch (level) {
+                case ERROR -> log.error(message, thrown);
+                case WARNING -> log.warn(message, thrown);
+                case INFO -> log.info(message, thrown);
+                default -> log.debug(message, thrown);
+            }
+        }
+
+        @Override
+        public void log(Level level, @Nullable ResourceBundle bundle, String format, Object @Nullable ... values) {
+            log(level, bundle, values == null ? format : MessageFormat.format(format, values), (Throwable) null);
+        }
+    }
+}
