@@ -14,7 +14,7 @@ import org.springframework.context.annotation.ImportRuntimeHints;
 @AutoConfiguration(after = ExecutorsAutoConfiguration.class)
 @ConditionalOnSwitch
 @ConditionalOnBean(DefaultPoolRegistry.class)
-@ImportRuntimeHints({WebServerPools.Hints.class, Fields.Hints.class})
+@ImportRuntimeHints({WebServerPools.Hints.class, PoolFieldHints.class})
 public final class ExistingPoolsAutoConfiguration {
 
     private ExistingPoolsAutoConfiguration() {}

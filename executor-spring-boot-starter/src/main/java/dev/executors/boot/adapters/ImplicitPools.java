@@ -1,5 +1,6 @@
 package dev.executors.boot.adapters;
 
+import dev.executors.boot.internal.Fields;
 import dev.executors.boot.internal.registry.FoundPool;
 import dev.executors.boot.internal.registry.FoundPool.Opaque;
 import java.util.List;

@@ -1,5 +1,6 @@
 package dev.executors.boot.adapters;
 
+import dev.executors.boot.internal.Fields;
 import java.util.List;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;

@@ -2,6 +2,7 @@ package dev.executors.boot.adapters;
 
 import dev.executors.ManagedExecutor;
 import dev.executors.boot.PoolAdapter;
+import dev.executors.boot.internal.Fields;
 import dev.executors.boot.internal.registry.FoundPool;
 import dev.executors.boot.internal.registry.FoundPool.Foreign;
 import java.util.Optional;

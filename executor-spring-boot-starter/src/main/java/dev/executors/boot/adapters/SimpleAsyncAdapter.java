@@ -7,6 +7,7 @@ import dev.executors.PoolState;
 import dev.executors.PoolStats;
 import dev.executors.Setting;
 import dev.executors.boot.PoolAdapter;
+import dev.executors.boot.internal.Fields;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;

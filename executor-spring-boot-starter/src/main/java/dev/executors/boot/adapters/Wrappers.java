@@ -2,6 +2,7 @@ package dev.executors.boot.adapters;
 
 import dev.executors.ManagedExecutor;
 import dev.executors.TaskSubmitter;
+import dev.executors.boot.internal.Fields;
 import dev.executors.boot.internal.registry.FoundPool;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;

@@ -23,7 +23,8 @@ final class SwitchedOffNotice implements ApplicationContextInitializer<Configura
         List<String> pools = Switch.STARTER.isOff(environment) ? declaredIn(environment) : List.of();
         if (!pools.isEmpty()) {
             log.warn(("%s is false, so the declared pools %s do not exist. Code that asks for one fails, or gets"
-                            + " another executor. To keep them and leave existing pools alone, set %s to false instead.")
+                            + " another executor. @TaskKey and @TaskPriority do nothing, so calls with one key may overlap"
+                            + " and lose their order. To keep the pools and leave existing pools alone, set %s to false instead.")
                     .formatted(Switch.STARTER.key(), pools, Switch.ADOPTION.key()));
         }
     }

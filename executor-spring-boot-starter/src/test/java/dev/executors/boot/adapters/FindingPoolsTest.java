@@ -352,7 +352,7 @@ class FindingPoolsTest {
     @Test
     void hintsCoverTheFieldsThatAreRead() {
         RuntimeHints hints = new RuntimeHints();
-        new Fields.Hints().registerHints(hints, getClass().getClassLoader());
+        new PoolFieldHints().registerHints(hints, getClass().getClassLoader());
         assertThat(hints.reflection().getTypeHint(ThreadPoolTaskExecutor.class).fields())
                 .anyMatch(field -> field.getName().equals("threadPoolExecutor"));
     }

@@ -120,8 +120,22 @@ class ChildContextsTest {
         }
     }
 
+    record Unchanged(Executor orders) {}
+
     @Test
-    void soDoesActuatorsBeforeItMakesItsBeans() {
+    void aChildThatHasTheStarterOffIsLeftAlone() {
+        try (var child = new SpringApplicationBuilder(Unchanged.class, Rival.class)
+                .parent(parent)
+                .web(WebApplicationType.NONE)
+                .bannerMode(Banner.Mode.OFF)
+                .run("--executors.enabled=false")) {
+            assertThat(child.getBean(Unchanged.class).orders()).isSameAs(child.getBean("rival"));
+            assertThat(child.containsLocalBean("executorsScheduledRouting")).isFalse();
+        }
+    }
+
+    @Test
+    void actuatorsGetsThePoolsBeforeItMakesItsBeans() {
         assertThat(management.containsLocalBean("executorsScheduledRouting")).isTrue();
         ((Named) management.getAutowireCapableBeanFactory().createBean(Named.class)).assertHasThePools();
     }

@@ -24,6 +24,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.function.BiFunction;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.api.condition.JRE;
@@ -454,6 +455,84 @@ class DefaultRolesTest {
                 "DefaultThreadFactory",
                 "executors.schedulers.cleanup.thread-factory",
                 "none");
+    }
+
+    private static ApplicationContextRunner withBarePrimaries() {
+        return StarterContexts.runner()
+                .withUserConfiguration(Work.class, Jobs.class)
+                .withPropertyValues(
+                        "executors.pools.mail=",
+                        "executors.schedulers.cleanup=",
+                        "executors.primary-pool=mail",
+                        "executors.primary-scheduler=cleanup");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "execution.pool.queue-capacity, 10000, pools.mail.queue-capacity",
+        "execution.pool.core-size, 1, pools.mail.core-size",
+        "execution.pool.max-size, 50, pools.mail.max-size",
+        "scheduling.pool.size, 1, schedulers.cleanup.core-size"
+    })
+    void soDoesASizeInBootsKeys(String boots, String value, String ours, CapturedOutput output) {
+        assertStopsUntilSet(
+                withBarePrimaries().withPropertyValues("spring.task." + boots + "=" + value),
+                value + ", from spring.task." + boots,
+                "executors." + ours,
+                value);
+        assertThat(output).doesNotContain("Move that value");
+    }
+
+    @Test
+    void soDoesASizeFromACustomizer() {
+        assertStopsUntilSet(
+                withBarePrimaries()
+                        .withBean(ThreadPoolTaskExecutorCustomizer.class, () -> pool -> pool.setCorePoolSize(1)),
+                "core-size of 1, from the application's code",
+                "executors.pools.mail.core-size",
+                "1");
+        assertStopsUntilSet(
+                withBarePrimaries()
+                        .withBean(ThreadPoolTaskSchedulerCustomizer.class, () -> pool -> pool.setPoolSize(20)),
+                "core-size of 20",
+                "executors.schedulers.cleanup.core-size",
+                "20");
+    }
+
+    @Test
+    @EnabledForJreRange(min = JRE.JAVA_21)
+    void soDoesALimitOnVirtualThreads() {
+        assertStopsUntilSet(
+                withBarePrimaries()
+                        .withPropertyValues(
+                                "spring.threads.virtual.enabled=true",
+                                "spring.task.execution.simple.concurrency-limit=200"),
+                "200, from spring.task.execution.simple.concurrency-limit",
+                "executors.pools.mail.max-size",
+                "200");
+    }
+
+    @Test
+    void anyOtherValueThatIsLeftBehindIsLogged(CapturedOutput output) {
+        withBarePrimaries().run(context -> assertThat(context).hasNotFailed());
+        assertThat(output).doesNotContain("Move that value");
+
+        String[] keys = Stream.of(
+                        "pool.max-size=16",
+                        "pool.queue-capacity=5",
+                        "pool.keep-alive=5s",
+                        "pool.allow-core-thread-timeout=true",
+                        "shutdown.await-termination-period=1m",
+                        "thread-name-prefix=shop-")
+                .map(key -> "spring.task.execution." + key)
+                .toArray(String[]::new);
+        withPrimaries
+                .withPropertyValues(keys)
+                .withPropertyValues("executors.pools.mail.queue-type=unbounded")
+                .run(context -> assertThat(context).hasNotFailed());
+        for (String key : keys) {
+            assertThat(output).contains(key.replaceFirst("=.*", ". Move that value to executors.pools.mail."));
+        }
     }
 
     private static void assertStopsUntilSet(ApplicationContextRunner runner, String lost, String key, String value) {

@@ -102,7 +102,10 @@ class SwitchesTest {
         shop.withPropertyValues(OFF, POOL, "executors.schedulers.reports=")
                 .run(context ->
                         assertThat(context).getFailure().hasRootCauseInstanceOf(NoSuchBeanDefinitionException.class));
-        assertThat(output).contains("executors.enabled is false, so the declared pools [orders, reports] do not exist");
+        assertThat(output)
+                .contains(
+                        "executors.enabled is false, so the declared pools [orders, reports] do not exist",
+                        "@TaskKey and @TaskPriority do nothing");
     }
 
     @Test

@@ -18,8 +18,10 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -36,8 +38,10 @@ import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.scheduling.concurrent.ConcurrentTaskScheduler;
 import org.springframework.scheduling.support.PeriodicTrigger;
 import org.springframework.security.authentication.TestingAuthenticationToken;
+import org.springframework.security.concurrent.DelegatingSecurityContextRunnable;
 import org.springframework.security.core.Authentication;
 import org.springframework.security.core.context.SecurityContextHolder;
+import org.springframework.security.core.context.SecurityContextImpl;
 
 /** No task runs as somebody else. Each task tells its user, its trace and its MDC. */
 class TaskContextTest {
@@ -147,14 +151,50 @@ class TaskContextTest {
         });
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"daemon=true", "thread-factory=plain", "task-decorator=none"})
+    void aUserThatOneTaskSignsInIsGoneForTheNext(String setting) {
+        runner.withBean("plain", ThreadFactory.class, Executors::defaultThreadFactory)
+                .withPropertyValues("executors.pools.orders." + setting, "executors.schedulers.reports." + setting)
+                .run(context -> {
+                    for (String name : List.of("orders", "reports")) {
+                        ExecutorService pool = context.getBean(name, ExecutorService.class);
+                        pool.submit(TaskContextTest::signInAdmin).get();
+                        assertThat(pool.submit(TaskContextTest::seen).get()).isEqualTo(NOBODY);
+                    }
+                });
+    }
+
+    private static void signInAdmin() {
+        SecurityContextHolder.getContext().setAuthentication(new TestingAuthenticationToken("admin", ""));
+    }
+
     @Test
-    void aUserThatOneTaskSignsInIsGoneForTheNext() {
-        runner.run(context -> {
-            ExecutorService orders = context.getBean("orders", ExecutorService.class);
-            orders.execute(() ->
-                    SecurityContextHolder.getContext().setAuthentication(new TestingAuthenticationToken("admin", "")));
-            assertThat(orders.submit(TaskContextTest::seen).get()).isEqualTo(NOBODY);
-        });
+    void theUserThatAThreadFactorySignsInComesBack() {
+        var batch = new SecurityContextImpl(new TestingAuthenticationToken("batch", ""));
+        ThreadFactory factory = worker -> new Thread(new DelegatingSecurityContextRunnable(worker, batch));
+        runner.withBean("asBatch", ThreadFactory.class, () -> factory)
+                .withPropertyValues("executors.pools.orders.thread-factory=asBatch")
+                .run(context -> {
+                    ExecutorService orders = context.getBean("orders", ExecutorService.class);
+                    orders.execute(TaskContextTest::signInAdmin);
+                    assertThat(orders.submit(TaskContextTest::seen).get()).isEqualTo("batch null null");
+                    assertThat(batch.getAuthentication().getName()).isEqualTo("batch");
+                });
+    }
+
+    @Test
+    void aThreadDoesNotKeepTheUserWhoseTaskItWasMadeFor() {
+        ThreadFactory factory = worker -> new Thread(new DelegatingSecurityContextRunnable(worker));
+        runner.withBean("inheriting", ThreadFactory.class, () -> factory)
+                .withPropertyValues("executors.pools.orders.thread-factory=inheriting")
+                .run(context -> {
+                    ExecutorService orders = context.getBean("orders", ExecutorService.class);
+                    assertThat(inARequest(
+                                    () -> orders.submit(TaskContextTest::seen).get() + ", " + seen()))
+                            .isEqualTo("null checkout 42, ann checkout 42");
+                    assertThat(orders.submit(TaskContextTest::seen).get()).isEqualTo(NOBODY);
+                });
     }
 
     @Test

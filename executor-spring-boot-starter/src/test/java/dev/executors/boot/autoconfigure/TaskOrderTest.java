@@ -15,6 +15,7 @@ import dev.executors.boot.TaskKey;
 import dev.executors.boot.TaskPriority;
 import dev.executors.boot.internal.ExecutorWiringException;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
@@ -140,6 +141,15 @@ class TaskOrderTest {
                             .doesNotContain("ann@");
                 });
         assertThat(output + poolLines.text()).contains("Unqualified.work").doesNotContain("ann@");
+    }
+
+    @Test
+    void aChangeThatEndsThePrioritiesIsLogged(CapturedOutput output) {
+        runner.withBean(OrderService.class).run(context -> {
+            Configs.pool(context, "mail").change(Map.of("queueType", "bounded"), null);
+            await().untilAsserted(() -> assertThat(output)
+                    .contains("'mail' is now bounded, so @TaskPriority has no effect, as on OrderService.sendReceipt"));
+        });
     }
 
     static Stream<Arguments> misuses() {

@@ -11,6 +11,8 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadFactory;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.annotation.Bean;
@@ -62,9 +64,10 @@ class TransmittableValuesTest {
                 });
     }
 
-    @Test
-    void norWhatAnotherTaskLeft() {
-        runner.run(context -> {
+    @ParameterizedTest
+    @ValueSource(strings = {"daemon=true", "task-decorator=none"})
+    void norWhatAnotherTaskLeft(String setting) {
+        runner.withPropertyValues("executors.pools.orders." + setting).run(context -> {
             ExecutorService orders = context.getBean("orders", ExecutorService.class);
             orders.execute(() -> TENANT.set("ann"));
             assertThat(orders.submit(READ).get()).isNull();

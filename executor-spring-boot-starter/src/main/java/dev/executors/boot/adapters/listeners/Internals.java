@@ -1,6 +1,6 @@
 package dev.executors.boot.adapters.listeners;
 
-import dev.executors.boot.internal.FieldHints;
+import dev.executors.boot.internal.Fields;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.util.Arrays;
@@ -142,8 +142,8 @@ final class Internals {
 
         @Override
         public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
-            FieldHints.registerIfPresent(hints, OWNERS, classLoader);
-            FieldHints.registerIfPresent(hints, List.copyOf(JMS_WRAPPERS.keySet()), classLoader);
+            Fields.registerHints(hints, OWNERS, classLoader);
+            Fields.registerHints(hints, List.copyOf(JMS_WRAPPERS.keySet()), classLoader);
             hints.reflection()
                     .registerTypeIfPresent(
                             classLoader,

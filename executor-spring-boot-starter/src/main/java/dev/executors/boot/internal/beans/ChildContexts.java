@@ -2,6 +2,7 @@ package dev.executors.boot.internal.beans;
 
 import dev.executors.boot.internal.ExecutorWiringException;
 import dev.executors.boot.internal.config.PoolDeclaration;
+import dev.executors.boot.internal.config.Switch;
 import dev.executors.boot.internal.task.ScheduledRouting;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -16,6 +17,7 @@ import org.springframework.beans.factory.config.DependencyDescriptor;
 import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.event.ContextRefreshedEvent;
+import org.springframework.core.env.Environment;
 import org.springframework.scheduling.annotation.ScheduledAnnotationBeanPostProcessor;
 
 /**
@@ -78,8 +80,11 @@ final class ChildContexts implements ApplicationListener<ContextRefreshedEvent> 
         return false;
     }
 
-    /** A bean of the same name further down hides a pool, as it hides any bean. */
+    /** A bean of the same name further down hides a pool, as it hides any bean. A child that has the starter off gets none. */
     private Map<String, PoolDeclaration> visibleIn(DefaultListableBeanFactory child) {
+        if (child.getSingleton("environment") instanceof Environment environment && Switch.STARTER.isOff(environment)) {
+            return Map.of();
+        }
         List<BeanFactory> line = upwardsFrom(child).toList();
         int depth = line.indexOf(owner);
         Map<String, PoolDeclaration> visible = new LinkedHashMap<>(depth < 0 ? Map.of() : pools);

@@ -102,14 +102,17 @@ public final class DeclaredPools implements SmartInitializingSingleton, Disposab
     }
 
     private <B extends ManagedExecutor.Builder<B, ?>> B configure(B builder, PoolDeclaration pool) {
+        Optional<ThreadUser> user = decorators.context.newThreadUser();
         bean(pool, BeanSetting.THREAD_FACTORY, ThreadFactory.class)
-                .ifPresent(
-                        factory -> builder.threadFactory(task -> factory.get().newThread(task)));
+                .ifPresent(factory -> builder.threadFactory(worker -> user.isPresent()
+                        ? user.get().newThread(factory.get(), worker)
+                        : factory.get().newThread(worker)));
         bean(pool, BeanSetting.REJECTION_HANDLER, RejectionHandler.class)
                 .ifPresent(
                         handler -> builder.rejectionHandler((task, full) -> Callers.reject(handler.get(), task, full)));
-        if (cleansThreads(pool)) {
+        if (hasOwnThreads(pool)) {
             // Before the application's listeners, which may set values.
+            user.ifPresent(builder::listener);
             decorators.context.transmittableValues().ifPresent(builder::listener);
         }
         return builder.settings(pool.settings());
@@ -119,8 +122,8 @@ public final class DeclaredPools implements SmartInitializingSingleton, Disposab
         return !BeanSetting.NONE.equals(pool.beans().get(BeanSetting.TASK_DECORATOR));
     }
 
-    private boolean cleansThreads(PoolDeclaration pool) {
-        return isDecorated(pool) && (pool.scheduler() || !configuration.sameThread());
+    private boolean hasOwnThreads(PoolDeclaration pool) {
+        return pool.scheduler() || !configuration.sameThread();
     }
 
     private Optional<ReplacedBean> replacedBy(PoolDeclaration pool) {
@@ -148,9 +151,8 @@ public final class DeclaredPools implements SmartInitializingSingleton, Disposab
                 .forEach(listener -> executors.values().forEach(executor -> executor.addListener(listener)));
         for (PoolDeclaration pool : configuration.pools().values()) {
             replacedBy(pool).ifPresent(replaced -> replaced.checkNothingIsLost(pool, beanFactory));
-            if (cleansThreads(pool)) {
-                boolean hasThreadFactory = pool.bean(BeanSetting.THREAD_FACTORY).isPresent();
-                get(pool.name(), ManagedExecutor.class).addListener(decorators.context.cleaner(hasThreadFactory));
+            if (isDecorated(pool) && hasOwnThreads(pool)) {
+                get(pool.name(), ManagedExecutor.class).addListener(decorators.context.cleaner());
             }
         }
     }

@@ -2,9 +2,9 @@ package dev.executors.boot.internal.beans;
 
 import dev.executors.Setting;
 import dev.executors.boot.internal.ExecutorWiringException;
+import dev.executors.boot.internal.Fields;
 import dev.executors.boot.internal.config.BeanSetting;
 import dev.executors.boot.internal.config.PoolDeclaration;
-import java.lang.reflect.Field;
 import java.time.Clock;
 import java.util.Collection;
 import java.util.List;
@@ -32,7 +32,6 @@ import org.springframework.scheduling.concurrent.SimpleAsyncTaskScheduler;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 import org.springframework.util.ErrorHandler;
-import org.springframework.util.ReflectionUtils;
 
 /**
  * The executor or scheduler that a pool replaces. It is built and post-processed as usual, to learn what the
@@ -40,13 +39,8 @@ import org.springframework.util.ReflectionUtils;
  * read.
  */
 final class ReplacedBean {
-    private static final String DECORATOR = "taskDecorator";
-    private static final String DECORATOR_PARTS = "taskDecorators";
-    private static final String ERROR_HANDLER = "errorHandler";
-    private static final String REJECTION_HANDLER = "rejectedExecutionHandler";
-    private static final String THREAD_FACTORY = "threadFactory";
-
     private final Object bean;
+    private final ReplacedValues values;
 
     /** Takes the class of the bean as Boot declared it, empty if Boot declared none, and the name to process it under. */
     ReplacedBean(AutowireCapableBeanFactory beans, boolean scheduler, String bootType, String name) {
@@ -54,6 +48,7 @@ final class ReplacedBean {
         Object processed = beans.initializeBean(raw, name);
         Object target = AopProxyUtils.getSingletonTarget(processed);
         this.bean = target != null ? target : processed;
+        this.values = new ReplacedValues(isWrapped() ? raw : bean, name, !bootType.isEmpty(), beans);
         if (raw instanceof ExecutorConfigurationSupport pool) {
             pool.shutdown();
         } else if (raw instanceof SimpleAsyncTaskExecutor simple) {
@@ -91,8 +86,10 @@ final class ReplacedBean {
 
     /** Innermost first. Some may be the application's {@code TaskDecorator} beans, which Boot's builder puts there. */
     List<TaskDecorator> decorators() {
-        Object decorator = read(DECORATOR);
-        Object parts = decorator instanceof CompositeTaskDecorator ? read(decorator, DECORATOR_PARTS) : null;
+        Object decorator = read("taskDecorator");
+        Object parts = decorator instanceof CompositeTaskDecorator
+                ? Fields.find(Object.class, decorator, "taskDecorators").orElse(null)
+                : null;
         return (parts instanceof Collection<?> all ? all.stream() : Stream.ofNullable(decorator))
                 .map(TaskDecorator.class::cast)
                 .toList();
@@ -100,7 +97,7 @@ final class ReplacedBean {
 
     @Nullable
     ErrorHandler errorHandler() {
-        return (ErrorHandler) read(ERROR_HANDLER);
+        return (ErrorHandler) read("errorHandler");
     }
 
     @Nullable
@@ -116,7 +113,7 @@ final class ReplacedBean {
                     "the wrapper " + bean.getClass().getName(),
                     "task-decorator to a TaskDecorator bean that does the same, or to none");
         }
-        Object handler = read(REJECTION_HANDLER);
+        Object handler = read("rejectedExecutionHandler");
         if (handler != null
                 && handler.getClass() != ThreadPoolExecutor.AbortPolicy.class
                 && !pool.scheduler()
@@ -126,13 +123,14 @@ final class ReplacedBean {
                     "the rejection handler " + handler.getClass().getName(),
                     "rejection-policy to the policy that you want");
         }
-        Object factory = read(THREAD_FACTORY);
+        Object factory = read("threadFactory");
         if (factory != null && factory != bean && !pool.sets(BeanSetting.THREAD_FACTORY, Setting.THREADS)) {
             throw lost(
                     pool,
                     "the thread factory " + factory.getClass().getName(),
                     "thread-factory to a ThreadFactory bean, or to none");
         }
+        values.check(pool);
     }
 
     private boolean isWrapped() {
@@ -153,34 +151,18 @@ final class ReplacedBean {
     }
 
     private @Nullable Object read(String name) {
-        return isWrapped() ? null : read(bean, name);
-    }
-
-    private static @Nullable Object read(Object owner, String name) {
-        Field field = ReflectionUtils.findField(owner.getClass(), name);
-        if (field == null) {
-            return null;
-        }
-        ReflectionUtils.makeAccessible(field);
-        return ReflectionUtils.getField(field, owner);
+        return isWrapped() ? null : Fields.find(Object.class, bean, name).orElse(null);
     }
 
     static final class Hints implements RuntimeHintsRegistrar {
         @Override
         public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
-            for (Class<?> type : List.of(
-                    ThreadPoolTaskExecutor.class,
-                    ThreadPoolTaskScheduler.class,
-                    SimpleAsyncTaskScheduler.class,
-                    CompositeTaskDecorator.class)) {
-                for (String name :
-                        List.of(DECORATOR, DECORATOR_PARTS, ERROR_HANDLER, REJECTION_HANDLER, THREAD_FACTORY)) {
-                    Field field = ReflectionUtils.findField(type, name);
-                    if (field != null) {
-                        hints.reflection().registerField(field);
-                    }
-                }
-            }
+            List<String> owners = List.of(
+                    ThreadPoolTaskExecutor.class.getName(),
+                    ThreadPoolTaskScheduler.class.getName(),
+                    SimpleAsyncTaskScheduler.class.getName(),
+                    CompositeTaskDecorator.class.getName());
+            Fields.registerHints(hints, owners, classLoader);
         }
     }
 }

@@ -7,7 +7,6 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.MDC;
 import org.springframework.core.task.TaskDecorator;
-import org.springframework.security.core.context.SecurityContextHolder;
 import org.springframework.util.ClassUtils;
 
 /** The context that follows a task by default: the trace, the MDC and what an agent would carry, but not the user. */
@@ -41,9 +40,13 @@ final class TaskContext implements TaskDecorator {
         return Optional.ofNullable(transmittable);
     }
 
-    /** Clears what a task leaves on its thread. A user that a thread factory may have set is kept. */
-    PoolListener cleaner(boolean hasThreadFactory) {
-        boolean clearsUser = hasSecurity && !hasThreadFactory && User.isPerThread();
+    /** One for each pool. Empty without Spring Security. */
+    Optional<ThreadUser> newThreadUser() {
+        return hasSecurity ? Optional.of(new ThreadUser()) : Optional.empty();
+    }
+
+    /** Clears what a task leaves of the trace and the MDC. */
+    PoolListener cleaner() {
         return new PoolListener() {
             @Override
             public void afterTask(ManagedExecutor pool, Object task, @Nullable Throwable failure) {
@@ -53,25 +56,8 @@ final class TaskContext implements TaskDecorator {
                 if (mdc != null) {
                     mdc.clear();
                 }
-                if (clearsUser) {
-                    User.clear();
-                }
             }
         };
-    }
-
-    private static final class User {
-        /** Under another strategy, the user may be the whole application's. */
-        static boolean isPerThread() {
-            return SecurityContextHolder.getContextHolderStrategy()
-                    .getClass()
-                    .getName()
-                    .contains("ThreadLocal");
-        }
-
-        static void clear() {
-            SecurityContextHolder.clearContext();
-        }
     }
 
     /** A task from a thread with an empty MDC needs no wrapper, since a worker's is empty between tasks. */

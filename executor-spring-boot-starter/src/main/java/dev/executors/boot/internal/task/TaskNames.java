@@ -1,7 +1,7 @@
 package dev.executors.boot.internal.task;
 
 import dev.executors.TaskSubmitter;
-import java.lang.reflect.Field;
+import dev.executors.boot.internal.Fields;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.function.Supplier;
@@ -10,7 +10,6 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.scheduling.support.ScheduledMethodRunnable;
 import org.springframework.scheduling.support.ScheduledTaskObservationContext;
-import org.springframework.util.ReflectionUtils;
 
 /** Names a task after the application's code, where the pool alone would see a class of Spring's or of ours. */
 final class TaskNames {
@@ -60,13 +59,10 @@ final class TaskNames {
     }
 
     private static @Nullable Object contextOfReactiveJob(Object task) {
-        Field field = task.getClass().getName().equals(REACTIVE_JOB)
-                ? ReflectionUtils.findField(task.getClass(), "contextSupplier")
-                : null;
-        return field != null
-                        && field.trySetAccessible()
-                        && ReflectionUtils.getField(field, task) instanceof Supplier<?> context
-                ? context.get()
+        return task.getClass().getName().equals(REACTIVE_JOB)
+                ? Fields.find(Supplier.class, task, "contextSupplier")
+                        .map(Supplier::get)
+                        .orElse(null)
                 : null;
     }
 }

@@ -2,6 +2,8 @@ package dev.executors.boot.internal.task;
 
 import dev.executors.ManagedExecutor;
 import dev.executors.ManagedPool;
+import dev.executors.PoolListener;
+import dev.executors.PoolSettings;
 import dev.executors.QueueType;
 import dev.executors.Setting;
 import dev.executors.boot.TaskKey;
@@ -19,6 +21,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.AopInfrastructureBean;
 import org.springframework.aop.framework.AopProxyUtils;
@@ -41,6 +44,9 @@ final class TaskOrderCheck implements SmartInitializingSingleton, BeanPostProces
 
     /** The classes whose first bean has passed. */
     private final Set<Class<?>> passed = ConcurrentHashMap.newKeySet();
+
+    /** The pools that have a {@link LostPriority}. */
+    private final Set<String> watched = ConcurrentHashMap.newKeySet();
 
     private volatile boolean started;
 
@@ -153,6 +159,19 @@ final class TaskOrderCheck implements SmartInitializingSingleton, BeanPostProces
 
     private record Fault(String description, String fix) {}
 
+    /** An operator may have reason to change the queue of a running pool, so that is not refused. */
+    private record LostPriority(String method) implements PoolListener {
+        @Override
+        public void settingsChanged(ManagedExecutor pool, PoolSettings before, PoolSettings after) {
+            if (before.queueType() == QueueType.PRIORITY && after.queueType() != QueueType.PRIORITY) {
+                LogFactory.getLog(TaskOrderCheck.class)
+                        .warn(
+                                "The queue-type of pool '%s' is now %s, so @TaskPriority has no effect, as on %s. Set it back to priority."
+                                        .formatted(pool.name(), Setting.format(after.queueType()), method));
+            }
+        }
+    }
+
     /** One method that has a key or a priority. */
     private final class Use {
         private final Class<?> type;
@@ -214,6 +233,9 @@ final class TaskOrderCheck implements SmartInitializingSingleton, BeanPostProces
                                 ? "the method's executor is not a declared pool"
                                 : "the method runs on '" + executor.name() + "', which is a scheduler",
                         "Name one of executors.pools in @Async, with no wrapper around it, or make it executors.primary-pool.");
+            }
+            if (async.priority() != null && watched.add(executor.name())) {
+                executor.addListener(new LostPriority(async.name()));
             }
             QueueType queue = executor.settings().queueType();
             return async.priority() != null && queue != QueueType.PRIORITY
