@@ -23,7 +23,6 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.core.env.Environment;
-import org.springframework.web.servlet.HandlerExceptionResolver;
 import org.springframework.web.servlet.handler.MappedInterceptor;
 
 /** With Actuator on the class path, adds the {@code executors} endpoint and an audit event for each change. */
@@ -86,27 +85,12 @@ final class EndpointConfiguration {
 
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
-    @ConditionalOnClass(HandlerExceptionResolver.class)
+    @ConditionalOnClass(MappedInterceptor.class)
     @ConditionalOnAvailableEndpoint(endpoint = ExecutorsEndpoint.class, exposure = EndpointExposure.WEB)
     static class Mvc {
         @Bean
-        UnreadableBody.Mvc executorsUnreadableBodyResolver() {
-            return new UnreadableBody.Mvc();
-        }
-
-        @Bean
-        RepeatedKeys.Mvc executorsRepeatedKeysAdvice() {
-            return new RepeatedKeys.Mvc();
-        }
-
-        @Bean
-        WholeBody.Mvc executorsWholeBodyAdvice() {
-            return new WholeBody.Mvc();
-        }
-
-        @Bean
-        MappedInterceptor executorsDeleteInterceptor() {
-            return new MappedInterceptor(null, new DeleteWithBody.Mvc());
+        MappedInterceptor executorsRequestInterceptor() {
+            return new MappedInterceptor(null, new RawRequest.Mvc());
         }
     }
 
@@ -115,23 +99,8 @@ final class EndpointConfiguration {
     @ConditionalOnAvailableEndpoint(endpoint = ExecutorsEndpoint.class, exposure = EndpointExposure.WEB)
     static class WebFlux {
         @Bean
-        UnreadableBody.WebFlux executorsUnreadableBodyHandler() {
-            return new UnreadableBody.WebFlux();
-        }
-
-        @Bean
-        RepeatedKeys.WebFlux executorsRepeatedKeysFilter() {
-            return new RepeatedKeys.WebFlux();
-        }
-
-        @Bean
-        WholeBody.WebFlux executorsWholeBodyFilter() {
-            return new WholeBody.WebFlux();
-        }
-
-        @Bean
-        DeleteWithBody.WebFlux executorsDeleteFilter() {
-            return new DeleteWithBody.WebFlux();
+        RawRequest.WebFlux executorsRequestFilter() {
+            return new RawRequest.WebFlux();
         }
     }
 }

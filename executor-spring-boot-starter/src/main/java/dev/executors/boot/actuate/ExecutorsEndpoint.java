@@ -2,7 +2,6 @@ package dev.executors.boot.actuate;
 
 import dev.executors.boot.PoolSnapshot;
 import dev.executors.boot.Problem;
-import dev.executors.boot.RefusedSettingsException;
 import dev.executors.boot.RegisteredPool;
 import dev.executors.boot.actuate.Descriptors.PoolDescriptor;
 import dev.executors.boot.actuate.Descriptors.PoolsDescriptor;
@@ -11,7 +10,6 @@ import dev.executors.boot.actuate.Descriptors.UnreadableDescriptor;
 import dev.executors.boot.internal.PoolReader;
 import dev.executors.boot.internal.Spelling;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
-import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -26,8 +24,6 @@ import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 import org.springframework.boot.actuate.endpoint.annotation.Selector;
 import org.springframework.boot.actuate.endpoint.annotation.WriteOperation;
-import org.springframework.boot.json.JsonParseException;
-import org.springframework.boot.json.JsonParserFactory;
 import org.springframework.util.StringUtils;
 
 /** The {@code executors} endpoint, with its operations as JMX has them. {@link ExecutorsWebExtension} serves HTTP. */
@@ -102,14 +98,9 @@ final class ExecutorsEndpoint {
     /** Changes a pool; {@code json} is what the body of a POST would be. */
     @WriteOperation
     public Map<String, Object> change(@Selector String name, String json) {
-        try {
-            WholeBody.fault(json.getBytes(StandardCharsets.UTF_8)).ifPresent(fault -> {
-                throw new JsonParseException(new IllegalArgumentException(fault));
-            });
-            return change(name, JsonParserFactory.getJsonParser().parseMap(json), JMX_USER);
-        } catch (JsonParseException e) {
-            throw new RefusedSettingsException(List.of(UnreadableBody.problem(e)));
-        }
+        RequestFields fields = new RequestFields();
+        FlatJson.read(json, fields::add);
+        return change(name, fields.toMap(), JMX_USER);
     }
 
     Map<String, Object> change(String name, Map<String, Object> fields, @Nullable String user) {

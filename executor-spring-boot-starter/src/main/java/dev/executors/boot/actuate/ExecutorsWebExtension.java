@@ -21,8 +21,7 @@ import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
 import org.springframework.boot.actuate.endpoint.web.annotation.EndpointWebExtension;
 
 /**
- * The {@code executors} endpoint over HTTP. Actuator lets a key of the body override a selector of the same name, so the
- * selectors have names that no body has.
+ * The {@code executors} endpoint over HTTP. The selectors have names that no setting has, since Actuator merges them with the query.
  */
 @EndpointWebExtension(endpoint = ExecutorsEndpoint.class)
 final class ExecutorsWebExtension {
@@ -34,11 +33,36 @@ final class ExecutorsWebExtension {
         this.endpoint = endpoint;
     }
 
-    /** The fields of a request's body and query, and its caller. */
-    record Request(Map<String, Object> fields, @Nullable String user) {
+    /** Actuator's arguments, with those that {@link RawRequest} adds, and the caller. */
+    record Request(Map<String, Object> arguments, @Nullable String user) {
         static Request of(InvocationContext context) {
             Principal caller = context.resolveArgument(Principal.class);
-            return new Request(RepeatedKeys.fields(context.getArguments()), caller == null ? null : caller.getName());
+            return new Request(context.getArguments(), caller == null ? null : caller.getName());
+        }
+
+        Map<String, Object> query() {
+            return fields(null);
+        }
+
+        Map<String, Object> queryAndBody() {
+            return fields((String) arguments.get(RawRequest.BODY));
+        }
+
+        private Map<String, Object> fields(@Nullable String body) {
+            RequestFields all = new RequestFields();
+            arguments.forEach((key, value) -> all.add(key.equals(RawRequest.PATH) ? RawRequest.POOL : key, value));
+            if (body != null) {
+                FlatJson.read(body, all::add);
+            }
+            Map<String, Object> fields = all.toMap();
+            fields.remove(RawRequest.BODY);
+            // A selector stays only if a field contradicts it, so that the request is refused.
+            for (String selector : List.of(RawRequest.POOL, "viewInPath")) {
+                if (!(fields.get(selector) instanceof List)) {
+                    fields.remove(selector);
+                }
+            }
+            return fields;
         }
     }
 
@@ -63,17 +87,24 @@ final class ExecutorsWebExtension {
     @ReadOperation
     WebEndpointResponse<Map<String, Object>> view(
             @Selector String poolInPath, @Selector String viewInPath, Request request) {
-        return respond(() -> endpoint.view(poolInPath, viewInPath, request.fields()));
+        return respond(() -> endpoint.view(poolInPath, viewInPath, request.query()));
     }
 
     @WriteOperation
     WebEndpointResponse<Map<String, Object>> change(@Selector String poolInPath, Request request) {
-        return respond(() -> endpoint.change(poolInPath, request.fields(), request.user()));
+        return respond(() -> endpoint.change(poolInPath, request.queryAndBody(), request.user()));
     }
 
     @DeleteOperation
     WebEndpointResponse<Map<String, Object>> reset(@Selector String poolInPath, Request request) {
-        return respond(() -> endpoint.reset(poolInPath, request.fields(), request.user()));
+        if (request.arguments().containsKey(RawRequest.BODY)) {
+            // To ignore it could turn a dry run into a real reset.
+            String fix = "Put dryRun, revision and reason in the query, as in ?dryRun=true.";
+            return refusal(
+                    List.of(Problem.of("body", null, "is not read in a DELETE", fix)),
+                    WebEndpointResponse.STATUS_BAD_REQUEST);
+        }
+        return respond(() -> endpoint.reset(poolInPath, request.query(), request.user()));
     }
 
     private static WebEndpointResponse<Map<String, Object>> respond(Supplier<Map<String, Object>> operation) {

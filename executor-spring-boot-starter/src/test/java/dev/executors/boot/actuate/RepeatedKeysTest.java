@@ -32,6 +32,8 @@ class RepeatedKeysTest {
             assertAmbiguous(app.post("orders?maxSize=8", "{'maxSize': null}"), "maxSize", "8", "empty");
             assertAmbiguous(app.post("orders?maxSize=9&maxSize=8", "{'maxSize': 9}"), "maxSize", "8", "9");
             assertAmbiguous(app.post("orders?reason=a&reason=b", "{'maxSize': 9}"), "reason", "a", "b");
+            assertAmbiguous(
+                    app.post("orders", "{'dryRun': true, 'maxSize': 9, 'dryRun': false}"), "dryRun", "true", "false");
             assertAmbiguous(app.delete("orders?dryRun=true&dryRun=false"), "dryRun", "true", "false");
             assertThat(app.post("orders?dryRun=true", "{'dryRun': false, 'colour': 'red'}")
                             .at("errors[*].key"))
@@ -56,7 +58,13 @@ class RepeatedKeysTest {
         try (var app = start(stack, ownPort)) {
             Object revision = app.get("/orders").at("revision");
             for (String rest : List.of(
-                    " {'coreSize': 3}", "&{'coreSize': 3}", ", {'coreSize': 3}", "}", "]", " ".repeat(65_536))) {
+                    " {'coreSize': 3}",
+                    "&{'coreSize': 3}",
+                    ", {'coreSize': 3}",
+                    "}",
+                    "]",
+                    " ".repeat(65_536),
+                    "x".repeat(70_000))) {
                 Answer answer = app.post("orders", "{'maxSize': 9}" + rest);
                 assertThat(answer.status()).as(rest.trim()).isEqualTo(400);
                 assertThat(answer.at("errors[*].key")).isEqualTo(List.of("body"));
