@@ -47,6 +47,7 @@ public final class Benchmarks {
         sections.put("service", () -> service(shape, false, SHORT_SPELL, 3 * rounds, rounds));
         sections.put("long-spells", () -> service(shape, false, LONG_SPELL, 1, 0));
         sections.put("context", () -> service(shape, true, SHORT_SPELL, 3 * rounds, rounds));
+        sections.put("crowded", () -> crowded(3 * rounds));
         Harness harness = new Harness(rounds);
         for (Section section : Section.values()) {
             sections.put(name(section), () -> section.measure(harness).markdown());
@@ -68,6 +69,13 @@ public final class Benchmarks {
                             shape.tasks(),
                             withContext ? ", with context" : "",
                             benchmark.markdown(columns));
+        }
+    }
+
+    private static String crowded(int rounds) throws Exception {
+        try (CrowdedBenchmark benchmark = new CrowdedBenchmark()) {
+            return "### Crowded cores: how much better we are (and our figure)%n%n%s"
+                    .formatted(benchmark.markdown(rounds));
         }
     }
 

@@ -6,7 +6,9 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.jvm.ExecutorServiceMetrics;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -26,6 +28,7 @@ final class PeerSide implements Way.Pools, AutoCloseable {
     private final TaskDecorator decorator;
     private final List<Runnable> closers = new ArrayList<>();
     private final AnnotationConfigApplicationContext context = new AnnotationConfigApplicationContext();
+    private final Map<Way, ExecutorService> services = new ConcurrentHashMap<>();
     private final Executor prioritized;
     private final Executor[] stripes;
 
@@ -111,7 +114,8 @@ final class PeerSide implements Way.Pools, AutoCloseable {
 
     @Override
     public ExecutorService service(Way way) {
-        return (ExecutorService) monitored(jdk(workers, new LinkedBlockingQueue<>(capacity), decorator), way);
+        return services.computeIfAbsent(way, absent ->
+                (ExecutorService) monitored(jdk(workers, new LinkedBlockingQueue<>(capacity), decorator), way));
     }
 
     @Override
