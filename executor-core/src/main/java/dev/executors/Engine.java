@@ -90,9 +90,6 @@ final class Engine implements JobOwner {
     /** Reading a thread's stack pauses the JVM, so only the first few tasks that time out together get theirs. */
     private static final int STACKS_PER_TIMEOUT_CHECK = 8;
 
-    /** After a sleep this long, the caches are cold and the worker's core is slow to wake. */
-    private static final long COLD_NANOS = 1_000_000;
-
     /** An answer of {@link #admit}: ask again in a moment. */
     private static final Object RETRY = new Object();
 
@@ -104,7 +101,6 @@ final class Engine implements JobOwner {
     private final boolean hasUsersThreadFactory;
     private final OwnThreads ownThreads;
     private final TaskNames names = new TaskNames();
-    private final Heartbeat heartbeat = new Heartbeat();
     private final PoolLog log;
     private final Listeners listeners;
     private final TaskRunner runner;
@@ -121,9 +117,6 @@ final class Engine implements JobOwner {
     // Written under the pool's lock, and read with none. The one exception is the last step, to TERMINATED.
     private volatile PoolState state = PoolState.RUNNING;
     private volatile EffectiveSettings settings;
-
-    /** While every worker sleeps, the one that the next task will wake. Also read with no lock, as a hint. */
-    private @Nullable Worker nextToWake;
 
     @GuardedBy("lock")
     private final TaskQueue queue;
@@ -161,10 +154,6 @@ final class Engine implements JobOwner {
     @GuardedBy("lock")
     private boolean nextTaskFastPathOpen;
 
-    /** Whether a task has begun with no exact start, which its run timeout needs. Also set under the head's lock alone. */
-    @GuardedBy("lock")
-    private boolean startsAreOwed;
-
     /** When to try again after a thread has failed to start. */
     @GuardedBy("lock")
     private long retryThreadAt = Ticker.NEVER;
@@ -200,27 +189,16 @@ final class Engine implements JobOwner {
         listeners = new Listeners(pool, builder.listeners, log, names, lock::isPartlyHeld);
         runner = new TaskRunner(listeners, log, ticker, names, () -> this.settings.runTimeout != 0);
         rejections = new Rejections(pool, builder.rejectionHandler, listeners, runner, ownThreads);
-        queue = new TaskQueue(head, tail, new Sampler(ticker, heartbeat), blocked::keyMayBeFree);
+        queue = new TaskQueue(head, tail, new Sampler(ticker), blocked::keyMayBeFree);
         times = new TaskTimes(listeners, names, queue::looksReady);
         counters = new TaskCounters(head, tail);
-        spinPolicy = new SpinPolicy(head, tail);
+        spinPolicy = new SpinPolicy(head);
         this.sizer = sizer;
         BooleanSupplier timerStarter = ownThreads.starter("timer", () -> runTimer(timer));
         startTimer = () -> startTimer(timerStarter, timer);
     }
 
     // ---------------- Submitting ----------------
-
-    /**
-     * A task is about to be prepared and submitted. A cold pool's worker takes longer to wake than all of that, so the two
-     * overlap. This changes no state: a worker that is too early goes back to sleep, and is woken in the usual way.
-     */
-    void expectTask() {
-        Worker worker = nextToWake;
-        if (worker != null && ticker.now() - worker.idleSince > COLD_NANOS) {
-            worker.unpark();
-        }
-    }
 
     /** Accepts or rejects an entry. Under a policy that blocks, it waits for at most {@code maxWait} nanoseconds. */
     void submit(Object entry, long maxWait) {
@@ -302,9 +280,7 @@ final class Engine implements JobOwner {
         }
         int free = workers.free();
         int room = workers.size() < eagerSize() ? free : Math.max(settings.capacity - callbacks.placesHeld(), free);
-        int depth = queue.ringShareOf(room);
-        // Each time the queue doubles, an arrival takes the slow path and so sees whether the searcher is late.
-        return workers.reliesOnSearcher() ? (int) Math.min(depth, 2L * Math.max(1, queue.ringSize())) : depth;
+        return queue.ringShareOf(room);
     }
 
     /**
@@ -684,7 +660,7 @@ final class Engine implements JobOwner {
     }
 
     private Worker newWorker() {
-        return new Worker(new Stopwatch(ticker, heartbeat, times, names.other));
+        return new Worker(new Stopwatch(ticker, times, names.other));
     }
 
     @GuardedBy("lock")
@@ -776,7 +752,6 @@ final class Engine implements JobOwner {
                 return Status.RETIRED; // Its factory started it and then failed.
             }
             markStarted(worker, Thread.currentThread());
-            beat(); // Its loop may have failed while one was due from it.
             Object entry = worker.entry;
             if (entry == null) {
                 return nextStatus(worker);
@@ -799,9 +774,6 @@ final class Engine implements JobOwner {
         }
         worker.watch.pause();
         deliverTimes(worker, ended);
-        if (head.locked != 0 || tail.locked != 0) {
-            giveWay(worker);
-        }
         lock.lockOnShallowStack();
         try {
             endTask(worker, outcome);
@@ -826,13 +798,9 @@ final class Engine implements JobOwner {
      */
     @SuppressWarnings("GuardedBy")
     private boolean tryNextTask(Worker worker, Object ended) {
-        if (spinPolicy.hasCaughtUp(worker.spin) && !queue.hasPriorities()) {
-            worker.watch.pauseBriefly();
-            spinPolicy.letTasksGather(worker.spin);
-        }
         QueueEnd head = this.head;
         if (!head.take()) {
-            giveWay(worker);
+            worker.watch.pause(); // The wait is no part of any task.
             head.lock();
         }
         try {
@@ -841,8 +809,8 @@ final class Engine implements JobOwner {
                     && worker.timeout == null
                     && (Entries.keyQueue(ended) == null || tryReleaseKey(ended))
                     && (settings.queueTimeout == 0
-                            || worker.watch.isBefore(Ticker.plus(queue.nextArrival(), settings.queueTimeout)))
-                    && queue.pollInto(worker, settings.runTimeout != 0 && !leaveStartToBeat(worker))) {
+                            || worker.watch.start() < Ticker.plus(queue.nextArrival(), settings.queueTimeout))
+                    && queue.pollInto(worker)) {
                 counters.countCompleted(worker, false);
                 return true;
             }
@@ -872,25 +840,6 @@ final class Engine implements JobOwner {
         }
     }
 
-    /** Part of {@link #tryNextTask}. A run timeout may count from the next beat, which spares a reading and is never early. */
-    @SuppressWarnings("GuardedBy")
-    private boolean leaveStartToBeat(Worker worker) {
-        boolean beatIsDue = worker.watch.awaitsBeat();
-        if (beatIsDue && !startsAreOwed) {
-            startsAreOwed = true;
-        }
-        return beatIsDue;
-    }
-
-    @GuardedBy("lock")
-    private void beat() {
-        heartbeat.beat();
-        if (startsAreOwed) {
-            workers.startTimeouts(ticker.now());
-            startsAreOwed = false;
-        }
-    }
-
     /** The worker still counts as busy, so no task relies on it while it runs the timers. It hands on its key first. */
     private void deliverTimes(Worker worker, Object ended) {
         if (!times.canBeDelivered()) {
@@ -907,15 +856,6 @@ final class Engine implements JobOwner {
             }
         }
         times.deliverUntilNeeded(!Entries.isPeriodic(ended)); // Its next run is not scheduled yet.
-    }
-
-    /** The worker has found a lock taken. Its wait is no part of any task. */
-    @SuppressWarnings("GuardedBy") // the wait reads only hints
-    private void giveWay(Worker worker) {
-        worker.watch.pause();
-        if (Entries.node(requireNonNull(worker.entry)) != null) { // Such tasks pass through both locks.
-            spinPolicy.giveWay(worker.watch);
-        }
     }
 
     @GuardedBy("lock")
@@ -935,7 +875,6 @@ final class Engine implements JobOwner {
         }
         lock.lockOnShallowStack();
         try {
-            beat();
             return worker.status == Status.RETIRED ? Status.RETIRED : nextStatus(worker);
         } finally {
             lock.unlock();
@@ -1028,7 +967,7 @@ final class Engine implements JobOwner {
                 return Status.STANDING_BY;
             }
             dropExpiredTasks();
-            if (queue.pollInto(worker, settings.runTimeout != 0)) {
+            if (queue.pollInto(worker)) {
                 spinPolicy.sawWork();
                 taskStarted(worker);
                 return Status.BUSY;
@@ -1204,7 +1143,7 @@ final class Engine implements JobOwner {
         int stacksLeft = STACKS_PER_TIMEOUT_CHECK;
         for (Worker worker : workers.toList()) {
             if (worker.started && worker.entry != null && worker.timeout == null && !worker.exemptFromTimeout) {
-                long deadline = Ticker.plus(worker.timeoutStart(now), settings.runTimeout);
+                long deadline = Ticker.plus(worker.startedAt, settings.runTimeout);
                 if (deadline <= now) {
                     timeOut(worker, worker.entry, stacksLeft-- > 0);
                 } else {
@@ -1590,9 +1529,6 @@ final class Engine implements JobOwner {
             state = PoolState.TIDYING;
         }
         settleTimer();
-        if (!hasUsersThreadFactory && !settings.threadPerTask) {
-            settleHints();
-        }
         boolean open = mayOpenNextTaskFastPath();
         if (open != nextTaskFastPathOpen) { // A needless write would take the cache line from every worker.
             nextTaskFastPathOpen = open;
@@ -1600,19 +1536,6 @@ final class Engine implements JobOwner {
         tail.maxDepth = appendDepth();
         tail.appendUntil = head.position + tail.maxDepth;
         assert checkInvariants();
-    }
-
-    /**
-     * Only for the pool's own platform threads. A virtual one may wait for a carrier without limit, and is lost if the
-     * thread that unparks it overflows its stack.
-     */
-    @GuardedBy("lock")
-    private void settleHints() {
-        heartbeat.setDue(workers.count(Status.SEARCHING) + workers.count(Status.STANDING_BY) > 0);
-        Worker sleeper = workers.count(Status.IDLE) == workers.size() && !isPaused() ? workers.shortestIdle() : null;
-        if (sleeper != nextToWake) {
-            nextToWake = sleeper;
-        }
     }
 
     @GuardedBy("lock")
@@ -1626,28 +1549,16 @@ final class Engine implements JobOwner {
 
     @GuardedBy("lock")
     private void findWorkersForReadyTasks() {
-        int ready = queue.ready();
-        if (ready > 0 && !isPaused()) {
+        if (queue.ready() > 0 && !isPaused()) {
             spinPolicy.sawWork();
             Worker idle = workers.shortestIdle();
-            if (idle != null && (workers.needsWakeUp() || searcherIsLate(ready))) {
+            if (idle != null && workers.needsWakeUp()) {
                 lock.wake(idle);
                 workers.setStatus(idle, Status.SEARCHING);
                 spinPolicy.mark(idle.spin);
             }
             addWorkersForQueue(eagerSize());
         }
-    }
-
-    /**
-     * The system may have put the searching worker behind a busy thread, and may give the next worker a free core. This
-     * only shortens delays. It is not an invariant, because it is noticed only when the pool's lock is taken.
-     */
-    @GuardedBy("lock")
-    private boolean searcherIsLate(int ready) {
-        return workers.reliesOnSearcher()
-                && ready > workers.count(Status.SEARCHING)
-                && spinPolicy.queueHasStalled(ready);
     }
 
     @GuardedBy("lock")

@@ -36,11 +36,6 @@ final class IntrusiveList<T> {
         return last == null ? null : last.member;
     }
 
-    @Nullable
-    T after(Node<T> node) {
-        return node.next == null ? null : node.next.member;
-    }
-
     void add(Node<T> node) {
         node.previous = last;
         if (last == null) {

@@ -280,32 +280,32 @@ public abstract sealed class ManagedExecutor extends AbstractExecutorService imp
 
     @Override
     public void execute(Runnable task) {
-        route(task).execute(task);
+        submitterOf(task).execute(task);
     }
 
     @Override
     public Future<?> submit(Runnable task) {
-        return route(task).submit(task);
+        return submitterOf(task).submit(task);
     }
 
     @Override
     public final <T extends @Nullable Object> Future<T> submit(Runnable task, T result) {
-        return route(task).submit(task, result);
+        return submitterOf(task).submit(task, result);
     }
 
     @Override
     public final <T extends @Nullable Object> Future<T> submit(Callable<T> task) {
-        return route(task).submit(task);
+        return submitterOf(task).submit(task);
     }
 
     @Override
     public final CompletableFuture<@Nullable Void> runAsync(Runnable task) {
-        return route(task).runAsync(task);
+        return submitterOf(task).runAsync(task);
     }
 
     @Override
     public final <T extends @Nullable Object> CompletableFuture<T> supplyAsync(Supplier<T> task) {
-        return route(task).supplyAsync(task);
+        return submitterOf(task).supplyAsync(task);
     }
 
     @Override
@@ -321,11 +321,6 @@ public abstract sealed class ManagedExecutor extends AbstractExecutorService imp
     @Override
     public final TaskSubmitter withPriority(int priority) {
         return submitter.withPriority(priority);
-    }
-
-    final Submitter route(Object task) {
-        engine.expectTask();
-        return submitterOf(task);
     }
 
     final Submitter submitterOf(Object task) {
@@ -353,7 +348,7 @@ public abstract sealed class ManagedExecutor extends AbstractExecutorService imp
     @Override
     public final <T extends @Nullable Object> List<Future<T>> invokeAll(
             Collection<? extends Callable<T>> tasks, long timeout, TimeUnit unit) throws InterruptedException {
-        return new BulkInvocation<T>(engine, this::route, tasks, unit.toNanos(timeout)).all();
+        return new BulkInvocation<T>(engine, this::submitterOf, tasks, unit.toNanos(timeout)).all();
     }
 
     @Override
@@ -370,7 +365,7 @@ public abstract sealed class ManagedExecutor extends AbstractExecutorService imp
     public final <T extends @Nullable Object> T invokeAny(
             Collection<? extends Callable<T>> tasks, long timeout, TimeUnit unit)
             throws InterruptedException, ExecutionException, TimeoutException {
-        return new BulkInvocation<T>(engine, this::route, tasks, unit.toNanos(timeout)).any();
+        return new BulkInvocation<T>(engine, this::submitterOf, tasks, unit.toNanos(timeout)).any();
     }
 
     @Override

@@ -22,7 +22,7 @@ final class PoolHooks extends Hooks {
 
     @Override
     public <T extends @Nullable Object> CompletableFuture<T> callAsync(ManagedExecutor pool, Callable<T> task) {
-        return pool.route(task).callAsync(task);
+        return pool.submitterOf(task).callAsync(task);
     }
 
     @Override

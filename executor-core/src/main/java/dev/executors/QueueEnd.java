@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * The head or the tail of the queue: a lock and the counters that it guards, on a cache line of their own.
  *
  * <p>The lock is held for nanoseconds and never around user code, so it keeps no list of waiters: unlocking is a plain
- * store, and contention allocates nothing. A thread that cannot get it spins, yields in case the holder was preempted,
+ * store, and contention allocates nothing. A thread that cannot get it spins, yields unless the cores are crowded,
  * and then sleeps briefly. It is not reentrant.
  */
 final class QueueEnd extends Padding {
@@ -19,6 +19,9 @@ final class QueueEnd extends Padding {
     private static final int LONG_SPINS = 64;
 
     private static final int YIELDS = 32;
+
+    /** Taken now, since a class gets one try to initialize, which must not come at the end of a stack. */
+    private static final Cores CORES = Cores.OF_THIS_MACHINE;
 
     private static final VarHandle LOCKED = Fields.handle(MethodHandles.lookup(), "locked", long.class);
     private static final VarHandle POSITION = Fields.handle(MethodHandles.lookup(), "position", long.class);
@@ -79,10 +82,8 @@ final class QueueEnd extends Padding {
         return false;
     }
 
-    @SuppressWarnings("ThreadPriorityCheck") // yielding only shortens the wait
     private void contend() {
-        for (int i = 0; i < YIELDS; i++) {
-            Thread.yield();
+        for (int i = 0; i < YIELDS && CORES.yieldIfFree(); i++) {
             if (takeIfFree()) {
                 return;
             }

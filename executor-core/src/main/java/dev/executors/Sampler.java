@@ -3,10 +3,10 @@ package dev.executors;
 import dev.executors.internal.Ticker;
 
 /**
- * Stamps arrivals with the time, and chooses which are timed. Reading the clock costs more than the rest of a
- * submission, so the arrivals of a dense burst share a reading while the {@link Heartbeat} vouches for it. As soon as more
- * than {@value #TIMED_PER_SECOND} have come within a second, each is timed only with a fixed chance. The others carry the latest
- * reading. A {@link Stopwatch} times one that proves slow all the same. Guarded by the tail's lock.
+ * Stamps arrivals with the time, and chooses which are timed. Reading the clock costs more than the rest of a submission, and
+ * telling the timers several times as much. So once more than {@value #TIMED_PER_SECOND} have come within a second, each is
+ * timed only with a fixed chance. The others carry the latest reading. A {@link Stopwatch} times one that proves slow all the
+ * same. Guarded by the tail's lock.
  *
  * <p>A stamp is a time shifted left by one, with the low bit set if the task is timed.
  */
@@ -18,28 +18,20 @@ final class Sampler extends Padding {
     /** While sampling, the clock is read thousands of times a second; a gap this long means that the rate has fallen. */
     private static final long PAUSE = SECOND / 10;
 
-    /** The most timed arrivals that share a reading, and how many must have come in a dense run before any do. */
-    private static final int MAX_GROUP = 16;
-
     private long random = 0x9E3779B97F4A7C15L;
     private long mask;
     private long arrivals;
     private long windowStart;
     private long reading;
-    private long mark;
-    private long sinceReading;
-    private long denseRun;
 
     @SuppressWarnings("unused")
     private long q0, q1, q2, q3, q4, q5, q6;
 
     private final Ticker ticker;
-    private final Heartbeat heartbeat;
     private boolean stale;
 
-    Sampler(Ticker ticker, Heartbeat heartbeat) {
+    Sampler(Ticker ticker) {
         this.ticker = ticker;
-        this.heartbeat = heartbeat;
     }
 
     static long time(long stamp) {
@@ -57,23 +49,13 @@ final class Sampler extends Padding {
     /** {@code exact} asks for a reading even if the arrival is not timed. */
     long stamp(boolean exact) {
         arrivals++;
-        sinceReading++;
         random = random * 6364136223846793005L + 1442695040888963407L;
         boolean drawn = (random >>> 48 & mask) == 0;
-        return stale || exact || (drawn && !mayShare()) ? stampFromClock(drawn) : reading << 1 | (drawn ? 1 : 0);
-    }
-
-    private boolean mayShare() {
-        return denseRun >= MAX_GROUP && sinceReading < MAX_GROUP && heartbeat.vouchesFor(mark);
+        return stale || exact || drawn ? stampFromClock(drawn) : reading << 1;
     }
 
     private long stampFromClock(boolean drawn) {
-        mark = heartbeat.mark();
         long now = ticker.now();
-        denseRun = mask == 0 && Stopwatch.areShort(sinceReading, now - reading) && now > reading
-                ? denseRun + sinceReading
-                : 0;
-        sinceReading = 0;
         boolean paused = mask != 0 && now - reading > PAUSE;
         if (paused || now - windowStart >= SECOND || arrivals > (mask + 1) * TIMED_PER_SECOND) {
             double excess = paused ? 0 : (double) arrivals * SECOND / (now - windowStart) / TIMED_PER_SECOND;

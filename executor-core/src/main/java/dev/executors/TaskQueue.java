@@ -83,10 +83,6 @@ final class TaskQueue {
         return ready() + behindKeys + delayed.size();
     }
 
-    int ringSize() {
-        return ring.size();
-    }
-
     boolean isRingFull() {
         return ring.isFull();
     }
@@ -99,11 +95,6 @@ final class TaskQueue {
     /** A hint, for a worker that holds no lock. */
     boolean looksReady() {
         return ring.peek() != null || prioritized.size() > 0;
-    }
-
-    /** A hint, likewise. */
-    boolean hasPriorities() {
-        return prioritized.size() > 0;
     }
 
     /** Whether an entry would be ready if it were added now. Needs only the tail's lock. */
@@ -188,7 +179,7 @@ final class TaskQueue {
 
     /** Gives a ready entry straight to a new worker, as if it had passed through the queue. */
     void bypassInto(Worker worker, Object entry) {
-        worker.assign(entry, sampler.stamp(true), Thread.currentThread().getId(), true);
+        worker.assign(entry, sampler.stamp(true), Thread.currentThread().getId());
         TaskNode node = Entries.node(entry);
         if (node != null && node.keyQueue != null) {
             node.keyQueue.busy = true;
@@ -208,17 +199,17 @@ final class TaskQueue {
     }
 
     /** Gives the calling worker the next ready task, if there is one. Needs only the head's lock. */
-    boolean pollInto(Worker worker, boolean needsExactStart) {
+    boolean pollInto(Worker worker) {
         assert head.isHeld();
         Object entry = ring.peek();
         TaskNode top = prioritized.peek();
         if (top != null && comesFirst(top, entry)) {
             entry = top.job;
-            worker.assign(entry, top.stamp, top.submitter, needsExactStart);
+            worker.assign(entry, top.stamp, top.submitter);
             prioritized.remove(top);
         } else if (entry != null) {
             long position = head.position;
-            worker.assign(entry, ring.stampAt(position), ring.submitterAt(position), needsExactStart);
+            worker.assign(entry, ring.stampAt(position), ring.submitterAt(position));
             ring.poll();
         } else {
             return false;

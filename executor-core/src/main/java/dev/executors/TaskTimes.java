@@ -14,12 +14,12 @@ import org.jspecify.annotations.Nullable;
  * recorder, for workers that never sleep, and the pool's termination. Any thread may call this, with no lock held.
  */
 final class TaskTimes implements Stopwatch.Receiver {
-    // Each group of tasks takes two places.
+    // Each task takes two places.
     private static final int MIN_LENGTH = 64;
     private static final int MAX_LENGTH = 2 * 16_384;
     private static final long[] NONE = {};
 
-    private static final int GROUPS_PER_YIELD = 8;
+    private static final int TASKS_PER_YIELD = 8;
 
     private static final AtomicIntegerFieldUpdater<TaskTimes> LOCKED =
             AtomicIntegerFieldUpdater.newUpdater(TaskTimes.class, "locked");
@@ -69,21 +69,21 @@ final class TaskTimes implements Stopwatch.Receiver {
         if (brisk) {
             return false;
         }
-        tell(names.other, 1, waited, Stopwatch.OMITTED, false);
+        tell(names.other, waited, Stopwatch.OMITTED, false);
         return true;
     }
 
     @Override
-    public boolean ended(TaskNames.Name name, int count, long waited, long ran, boolean failed) {
+    public boolean ended(TaskNames.Name name, long waited, long ran, boolean failed) {
         boolean isShort = ran < Stopwatch.SLOW_NANOS;
         if (brisk != isShort) {
             brisk = isShort;
         }
         if (!listeners.hasTimers()
-                || (isShort && (hasBacklog() || tasksWait.getAsBoolean()) && defer(name, count, waited, ran, failed))) {
+                || (isShort && (hasBacklog() || tasksWait.getAsBoolean()) && defer(name, waited, ran, failed))) {
             return false;
         }
-        tell(name, count, waited, ran, failed);
+        tell(name, waited, ran, failed);
         return true;
     }
 
@@ -92,7 +92,7 @@ final class TaskTimes implements Stopwatch.Receiver {
         return end != 0;
     }
 
-    private boolean defer(TaskNames.Name name, int count, long waited, long ran, boolean failed) {
+    private boolean defer(TaskNames.Name name, long waited, long ran, boolean failed) {
         if (!LOCKED.compareAndSet(this, 0, 1)) {
             return false;
         }
@@ -104,7 +104,7 @@ final class TaskTimes implements Stopwatch.Receiver {
                 backlog = Arrays.copyOf(backlog, Math.max(MIN_LENGTH, 2 * end));
             }
             backlog[end] = waited;
-            backlog[end + 1] = ran << 16 | count << 8 | name.id << 1 | (failed ? 1 : 0);
+            backlog[end + 1] = ran << 8 | name.id << 1 | (failed ? 1 : 0);
             end += 2;
             return true;
         } catch (OutOfMemoryError noRoomToGrow) {
@@ -120,11 +120,11 @@ final class TaskTimes implements Stopwatch.Receiver {
     }
 
     /** Delivers the backlog, but stops as soon as a task needs the calling worker. */
-    @SuppressWarnings("ThreadPriorityCheck") // the last task may have woken a caller that waits for this core
     void deliverUntilNeeded(boolean mayYield) {
-        for (int groups = 0; canBeDelivered(); groups++) {
-            if (mayYield && groups % GROUPS_PER_YIELD == 0) {
-                Thread.yield();
+        for (int tasks = 0; canBeDelivered(); tasks++) {
+            // The last task may have woken a caller that waits for this core.
+            if (mayYield && tasks % TASKS_PER_YIELD == 0) {
+                Cores.OF_THIS_MACHINE.yieldIfFree();
             }
             deliverOne();
         }
@@ -177,7 +177,7 @@ final class TaskTimes implements Stopwatch.Receiver {
         } finally {
             locked = 0;
         }
-        tell(names.withId((int) packed >> 1 & 0x7f), (int) packed >> 8 & 0xff, waited, packed >> 16, (packed & 1) != 0);
+        tell(names.withId((int) packed >> 1 & 0x7f), waited, packed >> 8, (packed & 1) != 0);
         return true;
     }
 
@@ -187,11 +187,9 @@ final class TaskTimes implements Stopwatch.Receiver {
         }
     }
 
-    private void tell(TaskNames.Name name, int count, long waited, long ran, boolean failed) {
+    private void tell(TaskNames.Name name, long waited, long ran, boolean failed) {
         try {
-            for (int i = 0; i < count; i++) {
-                teller.invokeExact(listeners, name.text, waited, ran, failed);
-            }
+            teller.invokeExact(listeners, name.text, waited, ran, failed);
         } catch (Throwable ignored) {
             // What a timer throws is logged there. So memory or stack has run out, which must cost only these times.
         }

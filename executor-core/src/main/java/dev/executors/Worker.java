@@ -23,8 +23,6 @@ final class Worker extends Parker {
         RETIRED
     }
 
-    private static final long UNKNOWN = -1;
-
     // Guarded by the pool's lock.
     final IntrusiveList.Node<Worker> inAll = new IntrusiveList.Node<>(this);
     final IntrusiveList.Node<Worker> inIdle = new IntrusiveList.Node<>(this);
@@ -43,12 +41,7 @@ final class Worker extends Parker {
     long stamp;
     long submitter;
     long taskNumber;
-
-    /** When the task began. If it shares a reading of the clock, this is a few short tasks earlier. */
     long startedAt;
-
-    /** Guarded by the head's lock. */
-    private long timeoutStart;
 
     // Written under the pool's lock, and read with none.
     volatile @Nullable TimeoutException timeout;
@@ -80,10 +73,9 @@ final class Worker extends Parker {
         this.watch = watch;
     }
 
-    /** Makes an entry the present task. {@code needsExactStart} keeps it from sharing a reading of the clock. */
-    void assign(Object entry, long stamp, long submitter, boolean needsExactStart) {
+    /** Makes an entry the present task. */
+    void assign(Object entry, long stamp, long submitter) {
         startedAt = watch.start();
-        timeoutStart = needsExactStart ? watch.now() : watch.isExact() ? startedAt : UNKNOWN;
         this.entry = entry;
         this.stamp = stamp;
         this.submitter = submitter;
@@ -93,15 +85,6 @@ final class Worker extends Parker {
     /** The first task was assigned before the thread existed, and begins only now. */
     void restartClock() {
         startedAt = watch.start();
-        timeoutStart = startedAt;
-    }
-
-    /** From when the run timeout counts: the task's start or, if that is not known, the first call. Needs the pool's lock. */
-    long timeoutStart(long now) {
-        if (timeoutStart == UNKNOWN) {
-            timeoutStart = now;
-        }
-        return timeoutStart;
     }
 
     /** Interrupts the present task, and no later one, once the pool's lock is released. */

@@ -52,11 +52,6 @@ final class WorkerSet {
                 && (count(Status.STANDING_BY) > 0 ? count(Status.BUSY) == 0 : idle.size() > 0);
     }
 
-    /** Whether ready tasks depend on a searching worker, while an idle one could take its place. */
-    boolean reliesOnSearcher() {
-        return count(Status.SEARCHING) > 0 && idle.size() > 0;
-    }
-
     @Nullable
     Worker longestIdle() {
         return idle.first();
@@ -73,13 +68,6 @@ final class WorkerSet {
 
     List<Worker> toList() {
         return all.toList();
-    }
-
-    /** Has the run timeout count from now, for each task whose start is not known. It allocates nothing. */
-    void startTimeouts(long now) {
-        for (Worker worker = all.first(); worker != null; worker = all.after(worker.inAll)) {
-            worker.timeoutStart(now);
-        }
     }
 
     /** A worker joins the set when it leaves the status RETIRED, and leaves the set when it returns to it. */

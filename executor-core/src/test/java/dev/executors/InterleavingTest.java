@@ -200,28 +200,6 @@ class InterleavingTest extends PoolFixture {
         awaitRan(1, 2);
     }
 
-    /** The system may put a woken worker behind a busy thread. Nothing but the submissions touches the pool here. */
-    @Test
-    void tasksThatPileUpBehindAWorkerThatIsSlowToWakeGetAnother() {
-        ManagedPool pool = pool(settings -> settings.coreSize(2).prestart(true), builder -> builder.ticker(rigged));
-        awaitAsleep(pool);
-        Gate waking = gate();
-        rigged.onNextWakeUp.set(waking);
-        pool.execute(task(1));
-        waking.awaitEntered(1);
-
-        // The third and the seventh arrival each find that the queue has doubled, and look for a stall.
-        for (int label = 2; label <= 8; label++) {
-            long since = System.nanoTime();
-            until(() -> System.nanoTime() - since > SpinPolicy.STALL_NANOS);
-            pool.execute(task(label));
-        }
-
-        until(() -> ran.contains(1));
-        waking.open();
-        assertThat(atRest(pool).completedTaskCount()).isEqualTo(8);
-    }
-
     /** A worker claims a future with a plain write, which would undo whatever came between its look and that write. */
     @ParameterizedTest
     @ValueSource(booleans = {true, false})

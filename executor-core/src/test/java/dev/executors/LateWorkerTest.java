@@ -4,19 +4,16 @@ import static dev.executors.Eventually.until;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.time.Duration;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A worker that is woken too early, or gets no core for a while. Meanwhile another shares readings of the clock. */
+/** One worker gets no core for a while, and another runs many short tasks meanwhile. Times and timeouts stay exact. */
 class LateWorkerTest extends PoolFixture {
     private final RiggedTicker rigged = new RiggedTicker(clock);
     private final Gate first = gate();
@@ -37,7 +34,7 @@ class LateWorkerTest extends PoolFixture {
         clock.advance(ofSeconds(9));
         until(() -> clock.isAwaitedUntil(ofSeconds(5))); // That is 1 s ahead on the pool's clock.
         assertThat(future).isNotDone();
-        clock.advance(ofSeconds(5));
+        clock.advance(ofSeconds(1));
         assertThat(causeOf(future)).isInstanceOf(TimeoutException.class);
     }
 
@@ -61,42 +58,18 @@ class LateWorkerTest extends PoolFixture {
         assertThat(times.waits).hasSize(903);
     }
 
-    @Test
-    void aColdPoolsWorkerWakesWhileTheTaskIsDecoratedAndStillGetsIt() {
-        ManagedPool pool = coldPool(() -> {
-            noCore.awaitEntered(1);
-            noCore.open();
-            until(() -> isAsleep(noCore.threads().get(0)));
-        });
-        pool.execute(task("ran"));
-        awaitRan("ran");
-    }
-
-    @Test
-    void aWorkerThatWasWokenForNothingStillEndsOnTime() {
-        ManagedPool pool = coldPool(this::throwFailure);
-        assertThatThrownBy(() -> pool.execute(NOTHING)).isSameAs(failure);
-        noCore.awaitEntered(1);
-        noCore.open();
-        clock.advance(ofSeconds(59));
-        awaitPoolSize(pool, 0);
-    }
-
-    /** Its one worker has slept for a second, and stops at {@link #noCore} when it is woken. */
-    private ManagedPool coldPool(Runnable inDecorator) {
-        AtomicReference<Runnable> decorating = new AtomicReference<>(NOTHING);
-        ManagedPool pool = pool(
-                s -> s.coreSize(0).maxSize(1).keepAlive(Duration.ofMinutes(1)),
-                builder -> builder.ticker(rigged).taskDecorator(task -> {
-                    decorating.get().run();
-                    return task;
-                }));
-        pool.execute(NOTHING);
-        awaitAsleep(pool);
-        rigged.unannounced.set(ofSeconds(1).toNanos());
-        rigged.onNextWakeUp.set(noCore);
-        decorating.set(inDecorator);
-        return pool;
+    @ParameterizedTest
+    @ValueSource(ints = {400, 403, 407})
+    void slowTasksAfterShortOnesOfTheirNameHaveTheirOwnTimes(int shortTasks) {
+        ManagedPool pool = poolWithALateWorker(s -> {}, shortTasks);
+        Times times = Times.of(pool);
+        for (int i = 0; i < 8; i++) {
+            pool.named("a")
+                    .execute(() -> rigged.unannounced.addAndGet(ofMillis(3).toNanos()));
+        }
+        first.open();
+        atRest(pool);
+        assertThat(times.runs).filteredOn(time -> !time.isZero()).hasSize(8).containsOnly(ofMillis(3));
     }
 
     /** One worker is in {@link #first}, with short tasks behind it. The other was woken for them, and is in {@link #noCore}. */

@@ -9,7 +9,9 @@ import org.springframework.boot.Banner;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.core.io.DefaultResourceLoader;
 
 /** Our pools, as a service has them: declared in a Boot application, with Prometheus's registry and the endpoint. */
 final class DeclaredSide implements Way.Pools, AutoCloseable {
@@ -35,6 +37,8 @@ final class DeclaredSide implements Way.Pools, AutoCloseable {
         properties.put("management.endpoints.web.exposure.include", "*");
         properties.put("logging.level.root", "error");
         context = new SpringApplicationBuilder(Service.class, AsyncMethods.class)
+                // The tests bring TransmittableThreadLocal, which few services have.
+                .resourceLoader(new DefaultResourceLoader(new FilteredClassLoader("com.alibaba.ttl")))
                 .web(WebApplicationType.NONE)
                 .bannerMode(Banner.Mode.OFF)
                 .properties(properties)
