@@ -21,6 +21,7 @@ import java.util.stream.Stream;
  * @param busySeconds the time for which threads were held by tasks, whether or not those have ended
  * @param threadSeconds the time for which threads existed
  */
+@SuppressWarnings("LongDoubleConversion") // counts are exact up to 2^53
 public record Load(
         double seconds,
         double arrivals,
@@ -89,7 +90,7 @@ public record Load(
 
     /** Counts with no times. The threads are taken to have been as in the state all along. */
     public static Load counted(
-            double seconds, double arrivals, double turnedAway, double completed, double failed, State state) {
+            double seconds, long arrivals, long turnedAway, long completed, long failed, State state) {
         double busy = state.active * seconds;
         double all = state.threads * seconds;
         return new Load(seconds, arrivals, turnedAway, completed, failed, 0, 0, 0, 0, 0, 0, 0, 0, busy, all, state);
@@ -98,21 +99,21 @@ public record Load(
     /** What a pool's counts show of the time between them. */
     public static Load between(PoolStats before, PoolStats after, boolean scheduler, double seconds, State state) {
         boolean showsArrivals = showsArrivals(before.missing()) && showsArrivals(after.missing());
-        double arrivals =
+        long arrivals =
                 showsArrivals ? Math.max(0, Counts.arrived(after, scheduler) - Counts.arrived(before, scheduler)) : 0;
-        double turnedAway = Counts.growth(after, Figure.REJECTED, PoolStats::turnedAwayCount, before);
-        double completed = Counts.growth(after, Figure.COMPLETED_TASK_COUNT, PoolStats::completedTaskCount, before);
-        double failed = Counts.growth(after, Figure.FAILED_TASK_COUNT, PoolStats::failedTaskCount, before);
+        long turnedAway = Counts.growth(after, Figure.REJECTED, PoolStats::turnedAwayCount, before);
+        long completed = Counts.growth(after, Figure.COMPLETED_TASK_COUNT, PoolStats::completedTaskCount, before);
+        long failed = Counts.growth(after, Figure.FAILED_TASK_COUNT, PoolStats::failedTaskCount, before);
         return counted(seconds, arrivals, turnedAway, completed, failed, state);
     }
 
     /** These runs alone, to be added to the counts of their time. */
-    public static Load runs(double count, double sum, double squares, double failedSum) {
+    public static Load runs(long count, double sum, double squares, double failedSum) {
         return new Load(0, 0, 0, 0, 0, count, sum, squares, failedSum, 0, 0, 0, 0, 0, 0, State.NONE);
     }
 
     /** These waits alone. */
-    public static Load waits(double count, double sum, double late) {
+    public static Load waits(long count, double sum, long late) {
         return new Load(0, 0, 0, 0, 0, 0, 0, 0, 0, count, sum, late, 0, 0, 0, State.NONE);
     }
 

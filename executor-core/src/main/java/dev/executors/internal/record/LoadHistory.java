@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** From a pool's seconds, keeps the recent load, the usual load and the spells of trouble. Not thread-safe. */
 final class LoadHistory {
-    private static final double RECENT_SECONDS = 15;
+    private static final int RECENT_SECONDS = 15;
     private static final int MAX_TROUBLES = 20;
 
     /** Trouble has ended after this long without any. */
