@@ -1,5 +1,6 @@
 package dev.executors;
 
+import dev.executors.internal.task.Waiters;
 import org.jspecify.annotations.Nullable;
 
 /** Reads queue entries. An entry is a {@link Job} or, so that {@code execute} allocates nothing, a bare Runnable. */

@@ -1,5 +1,8 @@
 package dev.executors;
 
+import dev.executors.internal.task.AsyncTasks;
+import dev.executors.internal.task.TaskKind;
+import dev.executors.internal.task.Waiters;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.function.UnaryOperator;

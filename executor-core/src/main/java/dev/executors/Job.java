@@ -1,5 +1,7 @@
 package dev.executors;
 
+import dev.executors.internal.task.TaskKind;
+import dev.executors.internal.task.Waiters;
 import java.util.Objects;
 import java.util.concurrent.TimeoutException;
 import java.util.function.UnaryOperator;

@@ -1,5 +1,6 @@
 package dev.executors;
 
+import dev.executors.internal.task.Waiters;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;

@@ -3,6 +3,7 @@ package dev.executors;
 import static java.util.Objects.requireNonNull;
 
 import dev.executors.internal.Ticker;
+import dev.executors.internal.task.TaskKind;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.Delayed;

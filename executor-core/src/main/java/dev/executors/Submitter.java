@@ -2,6 +2,8 @@ package dev.executors;
 
 import dev.executors.FutureJob.Kind;
 import dev.executors.internal.Ticker;
+import dev.executors.internal.task.TaskKind;
+import dev.executors.internal.task.Waiters;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;

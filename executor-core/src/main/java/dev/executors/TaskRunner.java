@@ -3,6 +3,9 @@ package dev.executors;
 import static java.util.Objects.requireNonNull;
 
 import dev.executors.internal.Ticker;
+import dev.executors.internal.task.AsyncTasks;
+import dev.executors.internal.task.TaskKind;
+import dev.executors.internal.task.Waiters;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;

@@ -32,6 +32,7 @@ class ArchitectureTest {
     private static final String RECORD = "dev.executors.internal.record";
     private static final String OBSERVE = "dev.executors.internal.observe";
     private static final String HOOKS = "dev.executors.internal.hooks";
+    private static final String TASK = "dev.executors.internal.task";
 
     @Test
     void adviceKnowsNothingOfTheRest() {
@@ -46,6 +47,11 @@ class ArchitectureTest {
     @Test
     void theScalingRulesJudgeOnlyTheRecord() {
         assertNoDependency(SCALING_RULES, DIAGNOSIS, OBSERVE, HOOKS);
+    }
+
+    @Test
+    void findingWhoWaitsKnowsNoPool() {
+        assertNoDependency(TASK, ENGINE, DIAGNOSIS, ADVICE, SCALING_RULES, RECORD, OBSERVE, HOOKS);
     }
 
     @Test
@@ -146,7 +152,7 @@ class ArchitectureTest {
     void thereAreNoOtherPackages() {
         classes()
                 .should()
-                .resideInAnyPackage(ENGINE, DIAGNOSIS, ADVICE, SHARED, SCALING_RULES, RECORD, OBSERVE, HOOKS)
+                .resideInAnyPackage(ENGINE, DIAGNOSIS, ADVICE, SHARED, SCALING_RULES, RECORD, OBSERVE, HOOKS, TASK)
                 .check(CORE);
     }
 

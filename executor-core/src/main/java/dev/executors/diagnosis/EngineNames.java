@@ -16,9 +16,9 @@ final class EngineNames {
     /** The class in which a caller of {@code invokeAny} waits. */
     static final String BULK_INVOCATION = "dev.executors.BulkInvocation";
 
-    /** A capital letter after the engine's package starts a class name, so of its subpackages only {@code internal} matches. */
+    /** A capital letter after the engine's package starts a class name, so only its {@code internal} subpackages match. */
     private static final Pattern POOL_CLASS = Pattern.compile(
-            Pattern.quote(ENGINE_PACKAGE + ".") + "(internal\\.)?[A-Z]|" + Pattern.quote(STARTER_PACKAGE + "."));
+            Pattern.quote(ENGINE_PACKAGE + ".") + "([A-Z]|internal\\.)|" + Pattern.quote(STARTER_PACKAGE + "."));
 
     private EngineNames() {}
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatNoException;
 
 import dev.executors.ManagedPool;
+import dev.executors.internal.record.LoadMeter;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -75,7 +76,11 @@ class EngineNamesTest {
 
     @Test
     void onlyTheEngineAndTheStarterCountAsThePool() {
-        assertThat(List.of(ManagedPool.class.getName(), "dev.executors.boot.A", "dev.executors.boot.internal.A"))
+        assertThat(List.of(
+                        ManagedPool.class.getName(),
+                        LoadMeter.class.getName(),
+                        "dev.executors.boot.A",
+                        "dev.executors.boot.internal.A"))
                 .allMatch(EngineNames::isPoolClass);
         assertThat(List.of("dev.executors.sample.A", "dev.executors.bootleg.A", "com.dev.executors.A"))
                 .noneMatch(EngineNames::isPoolClass);

@@ -11,10 +11,13 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.spi.ToolProvider;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.springframework.core.io.Resource;
 import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
@@ -32,6 +35,23 @@ class PublicApiTest {
     @Test
     void theStartersApiIsAsListed() throws IOException {
         check(PoolRegistry.class, Path.of("api.txt"));
+    }
+
+    /** The starter is built on the class path, where nothing else would show a missing export. */
+    @Test
+    void theCoreExportsWhatTheStarterImports() throws IOException {
+        Pattern internal = Pattern.compile("(?m)^import (?:static )?(dev\\.executors\\.internal[.a-z]*)\\.[A-Z]");
+        Set<String> imported = new TreeSet<>();
+        try (Stream<Path> files = Files.walk(Path.of("src/main/java"))) {
+            for (Path file : files.filter(Files::isRegularFile).toList()) {
+                internal.matcher(Files.readString(file)).results().forEach(found -> imported.add(found.group(1)));
+            }
+        }
+        String module = Files.readString(Path.of("../executor-core/src/main/java/module-info.java"));
+        assertThat(imported)
+                .isNotEmpty()
+                .allSatisfy(name ->
+                        assertThat(module).containsIgnoringWhitespaces("exports " + name + " to dev.executors.boot;"));
     }
 
     private static void check(Class<?> ofModule, Path list) throws IOException {

@@ -1,6 +1,6 @@
-package dev.executors;
+package dev.executors.internal.task;
 
-import dev.executors.Wrappers.Link;
+import dev.executors.internal.task.Wrappers.Link;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -15,11 +15,11 @@ import org.jspecify.annotations.Nullable;
  * Finds out who waits for a task other than through the pool's own future, and tells them if it will not run. It looks
  * through {@link Wrappers}, so it is never called under the pool's lock.
  */
-final class Waiters {
+public final class Waiters {
     private Waiters() {}
 
     /** The kind of the outermost layer that somebody may wait for or, if there is none, the task's own. */
-    static TaskKind awaitedKind(Object task, TaskKind own) {
+    public static TaskKind awaitedKind(Object task, TaskKind own) {
         if (own == TaskKind.PLAIN || own.isAwaited()) {
             return own;
         }
@@ -36,17 +36,17 @@ final class Waiters {
     }
 
     /** Whether the task must not be discarded, evicted or expired. */
-    static boolean mustRun(Object task) {
+    public static boolean mustRun(Object task) {
         return find(task, TaskKind::mustRun) != null;
     }
 
     /** The outermost of the task and those that it wraps whose kind is wanted, or null. */
-    static @Nullable Object find(Object task, Predicate<TaskKind> wanted) {
+    public static @Nullable Object find(Object task, Predicate<TaskKind> wanted) {
         return Wrappers.<Object>find(task, (layer, link) -> wanted.test(TaskKind.of(layer, link)) ? layer : null);
     }
 
     /** Visits the task and all that it surely wraps, outermost first. */
-    static void forEach(Object task, BiConsumer<Object, TaskKind> visitor) {
+    public static void forEach(Object task, BiConsumer<Object, TaskKind> visitor) {
         Wrappers.<Object>find(task, (layer, link) -> {
             if (link != Link.LOOSE) {
                 visitor.accept(layer, TaskKind.of(layer, link));
@@ -56,7 +56,7 @@ final class Waiters {
     }
 
     /** Completes each future that only this task would: with the cause where it can take one, else by cancelling. */
-    static void failOrCancel(Object task, @Nullable Throwable cause) {
+    public static void failOrCancel(Object task, @Nullable Throwable cause) {
         if (TaskKind.of(task) == TaskKind.PLAIN) {
             return;
         }
@@ -71,7 +71,7 @@ final class Waiters {
     }
 
     /** For a task that cannot be kept, and never began. Nothing else is known to run the futures that it holds. */
-    static void cancelHeld(Object task) {
+    public static void cancelHeld(Object task) {
         forEach(task, (layer, kind) -> {
             if (kind == TaskKind.HELD_FUTURE) {
                 ((Future<?>) layer).cancel(false);
@@ -80,13 +80,13 @@ final class Waiters {
     }
 
     /** Cancels a task that is the very future that its caller holds. */
-    static void cancelIfOwnFuture(Object task) {
+    public static void cancelIfOwnFuture(Object task) {
         if (TaskKind.of(task) == TaskKind.FUTURE) {
             ((Future<?>) task).cancel(false);
         }
     }
 
-    static void failOrCancelFuture(@Nullable Future<?> future, @Nullable Throwable cause) {
+    public static void failOrCancelFuture(@Nullable Future<?> future, @Nullable Throwable cause) {
         if (future == null || isMinimalStage(future)) {
             return;
         }
@@ -98,7 +98,7 @@ final class Waiters {
     }
 
     /** Whether the thread is running a future of this class. A future does not say which thread runs it. */
-    static boolean isRunBy(Thread thread, Future<?> future) {
+    public static boolean isRunBy(Thread thread, Future<?> future) {
         return Arrays.stream(thread.getStackTrace())
                 .filter(frame -> frame.getMethodName().equals("run"))
                 .anyMatch(
@@ -107,14 +107,14 @@ final class Waiters {
     }
 
     /** It refuses to be completed from outside, and to say how it ended. */
-    static boolean isMinimalStage(@Nullable Future<?> future) {
+    public static boolean isMinimalStage(@Nullable Future<?> future) {
         // Not a constant: the first use of CompletableFuture fixes the common pool's parallelism.
         return future instanceof CompletableFuture<?>
                 && CompletableFuture.completedStage(0).getClass().isInstance(future);
     }
 
     /** The future or, for a minimal stage, a copy that can be asked how it ended. */
-    static Future<?> readable(Future<?> future) {
+    public static Future<?> readable(Future<?> future) {
         return isMinimalStage(future) ? ((CompletableFuture<?>) future).toCompletableFuture() : future;
     }
 }

@@ -1,4 +1,4 @@
-package dev.executors;
+package dev.executors.internal.task;
 
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -13,7 +13,7 @@ import java.util.concurrent.ScheduledFuture;
  * What a task's class says about who waits for it. It is worked out once for each class, which may load others, so it is
  * never asked under the pool's lock.
  */
-enum TaskKind {
+public enum TaskKind {
     /** Nobody is known to wait for it. */
     PLAIN,
     /** A library's wrapper around another task. */
@@ -53,7 +53,7 @@ enum TaskKind {
         }
     };
 
-    static TaskKind of(Object task) {
+    public static TaskKind of(Object task) {
         return KINDS[ORDINALS.get(task.getClass())];
     }
 
@@ -85,20 +85,20 @@ enum TaskKind {
         return series ? SELF_RESCHEDULING : FUTURE;
     }
 
-    boolean isAwaited() {
+    public boolean isAwaited() {
         return this != PLAIN && this != WRAPPER && this != HOLDER;
     }
 
-    boolean isFuture() {
+    public boolean isFuture() {
         return isAwaited() && this != CALLBACK && this != HIDDEN;
     }
 
-    boolean isStage() {
+    public boolean isStage() {
         return this == FIRST_STAGE || this == LATER_STAGE;
     }
 
     /** Whether it is never discarded, evicted or expired. */
-    boolean mustRun() {
+    public boolean mustRun() {
         return this == LATER_STAGE
                 || this == COMPLETION_SERVICE
                 || this == CALLBACK

@@ -1,4 +1,4 @@
-package dev.executors;
+package dev.executors.internal.task;
 
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;

@@ -1,4 +1,4 @@
-package dev.executors;
+package dev.executors.internal.task;
 
 import java.io.IOException;
 import java.io.ObjectOutputStream;
@@ -13,9 +13,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The tasks that {@link CompletableFuture} gives to an executor. The JDK offers no way from such a task to its future,
  * but the task is serializable, and its future is the first that a stream is shown. That costs more than a whole task
- * otherwise does, so {@link TaskRunner} leaves it out for very short or very many tasks, unless they have a run timeout.
+ * otherwise does, so a pool leaves it out for very short or very many tasks, unless they have a run timeout.
  */
-final class AsyncTasks {
+public final class AsyncTasks {
     private AsyncTasks() {}
 
     /** Whether a task's future can be found on this JDK. */
@@ -24,7 +24,7 @@ final class AsyncTasks {
     }
 
     /** The future that the task would complete, or null if it has let go of it or this JDK does not show it. */
-    static @Nullable CompletableFuture<?> futureOf(Object task) {
+    public static @Nullable CompletableFuture<?> futureOf(Object task) {
         return Check.PASSED ? search(task) : null;
     }
 
