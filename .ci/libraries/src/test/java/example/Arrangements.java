@@ -171,7 +171,7 @@ abstract class Arrangements<C> {
         });
     }
 
-    private void send(String id, AtomicInteger sent, int count) {
+    void send(String id, AtomicInteger sent, int count) {
         for (int i = 0; i < count; i++) {
             int number = sent.getAndIncrement();
             publish(id, number, id + " " + number);
@@ -185,7 +185,7 @@ abstract class Arrangements<C> {
         RegisteredPool pool = pool(app, listener.id);
         assertRefused(pool, 5, listener.refusal);
         // These depend on the size, or on the broker's answer.
-        if (!Set.of("fixed", "tight", "stream").contains(listener.id)) {
+        if (!Set.of("fixed", "tight", "stream", "mistaken-stream").contains(listener.id)) {
             assertThat(pool.changeable()).isEmpty();
             assertThat(pool.snapshot().notes()).singleElement().asString().contains(listener.refusal);
         }

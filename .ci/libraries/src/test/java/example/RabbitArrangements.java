@@ -5,12 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.rabbitmq.client.Channel;
+import dev.executors.boot.RegisteredPool;
 import java.net.URI;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -70,8 +76,13 @@ abstract class RabbitArrangements<C extends AbstractMessageListenerContainer> ex
     static class Queues {
         @Bean
         Declarables own(@Value("${prefix}") String prefix) {
+            var mistaken = new Queue(prefix + "mistaken-stream");
+            mistaken.setIgnoreDeclarationExceptions(true);
             return new Declarables(
-                    queue(prefix + "own-stream"), queue(prefix + "own-quorum"), queue(prefix + "own-single-active"));
+                    queue(prefix + "own-stream"),
+                    queue(prefix + "own-quorum"),
+                    queue(prefix + "own-single-active"),
+                    mistaken);
         }
     }
 
@@ -89,6 +100,9 @@ abstract class RabbitArrangements<C extends AbstractMessageListenerContainer> ex
                 accepted("ordinary", null),
                 accepted("own-quorum", container -> {}),
                 accepted("quorum", container -> {}),
+                accepted("single-active", container -> {}),
+                accepted("quorum-single-active", container -> {}),
+                accepted("force-stop", container -> container.setForceStop(true)),
                 accepted("priority", container -> container.setConsumerArguments(Map.of("x-priority", 5))),
                 accepted("transacted", container -> container.setChannelTransacted(true)),
                 accepted("transactional", container -> {
@@ -105,6 +119,7 @@ abstract class RabbitArrangements<C extends AbstractMessageListenerContainer> ex
                 refused("own-single-active", "single active consumer", container -> {}),
                 refused("own-stream", "is a stream", container -> {}),
                 refused("stream", "marks a stream", container -> {}),
+                refused("mistaken-stream", "marks a stream", container -> {}),
                 refused(
                         "offset-stream",
                         "x-stream-offset",
@@ -118,9 +133,10 @@ abstract class RabbitArrangements<C extends AbstractMessageListenerContainer> ex
         QueueBuilder queue = QueueBuilder.durable(name);
         if (name.endsWith("stream")) {
             queue.stream();
-        } else if (name.endsWith("quorum")) {
+        } else if (name.contains("quorum")) {
             queue.quorum();
-        } else if (name.endsWith("single-active")) {
+        }
+        if (name.endsWith("single-active")) {
             queue.singleActiveConsumer();
         }
         return queue.build();
@@ -173,6 +189,42 @@ abstract class RabbitArrangements<C extends AbstractMessageListenerContainer> ex
     @Override
     boolean isSubscribed(String id) {
         return pool(app, id).stats().poolSize() == 1;
+    }
+
+    /** If another took over, it would overtake the messages that the first has prefetched, or crash the queue. */
+    @Test
+    void aShrinkKeepsTheSingleActiveConsumer() {
+        String id = "kept-single-active";
+        Set<String> tags = ConcurrentHashMap.newKeySet();
+        List<Case<C>> cases = List.of(accepted(
+                id,
+                container -> container.setMessageListener(message -> {
+                    tags.add(message.getMessageProperties().getConsumerTag());
+                    handled.add(new String(message.getBody()));
+                })));
+        try (var other = start(cases, Queues.class)) {
+            var sent = new AtomicInteger();
+            RegisteredPool pool = pool(other, id);
+            // This thread sends on one channel, so that the messages arrive in order.
+            template.invoke(oneChannel -> {
+            for (int size : new int[] {8, 3, 8, 1, 8, 1}) {
+                int before = sent.get();
+                send(id, sent, 40);
+                soon().until(() -> handled.of(id).size() > before);
+                pool.change(Map.of("coreSize", size), null);
+                soon().pollInSameThread().pollInterval(Duration.ofMillis(50)).until(() -> {
+                    send(id, sent, 1);
+                    return pool.stats().poolSize() == size;
+                });
+            }
+return null;
+});
+            soon().until(() -> handled.of(id).size() >= sent.get() || tags.size() > 1);
+            assertThat(tags).hasSize(1);
+            assertThat(handled.of(id))
+                    .containsExactlyElementsOf(
+                            IntStream.range(0, sent.get()).boxed().toList());
+        }
     }
 
     @Test

@@ -31,6 +31,9 @@ class RenamedFieldTest {
         "rabbit, consumerArgs",
         "rabbit, asyncReplies",
         "rabbit, batchSize",
+        "rabbit, consumers",
+        "rabbit, consumersLock",
+        "rabbit, afterReceivePostProcessors",
         "jms, taskExecutor",
         "jms, scheduleNewInvoker"
     })

@@ -1,5 +1,6 @@
 package dev.executors.boot.adapters.listeners;
 
+import com.rabbitmq.client.DefaultConsumer;
 import dev.executors.PoolStats;
 import dev.executors.Setting;
 import java.util.ArrayList;
@@ -13,6 +14,7 @@ import java.util.WeakHashMap;
 import org.jspecify.annotations.Nullable;
 import org.springframework.amqp.rabbit.listener.DirectMessageListenerContainer;
 import org.springframework.context.ApplicationContext;
+import org.springframework.util.MultiValueMap;
 
 /** RabbitMQ's direct container. Its size is for each queue, and its consumers borrow the connection's threads. */
 final class DirectRabbitAdapter extends RabbitAdapter {
@@ -20,18 +22,14 @@ final class DirectRabbitAdapter extends RabbitAdapter {
     private static final Map<Thread, Object> BORROWERS = Collections.synchronizedMap(new WeakHashMap<>());
 
     private final DirectMessageListenerContainer container;
+    private final MultiValueMap<?, ?> byQueue;
     private final Object mark = new Object();
 
     DirectRabbitAdapter(String name, DirectMessageListenerContainer container, ApplicationContext context) {
         super(name, container, context);
         this.container = container;
-        // The container's list of these is not safe to change while it runs.
-        if (!container.isRunning()) {
-            container.addAfterReceivePostProcessors(message -> {
-                BORROWERS.put(Thread.currentThread(), mark);
-                return message;
-            });
-        }
+        byQueue = Internals.get(MultiValueMap.class, container, "consumersByQueue");
+        onEachMessage(message -> BORROWERS.put(Thread.currentThread(), mark));
     }
 
     @Override
@@ -120,6 +118,10 @@ final class DirectRabbitAdapter extends RabbitAdapter {
 
     @Override
     void resizeNow(Size to) {
+        for (List<?> consumers : byQueue.values()) {
+            consumers.sort(
+                    activeLast((Object each) -> Collections.singleton(((DefaultConsumer) each).getConsumerTag())));
+        }
         container.setConsumersPerQueue(to.core());
     }
 }

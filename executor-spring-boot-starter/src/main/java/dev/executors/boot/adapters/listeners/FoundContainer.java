@@ -35,8 +35,10 @@ record FoundContainer(
             .thenComparingInt(found -> found.id.length())
             .thenComparing(FoundContainer::id);
 
-    static IllegalArgumentException unknownKind() {
-        return new IllegalArgumentException("This kind of listener container cannot be resized while it runs.");
+    static UnsafeResize unknownKind() {
+        return UnsafeResize.unless(
+                "Use the container that Spring Boot makes by default",
+                "its kind of container cannot take another size while it runs");
     }
 
     /** Lower-case words with hyphens between them, which a URL, a YAML key and a variable can all carry. */

@@ -75,8 +75,8 @@ final class Internals {
         return Arrays.stream(all.toArray()).map(element::cast).toList();
     }
 
-    static void clear(Object target, String name) {
-        ReflectionUtils.setField(require(target.getClass(), name), target, null);
+    static void set(Object target, String name, @Nullable Object value) {
+        ReflectionUtils.setField(require(target.getClass(), name), target, value);
     }
 
     static Method method(Object target, String name) {

@@ -120,9 +120,17 @@ final class ListenerPools implements SmartLifecycle, ApplicationListener<Applica
         try {
             step.run();
         } catch (RuntimeException | LinkageError e) {
-            String type = found.container().getClass().getName();
+            // An exception's message may hold a secret, so only the log has it.
+            String reason = "Reading it threw " + e.getClass().getName() + ".";
             String remedy = "Use the container that Spring Boot makes by default, in the version that it manages.";
-            registry.adoptions().leaveOut(new Unmanaged(name, type, String.valueOf(e.getMessage()), remedy));
+            if (e instanceof UnsafeResize known) {
+                reason = "It cannot be resized, as " + known.reason() + ".";
+                remedy = known.fix();
+            } else {
+                log.warn("The listener '%s' is listed as unmanaged, since it cannot be read".formatted(name), e);
+            }
+            registry.adoptions()
+                    .leaveOut(new Unmanaged(name, found.container().getClass().getName(), reason, remedy));
         }
     }
 }

@@ -1,8 +1,19 @@
 package dev.executors.boot.adapters.listeners;
 
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.locks.Lock;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.springframework.amqp.core.MessagePostProcessor;
+import org.springframework.amqp.core.MessageProperties;
 import org.springframework.amqp.rabbit.listener.AbstractMessageListenerContainer;
 import org.springframework.amqp.rabbit.listener.DirectMessageListenerContainer;
 import org.springframework.amqp.rabbit.listener.DirectReplyToMessageListenerContainer;
@@ -13,18 +24,50 @@ import org.springframework.context.ConfigurableApplicationContext;
 
 /** What RabbitMQ's two kinds of container have in common. Both add and cancel consumers while they run. */
 abstract class RabbitAdapter extends ListenerAdapter {
+    private static final String PROCESSORS = "afterReceivePostProcessors";
     private static final long POLL_MILLIS = 100;
     private static final long ASK_AGAIN_MILLIS = 2000;
 
     private final AbstractMessageListenerContainer container;
     private final ApplicationContext context;
     private final RabbitQueues queues;
+    private final Lock lock;
+
+    /** By queue, the tag of the consumer that took its latest message. */
+    private final Map<String, String> receivers = new ConcurrentHashMap<>();
 
     RabbitAdapter(String name, AbstractMessageListenerContainer container, ApplicationContext context) {
         super(name, container);
         this.container = container;
         this.context = context;
         queues = new RabbitQueues(name, container, context, this::isConnected);
+        lock = Internals.get(Lock.class, container, "consumersLock");
+        onEachMessage(message -> {
+            if (message.getConsumerQueue() != null && message.getConsumerTag() != null) {
+                receivers.put(message.getConsumerQueue(), message.getConsumerTag());
+            }
+        });
+    }
+
+    /** The container's list is replaced, as a running consumer may be going through it. */
+    final void onEachMessage(Consumer<MessageProperties> action) {
+        List<Object> all = new ArrayList<>();
+        Internals.optional(Collection.class, container, PROCESSORS).ifPresent(own -> all.addAll((Collection<?>) own));
+        all.add((MessagePostProcessor) message -> {
+            action.accept(message.getMessageProperties());
+            return message;
+        });
+        Internals.set(container, PROCESSORS, new CopyOnWriteArrayList<>(all));
+    }
+
+    /**
+     * The order in which to cancel consumers: last those that took a queue's latest message. The broker does not tell
+     * that a queue has a single active consumer. If that one is cancelled, the next overtakes what it has prefetched,
+     * and RabbitMQ 3.10 can crash the queue.
+     */
+    final <C> Comparator<C> activeLast(Function<C, Collection<String>> tags) {
+        Set<String> active = new HashSet<>(receivers.values());
+        return Comparator.comparing(consumer -> tags.apply(consumer).stream().anyMatch(active::contains));
     }
 
     /** Whether the container runs, and consumes from its queues. */
@@ -33,6 +76,7 @@ abstract class RabbitAdapter extends ListenerAdapter {
     /** Whether the container could take another size just now. */
     abstract boolean isReady();
 
+    /** Runs under the lock of the consumers. The container cancels them in the order in which it holds them. */
     abstract void resizeNow(Size to);
 
     static List<FoundContainer> find(ApplicationContext beans) {
@@ -126,8 +170,13 @@ abstract class RabbitAdapter extends ListenerAdapter {
             } else if (grows(to) && !queues.areShared()) {
                 Thread.sleep(isConnected() ? ASK_AGAIN_MILLIS : POLL_MILLIS);
             } else {
-                resizeNow(to);
-                return;
+                lock.lock();
+                try {
+                    resizeNow(to);
+                    return;
+                } finally {
+                    lock.unlock();
+                }
             }
         }
     }

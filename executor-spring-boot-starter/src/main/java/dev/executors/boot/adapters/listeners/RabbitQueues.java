@@ -22,8 +22,8 @@ import org.springframework.beans.factory.ListableBeanFactory;
 /**
  * Tells a container's queues from streams, of which each consumer gets every message.
  *
- * <p>The application may declare a queue with its type. Otherwise AMQP does not tell the type. But the broker counts no
- * consumer of a stream, so a queue for which it counts one is no stream.
+ * <p>AMQP does not tell the type, and the application's declaration may have failed or never been sent. But the broker
+ * counts no consumer of a stream, so a queue for which it counts one is no stream.
  */
 final class RabbitQueues {
     private static final long ANSWER_SECONDS = 2;
@@ -58,7 +58,10 @@ final class RabbitQueues {
         if (!unknown().isEmpty() && connected.getAsBoolean()) {
             Set<String> uncounted = askBroker();
             if (!uncounted.isEmpty() && connected.getAsBoolean()) {
-                throw stream("the broker counts no consumer of " + uncounted + ", which marks a stream");
+                throw new UnsafeResize(
+                        "the broker counts no consumer of " + uncounted + ", which marks a stream",
+                        "Each consumer of a stream gets every message. If it is none, try again once the listener"
+                                + " has subscribed anew.");
             }
         }
         return unknown().isEmpty();
@@ -84,12 +87,9 @@ final class RabbitQueues {
             if ("stream".equals(String.valueOf(arguments.get("x-queue-type")))) {
                 throw stream("its queue '" + queue.getActualName() + "' is a stream");
             } else if (Boolean.parseBoolean(String.valueOf(arguments.get("x-single-active-consumer")))) {
-                // More consumers gain nothing, and cancelling one under load can crash the queue in RabbitMQ 3.10.
                 throw new UnsafeResize(
                         "its queue '" + queue.getActualName() + "' serves a single active consumer",
                         "Spread the messages over more queues.");
-            } else if (queue.shouldDeclare()) {
-                shared.add(queue.getActualName());
             }
         }
         return names.stream().filter(queue -> !shared.contains(queue)).toList();

@@ -3,10 +3,12 @@ package dev.executors.boot.adapters.listeners;
 import dev.executors.PoolStats;
 import dev.executors.Setting;
 import java.util.Collection;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.springframework.amqp.core.AcknowledgeMode;
+import org.springframework.amqp.rabbit.listener.BlockingQueueConsumer;
 import org.springframework.amqp.rabbit.listener.SimpleMessageListenerContainer;
 import org.springframework.context.ApplicationContext;
 import org.springframework.util.ClassUtils;
@@ -14,6 +16,7 @@ import org.springframework.util.ClassUtils;
 /** RabbitMQ's simple container, in which each consumer has a thread. */
 final class SimpleRabbitAdapter extends RabbitAdapter {
     private static final String MAX = "maxConcurrentConsumers";
+    private static final String CONSUMERS = "consumers";
 
     private final SimpleMessageListenerContainer container;
     private final boolean hadMax;
@@ -75,6 +78,7 @@ final class SimpleRabbitAdapter extends RabbitAdapter {
     @Override
     void requireLiveResize() {
         super.requireLiveResize();
+        Internals.typeOf(Set.class, container.getClass(), CONSUMERS);
         if (container.getAcknowledgeMode() != AcknowledgeMode.AUTO) {
             throw UnsafeResize.unless(
                     "Use the acknowledge-mode auto",
@@ -105,6 +109,13 @@ final class SimpleRabbitAdapter extends RabbitAdapter {
 
     @Override
     void resizeNow(Size to) {
+        if (Internals.optional(Set.class, container, CONSUMERS).isPresent()) {
+            List<BlockingQueueConsumer> ordered =
+                    Internals.list(BlockingQueueConsumer.class, container, CONSUMERS).stream()
+                            .sorted(activeLast(BlockingQueueConsumer::getConsumerTags))
+                            .toList();
+            Internals.set(container, CONSUMERS, new LinkedHashSet<>(ordered));
+        }
         // The container cancels by the difference between two limits, so it needs one before it gets the new one.
         Size from = actualSize();
         container.setMaxConcurrentConsumers(Math.max(from.max(), to.max()));
@@ -116,7 +127,7 @@ final class SimpleRabbitAdapter extends RabbitAdapter {
         container.setMaxConcurrentConsumers(to.max());
         // A limit that the application never set would refuse its own setConcurrentConsumers. No setter removes one.
         if (!hadMax && to.max() == to.core()) {
-            Internals.clear(container, MAX);
+            Internals.set(container, MAX, null);
         }
     }
 }
