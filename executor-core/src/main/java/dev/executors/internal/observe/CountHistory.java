@@ -9,8 +9,7 @@ import static dev.executors.PoolStats.Figure.QUEUE_SIZE;
 import dev.executors.PoolStats;
 import dev.executors.internal.Ticker;
 import dev.executors.internal.record.Counts;
-import dev.executors.internal.record.Estimates;
-import dev.executors.internal.record.Estimates.Total;
+import dev.executors.internal.record.Load;
 import dev.executors.internal.record.RecordedPool;
 import dev.executors.internal.record.RunningTasks;
 import java.time.Duration;
@@ -34,17 +33,19 @@ final class CountHistory {
         /** Short tasks are seldom seen. They are held back until one is, so that no time is ever given as 0. */
         long unseen;
 
-        Total add(int before, int now, long left, double elapsed) {
+        /** Gives the times of the tasks that have left. Nothing shows how they vary, so they are taken to be exponential. */
+        Load add(int before, int now, long left, double elapsed) {
             seconds += (before + (double) now) / 2 * elapsed;
             unseen += left;
             if (unseen == 0 || seconds == 0) {
-                return Total.NONE;
+                return Load.NONE;
             }
             // The tasks that are still there keep their share.
-            Total total = new Total(unseen, now == 0 ? seconds : seconds * unseen / (unseen + now));
-            seconds -= total.seconds();
+            double sum = now == 0 ? seconds : seconds * unseen / (unseen + now);
+            Load times = Load.runs(unseen, sum, 2 * sum * sum / unseen, 0);
+            seconds -= sum;
             unseen = 0;
-            return total;
+            return times;
         }
     }
 
@@ -64,17 +65,17 @@ final class CountHistory {
     private long failed;
 
     /** Takes the next counts, and estimates the times since the last. */
-    synchronized Estimates add(PoolStats stats, long now, long targetWait) {
+    synchronized Load add(PoolStats stats, long now, long targetWait) {
         long ended = Counts.growth(stats, COMPLETED_TASK_COUNT, PoolStats::completedTaskCount, last);
         long started = Counts.growth(stats, COMPLETED_TASK_COUNT, CountHistory::started, last);
         double elapsed = (now - lastAt) / 1e9;
         boolean counted = stats.has(COMPLETED_TASK_COUNT) && last.has(COMPLETED_TASK_COUNT);
-        Total runs = counted && stats.has(ACTIVE_COUNT)
+        Load runs = counted && stats.has(ACTIVE_COUNT)
                 ? running.add(last.activeCount(), stats.activeCount(), ended, elapsed)
-                : Total.NONE;
-        Total waits = counted && stats.has(QUEUE_SIZE)
+                : Load.NONE;
+        Load waits = counted && stats.has(QUEUE_SIZE)
                 ? waiting.add(last.waitingCount(), stats.waitingCount(), started, elapsed)
-                : Total.NONE;
+                : Load.NONE;
         completed += ended;
         failed += Counts.growth(stats, FAILED_TASK_COUNT, PoolStats::failedTaskCount, last);
 
@@ -85,8 +86,8 @@ final class CountHistory {
         mark(stats, now);
         last = stats;
         lastAt = now;
-        return new Estimates(
-                runs, waits, waits.seconds() * 1e9 > (double) waits.count() * targetWait ? waits.count() : 0);
+        long waited = (long) waits.timed();
+        return runs.plus(Load.waits(waited, waits.runSum(), waits.runTime() * 1e9 > targetWait ? waited : 0));
     }
 
     private void mark(PoolStats stats, long now) {

@@ -14,7 +14,7 @@ import dev.executors.TaskStats;
 import dev.executors.internal.Log;
 import dev.executors.internal.Ticker;
 import dev.executors.internal.record.Counts;
-import dev.executors.internal.record.Estimates;
+import dev.executors.internal.record.Load;
 import dev.executors.internal.record.LoadMeter;
 import dev.executors.internal.record.RecordedPool;
 import dev.executors.internal.record.RunningTasks;
@@ -92,7 +92,7 @@ final class PolledPool implements RecordedPool {
         long now = ticker.now();
         long targetWait = Ticker.nanos(settings.targetWait());
         watch.update(threads, now);
-        Estimates times = counts.add(stats, now, targetWait);
+        Load times = counts.add(stats, now, targetWait);
 
         long held = held(stats, now);
         boolean congested =

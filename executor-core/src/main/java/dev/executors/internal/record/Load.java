@@ -177,6 +177,11 @@ public record Load(
         return arrivals == 0 && completed == 0 && state.active == 0 && state.waiting == 0;
     }
 
+    /** Whether there were tasks, and none ended. The scaling rules know a stall as a series of such readings. */
+    public boolean endsNothing() {
+        return completed == 0 && !isIdle();
+    }
+
     /** Whether throughput was limited by the number of threads, and not by the number of tasks. It suits one reading. */
     public boolean saturated() {
         return state.active >= state.sizingLimit || (turnedAway > 0 && state.waiting == 0);

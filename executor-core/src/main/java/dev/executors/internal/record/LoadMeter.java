@@ -6,7 +6,6 @@ import dev.executors.PoolCondition;
 import dev.executors.PoolState;
 import dev.executors.PoolStats;
 import dev.executors.PoolStats.Figure;
-import dev.executors.TaskTimer;
 import dev.executors.internal.Ticker;
 import dev.executors.internal.record.RecordedPool.Status;
 import java.time.Duration;
@@ -19,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * Takes the readings of a pool's {@link Load}. Its owner passes it the pool's times, and reads it once a period
  * while the pool has work. {@link #read} is for one thread at a time; any thread may call the other methods.
  */
-public final class LoadMeter implements TaskTimer {
+public final class LoadMeter {
     /** How old every running task must be for a pool to count as stalled, unless the caller says otherwise. */
     static final Duration STALLED_AFTER = Duration.ofSeconds(30);
 
@@ -90,7 +89,6 @@ public final class LoadMeter implements TaskTimer {
         lastAt = pool.ticker().now();
     }
 
-    @Override
     public void waited(long nanos) {
         synchronized (timesLock) {
             waits++;
@@ -100,10 +98,6 @@ public final class LoadMeter implements TaskTimer {
         }
     }
 
-    @Override
-    public void ran(long nanos) {}
-
-    @Override
     public void ran(String task, long nanos, boolean failed) {
         double seconds = nanos / 1e9;
         synchronized (timesLock) {
@@ -124,23 +118,21 @@ public final class LoadMeter implements TaskTimer {
     }
 
     /**
-     * Takes the times of a pool that cannot time its tasks. Nothing shows how they vary, so runs are taken to be exponential.
+     * Takes the times of a pool that cannot time its tasks.
      *
      * @param longestRun of those that ended, in nanoseconds; -1 if it is not known
      */
-    public void estimated(Estimates times, long longestRun) {
-        Estimates.Total ended = times.runs();
-        double mean = ended.count() == 0 ? -1 : ended.seconds() / ended.count();
+    public void estimated(Load times, long longestRun) {
         synchronized (timesLock) {
-            waits += times.waits().count();
-            waitSum += times.waits().seconds();
-            late += times.late();
-            if (mean >= 0 || longestRun >= 0) {
+            waits += (long) times.waits();
+            waitSum += times.waitSum();
+            late += (long) times.late();
+            if (times.timed() > 0 || longestRun >= 0) {
                 Runs named = runs.computeIfAbsent(RecordedPool.UNNAMED, absent -> new Runs());
-                named.count += ended.count();
-                named.sum += ended.seconds();
-                named.squares += 2 * mean * ended.seconds();
-                named.longestSuccess = Math.max(named.longestSuccess, Math.max(mean, longestRun / 1e9));
+                named.count += (long) times.timed();
+                named.sum += times.runSum();
+                named.squares += times.runSquares();
+                named.longestSuccess = Math.max(named.longestSuccess, Math.max(times.runTime(), longestRun / 1e9));
             }
         }
     }

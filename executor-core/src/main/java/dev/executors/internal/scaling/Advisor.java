@@ -108,9 +108,7 @@ final class Advisor {
 
     private static double secondsWithNoEnd(List<Load> samples) {
         double seconds = 0;
-        for (int i = samples.size() - 1;
-                i >= 0 && samples.get(i).completed() == 0 && !samples.get(i).isIdle();
-                i--) {
+        for (int i = samples.size() - 1; i >= 0 && samples.get(i).endsNothing(); i--) {
             seconds += samples.get(i).seconds();
         }
         return seconds;

@@ -74,9 +74,7 @@ final class Incidents {
         double shortest = Math.max(1, STALL_RUN_TIMES * usualRunTime);
         List<Span> stalls = new ArrayList<>();
         for (int from = 0, to = 0; to <= samples.size(); to++) {
-            if (to == samples.size()
-                    || samples.get(to).completed() > 0
-                    || samples.get(to).state().active() == 0) {
+            if (to == samples.size() || !samples.get(to).endsNothing()) {
                 Load load = load(new Span(from, to));
                 // One long task in a pool that has nothing else to do is no stall.
                 if (load.seconds() >= shortest

@@ -26,7 +26,7 @@ record Progress(double seconds, long failures, int added, double stalledFor) {
         if (sample.succeeded() > 0 || sample.isIdle()) {
             return FRESH;
         }
-        boolean stalled = sample.completed() == 0 && sample.saturated();
+        boolean stalled = sample.endsNothing() && sample.saturated();
         return new Progress(
                 seconds + sample.seconds(),
                 failures + (long) sample.failed(),
