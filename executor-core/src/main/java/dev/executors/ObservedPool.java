@@ -35,7 +35,18 @@ public interface ObservedPool {
         return false;
     }
 
-    /** The pool's live threads, so that a diagnosis can say where they are. None, if they cannot be found. */
+    /**
+     * Whether its tasks may rely on running one after the other while it has one thread. No diagnosis then offers a second.
+     * Independent jobs and requests do not.
+     */
+    default boolean mayRelyOnOrder() {
+        return !servesRequests();
+    }
+
+    /**
+     * The pool's live threads, so that a diagnosis can say where they are. None, if they cannot be found. A pool that counts
+     * its busy threads may give a sample of a few thousand.
+     */
     default Collection<Thread> threads() {
         return List.of();
     }

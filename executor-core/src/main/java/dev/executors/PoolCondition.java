@@ -19,6 +19,9 @@ public enum PoolCondition {
     SATURATED,
     /** A task has run far longer than is usual for it. */
     STUCK,
-    /** The pool shows neither whether tasks wait nor that it has a thread to spare. A diagnosis can tell more. */
+    /**
+     * The pool shows neither whether tasks wait nor that it has a thread to spare. Or it has a long task and none has ever
+     * succeeded, so that a hang looks like an endless loop. A diagnosis can tell more.
+     */
     UNKNOWN
 }

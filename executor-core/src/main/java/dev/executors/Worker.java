@@ -2,6 +2,7 @@ package dev.executors;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.executors.internal.Stacks;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -110,7 +111,10 @@ final class Worker extends Parker {
 
     /** Gives a run timeout the stack of the task, unless that has ended. Called with no lock, before the interrupt. */
     void copyStackInto(TimeoutException expected) {
-        StackTraceElement[] stack = requireNonNull(thread).getStackTrace();
+        if (Stacks.inDebt()) {
+            return;
+        }
+        StackTraceElement[] stack = Stacks.of(requireNonNull(thread));
         if (timeout == expected) {
             expected.setStackTrace(stack);
         }

@@ -16,6 +16,8 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noMethods;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import dev.executors.internal.Jvm;
+import dev.executors.internal.Stacks;
 import dev.executors.internal.record.RunningTasks;
 import org.junit.jupiter.api.Test;
 
@@ -99,6 +101,20 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .belongToAnyOf(joints)
+                .check(CORE);
+    }
+
+    @Test
+    void stacksAreReadInOnePlace() {
+        noClasses()
+                .that()
+                .doNotBelongToAnyOf(Stacks.class)
+                .should()
+                .callMethod(Thread.class, "getStackTrace")
+                .orShould()
+                .callMethod(Thread.class, "getAllStackTraces")
+                .orShould()
+                .callMethod(Jvm.class, "snapshots", long[].class, int.class)
                 .check(CORE);
     }
 

@@ -395,6 +395,16 @@ class PoolRecorderTest extends PoolFixture {
     }
 
     @Test
+    void aPoolThatHangsFromItsFirstTaskIsNotOk() {
+        gate().occupy(pool, 1);
+        passSeconds(4);
+        assertThat(recorder.condition()).isEqualTo(PoolCondition.OK);
+        passSeconds(600);
+        assertThat(recorder.condition()).isEqualTo(PoolCondition.UNKNOWN);
+        assertThat(recorder.troubles()).isEmpty();
+    }
+
+    @Test
     void aPausedPoolShowsWhatPilesUp() {
         pool.pause();
         passSeconds(5);

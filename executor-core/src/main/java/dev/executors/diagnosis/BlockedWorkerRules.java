@@ -10,6 +10,7 @@ import dev.executors.Setting;
 import dev.executors.TaskStats;
 import dev.executors.diagnosis.Diagnosis.LockOwner;
 import dev.executors.diagnosis.Diagnosis.MoreThreads;
+import dev.executors.internal.record.StuckRule;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -97,6 +98,22 @@ final class BlockedWorkerRules {
         return Optional.of(finding);
     }
 
+    /** Finds a long task in a pool where none is known to end. It may hang, or be a loop such as a message consumer. */
+    Optional<Finding> neverEnding() {
+        return observation.longest().stream()
+                .filter(task -> task.age().toNanos() >= StuckRule.MIN_NANOS
+                        && StuckRule.isNever(thresholds.stuckAfter().apply(task.taskName())))
+                .findFirst()
+                .map(task -> new Finding(
+                                Verdict.UNKNOWN,
+                                MoreThreads.UNKNOWN,
+                                "No task of this pool has been seen to succeed, and %s has run for %s, %s."
+                                        .formatted(task.title(), duration(task.age()), task.describe()))
+                        .addAction(
+                                "If it is a loop that is meant to run for ever, such as a message consumer, do nothing.")
+                        .addAction("If it should have ended, it hangs. " + actionFor(task.activity())));
+    }
+
     Optional<ThreadSample> oldestStuck() {
         return Stream.concat(observation.longest().stream(), observation.latest().stream())
                 .filter(this::isStuck)
@@ -129,8 +146,12 @@ final class BlockedWorkerRules {
         Finding finding = new Finding(
                         Verdict.BLOCKED,
                         certain ? MoreThreads.WOULD_NOT_HELP : MoreThreads.UNKNOWN,
-                        "%s of %s busy workers are blocked at one place, %s."
-                                .formatted(observation.workers(group), observation.busy(), oldest.describe()))
+                        "%s%s of %s busy workers are blocked at one place, %s."
+                                .formatted(
+                                        observation.isSampled() ? "About " : "",
+                                        observation.workers(group),
+                                        observation.busy(),
+                                        oldest.describe()))
                 .addEvidence("Their tasks have run for %s. %s".formatted(describeAges(group), describeRunTime(oldest)));
         if (oldest.activity() == ThreadActivity.RESULT
                 && observation.activity().waiting().size() == PoolActivity.MAX_WAITING) {
@@ -214,14 +235,7 @@ final class BlockedWorkerRules {
         } else if (activity == ThreadActivity.LOCK) {
             finding.addEvidence("The JVM names no owner, as for a read lock or a virtual thread.");
         }
-        finding.addAction(
-                switch (activity) {
-                    case LOCK -> "See what the lock's owner does while it holds it, and move that out of the lock.";
-                    case PERMIT -> "See what holds the permits or connections, and whether there are enough of them.";
-                    case IO -> "Check the service or disk that this code calls, and give the call a timeout.";
-                    case COMPUTING -> "Look for an endless loop, or an unusually large input, in this code.";
-                    case RESULT, SLEEPING, WAITING -> "Find out what this code waits for, and give the wait a limit.";
-                });
+        finding.addAction(actionFor(activity));
         boolean interruptible = activity == ThreadActivity.RESULT
                 || activity == ThreadActivity.SLEEPING
                 || activity == ThreadActivity.WAITING;
@@ -232,6 +246,18 @@ final class BlockedWorkerRules {
             safeRunTimeout().map(Remedies::runTimeout).ifPresent(finding::addChange);
         }
         return finding;
+    }
+
+    private static String actionFor(ThreadActivity activity) {
+        return switch (activity) {
+            case LOCK -> "See what the lock's owner does while it holds it, and move that out of the lock.";
+            case LOGGING ->
+                "Logging holds up the workers. Check where the log goes: a pipe that nobody reads, a full disk or a slow collector. Log less, or through an appender that drops lines.";
+            case PERMIT -> "See what holds the permits or connections, and whether there are enough of them.";
+            case IO -> "Check the service or disk that this code calls, and give the call a timeout.";
+            case COMPUTING -> "Look for an endless loop, or an unusually large input, in this code.";
+            case RESULT, SLEEPING, WAITING -> "Find out what this code waits for, and give the wait a limit.";
+        };
     }
 
     /** The timeout is the whole pool's, so it must spare the slowest kind of task. Empty if no run time is known. */

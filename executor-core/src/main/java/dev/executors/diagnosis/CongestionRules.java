@@ -175,7 +175,9 @@ final class CongestionRules {
         boolean anyEnded = flow.finished() > 0 || trend.latest().completedPerSecond() > 0;
         Finding finding = new Finding(
                 Verdict.OVERLOADED,
-                anyEnded && !mayMeetAnotherLimit() ? MoreThreads.PROBABLY_HELP : MoreThreads.UNKNOWN,
+                anyEnded && observation.countsSuccesses() && !mayMeetAnotherLimit()
+                        ? MoreThreads.PROBABLY_HELP
+                        : MoreThreads.UNKNOWN,
                 String.join(" ", summary));
         if (trend.usual() == null && observation.has(Figure.COMPLETED_TASK_COUNT)) {
             finding.addEvidence("The pool has not been seen to keep up, so it is not known what changed.");

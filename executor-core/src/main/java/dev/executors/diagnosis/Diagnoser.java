@@ -3,8 +3,10 @@ package dev.executors.diagnosis;
 import static java.util.Objects.requireNonNull;
 
 import dev.executors.ManagedExecutor;
+import dev.executors.PoolCondition;
 import dev.executors.PoolRecorder;
 import dev.executors.PoolRecorder.Trouble;
+import dev.executors.PoolSettings;
 import dev.executors.internal.hooks.Hooks;
 import dev.executors.internal.record.Recorder;
 import java.time.Instant;
@@ -43,6 +45,8 @@ public final class Diagnoser implements AutoCloseable {
             long turnedAway,
             @Nullable Diagnosis diagnosis) {}
 
+    private record Recent(Diagnosis diagnosis, long madeAt, PoolSettings settings, PoolCondition condition) {}
+
     private final Supplier<? extends Collection<? extends ManagedExecutor>> others;
     private final Thresholds thresholds;
     private final Recorder recorder;
@@ -56,8 +60,7 @@ public final class Diagnoser implements AutoCloseable {
     private final ReentrantLock diagnosisLock = new ReentrantLock();
 
     // Guarded by diagnosisLock.
-    private @Nullable Diagnosis latest;
-    private long latestAt;
+    private @Nullable Recent latest;
 
     private Diagnoser(
             Recorder recorder,
@@ -119,19 +122,30 @@ public final class Diagnoser implements AutoCloseable {
         return this;
     }
 
-    /** Observes the pool for about a second. Calls that overlap share one result. */
+    /**
+     * Observes the pool for about a second. Calls that overlap share one result, and it is given again for two seconds
+     * unless the pool's settings or condition change. If stacks have lately been read a lot, it first waits up to ten seconds.
+     */
     public Diagnosis diagnose() throws InterruptedException {
         long requestedAt = System.nanoTime();
         diagnosisLock.lockInterruptibly();
         try {
-            if (latest == null || latestAt - requestedAt < 0) {
-                latest = observeAndDecide().diagnosis();
-                latestAt = System.nanoTime();
+            if (latest == null || !stillHolds(latest, requestedAt)) {
+                PoolSettings settings = recorder.pool().settings();
+                latest = new Recent(observeAndDecide().diagnosis(), System.nanoTime(), settings, recorder.condition());
             }
-            return latest;
+            return latest.diagnosis;
         } finally {
             diagnosisLock.unlock();
         }
+    }
+
+    private boolean stillHolds(Recent recent, long requestedAt) {
+        long age = requestedAt - recent.madeAt;
+        return age < 0
+                || (age < 2 * thresholds.window().toNanos()
+                        && recent.settings.equals(recorder.pool().settings())
+                        && recent.condition == recorder.condition());
     }
 
     /** The pool's latest spells of trouble, newest first. */

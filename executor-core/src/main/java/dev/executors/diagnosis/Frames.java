@@ -1,6 +1,5 @@
 package dev.executors.diagnosis;
 
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 
@@ -51,8 +50,8 @@ final class Frames {
     private Frames() {}
 
     /** The stack without the frames of lambdas' hidden classes. Only some JVM calls report those frames. */
-    static List<StackTraceElement> visible(StackTraceElement[] stack) {
-        return Arrays.stream(stack)
+    static List<StackTraceElement> visible(List<StackTraceElement> stack) {
+        return stack.stream()
                 .filter(frame -> !frame.getClassName().contains("$$Lambda"))
                 .toList();
     }

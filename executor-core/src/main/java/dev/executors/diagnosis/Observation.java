@@ -9,28 +9,27 @@ import dev.executors.PoolState;
 import dev.executors.PoolStats;
 import dev.executors.PoolStats.Figure;
 import dev.executors.TaskStats;
+import dev.executors.diagnosis.ThreadProbe.Round;
+import dev.executors.internal.Stacks;
 import dev.executors.internal.record.RecordedPool;
 import dev.executors.internal.record.Recorder;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.OptionalDouble;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 
 /**
- * The state of a pool, read in a few rounds over a short window. Each round reads the stacks of at most {@link
- * #MAX_STACKS} workers.
+ * The state of a pool, read in a few rounds over a short window. The first and the last read the stacks of a sample of
+ * its workers, and so do the others while the budget can spare that.
  *
  * @param counts the pool's counts in each round
  * @param congested whether the recorder called it congested in each round
  * @param condition the recorder's word for it in the last round
  * @param countsSuccesses whether it has lately seen every failure, without which no trial can be kept
  * @param samples the sampled workers of all rounds, the last round first
- * @param latest the part of {@code samples} from the last round
- * @param longest the workers with the oldest tasks in the last round, oldest first
+ * @param rounds those in which stacks were read, the last first
  * @param activity the pool's tasks in the last round
  * @param tasks the counts for each name in the last round
  * @param cpuPerWorker the mean fraction of one core that a worker used, if the JVM reports it
@@ -45,40 +44,31 @@ record Observation(
         PoolCondition condition,
         boolean countsSuccesses,
         List<ThreadSample> samples,
-        List<ThreadSample> latest,
-        List<ThreadSample> longest,
+        List<Round> rounds,
         PoolActivity activity,
         List<TaskStats> tasks,
         OptionalDouble cpuPerWorker) {
 
-    static final int MAX_STACKS = 128;
     private static final int ROUNDS = 6;
-    private static final int MAX_LONGEST = 5;
 
     /** About the seconds that a trial is compared with. */
     private static final int LATE_POINTS = 16;
 
     static Observation of(Recorder recorder, Duration window) throws InterruptedException {
         RecordedPool pool = recorder.pool();
-        ThreadProbe probe = new ThreadProbe(pool::isBusy);
+        ThreadProbe probe = new ThreadProbe(pool);
         List<PoolStats> counts = new ArrayList<>();
         List<Boolean> congested = new ArrayList<>();
-        List<ThreadSample> samples = new ArrayList<>();
+        List<Round> rounds = new ArrayList<>();
+        Stacks.awaitCredit();
         long began = System.nanoTime();
         for (int round = 1; ; round++) {
             counts.add(pool.stats());
             congested.add(recorder.isCongested());
             long elapsed = System.nanoTime() - began;
-            PoolActivity activity = pool.activity();
-            List<PoolActivity.Running> byAge = activity.running().stream()
-                    .sorted(Comparator.comparing(PoolActivity.Running::runningFor)
-                            .reversed())
-                    .toList();
-            List<ThreadSample> latest = probe.sample(evenlySpaced(byAge));
-            samples.addAll(0, latest);
             if (round == ROUNDS) {
-                List<ThreadSample> oldest =
-                        byAge.size() > MAX_STACKS ? probe.sample(byAge.subList(0, MAX_LONGEST)) : latest;
+                PoolActivity activity = pool.activity();
+                rounds.add(0, probe.read(activity.running(), true));
                 return new Observation(
                         pool,
                         pool.state(),
@@ -88,12 +78,14 @@ record Observation(
                         congested,
                         recorder.condition(),
                         countsSuccesses(counts.get(counts.size() - 1), recorder.timeline()),
-                        samples,
-                        latest,
-                        oldest.stream().limit(MAX_LONGEST).toList(),
+                        rounds.stream().flatMap(each -> each.workers().stream()).toList(),
+                        rounds,
                         activity,
                         pool.taskStats(),
                         probe.cpuPerWorker());
+            }
+            if (round == 1 || Stacks.hasSpare()) {
+                rounds.add(0, probe.read(pool.activity().running(), false));
             }
             // Uneven steps, so that tasks of a round length are not always seen at the same point.
             double next = Math.pow((double) round / (ROUNDS - 1), 0.95);
@@ -109,11 +101,19 @@ record Observation(
                         .allMatch(point -> point.has(Figure.FAILED_TASK_COUNT) || point.completed() == 0);
     }
 
-    private static <T> List<T> evenlySpaced(List<T> all) {
-        int size = Math.min(all.size(), MAX_STACKS);
-        return IntStream.range(0, size)
-                .mapToObj(i -> all.get((int) ((long) i * all.size() / size)))
-                .toList();
+    /** The part of {@link #samples} from the last round, oldest first. */
+    List<ThreadSample> latest() {
+        return rounds.get(0).workers();
+    }
+
+    /** The workers with the oldest tasks in the last round, oldest first. */
+    List<ThreadSample> longest() {
+        return rounds.get(0).longest();
+    }
+
+    /** Whether {@link #latest} stands for more threads than were read, so that counts of workers are estimates. */
+    boolean isSampled() {
+        return rounds.get(0).read() < rounds.get(0).of();
     }
 
     PoolStats first() {
@@ -145,12 +145,20 @@ record Observation(
     }
 
     int busy() {
-        return showsThreads() ? activity.running().size() : last().activeCount();
+        if (!pool.isPolled()) {
+            return activity.running().size();
+        }
+        if (!showsThreads() || (isSampled() && has(Figure.ACTIVE_COUNT))) {
+            return last().activeCount();
+        }
+        Round round = rounds.get(0);
+        return (int) Math.round((double) round.inTask() * round.of() / Math.max(1, round.read()));
     }
 
     /** Whether the pool had all its threads, and they were nearly always seen in a task. */
     boolean alwaysBusy() {
-        return busy() >= last().threadLimit() && samples.size() >= 0.9 * ROUNDS * Math.min(busy(), MAX_STACKS);
+        return busy() >= last().threadLimit()
+                && samples.size() >= 0.9 * rounds.stream().mapToInt(Round::read).sum();
     }
 
     /** Whether threads above the core size start only when the queue is full. */
@@ -172,7 +180,9 @@ record Observation(
 
     /** The number of workers that a group of the {@link #latest} samples represents; an estimate in a large pool. */
     int workers(List<ThreadSample> group) {
-        return busy() <= MAX_STACKS ? group.size() : (int) Math.round((double) group.size() * busy() / MAX_STACKS);
+        return isSampled()
+                ? (int) Math.round((double) group.size() * busy() / Math.max(1, latest().size()))
+                : group.size();
     }
 
     /** The fraction of samples that meet the condition, which estimates the fraction of the busy workers' time. */

@@ -55,8 +55,15 @@ final class Remedies {
                 : List.of(Setting.MAX_SIZE);
     }
 
-    /** Takes out the changes that the pool cannot make, and says so, and which of them it cannot judge. */
+    /** Takes out the changes that the pool cannot make safely, and says so, and which of them it cannot judge. */
     static void fitToPool(Finding finding, Observation observation) {
+        if (observation.settings().maxSize() == 1
+                && observation.pool().mayRelyOnOrder()
+                && finding.changes.removeIf(change -> change.settings().containsKey(Setting.CORE_SIZE)
+                        || change.settings().containsKey(Setting.MAX_SIZE))) {
+            finding.addAction(
+                    "But add a thread only if no task relies on running after another. This pool has one, so its tasks run in order. A second ends that, and undoing the change does not undo the harm.");
+        }
         if (finding.changes.removeIf(
                 change -> !change.settings().keySet().stream().allMatch(observation.pool()::canChange))) {
             finding.addAction(

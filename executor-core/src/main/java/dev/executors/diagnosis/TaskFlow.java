@@ -3,6 +3,7 @@ package dev.executors.diagnosis;
 import static dev.executors.diagnosis.Formats.count;
 import static dev.executors.diagnosis.Formats.duration;
 
+import dev.executors.PoolActivity;
 import dev.executors.PoolStats;
 import dev.executors.PoolStats.Figure;
 import dev.executors.RejectReason;
@@ -100,7 +101,9 @@ final class TaskFlow {
             return "no task waits";
         }
         // Consumers, which count no running tasks, know the backlog only as of their last fetch.
-        String bound = observation.has(Figure.ACTIVE_COUNT) ? "" : "at least ";
+        // An adapter need not count a long queue whole.
+        boolean uncounted = observation.pool().isPolled() && observation.last().queueSize() >= PoolActivity.MAX_WAITING;
+        String bound = observation.has(Figure.ACTIVE_COUNT) && !uncounted ? "" : "at least ";
         String tasks = bound + count(waiting(), "task waits", "tasks wait");
         Duration oldest = observation.last().oldestWait();
         if (!observation.has(Figure.OLDEST_WAIT)) {

@@ -20,6 +20,7 @@ enum ThreadActivity {
     COMPUTING("computing"),
     IO("waiting for I/O"),
     LOCK("waiting for a lock"),
+    LOGGING("waiting for the log"),
     PERMIT("waiting for a permit or a pooled connection"),
     RESULT("waiting for a result"),
     SLEEPING("sleeping"),
@@ -29,6 +30,10 @@ enum ThreadActivity {
 
     /** The JDK's client does its I/O on other threads, while the caller waits for a future. */
     private static final List<String> HTTP_CLIENT = List.of("jdk.internal.net.http.");
+
+    /** The parts of the logging libraries that write, or that queue for the writer. */
+    private static final List<String> LOG_OUTPUT =
+            List.of("ch.qos.logback.core.", "org.apache.logging.log4j.core.", "java.util.logging.");
 
     private static final List<String> CONNECTION_POOLS = List.of(
             "com.zaxxer.hikari.util.ConcurrentBag",
@@ -45,6 +50,9 @@ enum ThreadActivity {
     /** How many frames at the top of a stack are searched for the kind of wait. */
     private static final int TOP_FRAMES = 12;
 
+    /** The same for the log, whose output passes through several streams. */
+    private static final int LOG_FRAMES = 24;
+
     final String description;
 
     ThreadActivity(String description) {
@@ -58,6 +66,12 @@ enum ThreadActivity {
      * @param usedNoCpu whether it is known to have used no CPU since it was last seen
      */
     static ThreadActivity of(
+            Thread.State state, List<StackTraceElement> stack, @Nullable Object blocker, boolean usedNoCpu) {
+        ThreadActivity activity = ofTop(state, stack, blocker, usedNoCpu);
+        return activity != COMPUTING && hasFrame(stack, LOG_FRAMES, LOG_OUTPUT) ? LOGGING : activity;
+    }
+
+    private static ThreadActivity ofTop(
             Thread.State state, List<StackTraceElement> stack, @Nullable Object blocker, boolean usedNoCpu) {
         if (state == Thread.State.BLOCKED) {
             return LOCK;
@@ -96,9 +110,9 @@ enum ThreadActivity {
         return hasFrame(stack, TOP_FRAMES, BULK_WAITS);
     }
 
-    /** Whether workers compete for a lock or a permit here. More workers would then only wait longer. */
+    /** Whether workers compete for a lock, a permit or the log here. More workers would then only wait longer. */
     boolean isContention() {
-        return this == LOCK || this == PERMIT;
+        return this == LOCK || this == PERMIT || this == LOGGING;
     }
 
     private static Class<?> blockerType(@Nullable Object blocker) {

@@ -45,11 +45,23 @@ record ThreadSample(
 
     /**
      * The key by which samples are grouped. It has no line number for a computing thread, whose line keeps changing.
-     * It has none for a lock either, because compiled and interpreted code report different lines for a monitor.
+     * It has none for a lock either, because compiled and interpreted code report different lines for a monitor. The
+     * log is one place, whoever calls it.
      */
     String location() {
+        if (activity == ThreadActivity.LOGGING) {
+            return activity.name();
+        }
         boolean byMethod = activity == ThreadActivity.COMPUTING || activity == ThreadActivity.LOCK;
         return activity + " " + Frames.method(frame) + (byMethod ? "" : ":" + frame.getLineNumber());
+    }
+
+    /**
+     * A stack with no task code is either between tasks or in a task made only of JDK code. The second is assumed if the
+     * task has run for a while.
+     */
+    boolean showsItsTask() {
+        return age().toMillis() >= 100 || stack.stream().anyMatch(Frames::isTaskCode);
     }
 
     Thread thread() {

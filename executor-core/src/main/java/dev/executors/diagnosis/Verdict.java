@@ -24,6 +24,6 @@ public enum Verdict {
     STUCK_TASK,
     /** Workers wait for tasks that are queued behind them, in this pool or across several. */
     DEADLOCKED,
-    /** A pool of another kind shows neither its threads nor its tasks. */
+    /** The pool shows neither its threads nor its tasks, or it has a long task and none was ever seen to succeed. */
     UNKNOWN
 }

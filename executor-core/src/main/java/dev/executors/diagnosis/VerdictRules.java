@@ -48,11 +48,16 @@ final class VerdictRules {
                 .or(blockedWorkers::allBlocked)
                 .or(this::shutDown)
                 .or(this::unknown)
+                .or(() -> congested ? Optional.empty() : blockedWorkers.neverEnding())
                 .orElseGet(() -> congested ? congestion.decide() : healthy());
         if (finding.verdict != Verdict.HEALTHY) {
             finding.evidence.addAll(0, flow.describeNames());
         }
         finding.evidence.addAll(0, flow.describe());
+        if (congested && observation.has(Figure.COMPLETED_TASK_COUNT) && !observation.countsSuccesses()) {
+            finding.addEvidence(
+                    "The pool cannot see whether its tasks fail, so those that finished may not have succeeded.");
+        }
         if (finding.verdict != Verdict.FAILING) {
             failures.describe().ifPresent(finding::addEvidence);
         }
@@ -75,6 +80,9 @@ final class VerdictRules {
             if (finding.verdict != Verdict.HEALTHY) {
                 finding.addAction("Take a thread dump to see where they are.");
             }
+        }
+        if (observation.isSampled()) {
+            finding.addEvidence("Where the workers are is estimated from a sample of their stacks.");
         }
         Remedies.fitToPool(finding, observation);
         return finding;

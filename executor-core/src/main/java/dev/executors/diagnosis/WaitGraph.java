@@ -4,6 +4,8 @@ import dev.executors.ManagedExecutor;
 import dev.executors.PoolActivity;
 import dev.executors.PoolSettings;
 import dev.executors.PoolState;
+import dev.executors.internal.Stacks;
+import dev.executors.internal.Stacks.Snapshot;
 import dev.executors.internal.record.RecordedPool;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -12,6 +14,7 @@ import java.util.Collection;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -59,6 +62,12 @@ final class WaitGraph {
             this.queue = queue;
         }
 
+        void await(List<Task> tasks, boolean presumed) {
+            tasks.forEach(task -> await(task.node));
+            this.presumed = presumed;
+            awaitsKey = tasks.stream().anyMatch(Task::behindKey);
+        }
+
         void await(Node other) {
             if (awaited.add(other)) {
                 other.waiters.add(this);
@@ -92,8 +101,9 @@ final class WaitGraph {
     private final IdentityHashMap<Object, Task> byFuture = new IdentityHashMap<>();
     private final Map<Long, List<Task>> bySubmitter = new HashMap<>();
     private final List<Node> truncatedQueues = new ArrayList<>();
-    private int stacksLeft = Observation.MAX_STACKS;
-    private boolean lastWasBulkWait;
+
+    /** Workers that are parked on a condition, with the tasks that they submitted. Only a stack tells if they wait for those. */
+    private final Map<Worker, List<Task>> doubtful = new LinkedHashMap<>();
 
     private WaitGraph(Duration minWaitAge) {
         this.minWaitAge = minWaitAge;
@@ -112,6 +122,7 @@ final class WaitGraph {
                     other -> graph.add(other.name(), other::activity, isPaused(other.settings(), other.state()), 0));
         }
         graph.longRunningWorkers.forEach(graph::addEdges);
+        graph.addBulkWaits();
         graph.resolve();
         return graph;
     }
@@ -184,11 +195,10 @@ final class WaitGraph {
                         .filter(task -> !(blocker instanceof RunnableFuture && task.hasFuture))
                         .filter(task -> task.node != worker.node)
                         .toList();
-        if (!awaited.isEmpty()
-                && (ThreadActivity.isResult(blocker) || (blocker instanceof Condition && inBulkWait(worker)))) {
-            awaited.forEach(task -> worker.node.await(task.node));
-            worker.node.presumed = exact == null;
-            worker.node.awaitsKey = awaited.stream().anyMatch(Task::behindKey);
+        if (!awaited.isEmpty() && ThreadActivity.isResult(blocker)) {
+            worker.node.await(awaited, exact == null);
+        } else if (!awaited.isEmpty() && blocker instanceof Condition) {
+            doubtful.put(worker, awaited);
         } else if (!truncatedQueues.isEmpty() && isPoolsFuture(blocker)) {
             worker.node.await(truncatedQueues.get(0));
             worker.node.presumed = true;
@@ -205,12 +215,19 @@ final class WaitGraph {
                 && blocker.getClass().getPackageName().equals(EngineNames.ENGINE_PACKAGE);
     }
 
-    /** Reading stacks is slow, so after the limit is reached the last answer is reused for the other workers. */
-    private boolean inBulkWait(Worker worker) {
-        if (stacksLeft-- > 0) {
-            lastWasBulkWait = ThreadActivity.inBulkWait(List.of(worker.thread.getStackTrace()));
+    /** The workers beyond the sample are taken to do as its last one does. */
+    private void addBulkWaits() {
+        List<Snapshot> read = Stacks.read(doubtful.keySet().stream()
+                .limit(Stacks.SAMPLE)
+                .map(Worker::thread)
+                .toList());
+        int index = 0;
+        for (var entry : doubtful.entrySet()) {
+            if (ThreadActivity.inBulkWait(
+                    read.get(Math.min(index++, read.size() - 1)).stack())) {
+                entry.getKey().node.await(entry.getValue(), true);
+            }
         }
-        return lastWasBulkWait;
     }
 
     private void resolve() {

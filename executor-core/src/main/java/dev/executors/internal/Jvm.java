@@ -1,6 +1,8 @@
 package dev.executors.internal;
 
+import dev.executors.internal.Stacks.Snapshot;
 import java.lang.management.ManagementFactory;
+import java.lang.management.OperatingSystemMXBean;
 import java.lang.management.ThreadInfo;
 import java.lang.management.ThreadMXBean;
 import java.time.Duration;
@@ -15,19 +17,6 @@ import org.jspecify.annotations.Nullable;
 public final class Jvm {
     private static final boolean HAS_STANDARD = hasClass("java.lang.management.ThreadMXBean");
     private static final boolean HAS_EXTENDED = hasClass("com.sun.management.ThreadMXBean");
-
-    /**
-     * A platform thread at one moment.
-     *
-     * @param lockOwnerId the thread that holds the lock for which this one waits, or -1
-     */
-    public record Snapshot(
-            long id,
-            Thread.State state,
-            List<StackTraceElement> stack,
-            @Nullable String lock,
-            long lockOwnerId,
-            @Nullable String lockOwner) {}
 
     private Jvm() {}
 
@@ -51,13 +40,14 @@ public final class Jvm {
                         .orElse(-1L);
     }
 
-    /** Reads the threads in one pause of the JVM. Null for a thread that it cannot read so, such as a virtual one. */
-    public static @Nullable Snapshot[] snapshots(long[] ids, int depth) {
-        @Nullable Snapshot[] snapshots = new Snapshot[ids.length];
-        if (HAS_STANDARD) {
-            Standard.read(ids, depth, snapshots);
-        }
-        return snapshots;
+    /** It loads what {@link #snapshots} needs, so that the first read is not charged for that. */
+    static boolean readsThreadsTogether() {
+        return HAS_STANDARD && Standard.THREADS != null;
+    }
+
+    /** Needs {@link #readsThreadsTogether}. Null for a thread that it cannot read so, such as a virtual one. */
+    static @Nullable Snapshot[] snapshots(long[] ids, int depth) {
+        return Standard.snapshots(ids, depth);
     }
 
     private static boolean hasClass(String name) {
@@ -77,13 +67,13 @@ public final class Jvm {
             return THREADS.isThreadCpuTimeSupported() ? THREADS.getThreadCpuTime(id) : -1;
         }
 
-        static void read(long[] ids, int depth, @Nullable Snapshot[] into) {
+        static @Nullable Snapshot[] snapshots(long[] ids, int depth) {
+            @Nullable Snapshot[] snapshots = new Snapshot[ids.length];
             ThreadInfo[] infos = THREADS.getThreadInfo(ids, depth);
             for (int i = 0; i < ids.length; i++) {
                 ThreadInfo info = infos[i];
                 if (info != null) {
-                    into[i] = new Snapshot(
-                            ids[i],
+                    snapshots[i] = new Snapshot(
                             info.getThreadState(),
                             List.of(info.getStackTrace()),
                             info.getLockName(),
@@ -91,11 +81,14 @@ public final class Jvm {
                             info.getLockOwnerName());
                 }
             }
+            return snapshots;
         }
     }
 
     /** Needs {@code jdk.management}, which is not part of Java SE. */
     private static final class Extended {
+        static final OperatingSystemMXBean SYSTEM = ManagementFactory.getOperatingSystemMXBean();
+
         static long allocatedBytes(long id) {
             return Standard.THREADS instanceof com.sun.management.ThreadMXBean threads
                             && threads.isThreadAllocatedMemorySupported()
@@ -104,9 +97,7 @@ public final class Jvm {
         }
 
         static long processCpuNanos() {
-            return ManagementFactory.getOperatingSystemMXBean() instanceof com.sun.management.OperatingSystemMXBean os
-                    ? os.getProcessCpuTime()
-                    : -1;
+            return SYSTEM instanceof com.sun.management.OperatingSystemMXBean os ? os.getProcessCpuTime() : -1;
         }
     }
 }

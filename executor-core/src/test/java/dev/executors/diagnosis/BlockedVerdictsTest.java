@@ -18,6 +18,7 @@ import dev.executors.diagnosis.Diagnosis.RunningTask;
 import dev.executors.diagnosis.Diagnosis.StackGroup;
 import dev.executors.internal.record.Recorder;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -27,6 +28,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.logging.Logger;
+import java.util.logging.SimpleFormatter;
+import java.util.logging.StreamHandler;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.api.condition.JRE;
@@ -244,7 +248,8 @@ class BlockedVerdictsTest {
 
             assertThat(recorder.stuckAfter("export")).isGreaterThan(Duration.ofDays(1));
             assertThat(diagnosis.summary()).startsWith("The only busy worker is blocked: export has run for ");
-            assertThat(diagnosis.changes()).extracting(Diagnosis.Change::label).containsExactly("Try 2 threads");
+            assertThat(diagnosis.changes()).isEmpty();
+            assertThat(diagnosis.toString()).contains("its tasks run in order");
         }
 
         ManagedPool other = fixture.pool("stock", 2);
@@ -255,6 +260,45 @@ class BlockedVerdictsTest {
 
             assertThat(diagnoser.diagnose().verdict()).isEqualTo(Verdict.STUCK_TASK);
         }
+    }
+
+    @Test
+    void aPoolThatHangsFromItsFirstTaskIsNotHealthyAndHasNoIncident() throws Exception {
+        ManagedPool pool = fixture.pool("orders", 8);
+        try (Diagnoser diagnoser = Diagnoser.watch(pool)) {
+            submit(pool.named("export"), 8, this::hang);
+            awaitRunning(pool, 8, Duration.ofSeconds(4));
+
+            Diagnosis diagnosis = diagnoser.diagnose();
+
+            assertThat(diagnosis.verdict()).isEqualTo(Verdict.UNKNOWN);
+            assertThat(diagnosis.summary()).contains("export has run for ", HERE + ".hang(");
+            assertThat(diagnoser.incidents()).isEmpty();
+        }
+    }
+
+    @Test
+    void workersHeldUpByTheLogAreToldSoWhereverTheyLog() throws Exception {
+        Logger log = Logger.getAnonymousLogger();
+        log.setUseParentHandlers(false);
+        OutputStream unread = new OutputStream() {
+            @Override
+            public void write(int b) {
+                hang();
+            }
+        };
+        log.addHandler(new StreamHandler(unread, new SimpleFormatter()));
+        ManagedPool pool = fixture.pool("orders", 4);
+        String line = "x".repeat(20_000);
+        submit(pool, 2, () -> log.info(line));
+        submit(pool, 8, () -> log.warning(line));
+        awaitBlocked(pool, 4);
+
+        Diagnosis diagnosis = fixture.expect(Verdict.BLOCKED, pool);
+
+        assertThat(diagnosis.summary()).startsWith("4 of 4 busy workers are blocked at one place, waiting for the log");
+        assertThat(diagnosis.actions().get(0)).startsWith("Logging holds up the workers.");
+        assertThat(diagnosis.moreThreads()).isEqualTo(Diagnosis.MoreThreads.WOULD_NOT_HELP);
     }
 
     @Test

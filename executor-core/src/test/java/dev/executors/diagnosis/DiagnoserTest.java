@@ -10,6 +10,7 @@ import dev.executors.PoolSettings;
 import dev.executors.Setting;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Future;
@@ -135,7 +136,7 @@ class DiagnoserTest {
     }
 
     @Test
-    void callersDuringALookShareItAndLaterOnesDoNot() throws Exception {
+    void aDiagnosisIsSharedUntilItIsOldOrThePoolChanges() throws Exception {
         ManagedPool callers = fixture.pool("callers", 2);
         try (ManagedPool pool = ManagedPool.builder("orders")
                         .settings(PoolSettings.single())
@@ -146,7 +147,15 @@ class DiagnoserTest {
             Diagnosis shared = diagnoser.diagnose();
 
             assertThat(shared).isSameAs(first.get());
+            assertThat(diagnoser.diagnose()).isSameAs(shared);
+
+            pool.reconfigure(settings -> settings.targetWait(Duration.ofSeconds(1)));
             assertThat(diagnoser.diagnose().time()).isAfter(shared.time());
+        }
+        Diagnosis old = fixture.diagnoser(callers).diagnose();
+        while (fixture.diagnoser(callers).diagnose().equals(old)) {
+            assertThat(old.time().plusSeconds(30)).isInTheFuture();
+            Thread.sleep(50);
         }
     }
 }

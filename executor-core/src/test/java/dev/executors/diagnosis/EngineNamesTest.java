@@ -70,7 +70,9 @@ class EngineNamesTest {
                 pool.submit(() -> new Throwable().getStackTrace()).get(60, SECONDS);
 
         for (StackTraceElement[] stack : List.of(executed.get(60, SECONDS), submitted)) {
-            assertThat(Frames.visible(stack)).filteredOn(Frames::isTaskCode).containsExactly(stack[0]);
+            assertThat(Frames.visible(List.of(stack)))
+                    .filteredOn(Frames::isTaskCode)
+                    .containsExactly(stack[0]);
         }
     }
 

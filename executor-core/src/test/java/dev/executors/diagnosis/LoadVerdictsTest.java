@@ -97,6 +97,22 @@ class LoadVerdictsTest {
     }
 
     @Test
+    void aPoolOfOneIsOfferedNoSecondThreadButASchedulerIs() throws Exception {
+        ManagedPool pool = fixture.pool("orders", 1);
+        ManagedScheduler jobs = fixture.watch(ManagedScheduler.builder("jobs")
+                .settings(PoolSettings.scheduled(1))
+                .build());
+        submit(pool, 5000, () -> callSupplier(20));
+        submit(jobs, 5000, () -> callSupplier(20));
+
+        Diagnosis diagnosis = fixture.expect(Verdict.OVERLOADED, pool);
+
+        assertThat(diagnosis.changes()).isEmpty();
+        assertThat(diagnosis.actions()).last().asString().contains("its tasks run in order");
+        assertThat(fixture.expect(Verdict.OVERLOADED, jobs).changes()).hasSize(1);
+    }
+
+    @Test
     void tasksThatAlwaysTakeLongerThanTheWindowAreNotStuck() throws Exception {
         ManagedPool pool = fixture.pool("orders", 2);
         submit(pool, 50, () -> callSupplier(1600));

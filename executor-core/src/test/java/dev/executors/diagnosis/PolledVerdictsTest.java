@@ -2,6 +2,7 @@ package dev.executors.diagnosis;
 
 import static dev.executors.diagnosis.DiagnosisFixture.await;
 import static dev.executors.diagnosis.DiagnosisFixture.quietly;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -16,6 +17,7 @@ import dev.executors.PoolSettings;
 import dev.executors.PoolState;
 import dev.executors.PoolStats;
 import dev.executors.Setting;
+import dev.executors.internal.Stacks;
 import dev.executors.internal.hooks.Hooks;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -24,7 +26,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -37,6 +43,7 @@ class PolledVerdictsTest {
 
     private final List<Thread> threads = new CopyOnWriteArrayList<>();
     private final List<ManagedExecutor> others = new ArrayList<>();
+    private final AtomicInteger stacksRead = new AtomicInteger();
     private Set<Setting> changeable = Set.of(Setting.CORE_SIZE);
     private PoolSettings settings = PoolSettings.fixed(2);
     private PoolRecorder recorder;
@@ -87,6 +94,71 @@ class PolledVerdictsTest {
         assertThat(diagnosis.changes())
                 .singleElement()
                 .returns(Map.of(Setting.CORE_SIZE, 3, Setting.MAX_SIZE, 3), Diagnosis.Change::settings);
+    }
+
+    @Test
+    void aPoolThatCannotSeeFailuresDoesNotSayThatThreadsHelp() throws Exception {
+        start(2, () -> {
+            while (true) {
+                Thread.sleep(50);
+            }
+        });
+        AtomicLong completed = new AtomicLong();
+        recorder = poll(() -> backlog()
+                .threadLimit(2)
+                .queueSize(5000)
+                .completedTaskCount(completed.incrementAndGet())
+                .build());
+        await(() -> !recorder.timeline().isEmpty());
+
+        try (Diagnoser diagnoser = Diagnoser.watch(recorder, List::of)) {
+            Diagnosis diagnosis = diagnoser.diagnose();
+
+            assertThat(diagnosis.verdict()).isEqualTo(Verdict.OVERLOADED);
+            assertThat(diagnosis.moreThreads()).isEqualTo(Diagnosis.MoreThreads.UNKNOWN);
+            assertThat(diagnosis.toString()).contains("cannot see whether its tasks fail");
+        }
+    }
+
+    @Test
+    void ofALargePoolOnlyASampleIsReadAndTheDiagnosisSaysSo() throws Exception {
+        start(600, fixture.end::await);
+        record(PoolStats.builder()
+                .poolSize(600)
+                .threadLimit(600)
+                .activeCount(600)
+                .queueSize(20_000)
+                .completedTaskCount(0));
+
+        Observation.of(Hooks.get().recorderBehind(recorder), Duration.ofMillis(50));
+        assertThat(stacksRead).hasValueBetween(Stacks.SAMPLE, 7 * Stacks.SAMPLE);
+
+        try (Diagnoser diagnoser = Diagnoser.watch(recorder, List::of)) {
+            assertThat(diagnoser.diagnose().toString())
+                    .startsWith("About 600 of 600 busy workers are blocked at one place")
+                    .contains("at least 20000 tasks wait", "estimated from a sample");
+        }
+    }
+
+    @Test
+    void aFewBusyThreadsAreFoundAmongManyIdleOnes() throws Exception {
+        ThreadPoolExecutor pool = new ThreadPoolExecutor(600, 600, 0, SECONDS, new LinkedBlockingQueue<>(), task -> {
+            Thread thread = new Thread(task);
+            threads.add(thread);
+            return thread;
+        });
+        try {
+            DiagnosisFixture.submit(pool, 3, fixture.end::await);
+            pool.prestartAllCoreThreads();
+
+            Diagnosis diagnosis =
+                    diagnose(PoolStats.builder().threadLimit(600).activeCount(3).queueSize(0));
+
+            assertThat(diagnosis.stacks()).singleElement().returns(3, Diagnosis.StackGroup::workers);
+            assertThat(diagnosis.toString()).contains("3 threads are busy").doesNotContain("sample");
+        } finally {
+            pool.shutdownNow();
+        }
     }
 
     @Test
@@ -248,6 +320,12 @@ class PolledVerdictsTest {
             @Override
             public Collection<Thread> threads() {
                 return threads;
+            }
+
+            @Override
+            public boolean isBusy(List<StackTraceElement> stack) {
+                stacksRead.incrementAndGet();
+                return ObservedPool.super.isBusy(stack);
             }
         });
     }

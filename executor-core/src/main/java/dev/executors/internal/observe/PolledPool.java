@@ -136,7 +136,7 @@ final class PolledPool implements RecordedPool {
             return false;
         }
         // A broker's count may be out of date, or other instances may share the work.
-        boolean unclaimed = !stats.has(ACTIVE_COUNT) && watch.allIdle();
+        boolean unclaimed = !stats.has(ACTIVE_COUNT) && watch.allIdle(now);
         boolean split = !pool.servesRequests()
                 && stats.waitingCount() <= PARTS_PER_THREAD * (stats.poolSize() + 1L)
                 && watch.mostCompute(now);
@@ -167,20 +167,20 @@ final class PolledPool implements RecordedPool {
 
     @Override
     public PoolActivity activity() {
-        List<Thread> threads = new ArrayList<>(pool.threads());
+        List<Thread> threads = List.copyOf(pool.threads());
         long now = ticker.now();
         long unchangedFor = counts.unchangedFor(pool.stats(), now);
         watch.update(threads, now);
         List<PoolActivity.Running> running = new ArrayList<>();
-        watch.busy(now).forEach((thread, still) -> {
+        for (Thread thread : threads) {
             // A server's own thread asks for the diagnosis.
             if (!thread.equals(Thread.currentThread())) {
-                Duration age = Duration.ofNanos(Math.max(still, unchangedFor));
+                Duration age = Duration.ofNanos(Math.max(watch.stillness(thread, now), unchangedFor));
                 running.add(new PoolActivity.Running(thread, UNNAMED, Runnable.class, null, 0, age));
             }
-        });
-        running.forEach(task -> threads.remove(task.thread()));
-        return new PoolActivity(List.copyOf(running), List.copyOf(threads), List.of(), List.of());
+        }
+        List<Thread> asking = running.size() < threads.size() ? List.of(Thread.currentThread()) : List.of();
+        return new PoolActivity(running, asking, List.of(), List.of());
     }
 
     @Override
@@ -196,6 +196,11 @@ final class PolledPool implements RecordedPool {
     @Override
     public boolean isScheduler() {
         return false;
+    }
+
+    @Override
+    public boolean mayRelyOnOrder() {
+        return pool.mayRelyOnOrder();
     }
 
     @Override

@@ -1,23 +1,25 @@
 package dev.executors.internal.observe;
 
+import static java.util.function.Function.identity;
+
 import dev.executors.internal.Jvm;
-import java.util.ArrayList;
+import dev.executors.internal.Stacks;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.LongStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Tells how long the threads of a polled pool have been in their tasks, at the least. A thread that has used no CPU and
  * allocated nothing has not moved, so its task and its stack are the same. Both are asked, because some systems count CPU
- * time in coarse ticks. Asking pauses no thread. Times are in nanoseconds. Thread-safe.
+ * time in coarse ticks. Asking pauses no thread. Of a large pool only a sample is watched. Times are in nanoseconds. Thread-safe.
  */
-@SuppressWarnings("deprecation") // Thread.threadId needs JDK 19
 final class ThreadWatch {
-    /** Reading stacks pauses the JVM, so a large pool is read in parts. */
-    private static final int STACKS_AT_ONCE = 128;
+    /** Covers a web server of the usual size. */
+    static final int MAX_WATCHED = 256;
+
+    private static final long READ_INTERVAL_NANOS = 1_000_000_000;
 
     /** A time in which a thread has not moved. */
     private static final class Stillness {
@@ -25,19 +27,23 @@ final class ThreadWatch {
         final long allocated;
         final long since;
 
-        /** Null until its stack has been read. */
-        @Nullable
-        Boolean busy;
+        /** Whether its stack has been read in this time. */
+        boolean read;
 
-        Stillness(long cpu, long allocated, long since) {
+        /** Whether it was in a task when its stack was last read, in this time or before. */
+        boolean busy;
+
+        Stillness(long cpu, long allocated, long since, boolean busy) {
             this.cpu = cpu;
             this.allocated = allocated;
             this.since = since;
+            this.busy = busy;
         }
     }
 
     private final Predicate<List<StackTraceElement>> isBusy;
     private Map<Thread, Stillness> threads = Map.of();
+    private long nextReadAt;
 
     ThreadWatch(Predicate<List<StackTraceElement>> isBusy) {
         this.isBusy = isBusy;
@@ -46,7 +52,7 @@ final class ThreadWatch {
     /** Takes the pool's present threads, and notes which have moved. */
     synchronized void update(List<Thread> present, long now) {
         Map<Thread, Stillness> next = new LinkedHashMap<>();
-        for (Thread thread : present) {
+        for (Thread thread : Stacks.sample(present, identity(), MAX_WATCHED)) {
             long cpu = Jvm.cpuNanos(thread);
             long allocated = Jvm.allocatedBytes(thread);
             Stillness before = threads.get(thread);
@@ -55,9 +61,15 @@ final class ThreadWatch {
                     thread,
                     before != null && cpu >= 0 && before.cpu == cpu && before.allocated == allocated
                             ? before
-                            : new Stillness(cpu, allocated, now));
+                            : new Stillness(cpu, allocated, now, before != null && before.busy));
         }
         threads = next;
+    }
+
+    /** For how long the thread has not moved; 0 if it is not watched. */
+    synchronized long stillness(Thread thread, long now) {
+        Stillness still = threads.get(thread);
+        return still == null ? 0 : Math.max(0, now - still.since);
     }
 
     /** For how long at least half of the threads have not moved. It reads no stacks. */
@@ -67,8 +79,7 @@ final class ThreadWatch {
 
     /** For how long at least half of the threads have been in their tasks. */
     synchronized long medianTaskAge(long now) {
-        Map<Thread, Long> busy = busy(now);
-        return median(threads.keySet().stream().mapToLong(thread -> busy.getOrDefault(thread, 0L)));
+        return median(readSample(now).stream().mapToLong(still -> still.read && still.busy ? now - still.since : 0));
     }
 
     /** Whether at least half of the threads had moved at the update made now, and can run. It reads no stacks. */
@@ -79,36 +90,27 @@ final class ThreadWatch {
         return computing > 0 && 2 * computing >= threads.size();
     }
 
-    /** Whether there are threads, and none is in a task. */
-    synchronized boolean allIdle() {
-        return !threads.isEmpty() && busy(0).isEmpty();
+    /** Whether there are threads, and none is known to be in a task. */
+    synchronized boolean allIdle(long now) {
+        return !threads.isEmpty() && readSample(now).stream().noneMatch(still -> still.busy);
     }
 
-    /** The threads that are in a task, and for how long each has not moved. It reads the stacks of those that have. */
-    synchronized Map<Thread, Long> busy(long now) {
-        List<Map.Entry<Thread, Stillness>> unread = new ArrayList<>(threads.entrySet());
-        unread.removeIf(entry -> entry.getValue().busy != null);
-        for (int from = 0; from < unread.size(); from += STACKS_AT_ONCE) {
-            readStacks(unread.subList(from, Math.min(unread.size(), from + STACKS_AT_ONCE)));
-        }
-        Map<Thread, Long> busy = new LinkedHashMap<>();
-        threads.forEach((thread, still) -> {
-            if (Boolean.TRUE.equals(still.busy)) {
-                busy.put(thread, Math.max(0, now - still.since));
+    /** Reads the stacks of those that have moved, at most once a second and only if the budget can spare it. */
+    private List<Stillness> readSample(long now) {
+        List<Map.Entry<Thread, Stillness>> sample =
+                Stacks.sample(List.copyOf(threads.entrySet()), Map.Entry::getKey, Stacks.SAMPLE);
+        List<Map.Entry<Thread, Stillness>> unread =
+                sample.stream().filter(entry -> !entry.getValue().read).toList();
+        if (!unread.isEmpty() && now >= nextReadAt && Stacks.hasSpare()) {
+            nextReadAt = now + READ_INTERVAL_NANOS;
+            var snapshots = Stacks.read(unread.stream().map(Map.Entry::getKey).toList());
+            for (int i = 0; i < unread.size(); i++) {
+                Stillness still = unread.get(i).getValue();
+                still.busy = snapshots.get(i).isInTask(isBusy);
+                still.read = true;
             }
-        });
-        return busy;
-    }
-
-    private void readStacks(List<Map.Entry<Thread, Stillness>> batch) {
-        long[] ids = batch.stream().mapToLong(entry -> entry.getKey().getId()).toArray();
-        var snapshots = Jvm.snapshots(ids, Integer.MAX_VALUE);
-        for (int i = 0; i < ids.length; i++) {
-            Jvm.Snapshot snapshot = snapshots[i];
-            List<StackTraceElement> stack =
-                    snapshot == null ? List.of(batch.get(i).getKey().getStackTrace()) : snapshot.stack();
-            batch.get(i).getValue().busy = !stack.isEmpty() && isBusy.test(stack);
         }
+        return sample.stream().map(Map.Entry::getValue).toList();
     }
 
     private static long median(LongStream values) {

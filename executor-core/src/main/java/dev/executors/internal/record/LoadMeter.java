@@ -184,6 +184,8 @@ public final class LoadMeter {
             return PoolCondition.SATURATED;
         } else if (stuckRule.anyStuck(status.tasks())) {
             return PoolCondition.STUCK;
+        } else if (stuckRule.anyInDoubt(status.tasks())) {
+            return PoolCondition.UNKNOWN;
         }
         boolean hasSpareThread = stats.has(Figure.ACTIVE_COUNT) && stats.activeCount() < stats.threadLimit();
         return stats.has(Figure.QUEUE_SIZE) || hasSpareThread ? PoolCondition.OK : PoolCondition.UNKNOWN;

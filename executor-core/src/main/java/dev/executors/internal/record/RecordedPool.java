@@ -64,6 +64,11 @@ public interface RecordedPool {
     /** Whether it is known to be a scheduler. */
     boolean isScheduler();
 
+    /** As {@link dev.executors.ObservedPool#mayRelyOnOrder}. */
+    default boolean mayRelyOnOrder() {
+        return !isScheduler();
+    }
+
     PoolState state();
 
     PoolSettings settings();
@@ -74,7 +79,10 @@ public interface RecordedPool {
     /** The counts now. If the pool does not keep the oldest wait, that is the least that the counts prove. */
     PoolStats stats();
 
-    /** What its threads do now. In a polled pool this reads stacks, lists no waiting task, and gives each age's lower bound. */
+    /**
+     * What its threads do now. It reads no stacks. So a polled pool lists its threads as running, each with a lower bound of
+     * its task's age, and {@link #isBusy} tells which do run one. It lists no waiting task.
+     */
     PoolActivity activity();
 
     /** The counts by name; none in a polled pool. */

@@ -1,5 +1,6 @@
 package dev.executors.internal.record;
 
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
@@ -59,6 +60,17 @@ public final class StuckRule {
         }
         long[] sorted = Arrays.stream(runs.nanos).sorted().toArray();
         return Math.max(MIN_NANOS, FACTOR * sorted[MINUTES_KEPT - (runs.minutes > 2 ? 2 : 1)]);
+    }
+
+    /** Whether this is the limit of a pool in which no task has succeeded. */
+    public static boolean isNever(Duration stuckAfter) {
+        return stuckAfter.equals(Duration.ofNanos(NEVER_NANOS));
+    }
+
+    /** Whether a task is old enough to be stuck, but may as well be a loop. */
+    boolean anyInDoubt(RunningTasks tasks) {
+        return tasks.byName().entrySet().stream()
+                .anyMatch(named -> named.getValue().oldest() >= MIN_NANOS && stuckAfter(named.getKey()) == NEVER_NANOS);
     }
 
     boolean anyStuck(RunningTasks tasks) {

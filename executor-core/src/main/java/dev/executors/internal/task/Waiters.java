@@ -1,5 +1,6 @@
 package dev.executors.internal.task;
 
+import dev.executors.internal.Stacks;
 import dev.executors.internal.task.Wrappers.Link;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
@@ -97,9 +98,12 @@ public final class Waiters {
         }
     }
 
-    /** Whether the thread is running a future of this class. A future does not say which thread runs it. */
+    /**
+     * Whether the thread is running a future of this class. A future does not say which thread runs it. A caller's result
+     * depends on the answer, so the stack is read whatever the budget says.
+     */
     public static boolean isRunBy(Thread thread, Future<?> future) {
-        return Arrays.stream(thread.getStackTrace())
+        return Arrays.stream(Stacks.of(thread))
                 .filter(frame -> frame.getMethodName().equals("run"))
                 .anyMatch(
                         frame -> Stream.<Class<?>>iterate(future.getClass(), type -> type != null, Class::getSuperclass)

@@ -14,6 +14,7 @@ import dev.executors.PoolSettings;
 import dev.executors.PoolState;
 import dev.executors.PoolStats;
 import dev.executors.PoolStats.Figure;
+import dev.executors.internal.Stacks;
 import dev.executors.internal.record.Recorder;
 import dev.executors.internal.scaling.RecordedAdvice;
 import dev.executors.scaling.Advice;
@@ -175,6 +176,7 @@ class PolledPoolTest {
         counts = seconds -> counts(4, 0, 0);
         pass(600);
 
+        assertThat(recorder.condition()).isEqualTo(PoolCondition.UNKNOWN);
         assertThat(recorder.troubles()).isEmpty();
     }
 
@@ -258,6 +260,20 @@ class PolledPoolTest {
                 .returns(false, Point::hasArrivals)
                 .returns(false, point -> point.has(Figure.ACTIVE_COUNT));
         assertThat(recorder.recent(Duration.ofSeconds(5)).arrivalsPerSecond()).isNaN();
+    }
+
+    @Test
+    void ofManyHeldConsumersOnlyASampleIsRead() {
+        holdThreads(600);
+        threadLimit = 600;
+        counts = seconds -> PoolStats.builder().poolSize(600);
+        pass(70);
+
+        assertThat(recorder.condition()).isEqualTo(PoolCondition.STUCK);
+        assertThat(stacksRead).hasValueBetween(1, 2 * Stacks.SAMPLE);
+        assertThat(recorder.pool().activity().running())
+                .filteredOn(task -> !task.runningFor().isZero())
+                .hasSizeBetween(Stacks.SAMPLE, ThreadWatch.MAX_WATCHED);
     }
 
     @Test
@@ -391,7 +407,12 @@ class PolledPoolTest {
     }
 
     private void holdThreads() {
-        for (int i = 0; i < 4; i++) {
+        holdThreads(4);
+    }
+
+    private void holdThreads(int count) {
+        until(Stacks::hasSpare);
+        for (int i = 0; i < count; i++) {
             Thread thread = new Thread(gate::acquireUninterruptibly);
             thread.start();
             threads.add(thread);

@@ -36,6 +36,11 @@ final class ForkJoinAdapter implements PoolAdapter {
     }
 
     @Override
+    public boolean mayRelyOnOrder() {
+        return false;
+    }
+
+    @Override
     public PoolState state() {
         return ForeignPools.state(pool);
     }

@@ -3,6 +3,7 @@ package dev.executors.boot.adapters;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.executors.Growth;
+import dev.executors.PoolActivity;
 import dev.executors.PoolSettings;
 import dev.executors.PoolState;
 import dev.executors.PoolStats;
@@ -15,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedTransferQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
@@ -97,6 +99,13 @@ final class JdkPoolAdapter implements PoolAdapter {
         return offer != null && offer.getDeclaringClass().getClassLoader() != null;
     }
 
+    /** A {@link LinkedTransferQueue} counts by walking, so of a long one the size is a lower bound. */
+    private static int sizeOf(BlockingQueue<?> queue) {
+        return queue instanceof LinkedTransferQueue
+                ? (int) queue.stream().limit(PoolActivity.MAX_WAITING).count()
+                : queue.size();
+    }
+
     /** The counts that a JDK pool and a JDK scheduler give in the same way. */
     static PoolStats.Builder counts(ThreadPoolExecutor pool) {
         return PoolStats.builder()
@@ -122,7 +131,10 @@ final class JdkPoolAdapter implements PoolAdapter {
         Shape now = shape();
         ThreadPoolExecutor pool = now.pool;
         int limit = now.neverFills() ? Math.max(1, pool.getCorePoolSize()) : pool.getMaximumPoolSize();
-        return counts(pool).threadLimit(limit).queueSize(pool.getQueue().size()).build();
+        return counts(pool)
+                .threadLimit(limit)
+                .queueSize(sizeOf(pool.getQueue()))
+                .build();
     }
 
     @Override

@@ -1,10 +1,12 @@
 package dev.executors.boot.adapters;
 
+import dev.executors.PoolActivity;
 import dev.executors.PoolSettings;
 import dev.executors.PoolState;
 import dev.executors.PoolStats;
 import dev.executors.Setting;
 import dev.executors.boot.PoolAdapter;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
@@ -50,6 +52,11 @@ final class JdkSchedulerAdapter implements PoolAdapter {
     }
 
     @Override
+    public boolean mayRelyOnOrder() {
+        return false;
+    }
+
+    @Override
     public PoolState state() {
         return ForeignPools.state(executor.get());
     }
@@ -58,19 +65,26 @@ final class JdkSchedulerAdapter implements PoolAdapter {
     public PoolStats stats() {
         ScheduledThreadPoolExecutor scheduler = executor.get();
         int queued = scheduler.getQueue().size();
-        return JdkPoolAdapter.counts(scheduler)
-                .threadLimit(Math.max(1, scheduler.getCorePoolSize()))
+        PoolStats.Builder stats = JdkPoolAdapter.counts(scheduler);
+        // With too low a count of the due tasks, only the head shows that the scheduler is behind.
+        if (queued >= PoolActivity.MAX_WAITING && scheduler.getQueue().peek() instanceof Delayed head) {
+            stats.oldestWait(Duration.ofNanos(Math.max(0, -head.getDelay(TimeUnit.NANOSECONDS))));
+        }
+        return stats.threadLimit(Math.max(1, scheduler.getCorePoolSize()))
                 .queueSize(queued)
                 .delayedCount(Math.max(0, queued - dueCount(scheduler)))
                 .build();
     }
 
+    /** A queue can only be walked whole. So of a long one only the head is looked at, and the count is a lower bound. */
     static int dueCount(ScheduledThreadPoolExecutor scheduler) {
         BlockingQueue<Runnable> queue = scheduler.getQueue();
-        // The head is the earliest, so a scheduler that keeps up needs no walk through its queue.
-        return isDue(queue.peek())
-                ? (int) queue.stream().filter(JdkSchedulerAdapter::isDue).count()
-                : 0;
+        if (!isDue(queue.peek())) {
+            return 0; // the head is the earliest
+        }
+        return queue.size() >= PoolActivity.MAX_WAITING
+                ? 1
+                : (int) queue.stream().filter(JdkSchedulerAdapter::isDue).count();
     }
 
     private static boolean isDue(@Nullable Runnable task) {

@@ -37,6 +37,11 @@ final class QuartzAdapter implements PoolAdapter {
     }
 
     @Override
+    public boolean mayRelyOnOrder() {
+        return false;
+    }
+
+    @Override
     public PoolState state() {
         return scheduler.isShutdown() ? PoolState.TERMINATED : PoolState.RUNNING;
     }

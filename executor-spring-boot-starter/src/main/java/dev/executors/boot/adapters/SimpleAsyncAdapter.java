@@ -27,6 +27,7 @@ import org.springframework.util.ReflectionUtils;
  */
 final class SimpleAsyncAdapter implements PoolAdapter {
     private static final String THROTTLE = "concurrencyThrottle";
+    private static final int MAX_THREADS = 2048;
 
     private final SimpleAsyncTaskExecutor executor;
     private final Optional<ScheduledThreadPoolExecutor> triggers;
@@ -78,6 +79,11 @@ final class SimpleAsyncAdapter implements PoolAdapter {
     }
 
     @Override
+    public boolean mayRelyOnOrder() {
+        return !(executor instanceof SimpleAsyncTaskScheduler);
+    }
+
+    @Override
     public PoolState state() {
         if (executor.isActive() && triggers.filter(timer -> timer.isShutdown()).isEmpty()) {
             return PoolState.RUNNING;
@@ -93,9 +99,9 @@ final class SimpleAsyncAdapter implements PoolAdapter {
         }
         int onFixedDelay = fixedDelays.map(timer -> timer.getActiveCount()).orElse(0);
         admitted()
-                .or(() -> tracked()
-                        .or(() -> noting().filter(NotingFactory::knowsAll).map(NotingFactory::threads))
-                        .map(List::size))
+                .or(() -> tracked().map(Collection::size))
+                .or(() -> noting().filter(NotingFactory::knowsAll)
+                        .map(noting -> noting.threads().size()))
                 .ifPresent(running -> stats.poolSize(running + onFixedDelay).activeCount(running + onFixedDelay));
         if (triggers.isPresent()) {
             int queued = timers().mapToInt(timer -> timer.getQueue().size()).sum();
@@ -114,10 +120,8 @@ final class SimpleAsyncAdapter implements PoolAdapter {
     }
 
     /** Spring tracks the threads if it has to wait for them, or to interrupt them, when it closes. */
-    private Optional<List<Thread>> tracked() {
-        return field(executor, "activeThreads")
-                .map(threads -> ((Collection<?>) threads)
-                        .stream().map(Thread.class::cast).toList());
+    private Optional<Collection<?>> tracked() {
+        return field(executor, "activeThreads").map(threads -> (Collection<?>) threads);
     }
 
     private Optional<NotingFactory> noting() {
@@ -127,7 +131,11 @@ final class SimpleAsyncAdapter implements PoolAdapter {
 
     @Override
     public List<Thread> threads() {
-        return Stream.of(tracked().or(() -> noting().map(NotingFactory::threads)), fixedDelays.map(JdkPoolThreads::of))
+        // Spring keeps them in the order of their hashes, so the first are a fair sample.
+        Optional<List<Thread>> sample = tracked()
+                .map(all ->
+                        all.stream().limit(MAX_THREADS).map(Thread.class::cast).toList());
+        return Stream.of(sample.or(() -> noting().map(NotingFactory::threads)), fixedDelays.map(JdkPoolThreads::of))
                 .flatMap(Optional::stream)
                 .flatMap(List::stream)
                 .filter(Thread::isAlive)

@@ -12,17 +12,21 @@ import dev.executors.boot.autoconfigure.StarterContexts;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.LazyInitializationBeanFactoryPostProcessor;
 import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.system.CapturedOutput;
@@ -39,7 +43,12 @@ class DiagnosisViewTest {
     static class Beans {
         @Bean
         ThreadPoolExecutor legacy() {
-            return new ThreadPoolExecutor(1, 1, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>(5));
+            return new ThreadPoolExecutor(2, 2, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>(5));
+        }
+
+        @Bean
+        ExecutorService ledger() {
+            return Executors.newFixedThreadPool(1);
         }
     }
 
@@ -70,9 +79,9 @@ class DiagnosisViewTest {
         app = new RunningApp(
                 Beans.class,
                 RunningApp.WRITABLE,
-                "executors.pools.orders.core-size=1",
+                "executors.pools.orders.core-size=2",
                 "executors.pools.orders.size-limit=3",
-                "executors.pools.stock.core-size=1",
+                "executors.pools.stock.core-size=2",
                 "executors.pools.mail.core-size=1");
     }
 
@@ -84,14 +93,18 @@ class DiagnosisViewTest {
     @Test
     void asyncMethodsThatWaitForEachOtherAcrossPoolsAreDeadlockedUntilTheAdviceIsTaken() throws Exception {
         Shop shop = app.context.getBean(Shop.class);
+        ManagedPool stock = app.context.getBean("stock", ManagedPool.class);
+        stock.pause(); // until both orders hold a thread
         CompletableFuture<String> order = shop.order(shop);
-        await().until(() -> app.get("/orders").at("stats.queueSize").equals(1));
+        var unused = shop.order(shop);
+        stock.resume();
+        await().until(() -> app.get("/orders").at("stats.queueSize").equals(2));
 
         var answer = app.get("/orders/diagnosis");
 
         assertThat(answer.at("verdict")).as(answer.body()).isEqualTo("deadlocked");
         assertThat(answer.at("actions[0]")).asString().contains("raise core-size and max-size of 'orders'");
-        assertThat(answer.at("stacks[0].threads[0]")).isEqualTo("orders-1");
+        assertThat(answer.at("stacks[0].threads[0]")).isIn("orders-1", "orders-2");
         assertThat((Integer) answer.at("longestRunning[0].runningMillis")).isGreaterThanOrEqualTo(1000);
         Map<String, Object> example =
                 JsonPath.read(DocPage.named("diagnosis.md").block("json", "verdict"), "$");
@@ -124,20 +137,31 @@ class DiagnosisViewTest {
     @Test
     void anAdoptedPoolWithABacklogIsToldOnlyWhatItCanChange() {
         assertThat(app.get("/legacy/diagnosis").at("verdict")).isEqualTo("healthy");
-        Semaphore gate = new Semaphore(0);
-        ThreadPoolExecutor legacy = app.context.getBean(ThreadPoolExecutor.class);
-        legacy.execute(gate::acquireUninterruptibly);
+        BlockingQueue<String> gate = new LinkedBlockingQueue<>();
+        ThreadPoolExecutor legacy = app.context.getBean("legacy", ThreadPoolExecutor.class);
+        var unused = legacy.submit(gate::take);
+        CompletableFuture<Void> elsewhere = new CompletableFuture<>();
+        legacy.execute(elsewhere::join);
         legacy.execute(() -> {});
         await().atMost(Duration.ofMinutes(1))
                 .until(() -> !app.get("/legacy/incidents").at("incidents").equals(List.of()));
 
         var answer = app.get("/legacy/diagnosis");
-        gate.release();
+        gate.add("go");
+        elsewhere.complete(null);
 
         assertThat(answer.at("evidence[0]")).asString().contains("1 task waits, the oldest for at least");
         assertThat(answer.at("changes[0].request"))
-                .isEqualTo(Map.of("coreSize", 2, "maxSize", 2, "revertAfter", "10m"));
+                .isEqualTo(Map.of("coreSize", 4, "maxSize", 4, "revertAfter", "10m"));
         assertThat(answer.body()).doesNotContain("turned away", "run-timeout", "target-wait");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"mail", "ledger"})
+    void aSecondThreadComesWithANoteOnOrder(String pool) {
+        assertThat(app.post(pool, "{\"coreSize\": 2, \"dryRun\": true}").body()).contains("ran its tasks in order");
+        assertThat(app.post(pool, "{\"coreSize\": 2}").body()).contains("ran its tasks in order");
+        assertThat(app.post(pool, "{\"coreSize\": 3}").body()).doesNotContain("in order");
     }
 
     @Test

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.executors.PoolActivity;
 import dev.executors.PoolSettings;
 import dev.executors.PoolStats;
 import dev.executors.PoolStats.Figure;
@@ -18,6 +19,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
@@ -25,9 +28,13 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.LinkedTransferQueue;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.aopalliance.intercept.MethodInterceptor;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
@@ -39,6 +46,7 @@ import org.quartz.JobExecutionException;
 import org.quartz.Scheduler;
 import org.quartz.SchedulerException;
 import org.quartz.TriggerBuilder;
+import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
@@ -235,9 +243,9 @@ class AdaptersTest {
                     assertThat(pool(context, "simple")
                                     .change(Map.of("maxSize", 3), null)
                                     .notes())
-                            .singleElement()
-                            .asString()
-                            .contains("Callers that wait already");
+                            .satisfiesExactly(
+                                    note -> assertThat(note).contains("in order"),
+                                    note -> assertThat(note).contains("Callers that wait already"));
                     hold(executor, 2);
                     assertThat(pool(context, "simple").stats())
                             .returns(3, PoolStats::activeCount)
@@ -265,6 +273,51 @@ class AdaptersTest {
                     assertThat(pool(context, "applicationTaskExecutor").stats().activeCount())
                             .isEqualTo(2);
                 });
+    }
+
+    @Test
+    @SuppressWarnings("unchecked")
+    void aLateSchedulerWithALongQueueIsNotWalked() {
+        AtomicInteger asked = new AtomicInteger();
+        ScheduledThreadPoolExecutor scheduler = new ScheduledThreadPoolExecutor(1) {
+            @Override
+            public BlockingQueue<Runnable> getQueue() {
+                BlockingQueue<Runnable> queue = super.getQueue();
+                return ProxyFactory.getProxy(BlockingQueue.class, (MethodInterceptor) call -> {
+                    if (!Set.of("peek", "size", "remainingCapacity")
+                            .contains(call.getMethod().getName())) {
+                        asked.incrementAndGet();
+                    }
+                    return call.getMethod().invoke(queue, call.getArguments());
+                });
+            }
+        };
+        pools.add(scheduler);
+        PoolAdapter adapter = adapter(scheduler);
+        hold(scheduler, 1);
+        scheduler.execute(() -> {});
+        assertThat(adapter.stats().waitingCount()).isOne();
+        assertThat(asked).hasValue(1);
+
+        for (int i = 0; i < 20_000; i++) {
+            scheduler.schedule(() -> {}, 1, TimeUnit.HOURS).cancel(false);
+        }
+
+        assertThat(adapter.stats()).returns(20_001, PoolStats::queueSize).returns(1, PoolStats::waitingCount);
+        assertThat(adapter.stats().oldestWait()).isPositive();
+        assertThat(asked).hasValue(1);
+    }
+
+    @Test
+    void aLongTransferQueueIsNotCountedWhole() {
+        ThreadPoolExecutor pool = new ThreadPoolExecutor(1, 1, 0, TimeUnit.SECONDS, new LinkedTransferQueue<>());
+        pools.add(pool);
+        hold(pool, 1);
+        for (int i = 0; i < 20_000; i++) {
+            pool.execute(() -> {});
+        }
+
+        assertThat(adapter(pool).stats().queueSize()).isEqualTo(PoolActivity.MAX_WAITING);
     }
 
     @Test

@@ -115,6 +115,11 @@ abstract class ListenerAdapter implements BackgroundAdapter, GuardedAdapter {
     }
 
     @Override
+    public boolean mayRelyOnOrder() {
+        return false;
+    }
+
+    @Override
     public final PoolState state() {
         return container.isRunning() ? PoolState.RUNNING : PoolState.SHUTDOWN;
     }

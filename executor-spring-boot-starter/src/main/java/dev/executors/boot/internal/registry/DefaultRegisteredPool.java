@@ -429,7 +429,11 @@ public final class DefaultRegisteredPool implements RegisteredPool {
     private boolean apply(
             Transaction transaction, PoolSettings expected, PoolSettings next, long until, boolean trial) {
         if (adapter instanceof ManagedAdapter managed) {
-            return transaction.commit(List.of(new Update(managed.executor(), expected, next)));
+            boolean committed = transaction.commit(List.of(new Update(managed.executor(), expected, next)));
+            if (committed) {
+                transaction.addNotes(notes(expected, next));
+            }
+            return committed;
         }
         try {
             PoolSettings present = reverts.isUnfinished() ? adapter.settings() : expected;
@@ -497,7 +501,15 @@ public final class DefaultRegisteredPool implements RegisteredPool {
     /** A failure to describe a change must not prevent it: it may be the revert that ends an outage. */
     private List<String> notes(PoolSettings now, PoolSettings next) {
         try {
-            return PoolLayers.differences(now, next).isEmpty() ? List.of() : List.copyOf(adapter.notes(next));
+            List<String> notes = new ArrayList<>();
+            if (now.maxSize() == 1 && next.maxSize() > 1 && adapter.mayRelyOnOrder()) {
+                notes.add(
+                        "With one thread, the pool ran its tasks in order. With more they can overlap and overtake each other.");
+            }
+            if (!PoolLayers.differences(now, next).isEmpty()) {
+                notes.addAll(List.copyOf(adapter.notes(next)));
+            }
+            return notes;
         } catch (RuntimeException | Error e) {
             log.warn("Pool '" + name + "' could not say what a change would do", e);
             return List.of("The pool could not say what this change does. The log says why.");

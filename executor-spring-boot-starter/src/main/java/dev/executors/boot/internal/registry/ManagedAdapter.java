@@ -19,6 +19,11 @@ record ManagedAdapter(ManagedExecutor executor) implements PoolAdapter {
     }
 
     @Override
+    public boolean mayRelyOnOrder() {
+        return !(executor instanceof ManagedScheduler);
+    }
+
+    @Override
     public PoolState state() {
         return executor.state();
     }
