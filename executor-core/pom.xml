@@ -98,6 +98,7 @@
         <!-- Only what the module exports to all is documented. -->
         <configuration>
           <legacyMode>false</legacyMode>
+          <excludePackageNames>dev.executors.internal:dev.executors.internal.*</excludePackageNames>
         </configuration>
       </plugin>
     </plugins>
