@@ -11,7 +11,6 @@ import java.util.Map;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.beans.factory.BeanFactory;
-import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.task.ThreadPoolTaskExecutorBuilder;
 import org.springframework.core.env.Environment;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
@@ -35,11 +34,11 @@ final class ReplacedValues {
     private record Value(Setting setting, Object value, String source) {}
 
     private final List<Value> values = new ArrayList<>();
-    private final Binder binder;
+    private final Environment environment;
     private final String prefix;
 
     ReplacedValues(Object bean, String name, boolean fromBootsBuilder, BeanFactory beans) {
-        binder = Binder.get(beans.getBean("environment", Environment.class));
+        environment = beans.getBean("environment", Environment.class);
         prefix = bean instanceof TaskScheduler ? "spring.task.scheduling." : "spring.task.execution.";
         if (bean instanceof ThreadPoolTaskExecutor pool) {
             add(Setting.CORE_SIZE, "pool.core-size", pool.getCorePoolSize(), usualCoreSize(fromBootsBuilder, beans));
@@ -84,7 +83,7 @@ final class ReplacedValues {
     }
 
     private void add(Setting setting, String key, Object value, Object... usual) {
-        if (binder.bind(prefix + key, String.class).isBound()) {
+        if (environment.containsProperty(prefix + key)) {
             values.add(new Value(setting, value, prefix + key));
         } else if (!List.of(usual).contains(value)) {
             values.add(new Value(setting, value, "the application's code"));
