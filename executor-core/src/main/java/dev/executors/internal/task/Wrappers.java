@@ -1,8 +1,8 @@
 package dev.executors.internal.task;
 
+import dev.executors.internal.TaskFields;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.BiFunction;
@@ -24,9 +24,6 @@ final class Wrappers {
         LOOSE
     }
 
-    /** Also ends the search if tasks refer to each other. */
-    private static final int MAX_DEPTH = 6;
-
     /** The last is the starter's. */
     private static final List<String> LIBRARIES = List.of(
             "org.springframework.",
@@ -35,31 +32,25 @@ final class Wrappers {
             "com.google.common.",
             "dev.executors.boot.internal.task.");
 
-    private static final ClassValue<Field[]> OPEN_FIELDS = new ClassValue<>() {
-        @Override
-        protected Field[] computeValue(Class<?> type) {
-            return taskFields(type).stream().filter(Wrappers::open).toArray(Field[]::new);
-        }
-    };
+    private static final TaskFields FIELDS = new TaskFields(type -> false);
 
     private Wrappers() {}
 
     static boolean isWrapper(Class<?> type) {
-        return OPEN_FIELDS.get(type).length > 0;
+        return FIELDS.get(type).length > 0;
     }
 
     static boolean isOfALibrary(Class<?> type) {
         return LIBRARIES.stream().anyMatch(type.getName()::startsWith);
     }
 
-    /** Whether it holds a task that cannot be read, because its module does not open its package. */
     static boolean isClosed(Class<?> type) {
-        return taskFields(type).size() > OPEN_FIELDS.get(type).length;
+        return FIELDS.isClosed(type);
     }
 
     /** Asks about the task and all that it wraps, outermost first, and returns the first answer that is not null. */
     static <R> @Nullable R find(Object task, BiFunction<Object, Link, @Nullable R> question) {
-        return find(task, Link.WRAPPED, question, MAX_DEPTH);
+        return find(task, Link.WRAPPED, question, TaskFields.MAX_DEPTH);
     }
 
     private static <R> @Nullable R find(
@@ -68,8 +59,8 @@ final class Wrappers {
         if (answer != null || depth == 0) {
             return answer;
         }
-        for (Field field : OPEN_FIELDS.get(task.getClass())) {
-            Object content = read(field, task);
+        for (Field field : FIELDS.get(task.getClass())) {
+            Object content = TaskFields.read(field, task);
             answer = content == null ? null : find(content, linkThrough(task, field, link), question, depth - 1);
             if (answer != null) {
                 break;
@@ -83,44 +74,5 @@ final class Wrappers {
             return Link.LOOSE;
         }
         return toTask == Link.WRAPPED && TaskKind.of(task) == TaskKind.HOLDER ? Link.HELD : toTask;
-    }
-
-    private static @Nullable Object read(Field field, Object task) {
-        try {
-            return field.get(task);
-        } catch (IllegalAccessException e) {
-            throw new LinkageError("A field that was made accessible is not.", e);
-        }
-    }
-
-    private static boolean open(Field field) {
-        try {
-            return field.trySetAccessible();
-        } catch (SecurityException refused) {
-            return false;
-        }
-    }
-
-    /**
-     * A class whose fields name a missing class shows none. Nor do the JDK's own, even under {@code --add-opens}, so that no
-     * flag changes what a pool does.
-     */
-    private static List<Field> taskFields(Class<?> type) {
-        List<Field> found = new ArrayList<>();
-        try {
-            for (Class<?> owner = type;
-                    owner != null && owner.getClassLoader() != null;
-                    owner = owner.getSuperclass()) {
-                for (Field field : owner.getDeclaredFields()) {
-                    boolean holdsTask = field.getType() == Runnable.class || field.getType() == Callable.class;
-                    if (holdsTask && !Modifier.isStatic(field.getModifiers())) {
-                        found.add(field);
-                    }
-                }
-            }
-        } catch (LinkageError | SecurityException unreadable) {
-            found.clear();
-        }
-        return found;
     }
 }

@@ -1,22 +1,16 @@
 package dev.executors.boot.internal.task;
 
+import dev.executors.internal.TaskFields;
 import java.lang.reflect.Field;
-import java.lang.reflect.Modifier;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
 import java.util.function.Predicate;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.interceptor.AsyncExecutionInterceptor;
-import org.springframework.util.ReflectionUtils;
 
 /** Looks through the wrappers around the application's code. What a class can hold is worked out once. */
 final class TaskLayers {
-    /** Also ends the search if tasks refer to each other. */
-    private static final int MAX_DEPTH = 8;
-
     private static final List<String> FRAMEWORKS = List.of(
             "org.springframework.", "io.micrometer.", "io.opentelemetry.", TaskLayers.class.getPackageName() + ".");
 
@@ -26,14 +20,8 @@ final class TaskLayers {
 
     private static final Class<?> ASYNC_TASK_HOST = AsyncExecutionInterceptor.class;
 
-    // The values are of the JDK's types. One of ours would keep our class loader alive from a class of the JDK.
-
-    private static final ClassValue<Field[]> CONTENTS = new ClassValue<>() {
-        @Override
-        protected Field[] computeValue(Class<?> type) {
-            return contentsOf(type);
-        }
-    };
+    private static final TaskFields CONTENTS = new TaskFields(
+            type -> type == MethodInvocation.class || type.getName().equals(STREAMING_BODY));
 
     private static final ClassValue<Boolean> OF_A_FRAMEWORK = new ClassValue<>() {
         @Override
@@ -75,7 +63,7 @@ final class TaskLayers {
 
     /** Whether the task, or anything that it wraps, matches. */
     static boolean anyMatch(Object task, Predicate<Object> wanted) {
-        return anyMatch(task, wanted, MAX_DEPTH);
+        return anyMatch(task, wanted, TaskFields.MAX_DEPTH);
     }
 
     private static boolean anyMatch(Object layer, Predicate<Object> wanted, int depth) {
@@ -83,7 +71,7 @@ final class TaskLayers {
             return true;
         }
         for (Field field : CONTENTS.get(layer.getClass())) {
-            Object content = ReflectionUtils.getField(field, layer);
+            Object content = TaskFields.read(field, layer);
             if (content != null && depth > 0 && anyMatch(content, wanted, depth - 1)) {
                 return true;
             }
@@ -94,7 +82,7 @@ final class TaskLayers {
     /** What is left when the frameworks' wrappers are taken off. The application's own wrappers stay on. */
     static Object unwrap(Object task) {
         Object layer = task;
-        for (int depth = 0; depth < MAX_DEPTH && isOfAFramework(layer.getClass()); depth++) {
+        for (int depth = 0; depth < TaskFields.MAX_DEPTH && isOfAFramework(layer.getClass()); depth++) {
             Object content = firstContent(layer);
             if (content == null) {
                 break;
@@ -106,34 +94,6 @@ final class TaskLayers {
 
     private static @Nullable Object firstContent(Object layer) {
         Field[] fields = CONTENTS.get(layer.getClass());
-        return fields.length == 0 ? null : ReflectionUtils.getField(fields[0], layer);
-    }
-
-    /** The JDK's classes, those in a closed module and those whose fields name a missing class show nothing. */
-    private static Field[] contentsOf(Class<?> type) {
-        List<Field> found = new ArrayList<>();
-        try {
-            for (Class<?> owner = type;
-                    owner != null && owner.getClassLoader() != null;
-                    owner = owner.getSuperclass()) {
-                for (Field field : owner.getDeclaredFields()) {
-                    if (!Modifier.isStatic(field.getModifiers())
-                            && isTask(field.getType())
-                            && field.trySetAccessible()) {
-                        found.add(field);
-                    }
-                }
-            }
-        } catch (LinkageError | SecurityException unreadable) {
-            found.clear();
-        }
-        return found.toArray(Field[]::new);
-    }
-
-    private static boolean isTask(Class<?> type) {
-        return type == Runnable.class
-                || type == Callable.class
-                || type == MethodInvocation.class
-                || type.getName().equals(STREAMING_BODY);
+        return fields.length == 0 ? null : TaskFields.read(fields[0], layer);
     }
 }
