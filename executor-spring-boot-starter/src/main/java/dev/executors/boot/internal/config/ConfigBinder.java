@@ -9,12 +9,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.springframework.boot.context.properties.bind.Bindable;
-import org.springframework.boot.context.properties.bind.Binder;
-import org.springframework.boot.context.properties.bind.BoundPropertiesTrackingBindHandler;
 import org.springframework.boot.context.properties.bind.PropertySourcesPlaceholdersResolver;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
-import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.core.env.AbstractEnvironment;
 import org.springframework.core.env.ConfigurableEnvironment;
@@ -22,7 +18,7 @@ import org.springframework.core.env.PropertySource;
 import org.springframework.util.Assert;
 import org.springframework.util.PropertyPlaceholderHelper;
 
-/** Finds values with Boot's {@link Binder}, one key at a time so that every fault is reported, and parses them. */
+/** Finds values in Boot's order of precedence, one key at a time so that every fault is reported, and parses them. */
 final class ConfigBinder {
     /** Placeholders that refer to each other can multiply, and would keep a reload busy for ever. */
     private static final int MAX_PLACEHOLDERS = 100;
@@ -34,7 +30,6 @@ final class ConfigBinder {
     private final Problems problems;
     private final List<ConfigSource> adapted;
     private final KeyCheck keys;
-    private final Binder binder;
 
     /** Checks the keys of the sources. The first source takes precedence. */
     ConfigBinder(List<PropertySource<?>> sources, Problems problems) {
@@ -42,7 +37,6 @@ final class ConfigBinder {
         this.problems = problems;
         this.keys = new KeyCheck(adapted, problems);
         keys.run();
-        this.binder = new Binder(List.<ConfigurationPropertySource>copyOf(adapted));
         sources.stream()
                 .filter(source -> !ConfigurationPropertySources.isAttachedConfigurationPropertySource(source))
                 .forEach(placeholderValues.getPropertySources()::addLast);
@@ -53,7 +47,7 @@ final class ConfigBinder {
         return keys.pools();
     }
 
-    List<StrayKey> strays() {
+    List<KeyWords> strays() {
         return keys.strays();
     }
 
@@ -65,9 +59,8 @@ final class ConfigBinder {
     List<ConfigEntry> findInEverySource(String path, String key) {
         ConfigurationPropertyName name = Keys.name(path, key);
         return adapted.stream()
-                .map(source -> source.getConfigurationProperty(name))
+                .map(source -> source.find(name))
                 .filter(Objects::nonNull)
-                .map(found -> (ConfigEntry) found.getOrigin())
                 .toList();
     }
 
@@ -83,10 +76,7 @@ final class ConfigBinder {
     Map<String, ConfigEntry> find(String path, List<String> keys) {
         Map<String, ConfigEntry> entries = new LinkedHashMap<>();
         for (String key : keys) {
-            binder.bind(
-                    Keys.name(path, key),
-                    Bindable.of(Object.class),
-                    new BoundPropertiesTrackingBindHandler(found -> entries.put(key, (ConfigEntry) found.getOrigin())));
+            findInEverySource(path, key).stream().findFirst().ifPresent(entry -> entries.put(key, entry));
         }
         return entries;
     }

@@ -19,7 +19,7 @@ import org.springframework.util.ObjectUtils;
  * @param text the value, with any placeholders still in it
  * @param rank the position of the source; 0 takes precedence over all others
  */
-record ConfigEntry(String key, String text, PropertySource<?> source, int rank) implements Origin {
+record ConfigEntry(String key, String text, PropertySource<?> source, int rank) {
     private static final Pattern EXACT_ADOPTED =
             Pattern.compile("^[^.\\[]+[.\\[]+adopted]?\\.?\\[(.+)][.\\[]", Pattern.CASE_INSENSITIVE);
 

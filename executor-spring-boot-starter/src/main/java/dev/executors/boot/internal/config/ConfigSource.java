@@ -1,7 +1,6 @@
 package dev.executors.boot.internal.config;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import java.util.ArrayList;
 import java.util.Collection;
@@ -23,10 +22,10 @@ import org.springframework.core.env.EnumerablePropertySource;
 import org.springframework.core.env.PropertySource;
 
 /**
- * A property source as Boot's {@code Binder} sees it, plus the spellings that only {@link KeyCheck} recognizes, such as
- * {@code ORDER_EVENTS_CORESIZE}. The origin of each property is a {@link ConfigEntry}.
+ * A property source as Boot sees it, plus the spellings that only {@link KeyCheck} recognizes, such as
+ * {@code ORDER_EVENTS_CORESIZE}.
  */
-final class ConfigSource implements ConfigurationPropertySource {
+final class ConfigSource {
     private static final ConfigurationPropertyName ADOPTED = ConfigurationPropertyName.of(Keys.path(Keys.ADOPTED));
 
     private final ConfigurationPropertySource delegate;
@@ -89,17 +88,12 @@ final class ConfigSource implements ConfigurationPropertySource {
     /** Every entry for the name. Those under {@code executors.adopted} may be for different pools. */
     List<ConfigEntry> spellingsOf(ConfigurationPropertyName name) {
         List<ConfigEntry> spellings = entriesByName.get(name);
-        ConfigurationProperty unlisted = spellings == null ? getConfigurationProperty(name) : null;
-        return unlisted != null
-                ? List.of((ConfigEntry) unlisted.getOrigin())
-                : requireNonNullElse(spellings, List.of());
+        return spellings != null ? spellings : Stream.ofNullable(find(name)).toList();
     }
 
-    @Override
-    public @Nullable ConfigurationProperty getConfigurationProperty(@Nullable ConfigurationPropertyName name) {
-        if (name == null) {
-            return null;
-        }
+    /** The entry that gives the name its value in this source. */
+    @Nullable
+    ConfigEntry find(ConfigurationPropertyName name) {
         List<ConfigEntry> spellings = entriesByName.get(name);
         ConfigEntry entry = spellings == null ? null : spellings.get(0);
         ConfigurationProperty found = delegate.getConfigurationProperty(name);
@@ -112,6 +106,6 @@ final class ConfigSource implements ConfigurationPropertySource {
                 entry = ConfigEntry.of(key, found.getValue(), source, rank);
             }
         }
-        return entry == null ? null : new ConfigurationProperty(name, entry.text(), entry);
+        return entry;
     }
 }

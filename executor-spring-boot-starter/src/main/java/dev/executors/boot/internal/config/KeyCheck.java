@@ -31,7 +31,7 @@ final class KeyCheck {
     private final Problems problems;
     private final Map<String, PoolName> pools = new LinkedHashMap<>();
     private final Map<String, String> adopted = new LinkedHashMap<>();
-    private final List<StrayKey> strays = new ArrayList<>();
+    private final List<KeyWords> strays = new ArrayList<>();
 
     KeyCheck(List<ConfigSource> sources, Problems problems) {
         this.sources = sources;
@@ -45,26 +45,27 @@ final class KeyCheck {
                 .flatMap(source -> source.entries(KeyCheck::hasPrefixLikeOurs))
                 .sorted(Comparator.comparingInt(ConfigEntry::rank).reversed())
                 .toList();
-        List<ConfigEntry> variables = new ArrayList<>();
+        List<KeyWords> variables = new ArrayList<>();
         for (ConfigEntry entry : entries) {
             Matcher key = KEY.matcher(entry.key());
             if (!key.matches()) {
                 continue;
             }
-            StrayKey parts = StrayKey.of(entry, key.group("spring") != null, key.group("prefix"), key.group("rest"));
+            KeyWords parts = KeyWords.of(entry, key.group("spring") != null, key.group("prefix"), key.group("rest"));
             if (!isOurs(parts)) {
                 if (!servesPlaceholder(entry, entries)) {
                     strays.add(parts);
                 }
             } else if (parts.isVariable()) {
-                variables.add(entry);
+                variables.add(parts);
             } else {
                 checkProperty(entry, key.group("rest").substring(1));
             }
         }
         // Variables come last, since they refer to the names in files. POOLS_X= sorts before POOLS_X_CORESIZE=4.
-        variables.sort(Comparator.comparing(ConfigEntry::key));
-        variables.forEach(entry -> new VariableCheck(entry, this, problems).run(servesPlaceholder(entry, entries)));
+        variables.sort(Comparator.comparing(each -> each.entry().key()));
+        variables.forEach(
+                each -> new VariableCheck(each, this, problems).run(servesPlaceholder(each.entry(), entries)));
     }
 
     /** The first spelling of each name under {@code executors.adopted}, by its letters and digits. */
@@ -78,7 +79,7 @@ final class KeyCheck {
     }
 
     /** The keys that are not ours, and that no placeholder of ours refers to. */
-    List<StrayKey> strays() {
+    List<KeyWords> strays() {
         return strays;
     }
 
@@ -96,7 +97,7 @@ final class KeyCheck {
     }
 
     /** Whether it is an option, or stands under one of our groups. With a dash before it, a group is in a list. */
-    private static boolean isOurs(StrayKey key) {
+    private static boolean isOurs(KeyWords key) {
         boolean inGroup = Spelling.match(key.word(0), Keys.GROUPS).isPresent()
                 || (key.rest().startsWith("[") && key.words().size() > 2 && Keys.GROUPS.contains(key.word(1)));
         boolean emptySection =

@@ -4,6 +4,7 @@ import dev.executors.Setting;
 import dev.executors.boot.internal.Spelling;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 
@@ -41,6 +42,8 @@ final class Keys {
     static final List<String> LIVE_SETTINGS =
             Stream.of(Setting.values()).filter(Setting::live).map(Setting::key).toList();
 
+    private static final Pattern NAME_OUTSIDE_ASCII = Pattern.compile("\\.([^.]*\\P{ASCII}[^.]*)$");
+
     private Keys() {}
 
     static boolean isSetting(String spelling) {
@@ -67,7 +70,7 @@ final class Keys {
 
     /** Boot ignores letters outside ASCII unless they stand in brackets, so it could not tell such names apart. */
     static ConfigurationPropertyName name(String path, String key) {
-        String bracketed = path.replaceFirst("\\.([^.]*\\P{ASCII}[^.]*)$", "[$1]");
+        String bracketed = NAME_OUTSIDE_ASCII.matcher(path).replaceFirst("[$1]");
         return ConfigurationPropertyName.adapt(bracketed + "." + key, '.');
     }
 }

@@ -16,16 +16,16 @@ import java.util.stream.IntStream;
  * sets variables for a service named {@code executors}. So a key is refused only if one correction would make it ours.
  */
 final class SlipCheck {
-    private final List<StrayKey> strays;
+    private final List<KeyWords> strays;
     private final Collection<PoolName> pools;
 
-    SlipCheck(List<StrayKey> strays, Collection<PoolName> pools) {
+    SlipCheck(List<KeyWords> strays, Collection<PoolName> pools) {
         this.strays = strays;
         this.pools = pools;
     }
 
     void run(Predicate<String> isReadByTheApplication, Problems problems) {
-        for (StrayKey key : strays) {
+        for (KeyWords key : strays) {
             (key.hasOurPrefix() ? wrongKey(key) : wrongPrefix(key))
                     .filter(slip -> !isReadByTheApplication.test(key.entry().key()))
                     .ifPresent(slip -> problems.badKey(key.entry(), slip.cause, slip.fix));
@@ -34,7 +34,7 @@ final class SlipCheck {
 
     private record Slip(String cause, String fix) {}
 
-    private static Optional<Slip> wrongPrefix(StrayKey key) {
+    private static Optional<Slip> wrongPrefix(KeyWords key) {
         boolean onlyIndented = key.prefix().equalsIgnoreCase(Keys.PREFIX);
         boolean looksLikeOurs = Spelling.match(key.word(0), Keys.GROUPS).isPresent()
                 ? onlyIndented || !settingStarts(key).isEmpty() || key.isEmpty()
@@ -50,7 +50,7 @@ final class SlipCheck {
         return Optional.of(new Slip("has the wrong prefix", "Did you mean " + prefix + key.rest() + "?"));
     }
 
-    private Optional<Slip> wrongKey(StrayKey key) {
+    private Optional<Slip> wrongKey(KeyWords key) {
         return option(key)
                 .or(() -> group(key))
                 .or(() -> declaredPool(key))
@@ -60,7 +60,7 @@ final class SlipCheck {
     }
 
     /** Nothing else belongs under {@code watch} or {@code adoption}. A variable does not show where its words end. */
-    private static Optional<String> option(StrayKey key) {
+    private static Optional<String> option(KeyWords key) {
         String first = key.word(0).equals("adopt") ? "adoption" : key.word(0);
         List<String> beside = Keys.OPTIONS.stream()
                 .filter(option -> !key.isVariable() && option.startsWith(first + "."))
@@ -75,7 +75,7 @@ final class SlipCheck {
     }
 
     /** As in {@code pool.orders.core-size}. Every group but the defaults has a name before the setting. */
-    private static Optional<String> group(StrayKey key) {
+    private static Optional<String> group(KeyWords key) {
         List<Integer> starts = settingStarts(key);
         boolean namesOnlyAPool = !key.isVariable() && key.words().size() == 2 && key.isEmpty();
         return Keys.GROUPS.stream()
@@ -89,7 +89,7 @@ final class SlipCheck {
     }
 
     /** As in {@code orders.core-size}, where {@code orders} is declared. */
-    private Optional<String> declaredPool(StrayKey key) {
+    private Optional<String> declaredPool(KeyWords key) {
         return settingStarts(key).stream()
                 .flatMap(start -> pools.stream()
                         .filter(pool -> Spelling.uniform(pool.name()).equals(Spelling.uniform(key.upTo(start))))
@@ -98,7 +98,7 @@ final class SlipCheck {
     }
 
     /** As in {@code core-size} or {@code orders.core-size}. Beside a key that is no setting, it is the application's. */
-    private Optional<String> misplacedSetting(StrayKey key) {
+    private Optional<String> misplacedSetting(KeyWords key) {
         int start = key.words().size() - 1;
         boolean amongSettings = strays.stream()
                 .filter(other -> other.hasOurPrefix() && !other.isVariable())
@@ -115,7 +115,7 @@ final class SlipCheck {
     }
 
     /** Each index from which the remaining words are a setting of ours, or nearly. */
-    private static List<Integer> settingStarts(StrayKey key) {
+    private static List<Integer> settingStarts(KeyWords key) {
         return IntStream.range(0, key.words().size())
                 .filter(start -> Keys.SETTINGS.stream()
                         .anyMatch(setting -> resembles(key.from(start), setting) && fits(setting, key)))
@@ -124,7 +124,7 @@ final class SlipCheck {
     }
 
     /** Elsewhere, {@code threads} is a number. */
-    private static boolean fits(String setting, StrayKey key) {
+    private static boolean fits(String setting, KeyWords key) {
         return !setting.equals(Setting.THREADS.key())
                 || new SettingParser(setting, key.entry().text(), problem -> {})
                         .as(ThreadType.class)

@@ -2,7 +2,6 @@ package dev.executors.boot.internal.config;
 
 import dev.executors.boot.internal.Spelling;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -14,7 +13,7 @@ import java.util.stream.Stream;
  */
 final class VariableCheck {
     /** The index of the first word after {@code EXECUTORS_POOLS}. */
-    private static final int NAME_START = 2;
+    private static final int NAME_START = 1;
 
     /** What Kubernetes sets for a service, which may be named {@code executors-schedulers}. */
     private static final Pattern SERVICE_LINK =
@@ -23,24 +22,26 @@ final class VariableCheck {
     private final ConfigEntry entry;
     private final KeyCheck keys;
     private final Problems problems;
-    private final List<String> words;
+    private final KeyWords variable;
+    private final int size;
 
-    VariableCheck(ConfigEntry entry, KeyCheck keys, Problems problems) {
-        this.entry = entry;
+    VariableCheck(KeyWords variable, KeyCheck keys, Problems problems) {
+        this.entry = variable.entry();
         this.keys = keys;
         this.problems = problems;
-        this.words = List.of(entry.key().toLowerCase(Locale.ROOT).split("_", -1));
+        this.variable = variable;
+        this.size = variable.words().size();
     }
 
     /** A variable that a placeholder refers to is never refused as unknown. */
     void run(boolean servesPlaceholder) {
-        Optional<String> option = Spelling.match(wordsFrom(1), Keys.OPTIONS);
+        Optional<String> option = Spelling.match(variable.from(0), Keys.OPTIONS);
         if (option.isPresent()) {
             keys.accept(entry, Keys.PREFIX, option.get());
         } else if (!servesPlaceholder && !SERVICE_LINK.matcher(entry.key()).matches()) {
-            switch (words.get(1)) {
-                case Keys.DEFAULTS -> keys.checkSetting(entry, Keys.path(Keys.DEFAULTS), wordsFrom(2));
-                case Keys.POOLS, Keys.SCHEDULERS -> checkPool(words.get(1));
+            switch (variable.word(0)) {
+                case Keys.DEFAULTS -> keys.checkSetting(entry, Keys.path(Keys.DEFAULTS), variable.from(1));
+                case Keys.POOLS, Keys.SCHEDULERS -> checkPool(variable.word(0));
                 case Keys.ADOPTED -> checkAdopted();
                 default -> {} // an empty section, such as EXECUTORS_WATCH
             }
@@ -49,8 +50,8 @@ final class VariableCheck {
 
     private void checkPool(String group) {
         int end = nameEnd();
-        String name = join(NAME_START, end);
-        String key = wordsFrom(end);
+        String name = variable.between(NAME_START, end);
+        String key = variable.from(end);
         Optional<String> declared = keys.pool(name).map(PoolName::name);
         Optional<String> similarInFile = keys.pools().stream()
                 .filter(pool -> pool.declaredBy().key().contains(".") && Spelling.isTypo(name, pool.name()))
@@ -72,13 +73,13 @@ final class VariableCheck {
     private void checkAdopted() {
         Optional<Integer> end = settingStarts()
                 .findFirst()
-                .or(() -> IntStream.range(NAME_START + 1, words.size())
+                .or(() -> IntStream.range(NAME_START + 1, size)
                         .boxed()
                         .filter(start -> Keys.LIVE_SETTINGS.stream()
-                                .anyMatch(setting -> Spelling.isTypo(wordsFrom(start), setting)))
+                                .anyMatch(setting -> Spelling.isTypo(variable.from(start), setting)))
                         .findFirst());
         if (end.isPresent() && end.get() > NAME_START) {
-            keys.checkAdopted(entry, join(NAME_START, end.get()), wordsFrom(end.get()));
+            keys.checkAdopted(entry, variable.between(NAME_START, end.get()), variable.from(end.get()));
         } else {
             String fix = "Name it like " + Keys.variable(Keys.adoptedPath("name.max-size")) + ".";
             problems.badValue(entry, "does not end in a pool's name and a known setting", fix);
@@ -89,30 +90,22 @@ final class VariableCheck {
     private int nameEnd() {
         List<Integer> beforeSetting =
                 settingStarts().filter(start -> start > NAME_START).toList();
-        Stream<Integer> anywhere = Stream.iterate(words.size(), end -> end > NAME_START, end -> end - 1);
+        Stream<Integer> anywhere = Stream.iterate(size, end -> end > NAME_START, end -> end - 1);
         return beforeSetting.stream()
                 .filter(this::endsDeclaredName)
                 .findFirst()
                 .or(() -> beforeSetting.stream().findFirst())
                 .or(() -> anywhere.filter(end -> !entry.text().isEmpty() && endsDeclaredName(end))
                         .findFirst())
-                .orElse(words.size());
+                .orElse(size);
     }
 
     private boolean endsDeclaredName(int end) {
-        return keys.pool(join(NAME_START, end)).isPresent();
+        return keys.pool(variable.between(NAME_START, end)).isPresent();
     }
 
     /** Each index from which the remaining words spell a setting. */
     private Stream<Integer> settingStarts() {
-        return IntStream.range(NAME_START, words.size()).boxed().filter(start -> Keys.isSetting(wordsFrom(start)));
-    }
-
-    private String wordsFrom(int start) {
-        return join(start, words.size());
-    }
-
-    private String join(int start, int end) {
-        return String.join("-", words.subList(start, end));
+        return IntStream.range(NAME_START, size).boxed().filter(start -> Keys.isSetting(variable.from(start)));
     }
 }

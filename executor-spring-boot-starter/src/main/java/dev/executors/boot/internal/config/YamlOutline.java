@@ -1,5 +1,7 @@
 package dev.executors.boot.internal.config;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.executors.boot.Problem;
 import java.io.IOException;
 import java.io.Reader;
@@ -40,6 +42,7 @@ final class YamlOutline {
 
     private static final int NODE_SIZE = 100;
 
+    private static final Pattern MAY_BE_EMPTY = Pattern.compile("\\{[\\s\\x00]*[}#]");
     private static final Pattern FILE_IN_NAME = Pattern.compile("(class path resource|file) \\[(.+?\\.ya?ml)]");
     private static final Pattern INDEX_IN_NAME = Pattern.compile("\\(document #(\\d+)\\)$");
 
@@ -120,6 +123,10 @@ final class YamlOutline {
         Matcher number = INDEX_IN_NAME.matcher(source.getName());
         int index = number.find() ? Integer.parseInt(number.group(1)) : 0;
         try {
+            // Most files have none, and need not be parsed again. This also finds one in UTF-16.
+            if (!MAY_BE_EMPTY.matcher(file.getContentAsString(ISO_8859_1)).find()) {
+                return List.of();
+            }
             List<List<String>> documents = read(file).emptyMappings;
             return index < documents.size() ? documents.get(index) : List.of();
         } catch (IOException | YAMLException changedSinceItWasLoaded) {

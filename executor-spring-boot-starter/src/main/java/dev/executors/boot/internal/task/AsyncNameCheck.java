@@ -15,7 +15,6 @@ import org.springframework.beans.factory.annotation.BeanFactoryAnnotationUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.config.EmbeddedValueResolver;
 import org.springframework.core.annotation.AnnotatedElementUtils;
-import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.scheduling.annotation.AsyncAnnotationBeanPostProcessor;
 import org.springframework.scheduling.config.TaskManagementConfigUtils;
@@ -46,7 +45,7 @@ final class AsyncNameCheck implements SmartInitializingSingleton {
         }
         for (String name : beans.getBeanNamesForType(Object.class, true, false)) {
             Class<?> type = BeanTypes.targetClass(beans, name);
-            if (type != null && AnnotationUtils.isCandidateClass(type, Async.class)) {
+            if (type != null && !BeanTypes.isOfALibrary(type)) {
                 BeanTypes.methodsOf(type).forEach(this::check);
             }
         }

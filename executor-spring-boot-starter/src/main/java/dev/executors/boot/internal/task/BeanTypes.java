@@ -11,7 +11,19 @@ import org.springframework.util.ReflectionUtils;
 /** Reads the classes of beans for the checks at the start, and creates no bean. */
 final class BeanTypes {
 
+    /** Most beans are of these, and have no task of the application's. An application may be under {@code org.springframework}. */
+    private static final List<String> LIBRARIES = List.of(
+            "java.",
+            "org.springframework.boot.",
+            "org.springframework.context.",
+            "org.springframework.web.",
+            "io.micrometer.");
+
     private BeanTypes() {}
+
+    static boolean isOfALibrary(Class<?> type) {
+        return LIBRARIES.stream().anyMatch(type.getName()::startsWith);
+    }
 
     /** The class behind any proxy. For a bean that does not exist yet, it is the declared type. */
     static @Nullable Class<?> targetClass(ConfigurableListableBeanFactory beans, String name) {

@@ -106,13 +106,13 @@ final class TaskOrderCheck implements SmartInitializingSingleton, BeanPostProces
 
     private List<Fault> faultsOf(Class<?> type, @Nullable Object bean) {
         List<Fault> faults = new ArrayList<>();
+        if (!usesAnnotations(type)) {
+            return faults;
+        }
         if (hasKeyInConstructor(type)) {
             faults.add(new Fault(
                     "@TaskKey is on a parameter of a constructor of " + type.getName() + ".",
                     "Move it to a parameter of an @Async method."));
-        }
-        if (!usesAnnotations(type)) {
-            return faults;
         }
         for (Method method : BeanTypes.methodsOf(type)) {
             AsyncMethod async = AsyncMethod.of(type, method);
@@ -130,12 +130,13 @@ final class TaskOrderCheck implements SmartInitializingSingleton, BeanPostProces
 
     /** A quick look, which spares nearly every class the search for inherited annotations. */
     private static boolean usesAnnotations(@Nullable Class<?> type) {
-        if (type == null || type.getClassLoader() == null) {
+        if (type == null || BeanTypes.isOfALibrary(type)) {
             return false;
         }
         try {
             return Arrays.stream(type.getDeclaredMethods())
                             .anyMatch(method -> method.isAnnotationPresent(TaskPriority.class) || hasKey(method))
+                    || hasKeyInConstructor(type)
                     || usesAnnotations(type.getSuperclass())
                     || Arrays.stream(type.getInterfaces()).anyMatch(TaskOrderCheck::usesAnnotations);
         } catch (LinkageError refersToMissingClass) {
@@ -144,11 +145,7 @@ final class TaskOrderCheck implements SmartInitializingSingleton, BeanPostProces
     }
 
     private static boolean hasKeyInConstructor(Class<?> type) {
-        try {
-            return Arrays.stream(type.getDeclaredConstructors()).anyMatch(TaskOrderCheck::hasKey);
-        } catch (LinkageError refersToMissingClass) {
-            return false;
-        }
+        return Arrays.stream(type.getDeclaredConstructors()).anyMatch(TaskOrderCheck::hasKey);
     }
 
     private static boolean hasKey(Executable executable) {

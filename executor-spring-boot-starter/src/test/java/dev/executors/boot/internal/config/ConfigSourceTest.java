@@ -23,7 +23,7 @@ class ConfigSourceTest {
         ConfigSource adapted = ConfigSource.from(List.of(source)).get(0);
 
         for (int i = 0; i < 100; i++) {
-            assertThat(adapted.getConfigurationProperty(Keys.name("executors.pools.orders", "max-size")))
+            assertThat(adapted.find(Keys.name("executors.pools.orders", "max-size")))
                     .isNotNull();
         }
 

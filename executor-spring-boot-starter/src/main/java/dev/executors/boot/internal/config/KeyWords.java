@@ -5,19 +5,19 @@ import java.util.Locale;
 import java.util.regex.Pattern;
 
 /**
- * A key under {@code executors}, or under a prefix like it, that is none of ours.
+ * A key under {@code executors}, or under a prefix like it, split into words.
  *
  * @param underSpring whether {@code spring} stands before the prefix
  * @param rest what follows the prefix, with its separator
  * @param words the parts of the rest, in lower case; there is at least one
  */
-record StrayKey(ConfigEntry entry, boolean underSpring, String prefix, String rest, List<String> words) {
+record KeyWords(ConfigEntry entry, boolean underSpring, String prefix, String rest, List<String> words) {
     private static final Pattern BETWEEN_ELEMENTS = Pattern.compile("]?\\.?\\[|]?\\.");
 
-    static StrayKey of(ConfigEntry entry, boolean underSpring, String prefix, String rest) {
+    static KeyWords of(ConfigEntry entry, boolean underSpring, String prefix, String rest) {
         String text = rest.substring(1).replaceFirst("]$", "").toLowerCase(Locale.ROOT);
         String[] words = rest.startsWith("_") ? text.split("_", -1) : BETWEEN_ELEMENTS.split(text, -1);
-        return new StrayKey(entry, underSpring, prefix, rest, List.of(words));
+        return new KeyWords(entry, underSpring, prefix, rest, List.of(words));
     }
 
     boolean hasOurPrefix() {
@@ -37,10 +37,14 @@ record StrayKey(ConfigEntry entry, boolean underSpring, String prefix, String re
     }
 
     String from(int start) {
-        return String.join("-", words.subList(start, words.size()));
+        return between(start, words.size());
     }
 
     String upTo(int end) {
-        return String.join("-", words.subList(0, end));
+        return between(0, end);
+    }
+
+    String between(int start, int end) {
+        return String.join("-", words.subList(start, end));
     }
 }
