@@ -6,6 +6,7 @@ import static dev.executors.diagnosis.Formats.percent;
 import static dev.executors.diagnosis.Formats.subject;
 
 import dev.executors.PoolActivity;
+import dev.executors.PoolStats.Figure;
 import dev.executors.Setting;
 import dev.executors.TaskStats;
 import dev.executors.diagnosis.Diagnosis.LockOwner;
@@ -98,20 +99,33 @@ final class BlockedWorkerRules {
         return Optional.of(finding);
     }
 
-    /** Finds a long task in a pool where none is known to end. It may hang, or be a loop such as a message consumer. */
-    Optional<Finding> neverEnding() {
-        return observation.longest().stream()
-                .filter(task -> task.age().toNanos() >= StuckRule.MIN_NANOS
-                        && StuckRule.isNever(thresholds.stuckAfter().apply(task.taskName())))
+    /** Finds a task that may hang, in a pool that has nothing to judge it by. */
+    Optional<Finding> inDoubt() {
+        for (ThreadSample task : observation.longest()) {
+            if (task.age().toNanos() >= StuckRule.MIN_NANOS
+                    && StuckRule.isNever(thresholds.stuckAfter().apply(task.taskName()))) {
+                return Optional.of(inDoubt(
+                        task,
+                        "No task of this pool has been seen to succeed, and %s has run for %s, %s."
+                                .formatted(task.title(), duration(task.age()), task.describe())));
+            }
+        }
+        // With no count of completions, only a thread's CPU time shows a task's age, and a virtual thread has none.
+        boolean agesUnknown = !observation.has(Figure.COMPLETED_TASK_COUNT)
+                && observation.cpuPerWorker().isEmpty();
+        return observation.latest().stream()
+                .filter(task -> agesUnknown && observation.stayedThroughout(task))
                 .findFirst()
-                .map(task -> new Finding(
-                                Verdict.UNKNOWN,
-                                MoreThreads.UNKNOWN,
-                                "No task of this pool has been seen to succeed, and %s has run for %s, %s."
-                                        .formatted(task.title(), duration(task.age()), task.describe()))
-                        .addAction(
-                                "If it is a loop that is meant to run for ever, such as a message consumer, do nothing.")
-                        .addAction("If it should have ended, it hangs. " + actionFor(task.activity())));
+                .map(task -> inDoubt(
+                        task,
+                        "The pool does not show how long its tasks have run, and %s is still %s."
+                                .formatted(task.title(), task.describe())));
+    }
+
+    private static Finding inDoubt(ThreadSample task, String summary) {
+        return new Finding(Verdict.UNKNOWN, MoreThreads.UNKNOWN, summary)
+                .addAction("If it is meant to run this long, as a message consumer's loop is, do nothing.")
+                .addAction("If it should have ended, it hangs. " + actionFor(task.activity()));
     }
 
     Optional<ThreadSample> oldestStuck() {

@@ -12,7 +12,6 @@ import dev.executors.internal.record.Recorder;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
-import java.util.concurrent.Executor;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -72,8 +71,7 @@ public final class Diagnoser implements AutoCloseable {
         this.thresholds = thresholds;
         this.recorder = recorder;
         this.log = new TroubleLog(recorder.pool().name(), System::nanoTime);
-        Executor threads = executor == null ? IncidentKeeper.LENT_THREADS : IncidentKeeper.SHARED_THREADS;
-        this.keeper = new IncidentKeeper(this::observeAndDecide, log, threads, System::nanoTime);
+        this.keeper = new IncidentKeeper(this::observeAndDecide, log, LookQueue.SHARED, System::nanoTime);
         this.listener = keeper::troubleSeen;
     }
 

@@ -4,14 +4,10 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.executors.PoolRecorder.Trouble;
-import dev.executors.internal.BackgroundThreads;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
-import java.util.concurrent.TimeoutException;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -21,15 +17,6 @@ import org.jspecify.annotations.Nullable;
  * work is bounded however many pools are in trouble.
  */
 final class IncidentKeeper {
-    static final int MAX_THREADS = 4;
-    static final Executor SHARED_THREADS = BackgroundThreads.atMost(MAX_THREADS, "pool-diagnosis");
-
-    /** A look at a polled pool calls application code, which may hang. So it holds a shared thread for only so long. */
-    static final Executor LENT_THREADS = look -> SHARED_THREADS.execute(() -> runAside(look));
-
-    private static final Executor ASIDE = BackgroundThreads.asNeeded("pool-diagnosis-polled");
-    private static final int LENT_SECONDS = 3;
-
     /** As many as the recorder keeps. */
     private static final int KEPT = 20;
 
@@ -81,24 +68,6 @@ final class IncidentKeeper {
         this.log = log;
         this.threads = threads;
         this.clock = clock;
-    }
-
-    /** The look reports its own failure. */
-    private static void runAside(Runnable look) {
-        CompletableFuture<Void> running;
-        try {
-            running = CompletableFuture.runAsync(look, ASIDE);
-        } catch (OutOfMemoryError noThread) {
-            look.run();
-            return;
-        }
-        try {
-            running.get(LENT_SECONDS, SECONDS);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        } catch (ExecutionException | TimeoutException ignored) {
-            // The next pool has its turn.
-        }
     }
 
     /** Called by the recorder each second of a spell, and at its end. */

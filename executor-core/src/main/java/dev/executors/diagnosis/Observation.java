@@ -197,4 +197,12 @@ record Observation(
                 .limit(ROUNDS / 2 + 1)
                 .allMatch(other -> other.location().equals(worker.location()));
     }
+
+    /** Whether the worker was at this location from the first round on. */
+    boolean stayedThroughout(ThreadSample worker) {
+        return rounds.stream()
+                .allMatch(round -> round.workers().stream()
+                        .anyMatch(other -> other.thread().equals(worker.thread())
+                                && other.location().equals(worker.location())));
+    }
 }

@@ -1,12 +1,11 @@
 package dev.executors.diagnosis;
 
-import static java.lang.System.Logger.Level.WARNING;
-
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.executors.DropReason;
 import dev.executors.ManagedExecutor;
 import dev.executors.PoolListener;
 import dev.executors.RejectReason;
+import dev.executors.internal.Log;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
@@ -18,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * note why a task was refused, since the pool may recover, resume or stop before it is diagnosed.
  */
 final class TroubleLog implements PoolListener {
-    private static final System.Logger LOGGER = System.getLogger("dev.executors.diagnosis");
+    private static final Log LOG = Log.named("dev.executors.diagnosis");
     private static final long QUIET_NANOS = TimeUnit.MINUTES.toNanos(1);
 
     /** The time of the last refusal is updated at most this often, so that rejected callers do not contend on it. */
@@ -104,17 +103,15 @@ final class TroubleLog implements PoolListener {
     private void logRefusal(String outcome, boolean recovered) {
         Cause cause = unlogged.getAndSet(null);
         if (cause != null) {
-            LOGGER.log(
-                    WARNING,
-                    "Pool '" + pool + "' has begun to turn tasks away: " + cause.description + ". " + outcome
-                            + (recovered ? cause.adviceIfRecovered : ""));
+            LOG.warn("Pool '" + pool + "' has begun to turn tasks away: " + cause.description + ". " + outcome
+                    + (recovered ? cause.adviceIfRecovered : ""));
         }
     }
 
     /** Trouble that comes back with the same verdict within a minute of its log line is not logged again. */
     void lastingTrouble(Diagnosis diagnosis) {
         if (isNews(diagnosis.verdict())) {
-            LOGGER.log(WARNING, "Pool '" + pool + "' is in trouble. " + diagnosis);
+            LOG.warn("Pool '" + pool + "' is in trouble. " + diagnosis);
         }
     }
 
@@ -130,6 +127,6 @@ final class TroubleLog implements PoolListener {
 
     void diagnosisFailed(Throwable cause) {
         logRefusal("No diagnosis could be made.", false);
-        LOGGER.log(WARNING, "Pool '" + pool + "' is in trouble, and could not be diagnosed.", cause);
+        LOG.warn("Pool '" + pool + "' is in trouble, and could not be diagnosed.", cause);
     }
 }

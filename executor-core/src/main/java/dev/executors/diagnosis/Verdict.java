@@ -24,6 +24,6 @@ public enum Verdict {
     STUCK_TASK,
     /** Workers wait for tasks that are queued behind them, in this pool or across several. */
     DEADLOCKED,
-    /** The pool shows neither its threads nor its tasks, or it has a long task and none was ever seen to succeed. */
+    /** The pool shows neither its threads nor its tasks, or it has a long task and nothing to judge that by. */
     UNKNOWN
 }

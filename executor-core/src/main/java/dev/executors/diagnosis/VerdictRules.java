@@ -48,13 +48,13 @@ final class VerdictRules {
                 .or(blockedWorkers::allBlocked)
                 .or(this::shutDown)
                 .or(this::unknown)
-                .or(() -> congested ? Optional.empty() : blockedWorkers.neverEnding())
+                .or(() -> congested ? Optional.empty() : blockedWorkers.inDoubt())
                 .orElseGet(() -> congested ? congestion.decide() : healthy());
         if (finding.verdict != Verdict.HEALTHY) {
             finding.evidence.addAll(0, flow.describeNames());
         }
         finding.evidence.addAll(0, flow.describe());
-        if (congested && observation.has(Figure.COMPLETED_TASK_COUNT) && !observation.countsSuccesses()) {
+        if (congested && flow.finished() > 0 && !observation.countsSuccesses()) {
             finding.addEvidence(
                     "The pool cannot see whether its tasks fail, so those that finished may not have succeeded.");
         }

@@ -7,9 +7,6 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.util.Comparator;
 import java.util.PriorityQueue;
-import java.util.concurrent.Executor;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -82,24 +79,6 @@ public final class BackgroundThreads {
     /** Whether the caller is one of these threads, and so may wait for ever at the cost of its own job only. */
     public static boolean includeCurrentThread() {
         return Thread.currentThread() instanceof Runner;
-    }
-
-    /** Lets tasks wait for one of so many threads. */
-    public static Executor atMost(int threads, String name) {
-        ThreadPoolExecutor executor =
-                new ThreadPoolExecutor(threads, threads, 5, SECONDS, new LinkedBlockingQueue<>(), task -> {
-                    Thread thread = new Thread(null, task, name, 0, false);
-                    thread.setDaemon(true);
-                    thread.setContextClassLoader(BackgroundThreads.class.getClassLoader());
-                    return thread;
-                });
-        executor.allowCoreThreadTimeOut(true);
-        return executor;
-    }
-
-    /** Lets no task wait for another. */
-    public static Executor asNeeded(String name) {
-        return task -> run(name, task);
     }
 
     /** Work that can be run again and again, and never runs twice at a time. Thread-safe. */

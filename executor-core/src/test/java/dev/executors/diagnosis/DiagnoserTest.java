@@ -8,9 +8,12 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import dev.executors.ManagedPool;
 import dev.executors.PoolSettings;
 import dev.executors.Setting;
+import dev.executors.internal.Log;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Future;
@@ -31,6 +34,7 @@ class DiagnoserTest {
 
     @BeforeEach
     void listen() {
+        Log.flush(Duration.ofSeconds(20));
         logger.setFilter(line -> lines.add(Thread.currentThread().getName() + ": " + line.getMessage()));
     }
 
@@ -101,19 +105,44 @@ class DiagnoserTest {
 
     @Test
     void manyPoolsInTroubleShareAFewThreads() throws Exception {
-        int pools = 5 * IncidentKeeper.MAX_THREADS;
+        int pools = 5 * LookQueue.AT_ONCE;
         for (int i = 0; i < pools; i++) {
             ManagedPool pool =
                     fixture.pool("pool" + i, settings -> settings.paused(true).queueCapacity(0));
             assertThatExceptionOfType(RejectedExecutionException.class).isThrownBy(() -> pool.execute(() -> {}));
         }
 
+        DiagnosisFixture.await(() -> threadsInALook() > 0);
         for (int i = 0; i < pools; i++) {
             assertThat(lines.poll(60, SECONDS)).contains("has begun to turn tasks away");
-            assertThat(Thread.getAllStackTraces().keySet())
-                    .filteredOn(thread -> thread.getName().equals("pool-diagnosis"))
-                    .hasSizeLessThanOrEqualTo(IncidentKeeper.MAX_THREADS);
+            assertThat(threadsInALook()).isLessThanOrEqualTo(LookQueue.AT_ONCE);
         }
+    }
+
+    @Test
+    void aBlockedLogHoldsUpNoDiagnosis() throws Exception {
+        logger.setFilter(line -> {
+            DiagnosisFixture.quietly(fixture.end::await);
+            return false;
+        });
+        List<Diagnoser> diagnosers = new ArrayList<>();
+        for (int i = 0; i <= LookQueue.AT_ONCE; i++) {
+            ManagedPool pool =
+                    fixture.pool("pool" + i, settings -> settings.paused(true).queueCapacity(0));
+            diagnosers.add(fixture.diagnoser(pool));
+            assertThatExceptionOfType(RejectedExecutionException.class).isThrownBy(() -> pool.execute(() -> {}));
+        }
+
+        DiagnosisFixture.await(() -> diagnosers.stream()
+                .allMatch(diagnoser -> diagnoser.incidents().stream().anyMatch(spell -> spell.diagnosis() != null)));
+        DiagnosisFixture.await(() -> threadsInALook() == 0);
+    }
+
+    private static long threadsInALook() {
+        return Thread.getAllStackTraces().values().stream()
+                .filter(stack -> Arrays.stream(stack)
+                        .anyMatch(frame -> Frames.method(frame).endsWith(".IncidentKeeper.look")))
+                .count();
     }
 
     @Test

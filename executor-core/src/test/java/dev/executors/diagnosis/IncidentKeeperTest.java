@@ -16,6 +16,8 @@ import dev.executors.ManagedPool;
 import dev.executors.PoolRecorder.Trouble;
 import dev.executors.RejectReason;
 import dev.executors.diagnosis.Diagnosis.MoreThreads;
+import dev.executors.internal.Log;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -43,6 +45,7 @@ class IncidentKeeperTest {
 
     @BeforeEach
     void listen() {
+        Log.flush(Duration.ofSeconds(20));
         logger.setFilter(line -> !lines.add(line.getMessage()));
     }
 
@@ -52,12 +55,17 @@ class IncidentKeeperTest {
         pool.close();
     }
 
+    private List<String> lines() {
+        Log.flush(Duration.ofSeconds(20));
+        return lines;
+    }
+
     @Test
     void looksAtOnceAndThenLessAndLessOften() {
         lasts(220, look(SLOWED));
 
         assertThat(lookedAt).containsExactly(0L, 3L, 6L, 12L, 24L, 48L, 96L, 156L, 216L);
-        assertThat(lines).singleElement().asString().startsWith("Pool 'orders' is in trouble. SLOWED");
+        assertThat(lines()).singleElement().asString().startsWith("Pool 'orders' is in trouble. SLOWED");
     }
 
     @Test
@@ -113,7 +121,7 @@ class IncidentKeeperTest {
         lasts(6, look(HEALTHY));
 
         assertThat(keeper.diagnosisOf(trouble)).isNull();
-        assertThat(lines).isEmpty();
+        assertThat(lines()).isEmpty();
     }
 
     @Test
@@ -122,11 +130,11 @@ class IncidentKeeperTest {
             lasts(10, look(verdict));
             endsAndReturnsAfter(10);
         }
-        assertThat(lines).hasSize(2);
+        assertThat(lines()).hasSize(2);
 
         endsAndReturnsAfter(60);
         lasts(10, look(SLOWED));
-        assertThat(lines).hasSize(3);
+        assertThat(lines()).hasSize(3);
     }
 
     @Test
@@ -136,7 +144,7 @@ class IncidentKeeperTest {
             endsAndReturnsAfter(30);
         }
 
-        assertThat(lines).hasSize(2);
+        assertThat(lines()).hasSize(2);
     }
 
     @Test
@@ -145,7 +153,7 @@ class IncidentKeeperTest {
         log.taskRejected(pool, this, RejectReason.FULL);
         lasts(1, look(SLOWED));
 
-        assertThat(lines)
+        assertThat(lines())
                 .hasSize(2)
                 .last()
                 .asString()
@@ -162,11 +170,11 @@ class IncidentKeeperTest {
         log.taskRejected(pool, this, RejectReason.SHUTDOWN);
         log.taskDropped(pool, this, DropReason.CANCELLED);
         lasts(1, look(SLOWED));
-        assertThat(lines).hasSize(1);
+        assertThat(lines()).hasSize(1);
 
         log.taskDropped(pool, this, DropReason.EVICTED);
         lasts(1, look(SLOWED));
-        assertThat(lines).hasSize(2);
+        assertThat(lines()).hasSize(2);
     }
 
     @Test
@@ -182,11 +190,11 @@ class IncidentKeeperTest {
         log.taskRejected(pool, this, RejectReason.FULL);
         lasts(1, look(SHUT_DOWN));
 
-        assertThat(lines).hasSize(4);
-        assertThat(lines.get(0)).endsWith("it was paused and full. It recovered before a diagnosis could be made.");
-        assertThat(lines.get(1)).endsWith("could not start one. It recovered before a diagnosis could be made.");
-        assertThat(lines.get(2)).contains("longer than queue-timeout").doesNotContain("queue-capacity");
-        assertThat(lines.get(3)).endsWith("it was full. It was then shut down, before a diagnosis could be made.");
+        assertThat(lines()).hasSize(4);
+        assertThat(lines().get(0)).endsWith("it was paused and full. It recovered before a diagnosis could be made.");
+        assertThat(lines().get(1)).endsWith("could not start one. It recovered before a diagnosis could be made.");
+        assertThat(lines().get(2)).contains("longer than queue-timeout").doesNotContain("queue-capacity");
+        assertThat(lines().get(3)).endsWith("it was full. It was then shut down, before a diagnosis could be made.");
     }
 
     @Test
@@ -194,7 +202,7 @@ class IncidentKeeperTest {
         lasts(1, null);
         lasts(3, look(SLOWED));
 
-        assertThat(lines).containsExactly("Pool 'orders' is in trouble, and could not be diagnosed.");
+        assertThat(lines()).containsExactly("Pool 'orders' is in trouble, and could not be diagnosed.");
         assertThat(keeper.diagnosisOf(trouble).verdict()).isEqualTo(SLOWED);
     }
 

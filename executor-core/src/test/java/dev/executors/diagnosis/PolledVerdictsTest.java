@@ -34,6 +34,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledForJreRange;
+import org.junit.jupiter.api.condition.JRE;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Pools of another kind, each of which shows only a part of what our own do. */
@@ -162,6 +164,19 @@ class PolledVerdictsTest {
     }
 
     @Test
+    @EnabledForJreRange(min = JRE.JAVA_21)
+    void aVirtualThreadThatStaysAtOnePlaceIsNotCalledHealthy() throws Exception {
+        Runnable hang = () -> quietly(fixture.end::await);
+        threads.add((Thread)
+                Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, hang));
+
+        Diagnosis diagnosis = diagnose(PoolStats.builder().activeCount(1));
+
+        assertThat(diagnosis.verdict()).isEqualTo(Verdict.UNKNOWN);
+        assertThat(diagnosis.summary()).contains("is still waiting for a result at ");
+    }
+
+    @Test
     void theBacklogOfConsumersIsALowerBound() throws Exception {
         Diagnosis diagnosis = diagnose(PoolStats.builder().threadLimit(1).queueSize(9));
 
@@ -246,7 +261,7 @@ class PolledVerdictsTest {
         List<PoolRecorder> hung = new ArrayList<>();
         List<Diagnoser> diagnosers = new ArrayList<>();
         try {
-            for (int i = 0; i < IncidentKeeper.MAX_THREADS; i++) {
+            for (int i = 0; i < LookQueue.AT_ONCE; i++) {
                 hung.add(poll(() -> {
                     if (Thread.currentThread().getName().startsWith("pool-diagnosis")) {
                         hang.acquireUninterruptibly();
