@@ -9,6 +9,7 @@ import dev.executors.Setting;
 import dev.executors.boot.TaskKey;
 import dev.executors.boot.TaskPriority;
 import dev.executors.boot.internal.ExecutorWiringException;
+import dev.executors.boot.internal.Logs;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -21,7 +22,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.AopInfrastructureBean;
 import org.springframework.aop.framework.AopProxyUtils;
@@ -161,7 +161,7 @@ final class TaskOrderCheck implements SmartInitializingSingleton, BeanPostProces
         @Override
         public void settingsChanged(ManagedExecutor pool, PoolSettings before, PoolSettings after) {
             if (before.queueType() == QueueType.PRIORITY && after.queueType() != QueueType.PRIORITY) {
-                LogFactory.getLog(TaskOrderCheck.class)
+                Logs.of(TaskOrderCheck.class)
                         .warn(
                                 "The queue-type of pool '%s' is now %s, so @TaskPriority has no effect, as on %s. Set it back to priority."
                                         .formatted(pool.name(), Setting.format(after.queueType()), method));
