@@ -7,7 +7,6 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.util.Comparator;
 import java.util.PriorityQueue;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -222,14 +221,19 @@ public final class BackgroundThreads {
 
         @Override
         public void run() {
+            boolean failed = false;
             while (true) {
                 try {
+                    if (failed) {
+                        Thread.sleep(10);
+                    }
                     if (!runNext()) {
                         return;
                     }
-                } catch (Throwable noMemory) {
-                    // Or somebody has interrupted the wait. Each step can be taken again.
-                    LockSupport.parkNanos(BLOCKED_NANOS);
+                    failed = false;
+                } catch (Throwable noMemoryOrInterrupt) {
+                    // Each step can be taken again. No call belongs here, since even linking one needs memory.
+                    failed = true;
                 }
             }
         }

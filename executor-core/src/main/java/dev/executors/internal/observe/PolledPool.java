@@ -60,6 +60,7 @@ final class PolledPool implements RecordedPool {
     private final CountHistory counts = new CountHistory();
     private final ThreadWatch watch;
     private volatile Poll last;
+    private volatile boolean resting;
     private volatile long quietUntil;
 
     /** The longest that the threads have been held and then let go. Only polls use it. */
@@ -87,11 +88,17 @@ final class PolledPool implements RecordedPool {
     void poll(LoadMeter meter) {
         PoolSettings settings = pool.settings();
         PoolState state = pool.state();
-        List<Thread> threads = List.copyOf(pool.threads());
         PoolStats stats = pool.stats();
+        resting = stats.has(COMPLETED_TASK_COUNT)
+                && stats.has(ACTIVE_COUNT)
+                && stats.activeCount() + stats.waitingCount() == 0
+                && stats.equals(last.status.stats());
+        List<Thread> threads = resting ? last.threads : List.copyOf(pool.threads());
         long now = ticker.now();
         long targetWait = Ticker.nanos(settings.targetWait());
-        watch.update(threads, now);
+        if (!resting) {
+            watch.update(threads, now);
+        }
         Load times = counts.add(stats, now, targetWait);
 
         long held = held(stats, now);
@@ -242,6 +249,11 @@ final class PolledPool implements RecordedPool {
     public @Nullable List<Thread> cpuThreads() {
         List<Thread> threads = last.threads;
         return threads.isEmpty() ? null : threads;
+    }
+
+    @Override
+    public boolean isResting() {
+        return resting;
     }
 
     @Override

@@ -12,6 +12,10 @@ import java.util.Map;
  */
 public final class CpuMeter {
     private static final int MAX_THREADS = 1024;
+    private static final long SHARED_NANOS = 10_000_000;
+
+    private static long shared;
+    private static long sharedAt = System.nanoTime() - SHARED_NANOS;
 
     private final RecordedPool pool;
     private Map<Thread, Long> byThread = Map.of();
@@ -28,14 +32,19 @@ public final class CpuMeter {
      * @param activeShare the fraction of that time in which the pool had work; the process's CPU time is scaled by it
      */
     public double read(double activeShare) {
+        if (pool.isResting()) {
+            processNanos = recentProcessNanos();
+            return 0;
+        }
         long processBefore = processNanos;
-        processNanos = Jvm.processCpuNanos();
         Map<Thread, Long> before = byThread;
         boolean comparable = measuredPerThread;
         measuredPerThread = readThreadTimes();
         if (!measuredPerThread || !comparable) {
+            processNanos = Jvm.processCpuNanos();
             return (processNanos - processBefore) / 1e9 * activeShare;
         }
+        processNanos = recentProcessNanos();
         long used = 0;
         for (var thread : byThread.entrySet()) {
             used += thread.getValue() - before.getOrDefault(thread.getKey(), 0L);
@@ -46,6 +55,16 @@ public final class CpuMeter {
     /** Whether the last reading was of the pool's own threads. */
     public boolean measuredPerThread() {
         return measuredPerThread;
+    }
+
+    /** The system adds up all threads for this figure, so pools that need it only as a starting point share one reading. */
+    private static synchronized long recentProcessNanos() {
+        long now = System.nanoTime();
+        if (now - sharedAt >= SHARED_NANOS) {
+            shared = Jvm.processCpuNanos();
+            sharedAt = now;
+        }
+        return shared;
     }
 
     private boolean readThreadTimes() {

@@ -102,6 +102,11 @@ public interface RecordedPool {
     @Nullable
     List<Thread> cpuThreads();
 
+    /** Whether the counts prove that no task has run since the last reading, so that its threads need not be asked. */
+    default boolean isResting() {
+        return false;
+    }
+
     /** Has the pool's timers hear of all that it has timed. They are application code. */
     default void deliverTimes() {}
 

@@ -45,6 +45,7 @@ class PolledPoolTest {
     private final Queue<Due> due = new ArrayDeque<>();
     private final List<Thread> threads = new ArrayList<>();
     private final Semaphore gate = new Semaphore(0);
+    private final AtomicInteger threadsListed = new AtomicInteger();
     private final AtomicInteger stacksRead = new AtomicInteger();
     private DoubleFunction<PoolStats.Builder> counts = seconds -> counts(0, 0, 0);
     private Runnable beforePoll = () -> {};
@@ -91,6 +92,7 @@ class PolledPoolTest {
 
         @Override
         public Collection<Thread> threads() {
+            threadsListed.incrementAndGet();
             return threads;
         }
 
@@ -109,6 +111,17 @@ class PolledPoolTest {
     @AfterEach
     void endThreads() {
         gate.release(threads.size());
+    }
+
+    @Test
+    void theThreadsOfAnIdlePoolAreLeftAloneUntilItHasWork() {
+        pass(60);
+        assertThat(threadsListed).hasValue(1);
+
+        counts = seconds -> counts(0, 0, 1);
+        pass(60);
+        assertThat(threadsListed).hasValue(2);
+        assertThat(recorder.timeline().stream().mapToLong(Point::completed).sum()).isEqualTo(1);
     }
 
     @Test

@@ -7,8 +7,8 @@ import dev.executors.boot.actuate.Descriptors.PoolDescriptor;
 import dev.executors.boot.actuate.Descriptors.PoolsDescriptor;
 import dev.executors.boot.actuate.Descriptors.ReloadDescriptor;
 import dev.executors.boot.actuate.Descriptors.UnreadableDescriptor;
-import dev.executors.boot.internal.PoolReader;
 import dev.executors.boot.internal.Spelling;
+import dev.executors.boot.internal.registry.AdapterCaller;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import java.time.Duration;
 import java.util.Collection;
@@ -30,11 +30,11 @@ import org.springframework.util.StringUtils;
 @Endpoint(id = "executors", defaultAccess = Access.READ_ONLY)
 final class ExecutorsEndpoint {
     private static final String JMX_USER = "jmx";
+    private static final Duration LIST_PATIENCE = Duration.ofSeconds(2);
 
     private final DefaultPoolRegistry registry;
     private final Duration stalledAfter;
     private final Map<String, PoolView> views = new TreeMap<>();
-    private final PoolReader reader = new PoolReader("the list of pools", Duration.ofSeconds(2));
 
     private record Reading(PoolSnapshot snapshot, PoolDescriptor descriptor) {}
 
@@ -52,13 +52,13 @@ final class ExecutorsEndpoint {
         Map<String, Record> pools = new LinkedHashMap<>();
         for (RegisteredPool pool : registry.pools()) {
             try {
-                Reading reading = reader.read(pool, () -> {
+                Reading reading = AdapterCaller.readFor("the list of pools", LIST_PATIENCE, pool, () -> {
                     PoolSnapshot snapshot = pool.snapshot();
                     return new Reading(snapshot, describe(pool, snapshot));
                 });
                 snapshots.put(pool, reading.snapshot);
                 pools.put(pool.name(), reading.descriptor);
-            } catch (PoolReader.Unreadable e) {
+            } catch (AdapterCaller.Unreadable e) {
                 pools.put(
                         pool.name(),
                         new UnreadableDescriptor(

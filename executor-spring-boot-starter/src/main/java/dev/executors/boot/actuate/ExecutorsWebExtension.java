@@ -3,6 +3,7 @@ package dev.executors.boot.actuate;
 import dev.executors.boot.Problem;
 import dev.executors.boot.RefusedSettingsException;
 import dev.executors.boot.actuate.Descriptors.ErrorsDescriptor;
+import dev.executors.boot.internal.registry.AdapterCaller;
 import java.security.Principal;
 import java.util.List;
 import java.util.Map;
@@ -112,6 +113,10 @@ final class ExecutorsWebExtension {
             return new WebEndpointResponse<>(operation.get());
         } catch (ExecutorsEndpoint.NotFound e) {
             return refusal(List.of(e.problem), WebEndpointResponse.STATUS_NOT_FOUND);
+        } catch (AdapterCaller.NoAnswer e) {
+            String fix = "See in a thread dump what it waits for. A change that it has begun may still take effect.";
+            return refusal(
+                    List.of(Problem.of("pool", null, e.fault(), fix)), WebEndpointResponse.STATUS_SERVICE_UNAVAILABLE);
         } catch (RefusedSettingsException.Conflict e) {
             return refusal(e.problems(), CONFLICT);
         } catch (RefusedSettingsException e) {

@@ -8,8 +8,8 @@ import dev.executors.PoolStats.Figure;
 import dev.executors.Setting;
 import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.RegisteredPool;
-import dev.executors.boot.internal.PoolReader;
 import dev.executors.boot.internal.Spelling;
+import dev.executors.boot.internal.registry.AdapterCaller;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -50,7 +50,8 @@ final class PoolsHealth implements ApplicationListener<ApplicationStartedEvent> 
     private record Reading(PoolCondition condition, PoolStats stats) {}
 
     // A probe of Kubernetes waits for a second, by default.
-    private final PoolReader reader = new PoolReader("health", Duration.ofMillis(500));
+    private static final Duration PATIENCE = Duration.ofMillis(500);
+
     private final PoolRegistry registry;
     private final Duration stalledAfter;
     private final Set<String> whenStalled;
@@ -104,13 +105,13 @@ final class PoolsHealth implements ApplicationListener<ApplicationStartedEvent> 
         boolean inService = true;
         for (RegisteredPool pool : registry.pools()) {
             try {
-                Reading now = reader.read(pool, () -> {
+                Reading now = AdapterCaller.readFor("health", PATIENCE, pool, () -> {
                     PoolStats stats = pool.stats();
                     return new Reading(Recordings.of(pool).condition(stalledAfter), stats);
                 });
                 inService &= !takesOutOfService(pool.name(), now.condition, now.stats);
                 details.put(pool.name(), PlainValues.of(HealthDescriptor.of(now.condition, now.stats)));
-            } catch (PoolReader.Unreadable e) {
+            } catch (AdapterCaller.Unreadable e) {
                 details.put(pool.name(), Map.of("error", e.getMessage()));
             }
         }

@@ -23,6 +23,7 @@ final class ExecutorBeans {
 
     // One thread at a time reads the singletons.
     private final Map<String, Object> read = new HashMap<>();
+    private String[] namesRead = {};
 
     ExecutorBeans(ConfigurableListableBeanFactory beans) {
         this.beans = beans;
@@ -54,6 +55,14 @@ final class ExecutorBeans {
     /** The singletons that are new since the last call, in the order of their creation. Forgets the destroyed ones. */
     @SuppressWarnings("ReferenceEquality")
     List<String> newSingletons() {
+        String[] names = beans.getSingletonNames();
+        // This runs each second, and an application has hundreds of beans that are no executors and never change.
+        if (names.length == read.size()
+                && Arrays.equals(names, namesRead)
+                && byName.keySet().stream().allMatch(name -> singleton(name) == read.get(name))) {
+            return List.of();
+        }
+        namesRead = names;
         for (var entry : List.copyOf(read.entrySet())) {
             String name = entry.getKey();
             if (singleton(name) != entry.getValue()) {
@@ -61,7 +70,7 @@ final class ExecutorBeans {
                 read.remove(name);
             }
         }
-        return Arrays.stream(beans.getSingletonNames())
+        return Arrays.stream(names)
                 .filter(name -> {
                     Object singleton = singleton(name);
                     return singleton != null && read.putIfAbsent(name, singleton) == null;

@@ -2,10 +2,11 @@ package dev.executors.boot.metrics;
 
 import dev.executors.PoolSettings;
 import dev.executors.PoolStats;
-import dev.executors.boot.internal.PoolReader;
+import dev.executors.boot.internal.registry.AdapterCaller;
 import dev.executors.boot.internal.registry.DefaultRegisteredPool;
 import dev.executors.internal.BackgroundThreads;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.Set;
@@ -19,11 +20,11 @@ import org.jspecify.annotations.Nullable;
  * A figure that shows later, as when a pool starts, gets its meter then.
  */
 final class AdoptedMeters implements AutoCloseable {
+    private static final Duration PATIENCE = Duration.ofSeconds(2);
     private static final String SIZES = "sizes";
     private static final String DELAYS = "delays";
 
     private final DefaultRegisteredPool pool;
-    private final PoolReader reader;
     private final OtherMeters others;
     private final Meters<AdoptedMeters> meters;
     private final Consumer<String> giveWay;
@@ -36,14 +37,8 @@ final class AdoptedMeters implements AutoCloseable {
     private record Reading(PoolStats stats, PoolSettings settings, boolean overridden) {}
 
     /** Takes the executor behind the adapter, if it is known. */
-    AdoptedMeters(
-            DefaultRegisteredPool pool,
-            @Nullable Object executor,
-            MeterRegistry registry,
-            OtherMeters others,
-            PoolReader reader) {
+    AdoptedMeters(DefaultRegisteredPool pool, @Nullable Object executor, MeterRegistry registry, OtherMeters others) {
         this.pool = pool;
-        this.reader = reader;
         this.others = others;
         String name = pool.name();
         Predicate<String> isTaken = meter -> others.has(meter, name, executor);
@@ -77,12 +72,15 @@ final class AdoptedMeters implements AutoCloseable {
 
     private @Nullable PoolStats read() {
         try {
-            Reading reading = reader.read(
-                    pool, () -> new Reading(pool.stats(), pool.settings(), pool.differsFromConfiguration()));
+            Reading reading = AdapterCaller.readFor(
+                    "the meters",
+                    PATIENCE,
+                    pool,
+                    () -> new Reading(pool.stats(), pool.settings(), pool.differsFromConfiguration()));
             settings = reading.settings;
             overridden = reading.overridden;
             return reading.stats;
-        } catch (PoolReader.Unreadable logged) {
+        } catch (AdapterCaller.Unreadable logged) {
             settings = null;
             return null;
         }

@@ -1,10 +1,8 @@
 package dev.executors.boot.metrics;
 
-import dev.executors.boot.internal.PoolReader;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import dev.executors.boot.internal.registry.DefaultRegisteredPool;
 import io.micrometer.core.instrument.MeterRegistry;
-import java.time.Duration;
 import java.util.Optional;
 
 /** Gives each pool of a registry its meters, under the name that it has there, for as long as it is registered. */
@@ -16,7 +14,6 @@ final class RegisteredMeters {
 
     static void bind(DefaultPoolRegistry pools, MeterRegistry registry) {
         OtherMeters others = OtherMeters.of(registry);
-        PoolReader reader = new PoolReader("the meters", Duration.ofSeconds(2));
         pools.attach(pool -> pool.executor().map(executor -> new PoolMetrics(executor).bind(registry, pool.name())));
         pools.attach(pool -> Optional.<AutoCloseable>of(
                 pool.executor().isPresent()
@@ -25,8 +22,7 @@ final class RegisteredMeters {
                                         pool,
                                         pools.adoptions().coreOf(pool.name()).orElse(null),
                                         registry,
-                                        others,
-                                        reader)
+                                        others)
                                 .bind()));
     }
 

@@ -3,14 +3,20 @@ package dev.executors.boot.actuate;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.AppenderBase;
+import dev.executors.boot.CapturedLog;
 import dev.executors.boot.PoolSnapshot;
 import dev.executors.boot.RegisteredPool;
 import dev.executors.boot.SparseAdapter;
 import dev.executors.boot.actuate.RunningApp.Answer;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import example.shop.Warehouse;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -19,6 +25,9 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.slf4j.LoggerFactory;
+import org.slf4j.MDC;
+import org.springframework.test.util.ReflectionTestUtils;
 
 /** What an operator sees of a service that declares no pool. */
 class AdoptedPoolsTest {
@@ -74,6 +83,71 @@ class AdoptedPoolsTest {
                 .isEqualTo(notes);
         assertThat(app.get("/legacy").body()).doesNotContain("notes");
         assertThat(app.delete("legacy").at("notes")).isEqualTo(notes);
+    }
+
+    @Test
+    void aRequestForAPoolThatHangsIsAnswered() {
+        Object pool =
+                app.context.getBean(DefaultPoolRegistry.class).find("legacy").orElseThrow();
+        ReflectionTestUtils.setField(ReflectionTestUtils.getField(pool, "caller"), "patience", Duration.ofMillis(200));
+        legacy.counts = () -> {
+            Warehouse.reserve(answer);
+            return legacy.sizes().build();
+        };
+
+        for (String path : List.of("/legacy", "/legacy/diagnosis", "/legacy/advice")) {
+            Answer late = app.get(path);
+            assertThat(late.status()).as(path).isEqualTo(503);
+            assertThat(late.body()).contains("answer", "thread dump");
+        }
+        assertThat(app.post("legacy", "{'coreSize': 8, 'maxSize': 8, 'trial': true}")
+                        .status())
+                .isEqualTo(503);
+        assertThat(app.get("/legacy/history").status()).isEqualTo(200);
+        assertThat(app.get("/legacy/timeline").status()).isEqualTo(200);
+    }
+
+    @Test
+    void aChangeAndADiagnosisGoOnWhileTheLogIsBlockedAndTheLinesKeepTheirContext() {
+        List<ILoggingEvent> lines = new CopyOnWriteArrayList<>();
+        AppenderBase<ILoggingEvent> pipe = new AppenderBase<>() {
+            @Override
+            protected void append(ILoggingEvent line) {
+                Warehouse.reserve(answer);
+                line.prepareForDeferredProcessing();
+                lines.add(line);
+            }
+        };
+        pipe.start();
+        Logger log = (Logger) LoggerFactory.getLogger("dev.executors");
+        CapturedLog.flush();
+        log.addAppender(pipe);
+        try {
+            try (var trace = MDC.putCloseable("traceId", "4bf9")) {
+                app.context
+                        .getBean(DefaultPoolRegistry.class)
+                        .find("tomcat")
+                        .orElseThrow()
+                        .change(Map.of("maxSize", 201), null);
+            }
+            assertThat(app.delete("tomcat").status()).isEqualTo(200);
+            assertThat(app.post("legacy", "{'coreSize': 8, 'maxSize': 8}").status())
+                    .isEqualTo(200);
+            assertThat(app.get("/legacy/diagnosis").status()).isEqualTo(200);
+            assertThat(lines).isEmpty();
+
+            answer.countDown();
+            CapturedLog.flush();
+            assertThat(lines)
+                    .filteredOn(line -> line.getMessage().contains("revision"))
+                    .hasSize(3)
+                    .first()
+                    .returns(Thread.currentThread().getName(), ILoggingEvent::getThreadName)
+                    .returns(Map.of("traceId", "4bf9"), ILoggingEvent::getMDCPropertyMap);
+            assertThat(lines.get(lines.size() - 1).getMDCPropertyMap()).isEmpty();
+        } finally {
+            log.detachAppender(pipe);
+        }
     }
 
     @Test

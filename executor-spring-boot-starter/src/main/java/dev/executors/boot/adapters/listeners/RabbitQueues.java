@@ -1,6 +1,7 @@
 package dev.executors.boot.adapters.listeners;
 
 import com.rabbitmq.client.Channel;
+import dev.executors.internal.BackgroundThreads;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
@@ -108,11 +109,11 @@ final class RabbitQueues {
         synchronized (this) {
             if (question.isDone()) {
                 List<String> queues = unknown();
-                question = CompletableFuture.supplyAsync(() -> uncounted(queues), task -> {
-                    Thread thread = new Thread(null, task, "executors-queues-" + name, 0, false);
-                    thread.setDaemon(true);
-                    thread.start();
-                });
+                question = CompletableFuture.supplyAsync(
+                        () -> uncounted(queues),
+                        task -> BackgroundThreads.once("executors-queues-" + name, task)
+                                .withCallersClassLoader()
+                                .runNowOrHere());
             }
             answer = question.copy();
         }

@@ -1,6 +1,7 @@
 package dev.executors.boot.internal.registry;
 
 import dev.executors.ManagedExecutor;
+import dev.executors.ObservedPool;
 import dev.executors.PoolSettings;
 import dev.executors.boot.PoolAdapter;
 import dev.executors.boot.PoolChange;
@@ -16,8 +17,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
@@ -43,7 +44,7 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
     private final ReentrantLock lock = new ReentrantLock();
     private final Notifier notifier;
     private final Instant startedAt;
-    private final BiFunction<String, PoolAdapter, Recording> recording;
+    private final BiFunction<String, ObservedPool, Recording> recording;
     private final Adoptions adoptions = new Adoptions(this);
     private final Reloads reloads;
     private final Duration patience;
@@ -57,16 +58,16 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
         this(new RegistryClock(clock, System::nanoTime), publisher, Recording::new, Duration.ofSeconds(10));
     }
 
-    /** Takes a function that starts to record a pool, and how long a reload or the close waits for an adapter. */
+    /** Takes a function that starts to record a pool, and how long anyone waits for an adapter. */
     DefaultPoolRegistry(
             RegistryClock clock,
             Consumer<PoolChange> publisher,
-            BiFunction<String, PoolAdapter, Recording> recording,
+            BiFunction<String, ObservedPool, Recording> recording,
             Duration patience) {
         this.recording = recording;
         this.patience = patience;
         notifier = new Notifier(clock, publisher);
-        reloads = new Reloads(pools, adoptions::unmanaged, lock, notifier, patience);
+        reloads = new Reloads(pools, adoptions::unmanaged, lock, notifier);
         startedAt = clock.wallTime();
     }
 
@@ -92,7 +93,8 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
      * @throws IllegalArgumentException if the name is taken
      */
     public DefaultRegisteredPool register(String name, PoolAdapter adapter) {
-        return add(new DefaultRegisteredPool(name, adapter, false, null, new ReentrantLock(), notifier, recording));
+        return add(new DefaultRegisteredPool(
+                name, adapter, false, null, new ReentrantLock(), notifier, patience, recording));
     }
 
     /**
@@ -118,7 +120,7 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
     private DefaultRegisteredPool add(
             String name, ManagedExecutor executor, boolean declared, @Nullable Integer sizeLimit) {
         return add(new DefaultRegisteredPool(
-                name, new ManagedAdapter(executor), declared, sizeLimit, lock, notifier, recording));
+                name, new ManagedAdapter(executor), declared, sizeLimit, lock, notifier, patience, recording));
     }
 
     @Override
@@ -233,16 +235,25 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
     public void close() {
         closed = true;
         notifier.close();
-        CompletableFuture<?>[] retirements = pools.values().stream()
+        List<DefaultRegisteredPool> leaving = pools.values().stream()
                 .filter(pool -> adoptions.isBorrowed(pool.name()) && pool.hasChangesToEnd())
-                .map(pool -> CompletableFuture.runAsync(
-                        pool::retire, task -> notifier.inBackground("The release of pool '" + pool.name() + "'", task)))
-                .toArray(CompletableFuture[]::new);
-        // An adapter that hangs must not hold up the end of the application.
-        CompletableFuture.allOf(retirements)
-                .exceptionally(failure -> null)
-                .completeOnTimeout(null, patience.toNanos(), TimeUnit.NANOSECONDS)
-                .join();
+                .toList();
+        // All at once, so that adapters and listeners that hang hold up the end of the application only once.
+        CountDownLatch left = new CountDownLatch(leaving.size());
+        leaving.forEach(pool -> notifier.inBackground("The release of pool '" + pool.name() + "'", () -> {
+            try {
+                pool.retire();
+            } finally {
+                left.countDown();
+            }
+        }));
+        try {
+            if (!left.await(patience.toNanos(), TimeUnit.NANOSECONDS)) {
+                leaving.forEach(pool -> pool.reverts().logIfOverdue());
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
         pools.values().forEach(pool -> pool.recording().close());
         Log.flush();
     }

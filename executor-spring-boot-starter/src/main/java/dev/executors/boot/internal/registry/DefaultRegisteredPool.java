@@ -3,6 +3,7 @@ package dev.executors.boot.internal.registry;
 import static dev.executors.boot.internal.registry.RegistryClock.NEVER;
 
 import dev.executors.ManagedExecutor;
+import dev.executors.ObservedPool;
 import dev.executors.PoolListener;
 import dev.executors.PoolRecorder.Point;
 import dev.executors.PoolSettings;
@@ -22,8 +23,10 @@ import dev.executors.boot.RefusedSettingsException;
 import dev.executors.boot.RegisteredPool;
 import dev.executors.boot.Trial;
 import dev.executors.boot.internal.Logs;
+import dev.executors.boot.internal.registry.AdapterCaller.Asker;
 import dev.executors.internal.Log;
 import dev.executors.internal.hooks.Hooks.Update;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -33,6 +36,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
@@ -60,6 +64,8 @@ public final class DefaultRegisteredPool implements RegisteredPool {
     private final RegistryClock clock;
     private final History history = new History();
     private final PoolListener listener = new Listener();
+    private final AtomicBoolean retired = new AtomicBoolean();
+    private final AdapterCaller caller;
     private final Recording recording;
     private final PoolTrials trials;
     private final Reverts reverts;
@@ -68,7 +74,6 @@ public final class DefaultRegisteredPool implements RegisteredPool {
 
     // Written under the lock.
     private volatile Version version;
-    private volatile boolean retired;
     private volatile @Nullable LooseEnd looseEnd;
 
     // Guarded by the lock: when a value last changed, if one has.
@@ -95,7 +100,8 @@ public final class DefaultRegisteredPool implements RegisteredPool {
             @Nullable Integer sizeLimit,
             ReentrantLock lock,
             Notifier notifier,
-            BiFunction<String, PoolAdapter, Recording> recorder) {
+            Duration patience,
+            BiFunction<String, ObservedPool, Recording> recorder) {
         PoolSettings settings = adapter.settings(); // first, so that no recording is left running if it throws
         this.name = name;
         this.adapter = adapter;
@@ -104,10 +110,12 @@ public final class DefaultRegisteredPool implements RegisteredPool {
         this.lock = lock;
         this.notifier = notifier;
         this.clock = notifier.clock();
-        this.recording = recorder.apply(name, adapter);
+        // An adapter that calls back holds the lock, for which another thread would wait.
+        this.caller = new AdapterCaller(name, patience, () -> isManaged() || lock.isHeldByCurrentThread());
+        this.recording = recorder.apply(name, isManaged() ? adapter : new BoundedReads(adapter, caller));
         this.trials = new PoolTrials(this, recording::timeline, notifier);
         this.reverts = new Reverts(this, notifier);
-        this.configurer = new PoolConfigurer(this, adapter, settings, notifier);
+        this.configurer = new PoolConfigurer(this, adapter, settings);
         this.shadows = new Shadows(adapter, history, clock);
         // No pool changes once a microsecond, so no earlier pool of this name has reached this revision. It is below
         // 2^53, which JavaScript holds exactly.
@@ -134,22 +142,22 @@ public final class DefaultRegisteredPool implements RegisteredPool {
 
     @Override
     public PoolState state() {
-        return adapter.state();
+        return caller.read(adapter::state);
     }
 
     @Override
     public PoolStats stats() {
-        return adapter.stats();
+        return caller.read(adapter::stats);
     }
 
     @Override
     public PoolSettings settings() {
-        return adapter.settings();
+        return caller.read(adapter::settings);
     }
 
     @Override
     public Set<Setting> changeable() {
-        return whyFixed().isPresent() ? Set.of() : adapter.changeable();
+        return caller.read(() -> whyFixed().isPresent() ? Set.of() : adapter.changeable());
     }
 
     private Optional<String> whyFixed() {
@@ -165,7 +173,7 @@ public final class DefaultRegisteredPool implements RegisteredPool {
     @Override
     public PoolSnapshot snapshot() {
         refresh();
-        return snapshotOf(version, whyFixed().stream().toList());
+        return caller.read(() -> snapshotOf(version, whyFixed().stream().toList()));
     }
 
     @Override
@@ -222,6 +230,10 @@ public final class DefaultRegisteredPool implements RegisteredPool {
         return shadows.list();
     }
 
+    AdapterCaller caller() {
+        return caller;
+    }
+
     PoolAdapter adapter() {
         return adapter;
     }
@@ -230,12 +242,16 @@ public final class DefaultRegisteredPool implements RegisteredPool {
         return adapter instanceof ManagedAdapter;
     }
 
-    /** Catches up for a reader. If an adapter is being called just now, the reader gets the last known version. */
+    /** Catches up for a reader. If the adapter is being called just now, or hangs, the reader gets the last known version. */
     void refresh() {
-        try (Transaction transaction = beginUnlessBusy()) {
-            if (transaction != null) {
-                catchUp(transaction);
-            }
+        try {
+            caller.read(() -> {
+                try (Transaction transaction = beginUnlessBusy()) {
+                    return transaction == null ? layers() : catchUp(transaction);
+                }
+            });
+        } catch (AdapterCaller.NoAnswer late) {
+            // The next reader tries again.
         }
     }
 
@@ -286,6 +302,11 @@ public final class DefaultRegisteredPool implements RegisteredPool {
     }
 
     private PoolSnapshot execute(ChangeRequest request, UnaryOperator<Overrides> change, long until, Cause cause) {
+        return caller.call("change", asker -> execute(asker, request, change, until, cause));
+    }
+
+    private PoolSnapshot execute(
+            Asker asker, ChangeRequest request, UnaryOperator<Overrides> change, long until, Cause cause) {
         UnaryOperator<PoolLayers> plan = from -> {
             request.checkRevision(version.revision);
             return from.withOverrides(adapter, change.apply(from.overrides()), request.values);
@@ -294,7 +315,7 @@ public final class DefaultRegisteredPool implements RegisteredPool {
         List<Point> timeline = trials.readTimeline(request.trial);
         List<String> notes = new ArrayList<>(request.trial ? trials.notes(timeline) : List.of());
         try (Transaction transaction = begin()) {
-            if (retired) {
+            if (isRetired()) {
                 throw new RefusedSettingsException(List.of(Problem.of("pool", name, "is no longer registered", "")));
             }
             boolean toEnd = request.trial || until != NEVER;
@@ -317,10 +338,11 @@ public final class DefaultRegisteredPool implements RegisteredPool {
                     notes.addAll(notes(now.merged(), next.merged()));
                     return snapshotOf(new Version(version.revision, next), notes);
                 }
-                if (request.isValid()) {
+                // A change that has waited until its caller gave up is not begun.
+                if (request.isValid() && !asker.hasLeft()) {
                     PoolLayers applied = putInForce(transaction, plan, until, request.trial);
                     recordRequest(transaction, request, toEnd ? asTaken(applied, until) : applied, cause, timeline);
-                    transaction.finishOnThisThread();
+                    transaction.finishOn(asker);
                     notes.addAll(transaction.notes());
                 }
             } catch (RefusedSettingsException.Conflict e) {
@@ -375,7 +397,7 @@ public final class DefaultRegisteredPool implements RegisteredPool {
 
     /** Records a direct change, and returns the layers. Only the timer makes an adapter's reverts, which may hang. */
     PoolLayers catchUp(Transaction transaction) {
-        if (!retired) {
+        if (!isRetired()) {
             noteDirectChange(transaction);
             if (isManaged()) {
                 reverts.revertIfDue(transaction);
@@ -525,7 +547,7 @@ public final class DefaultRegisteredPool implements RegisteredPool {
         boolean onTrial = false;
         if (call != null && call.explains(actual)) {
             onTrial = call.trial() && trials.isRunning();
-            until = retired || (call.trial() && !onTrial) ? Math.min(call.until(), clock.now()) : call.until();
+            until = isRetired() || (call.trial() && !onTrial) ? Math.min(call.until(), clock.now()) : call.until();
         }
         if (call != null && over && (call.explains(actual) || call.isGivenUpAt(clock.now()))) {
             looseEnd = null;
@@ -590,27 +612,39 @@ public final class DefaultRegisteredPool implements RegisteredPool {
 
     void listen() {
         executor().ifPresent(executor -> executor.addListener(listener));
-        if (retired) {
+        if (isRetired()) {
             stopListening(); // it was unregistered meanwhile
         }
     }
 
-    /** Ends the trial and the timed changes, and stops following the pool. Returns false if it had stopped already. */
+    /**
+     * Ends the trial and the timed changes, and stops following the pool. Returns false if it had stopped already. If the adapter
+     * hangs, they end when it answers again.
+     */
     boolean retire() {
+        if (retired.getAndSet(true)) {
+            return false;
+        }
+        try {
+            caller.call("release", this::endChanges);
+        } catch (AdapterCaller.NoAnswer e) {
+            log.warn(e.getMessage() + " It has left the registry, and any timed change or trial ends when it answers.");
+        } finally {
+            stopListening();
+            recording.close();
+        }
+        return true;
+    }
+
+    private PoolLayers endChanges(Asker asker) {
         List<Point> timeline = trials.readTimeline(false);
         try (Transaction transaction = begin()) {
-            if (retired) {
-                return false;
-            }
-            retired = true;
             trials.abandon(transaction, timeline);
             setDeadlines(transaction, version.layers.overrides().allDueAt(clock.now()));
             reverts.revertIfDue(transaction);
-            transaction.finishOnThisThread();
-            transaction.afterUnlock(this::stopListening);
-            transaction.afterUnlock(recording::close);
+            transaction.finishOn(asker);
             transaction.afterUnlock(reverts::logIfOverdue);
-            return true;
+            return layers();
         }
     }
 
@@ -623,7 +657,7 @@ public final class DefaultRegisteredPool implements RegisteredPool {
     }
 
     boolean isRetired() {
-        return retired;
+        return retired.get();
     }
 
     private void stopListening() {

@@ -14,23 +14,14 @@ import dev.executors.boot.internal.registry.ConfiguredKeys.Reloaded;
 import dev.executors.boot.internal.registry.ConfiguredKeys.Value;
 import dev.executors.boot.internal.registry.DefaultRegisteredPool.Cause;
 import dev.executors.internal.Log;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /** Puts one pool's {@link PoolKeys} in force, and remembers why it could not. */
 final class PoolConfigurer {
@@ -38,7 +29,6 @@ final class PoolConfigurer {
 
     private final DefaultRegisteredPool pool;
     private final PoolAdapter adapter;
-    private final Notifier notifier;
 
     /** What the pool came with. A setting returns to this when its key is removed. */
     private final PoolSettings original;
@@ -51,11 +41,7 @@ final class PoolConfigurer {
     private volatile List<Problem> refusal = List.of();
     private volatile List<Problem> failure = List.of();
 
-    /** The latest step of a reload that called the adapter. Reloads never overlap. */
-    private volatile @Nullable Future<?> step;
-
-    PoolConfigurer(DefaultRegisteredPool pool, PoolAdapter adapter, PoolSettings original, Notifier notifier) {
-        this.notifier = notifier;
+    PoolConfigurer(DefaultRegisteredPool pool, PoolAdapter adapter, PoolSettings original) {
         this.pool = pool;
         this.adapter = adapter;
         this.original = original;
@@ -82,11 +68,11 @@ final class PoolConfigurer {
     }
 
     /** Why the pool could not take the keys. It takes the pool's lock only if there is something to check. */
-    List<Problem> check(PoolKeys keys, Duration patience) {
-        return isChangedBy(keys) ? within(patience, () -> check(keys)) : List.of();
+    List<Problem> check(PoolKeys keys) {
+        return isChangedBy(keys) ? within(() -> checkNow(keys)) : List.of();
     }
 
-    private List<Problem> check(PoolKeys keys) {
+    private List<Problem> checkNow(PoolKeys keys) {
         try (Transaction transaction = pool.begin()) {
             plan(pool.catchUp(transaction), keys);
             return List.of();
@@ -118,10 +104,10 @@ final class PoolConfigurer {
     }
 
     /** The same for a reload, which waits for an adapter only so long. */
-    List<Problem> follow(Supplier<PoolKeys> latest, String reason, Duration patience) {
+    List<Problem> followReload(Supplier<PoolKeys> latest, String reason) {
         return pool.isManaged() || !isNamed(latest.get())
                 ? follow(latest, reason)
-                : within(patience, () -> follow(latest, reason));
+                : within(() -> follow(latest, reason));
     }
 
     /** No reload waits for an adapter that the configuration has never named. */
@@ -129,25 +115,15 @@ final class PoolConfigurer {
         return named || !latest.equals(PoolKeys.NONE);
     }
 
-    /** An adapter that hangs must not end the reloading of all pools. It holds one thread, and is not interrupted. */
-    private List<Problem> within(Duration patience, Callable<List<Problem>> work) {
-        String fix = "See in a thread dump what it waits for. The next reload tries again.";
-        Future<?> latest = step;
-        if (latest != null && !latest.isDone()) {
-            return List.of(Problem.of(path(), null, "has still not answered an earlier reload", fix));
-        }
-        FutureTask<List<Problem>> task = new FutureTask<>(work);
-        step = task;
-        notifier.inBackground("The reload of pool '" + pool.name() + "'", task);
+    /** An adapter that hangs must not end the reloading of all pools. */
+    private List<Problem> within(Supplier<List<Problem>> work) {
         try {
-            return task.get(patience.toNanos(), TimeUnit.NANOSECONDS);
-        } catch (TimeoutException e) {
-            return List.of(Problem.of(path(), null, "did not answer within " + Setting.format(patience), fix));
-        } catch (ExecutionException e) {
-            return failed("could not be applied", Objects.requireNonNullElse(e.getCause(), e));
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            return failed("was not waited for", e);
+            return pool.caller().call("reload", asker -> work.get());
+        } catch (AdapterCaller.NoAnswer e) {
+            return List.of(Problem.of(
+                    path(), null, e.fault(), "See in a thread dump what it waits for. The next reload tries again."));
+        } catch (RuntimeException | Error e) {
+            return failed("could not be applied", e);
         }
     }
 

@@ -1,15 +1,15 @@
 package dev.executors.boot.internal.registry;
 
+import dev.executors.ObservedPool;
 import dev.executors.PoolRecorder;
 import dev.executors.PoolRecorder.Point;
-import dev.executors.boot.PoolAdapter;
 import java.util.List;
 
 /** The record of one registered pool. It starts when the pool joins the registry, and ends when it leaves. */
 public class Recording {
     private final PoolRecorder recorder;
 
-    Recording(String name, PoolAdapter adapter) {
+    Recording(String name, ObservedPool adapter) {
         recorder = adapter instanceof ManagedAdapter managed
                 ? PoolRecorder.of(managed.executor())
                 : PoolRecorder.poll(name, adapter);

@@ -14,7 +14,6 @@ import dev.executors.boot.internal.registry.DefaultRegisteredPool.Cause;
 import dev.executors.boot.internal.registry.ReloadStatus.Shadowed;
 import dev.executors.internal.Log;
 import dev.executors.internal.hooks.Hooks.Update;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -40,7 +39,6 @@ final class Reloads {
     private final Supplier<List<Unmanaged>> unmanaged;
     private final ReentrantLock lock;
     private final Notifier notifier;
-    private final Duration patience;
 
     private volatile ConfiguredKeys keys = ConfiguredKeys.NONE;
     private volatile Outcome outcome = new Outcome(null, List.of(), 0, List.of());
@@ -54,13 +52,11 @@ final class Reloads {
             Map<String, DefaultRegisteredPool> pools,
             Supplier<List<Unmanaged>> unmanaged,
             ReentrantLock lock,
-            Notifier notifier,
-            Duration patience) {
+            Notifier notifier) {
         this.pools = pools;
         this.unmanaged = unmanaged;
         this.lock = lock;
         this.notifier = notifier;
-        this.patience = patience;
     }
 
     void startWith(ConfiguredKeys initial) {
@@ -109,7 +105,7 @@ final class Reloads {
             if (pool.isManaged()) {
                 pool.refresh(); // an override whose time is up must not stand in the way
             } else {
-                refusals.addAll(pool.configurer().check(next.of(pool), patience));
+                refusals.addAll(pool.configurer().check(next.of(pool)));
             }
         }
         Plan plan = commitOwnExecutors(trigger, declared, next, refusals);
@@ -118,8 +114,7 @@ final class Reloads {
             return;
         }
         List<Problem> failures = new ArrayList<>();
-        pools.values()
-                .forEach(pool -> failures.addAll(pool.configurer().follow(() -> keys.of(pool), trigger, patience)));
+        pools.values().forEach(pool -> failures.addAll(pool.configurer().followReload(() -> keys.of(pool), trigger)));
         plan.pendingRestart.addAll(0, pendingRestart);
         finish(trigger, List.copyOf(failures), List.copyOf(plan.pendingRestart));
     }

@@ -6,6 +6,7 @@ import dev.executors.internal.hooks.Hooks.Update;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.Executor;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +24,7 @@ final class Transaction implements AutoCloseable {
     private final List<Runnable> completions = new ArrayList<>();
     private final List<PoolChange> changes = new ArrayList<>();
     private final List<String> notes = new ArrayList<>();
-    private boolean onThisThread;
+    private @Nullable Executor finisher;
 
     private Transaction(ReentrantLock lock, Notifier notifier) {
         this.lock = lock;
@@ -67,14 +68,19 @@ final class Transaction implements AutoCloseable {
     }
 
     void finishOnThisThread() {
-        onThisThread = true;
+        finishOn(Runnable::run);
+    }
+
+    /** For a transaction that is made on behalf of another thread. */
+    void finishOn(Executor asker) {
+        finisher = asker;
     }
 
     @Override
     public void close() {
         lock.unlock();
-        if (onThisThread) {
-            finish();
+        if (finisher != null) {
+            finisher.execute(this::finish);
         } else if (!afterUnlock.isEmpty() || !completions.isEmpty() || !changes.isEmpty()) {
             notifier.inBackground("The announcement of " + changes, this::finish);
         }

@@ -124,6 +124,60 @@ class FaultyAdapterTest extends RegistryFixture {
     }
 
     @Test
+    void aChangeWaitsOnlySoLongAndStillEndsAtItsTime() {
+        adapter.onApply = hang::acquireUninterruptibly;
+
+        assertThatThrownBy(() -> pool.change(Map.of("maxSize", 8, "revertAfter", "1s"), null))
+                .hasMessage("Pool 'legacy' did not answer within 2s.");
+        assertThatThrownBy(() -> pool.change(Map.of("maxSize", 9), null))
+                .hasMessage("Pool 'legacy' has still not answered an earlier change.");
+        assertThat(pool.snapshot().settings()).containsEntry(MAX_SIZE, 5);
+        assertThat(hang.getQueueLength()).isEqualTo(1);
+
+        letGo();
+        await().until(() -> events.size() == 1);
+        now = now.plusSeconds(1);
+        await().until(() -> events.size() == 2);
+        assertThat(pool.settings().maxSize()).isEqualTo(5);
+    }
+
+    @Test
+    void aChangeWhoseCallerHasGivenUpIsNotBegun() {
+        adapter.onCheck = hang::acquireUninterruptibly;
+        assertThatThrownBy(() -> pool.change(Map.of("maxSize", 8), null)).isInstanceOf(AdapterCaller.NoAnswer.class);
+
+        letGo();
+        await().ignoreExceptions().until(() -> pool.reset(Map.of("dryRun", true), null) != null);
+
+        assertThat(pool.settings().maxSize()).isEqualTo(5);
+        assertThat(pool.history()).isEmpty();
+    }
+
+    @Test
+    void aPoolThatHangsCanLeaveAndLosesItsTimedChangeWhenItAnswers() {
+        pool.change(Map.of("maxSize", 8, "revertAfter", "1h"), null);
+        adapter.onRead = hang::acquireUninterruptibly;
+
+        registry.unregister("legacy");
+
+        assertThat(registry.find("legacy")).isEmpty();
+        adapter.onRead = () -> {};
+        letGo();
+        await().until(() -> pool.settings().maxSize() == 5);
+    }
+
+    @Test
+    void readersOfOneThatHangsGetAnErrorOrWhatIsKnown() {
+        pool.change(Map.of("maxSize", 8), null);
+        adapter.onRead = hang::acquireUninterruptibly;
+
+        assertThatThrownBy(pool.recording().recorder()::condition).isInstanceOf(AdapterCaller.NoAnswer.class);
+        assertThatThrownBy(pool::settings).isInstanceOf(AdapterCaller.NoAnswer.class);
+        assertThat(pool.history()).hasSize(1);
+        assertThat(hang.getQueueLength()).isEqualTo(1);
+    }
+
+    @Test
     void theChecksOfATrialDoNotPileUpBehindOneThatHangs() throws Exception {
         pool.change(Map.of("maxSize", 8, "trial", true), null);
         adapter.onRead = hang::acquireUninterruptibly;

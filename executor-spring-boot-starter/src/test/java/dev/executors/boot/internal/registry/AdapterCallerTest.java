@@ -1,5 +1,6 @@
-package dev.executors.boot.internal;
+package dev.executors.boot.internal.registry;
 
+import java.lang.reflect.Method;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -7,7 +8,6 @@ import static org.awaitility.Awaitility.await;
 import dev.executors.boot.CapturedLog;
 import dev.executors.boot.RegisteredPool;
 import dev.executors.boot.SparseAdapter;
-import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
@@ -18,7 +18,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.boot.test.system.CapturedOutput;
 
 @ExtendWith(CapturedLog.class)
-class PoolReaderTest {
+class AdapterCallerTest {
     private final DefaultPoolRegistry registry = new DefaultPoolRegistry(Clock.systemUTC(), change -> {});
     private final RegisteredPool pool = registry.register("legacy", new SparseAdapter());
 
@@ -30,12 +30,12 @@ class PoolReaderTest {
 
     @Test
     void aCallThatHangsHoldsOneThreadAndIsLoggedOnce(CapturedOutput log) {
-        PoolReader reader = new PoolReader("the test", Duration.ofMillis(50));
+        Duration patience = Duration.ofMillis(50);
         Semaphore answer = new Semaphore(0);
         AtomicInteger calls = new AtomicInteger();
 
         for (int i = 0; i < 20; i++) {
-            assertThatThrownBy(() -> reader.read(pool, () -> {
+            assertThatThrownBy(() -> AdapterCaller.readFor("the test", patience, pool, () -> {
                         calls.incrementAndGet();
                         answer.acquireUninterruptibly();
                         return "late";
@@ -44,7 +44,9 @@ class PoolReaderTest {
         }
         answer.release(20);
 
-        await().ignoreExceptions().until(() -> reader.read(pool, () -> "now").equals("now"));
+        await().ignoreExceptions()
+                .until(() -> AdapterCaller.readFor("the test", patience, pool, () -> "now")
+                        .equals("now"));
         assertThat(calls).hasValue(1);
         assertThat(log.getAll())
                 .containsOnlyOnce("The figures of pool 'legacy' are missing from the test")
@@ -52,10 +54,15 @@ class PoolReaderTest {
     }
 
     @Test
-    void whatAnAdapterThrowsIsNamedAndOnlyTheLogHasItsMessage(CapturedOutput log) {
-        PoolReader reader = new PoolReader("the test", Duration.ofMinutes(1));
+    void theRecorderGetsNoDefaultInPlaceOfTheAdaptersAnswer() {
+        assertThat(BoundedReads.class.getMethods()).noneMatch(Method::isDefault);
+    }
 
-        assertThatThrownBy(() -> reader.read(pool, () -> {
+    @Test
+    void whatAnAdapterThrowsIsNamedAndOnlyTheLogHasItsMessage(CapturedOutput log) {
+        Duration patience = Duration.ofMinutes(1);
+
+        assertThatThrownBy(() -> AdapterCaller.readFor("the test", patience, pool, () -> {
                     throw new NoClassDefFoundError("password=1");
                 }))
                 .hasMessage("Reading it threw java.lang.NoClassDefFoundError.");

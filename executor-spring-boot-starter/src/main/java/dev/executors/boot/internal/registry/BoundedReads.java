@@ -1,0 +1,53 @@
+package dev.executors.boot.internal.registry;
+
+import dev.executors.ObservedPool;
+import dev.executors.PoolSettings;
+import dev.executors.PoolState;
+import dev.executors.PoolStats;
+import dev.executors.Setting;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+
+/** An adapted pool as its recorder sees it. A request that reads the recorder then waits for the adapter only so long. */
+record BoundedReads(ObservedPool pool, AdapterCaller caller) implements ObservedPool {
+    @Override
+    public PoolState state() {
+        return caller.read(pool::state);
+    }
+
+    @Override
+    public PoolStats stats() {
+        return caller.read(pool::stats);
+    }
+
+    @Override
+    public PoolSettings settings() {
+        return caller.read(pool::settings);
+    }
+
+    @Override
+    public Set<Setting> changeable() {
+        return caller.read(pool::changeable);
+    }
+
+    @Override
+    public Collection<Thread> threads() {
+        return caller.read(pool::threads);
+    }
+
+    @Override
+    public boolean servesRequests() {
+        return pool.servesRequests();
+    }
+
+    @Override
+    public boolean mayRelyOnOrder() {
+        return pool.mayRelyOnOrder();
+    }
+
+    @Override
+    public boolean isBusy(List<StackTraceElement> stack) {
+        return pool.isBusy(stack);
+    }
+}
