@@ -121,7 +121,8 @@ class PolledPoolTest {
         counts = seconds -> counts(0, 0, 1);
         pass(60);
         assertThat(threadsListed).hasValue(2);
-        assertThat(recorder.timeline().stream().mapToLong(Point::completed).sum()).isEqualTo(1);
+        assertThat(recorder.timeline().stream().mapToLong(Point::completed).sum())
+                .isEqualTo(1);
     }
 
     @Test

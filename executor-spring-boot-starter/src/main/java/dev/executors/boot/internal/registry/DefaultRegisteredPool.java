@@ -39,6 +39,7 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -302,10 +303,11 @@ public final class DefaultRegisteredPool implements RegisteredPool {
     }
 
     private PoolSnapshot execute(ChangeRequest request, UnaryOperator<Overrides> change, long until, Cause cause) {
-        return caller.call("change", asker -> execute(asker, request, change, until, cause));
+        return caller.read(caller.call("change", asker -> execute(asker, request, change, until, cause)));
     }
 
-    private PoolSnapshot execute(
+    /** Gives what makes the answer. That is called after the listeners, which may change the pool again. */
+    private Supplier<PoolSnapshot> execute(
             Asker asker, ChangeRequest request, UnaryOperator<Overrides> change, long until, Cause cause) {
         UnaryOperator<PoolLayers> plan = from -> {
             request.checkRevision(version.revision);
@@ -336,7 +338,8 @@ public final class DefaultRegisteredPool implements RegisteredPool {
                 }
                 if (request.isValid() && request.dryRun) {
                     notes.addAll(notes(now.merged(), next.merged()));
-                    return snapshotOf(new Version(version.revision, next), notes);
+                    Version dry = new Version(version.revision, next);
+                    return () -> snapshotOf(dry, notes);
                 }
                 // A change that has waited until its caller gave up is not begun.
                 if (request.isValid() && !asker.hasLeft()) {
@@ -354,7 +357,7 @@ public final class DefaultRegisteredPool implements RegisteredPool {
         if (!request.isValid()) {
             throw request.refusal();
         }
-        return snapshotOf(version, notes);
+        return () -> snapshotOf(version, notes);
     }
 
     /** An adapter may take other values than it was given. They must end with the change, and not pass for Java code's. */

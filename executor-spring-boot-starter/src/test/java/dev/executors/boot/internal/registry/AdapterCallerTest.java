@@ -1,6 +1,5 @@
 package dev.executors.boot.internal.registry;
 
-import java.lang.reflect.Method;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -8,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import dev.executors.boot.CapturedLog;
 import dev.executors.boot.RegisteredPool;
 import dev.executors.boot.SparseAdapter;
+import java.lang.reflect.Method;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;

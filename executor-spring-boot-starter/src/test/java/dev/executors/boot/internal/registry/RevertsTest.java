@@ -399,8 +399,8 @@ class RevertsTest extends RegistryFixture {
         await().until(hang::hasQueuedThreads);
 
         registry.close();
+        assertThatThrownBy(change::join).hasCauseInstanceOf(AdapterCaller.NoAnswer.class);
         letGo();
-        change.join();
 
         awaitSettings(sizes(1, 5));
     }
