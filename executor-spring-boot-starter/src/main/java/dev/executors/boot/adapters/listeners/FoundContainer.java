@@ -1,5 +1,6 @@
 package dev.executors.boot.adapters.listeners;
 
+import dev.executors.boot.internal.Fields;
 import java.util.Comparator;
 import java.util.Locale;
 import java.util.Optional;
@@ -54,7 +55,7 @@ record FoundContainer(
     private Optional<String> code() {
         return method().map(method ->
                         classOf(method.getBean()) + "." + method.getMethod().getName())
-                .or(() -> Internals.find(Object.class, handler, "delegatingHandler", "bean")
+                .or(() -> Fields.find(Object.class, handler, "delegatingHandler", "bean")
                         .map(FoundContainer::classOf));
     }
 
@@ -66,6 +67,6 @@ record FoundContainer(
     private Optional<HandlerMethod> method() {
         return handler instanceof HandlerMethod method
                 ? Optional.of(method)
-                : Internals.find(HandlerMethod.class, handler, "invokerHandlerMethod");
+                : Fields.find(HandlerMethod.class, handler, "invokerHandlerMethod");
     }
 }

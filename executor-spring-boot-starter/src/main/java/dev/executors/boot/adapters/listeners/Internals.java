@@ -22,8 +22,8 @@ import org.springframework.util.ReflectionUtils;
  * Reaches what the containers keep to themselves. None tells its threads, RabbitMQ's do not tell their size, and the
  * getters of the others wait for a lock that a start or a stop holds.
  *
- * <p>Only {@link #find} bears a field that is missing or of another type, so no resize may depend on it. The others throw
- * {@link UnsafeResize}.
+ * <p>A field that is missing or of another type throws {@link UnsafeResize}. {@link Fields#find} bears one, so no resize may
+ * depend on that.
  */
 final class Internals {
     /** The known wrappers of a JMS connection factory, each with the field that holds its target. */
@@ -36,16 +36,6 @@ final class Internals {
             "org.messaginghub.pooled.jms.JmsPoolConnectionFactory", "connectionFactory");
 
     private Internals() {}
-
-    /** Follows a path of fields. Gives nothing if one is null, or is not there in this version of the library. */
-    static <T> Optional<T> find(Class<T> type, @Nullable Object target, String... path) {
-        Optional<Object> value = Optional.ofNullable(target);
-        for (String name : path) {
-            value = value.flatMap(
-                    owner -> field(owner.getClass(), name).map(field -> ReflectionUtils.getField(field, owner)));
-        }
-        return value.filter(type::isInstance).map(type::cast);
-    }
 
     /** Reads a field that is never null. */
     static <T> T get(Class<T> type, Object target, String name) {
@@ -94,11 +84,7 @@ final class Internals {
     }
 
     private static Field require(Class<?> owner, String name) {
-        return field(owner, name).orElseThrow(() -> unexpected(owner, name));
-    }
-
-    private static Optional<Field> field(Class<?> owner, String name) {
-        return Optional.ofNullable(ReflectionUtils.findField(owner, name)).filter(Field::trySetAccessible);
+        return Fields.field(owner, name).orElseThrow(() -> unexpected(owner, name));
     }
 
     /** Reads a collection that a container's lock guards. While another holds the lock, it gives the last reading. */

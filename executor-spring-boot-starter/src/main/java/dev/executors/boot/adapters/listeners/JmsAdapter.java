@@ -2,6 +2,7 @@ package dev.executors.boot.adapters.listeners;
 
 import dev.executors.PoolStats;
 import dev.executors.Setting;
+import dev.executors.boot.internal.Fields;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -45,7 +46,7 @@ final class JmsAdapter extends ListenerAdapter {
     }
 
     private static FoundContainer found(String id, MessageListenerContainer container) {
-        Object handler = Internals.find(Object.class, container, "messageListener", "handlerMethod")
+        Object handler = Fields.find(Object.class, container, "messageListener", "handlerMethod")
                 .orElse(null);
         return new FoundContainer("jms", id, container, handler, name -> {
             if (container instanceof DefaultMessageListenerContainer polling) {
@@ -83,7 +84,7 @@ final class JmsAdapter extends ListenerAdapter {
     @Override
     public Collection<Thread> threads() {
         return consumers.get().stream()
-                .flatMap(consumer -> Internals.find(Thread.class, consumer, "currentReceiveThread").stream())
+                .flatMap(consumer -> Fields.find(Thread.class, consumer, "currentReceiveThread").stream())
                 .toList();
     }
 

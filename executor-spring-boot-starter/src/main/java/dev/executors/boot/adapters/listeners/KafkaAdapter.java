@@ -2,6 +2,7 @@ package dev.executors.boot.adapters.listeners;
 
 import dev.executors.PoolStats;
 import dev.executors.Setting;
+import dev.executors.boot.internal.Fields;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -52,7 +53,7 @@ final class KafkaAdapter extends ListenerAdapter {
         Object listener = container instanceof AbstractMessageListenerContainer<?, ?> known
                 ? KafkaRules.innermost(known.getContainerProperties())
                 : null;
-        Object handler = Internals.find(Object.class, listener, "handlerMethod").orElse(null);
+        Object handler = Fields.find(Object.class, listener, "handlerMethod").orElse(null);
         return new FoundContainer("kafka", id, container, handler, name -> new KafkaAdapter(name, container));
     }
 

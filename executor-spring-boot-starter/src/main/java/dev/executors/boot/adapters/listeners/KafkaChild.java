@@ -1,5 +1,6 @@
 package dev.executors.boot.adapters.listeners;
 
+import dev.executors.boot.internal.Fields;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -36,7 +37,7 @@ record KafkaChild(KafkaMessageListenerContainer<?, ?> container) {
     }
 
     Optional<Thread> thread() {
-        return Internals.find(Thread.class, container, CONSUMER, "consumerThread");
+        return Fields.find(Thread.class, container, CONSUMER, "consumerThread");
     }
 
     Collection<TopicPartition> assigned() {
@@ -70,7 +71,7 @@ record KafkaChild(KafkaMessageListenerContainer<?, ?> container) {
     /** All the partitions of its topics, whoever holds them. It is empty if the consumer is behind a proxy. */
     Map<String, Integer> partitionsByTopic() {
         Map<String, Integer> counts = new HashMap<>();
-        Internals.find(Metadata.class, container, CONSUMER, "consumer", "delegate", "metadata")
+        Fields.find(Metadata.class, container, CONSUMER, "consumer", "delegate", "metadata")
                 .map(Metadata::fetch)
                 .ifPresent(cluster -> assigned().stream()
                         .map(TopicPartition::topic)
@@ -81,10 +82,10 @@ record KafkaChild(KafkaMessageListenerContainer<?, ?> container) {
 
     /** Whether it waits for records, or did so within the last second. */
     boolean isPolling() {
-        return Internals.find(Long.class, container, CONSUMER, LAST_POLL)
+        return Fields.find(Long.class, container, CONSUMER, LAST_POLL)
                         .filter(lastPoll -> System.currentTimeMillis() - lastPoll < 1000)
                         .isPresent()
-                || Internals.find(AtomicBoolean.class, container, CONSUMER, "polling")
+                || Fields.find(AtomicBoolean.class, container, CONSUMER, "polling")
                         .filter(AtomicBoolean::get)
                         .isPresent();
     }

@@ -1,5 +1,6 @@
 package dev.executors.boot.adapters.listeners;
 
+import dev.executors.boot.internal.Fields;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -87,8 +88,7 @@ abstract class RabbitAdapter extends ListenerAdapter {
                 .values()) {
             // Their declared type is not the same in Spring AMQP 3 and 4.
             for (Object container : registry.getListenerContainers().toArray()) {
-                String id =
-                        Internals.find(String.class, container, "listenerId").orElse("listener");
+                String id = Fields.find(String.class, container, "listenerId").orElse("listener");
                 found.add(found(id, container, beans));
             }
         }
@@ -96,7 +96,7 @@ abstract class RabbitAdapter extends ListenerAdapter {
     }
 
     private static FoundContainer found(String id, Object container, ApplicationContext context) {
-        Object handler = Internals.find(Object.class, container, "messageListener", "handlerAdapter")
+        Object handler = Fields.find(Object.class, container, "messageListener", "handlerAdapter")
                 .orElse(null);
         return new FoundContainer("rabbit", id, container, handler, name -> {
             if (container instanceof SimpleMessageListenerContainer simple) {
