@@ -226,6 +226,7 @@ class JobFuture<T extends @Nullable Object> implements RunnableFuture<T> {
         if (nanos <= 0) {
             return false;
         }
+        long began = System.nanoTime(); // Before the spin, in which one yield can take milliseconds.
         JobOwner owner = pool;
         if (owner != null && owner.spinUntilDone(this, nanos)) {
             return true;
@@ -236,7 +237,7 @@ class JobFuture<T extends @Nullable Object> implements RunnableFuture<T> {
         Queue<Thread> parked = requireNonNull(waiters);
         parked.add(Thread.currentThread());
         try {
-            return parkUntilDone(nanos);
+            return parkUntilDone(began, nanos);
         } finally {
             if (isDone()) {
                 wakeWaiters(); // it may have joined after the queue was emptied
@@ -246,8 +247,7 @@ class JobFuture<T extends @Nullable Object> implements RunnableFuture<T> {
         }
     }
 
-    private boolean parkUntilDone(long nanos) throws InterruptedException {
-        long began = System.nanoTime();
+    private boolean parkUntilDone(long began, long nanos) throws InterruptedException {
         while (!isDone()) {
             long left = nanos - (System.nanoTime() - began);
             if (Thread.interrupted()) {
