@@ -74,8 +74,9 @@ final class TaskRunner {
                 listeners.dropped(job, timeout != null ? DropReason.EXPIRED : DropReason.CANCELLED, timeout);
                 return timeout != null ? Outcome.EXPIRED : Outcome.CANCELLED;
             }
-            // A cancelled task that throws is only stopping.
+            // A cancelled task that throws is only stopping. Nor is it known to have succeeded.
             boolean cancelled = future.isCancelled();
+            worker.outcomeUnseen |= cancelled;
             Throwable held = cancelled ? null : job.failure();
             if (held == null && !cancelled) {
                 held = failureOfAwaited(worker);

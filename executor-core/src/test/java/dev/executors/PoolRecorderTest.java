@@ -21,6 +21,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorCompletionService;
+import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -149,6 +150,20 @@ class PoolRecorderTest extends PoolFixture {
         pool.reconfigure(s -> s.paused(true));
         CompletableFuture.runAsync(NOTHING, pool).cancel(false);
         pool.reconfigure(s -> s.paused(false));
+
+        assertOnlyTheFirstSecondLacksFailures();
+    }
+
+    @Test
+    void aTaskThatWasCancelledAsItRanIsNoSuccess() {
+        Gate gate = gate();
+        Future<?> future = pool.submit(() -> {
+            gate.run();
+            throwFailure();
+        });
+        gate.awaitEntered(1);
+        future.cancel(false);
+        gate.open();
 
         assertOnlyTheFirstSecondLacksFailures();
     }
