@@ -297,13 +297,14 @@ public final class Recorder {
     private void addToSecond(long end, NamedLoads loads) {
         second = second.plus(loads, 1);
         if (second.seconds() >= 1 - TOLERANCE) {
-            long shownEnd = display.show(end, second.seconds(), !history.isInTrouble());
-            timeline.add(shownEnd, second.total());
-            Trouble trouble = history.add(shownEnd, second);
+            NamedLoads whole = second;
+            second = NamedLoads.NONE; // First, or a failure below would have it counted twice.
+            long shownEnd = display.show(end, whole.seconds(), !history.isInTrouble());
+            timeline.add(shownEnd, whole.total());
+            Trouble trouble = history.add(shownEnd, whole);
             if (trouble != null && !listeners.isEmpty()) {
                 news.add(trouble);
             }
-            second = NamedLoads.NONE;
         }
     }
 }

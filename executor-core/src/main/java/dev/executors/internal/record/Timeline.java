@@ -19,24 +19,27 @@ final class Timeline {
     private final Deque<Entry> coarse = new ArrayDeque<>(0);
     private final Deque<Entry> fine = new ArrayDeque<>(0);
 
-    /** The sum of the fine entries. Ages are sums of lengths, since the ends follow the wall clock. */
-    private double fineSeconds;
-
-    private double allSeconds;
-
+    /** Ages are sums of lengths, since the ends follow the wall clock. No sum is kept, as a full heap could put it out of step. */
     void add(long end, Load second) {
         Entry last = fine.peekLast();
         append(fine, new Entry(end, second), last != null && areIdleAlike(last.load, second));
-        fineSeconds += second.seconds();
-        allSeconds += second.seconds();
+        double fineSeconds = secondsIn(fine);
         while (fineSeconds - fine.getFirst().load.seconds() >= FINE_SECONDS) {
-            Entry oldest = fine.removeFirst();
-            fineSeconds -= oldest.load.seconds();
-            addCoarse(oldest);
+            addCoarse(fine.getFirst());
+            fineSeconds -= fine.removeFirst().load.seconds();
         }
+        double allSeconds = fineSeconds + secondsIn(coarse);
         while (!coarse.isEmpty() && allSeconds - coarse.getFirst().load.seconds() >= ALL_SECONDS) {
             allSeconds -= coarse.removeFirst().load.seconds();
         }
+    }
+
+    private static double secondsIn(Deque<Entry> entries) {
+        double seconds = 0;
+        for (Entry entry : entries) {
+            seconds += entry.load.seconds();
+        }
+        return seconds;
     }
 
     /** A long idle span stays apart, so that it does not dilute the minutes before it. */
@@ -46,8 +49,13 @@ final class Timeline {
     }
 
     private static void append(Deque<Entry> entries, Entry next, boolean joinsLast) {
-        entries.addLast(
-                joinsLast ? new Entry(next.end, entries.removeLast().load.plus(next.load, 1, true)) : next);
+        if (joinsLast) {
+            Entry joined = new Entry(next.end, entries.getLast().load.plus(next.load, 1, true));
+            entries.removeLast();
+            entries.addLast(joined);
+        } else {
+            entries.addLast(next);
+        }
     }
 
     private static boolean areIdleAlike(Load a, Load b) {
