@@ -11,6 +11,10 @@ import org.jspecify.annotations.Nullable;
 class Parker {
     private static final long BRIEF_NANOS = 50_000;
 
+    static {
+        LockSupport.unpark(null); // A class gets one try to initialize, which must not come at the end of a stack.
+    }
+
     /** When the sleep ends; 0 means at once. Written under the pool's lock. */
     volatile long wakeAt;
 

@@ -24,6 +24,8 @@ public final class CpuMeter {
 
     public CpuMeter(RecordedPool pool) {
         this.pool = pool;
+        Jvm.cpuNanos(
+                Thread.currentThread()); // Its classes get one try to initialize, and a reading may find the heap full.
     }
 
     /**

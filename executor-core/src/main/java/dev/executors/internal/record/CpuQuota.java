@@ -5,7 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The CPU that this process may use. The JVM rounds a container's quota up to whole processors, so a process that has
@@ -15,9 +15,10 @@ public final class CpuQuota {
     private static final double UNLIMITED = Double.POSITIVE_INFINITY;
 
     /** A running container can be resized, so the files are read again after this long. */
-    private static final long REFRESH_NANOS = TimeUnit.SECONDS.toNanos(10);
+    private static final long REFRESH_NANOS = 10_000_000_000L;
 
-    private static final CpuQuota SYSTEM = new CpuQuota(Path.of("/"), System.nanoTime());
+    /** Not a constant, since a class gets one try to initialize, and the first use may find the heap full. */
+    private static volatile @Nullable CpuQuota system;
 
     private record Reading(double cores, long at) {}
 
@@ -32,7 +33,12 @@ public final class CpuQuota {
 
     /** The smaller of the JVM's processors and the container's quota. Always above 0. */
     public static double cores() {
-        return SYSTEM.cores(System.nanoTime());
+        CpuQuota quota = system;
+        if (quota == null) {
+            quota = new CpuQuota(Path.of("/"), System.nanoTime());
+            system = quota;
+        }
+        return quota.cores(System.nanoTime());
     }
 
     double cores(long now) {

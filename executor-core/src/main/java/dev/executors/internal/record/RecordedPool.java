@@ -48,11 +48,11 @@ public interface RecordedPool {
 
         /** {@link Integer#MAX_VALUE} if the queue has no bound. */
         public int capacity() {
-            return switch (scheduler ? QueueType.UNBOUNDED : settings.queueType()) {
-                case BOUNDED, PRIORITY -> settings.queueCapacity();
-                case UNBOUNDED -> Integer.MAX_VALUE;
-                case SYNCHRONOUS -> 0;
-            };
+            // A switch would initialize a class, which gets one try, and a reading may find the heap full.
+            if (scheduler || settings.queueType() == QueueType.UNBOUNDED) {
+                return Integer.MAX_VALUE;
+            }
+            return settings.queueType() == QueueType.SYNCHRONOUS ? 0 : settings.queueCapacity();
         }
     }
 
