@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A pool's flight recorder: the one measurement behind its timeline, condition, diagnosis, advice and adaptive growth. It
- * keeps about 460 kB for a busy pool. One thread, shared by all pools, reads a pool four times a second while it has
+ * keeps about 460 kB for a busy pool. A shared background thread reads a pool four times a second while it has
  * work, and not at all while it is idle. An {@link ObservedPool} cannot say when work comes, so it is {@linkplain #poll polled}.
  */
 public final class PoolRecorder {

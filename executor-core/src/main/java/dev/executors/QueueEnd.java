@@ -38,7 +38,7 @@ final class QueueEnd extends Padding {
 
     /**
      * The next slot of the ring to take, at the head, or to fill, at the tail. The head's moves with release, because a
-     * submitter reuses the slots behind it. Workers read the tail's with no lock, but only as a hint.
+     * submitter reuses the slots behind it.
      */
     long position;
 

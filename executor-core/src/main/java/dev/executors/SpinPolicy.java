@@ -4,9 +4,9 @@ import java.util.concurrent.Future;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Decides when a worker should wait a little instead of sleeping or joining in. A wake-up
- * costs a thousand times as much as a task's way through the queue, so these choices set the speed of bursts. They never
- * change what runs. No thread spins while the {@link Cores} are crowded.
+ * Decides when a worker should wait a little instead of sleeping or joining in. A wake-up costs a thousand times as much as a
+ * task's way through the queue, so these choices set the speed of bursts. They never change what runs. No thread spins for a
+ * task or a result while the {@link Cores} are crowded.
  *
  * <p>The spans are properties of the machine, so they are measured on its clock and not on the pool's. Guarded by the
  * pool's lock, except as noted.

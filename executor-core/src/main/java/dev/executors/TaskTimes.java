@@ -130,7 +130,7 @@ final class TaskTimes implements Stopwatch.Receiver {
         }
     }
 
-    /** Until another task has ended, the timers hear at once of each start that reads the clock. That is what wakes a resting recorder. */
+    /** Until another task has ended, the timers hear at once of each timed start. That is what wakes a resting recorder. */
     void tellNextStart() {
         brisk = false;
     }
