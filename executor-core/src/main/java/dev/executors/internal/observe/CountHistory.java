@@ -90,6 +90,11 @@ final class CountHistory {
         return runs.plus(Load.waits(waited, waits.runSum(), waits.runTime() * 1e9 > targetWait ? waited : 0));
     }
 
+    /** Takes a time at which the counts were still the last ones, those of an idle pool. */
+    synchronized void restedUntil(long now) {
+        lastAt = now;
+    }
+
     private void mark(PoolStats stats, long now) {
         long started = started(stats);
         long accepted = started + stats.waitingCount();

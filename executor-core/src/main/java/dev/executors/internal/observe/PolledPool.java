@@ -46,6 +46,9 @@ final class PolledPool implements RecordedPool {
     /** A parallel stream splits its work into up to so many parts for each thread. They are no backlog while it computes. */
     private static final int PARTS_PER_THREAD = 8;
 
+    /** Settings cost more to read than counts, and matter little to the record of a pool that rests. */
+    private static final int RESTS_PER_SETTINGS = 10;
+
     /**
      * What a poll has inferred.
      *
@@ -66,6 +69,8 @@ final class PolledPool implements RecordedPool {
     /** The longest that the threads have been held and then let go. Only polls use it. */
     private long longestHeld;
 
+    private int rests;
+
     PolledPool(String name, ObservedPool pool, Ticker ticker) {
         this.name = name;
         this.pool = pool;
@@ -84,21 +89,45 @@ final class PolledPool implements RecordedPool {
         this.last = new Poll(nothing, List.of(), false, 0);
     }
 
+    /** Whether the pool was idle at the last poll, and its counts prove that nothing has happened since. It asks no thread. */
+    boolean staysAtRest() {
+        Status before = last.status;
+        boolean stays = isIdle(before.stats())
+                && isSameIdle(before.stats(), pool.stats())
+                && before.state() == pool.state()
+                && (++rests % RESTS_PER_SETTINGS != 0 || before.settings().equals(pool.settings()));
+        if (stays) {
+            resting = true;
+            counts.restedUntil(ticker.now());
+        }
+        return stays;
+    }
+
+    private static boolean isIdle(PoolStats stats) {
+        return stats.has(COMPLETED_TASK_COUNT)
+                && stats.has(ACTIVE_COUNT)
+                && stats.activeCount() + stats.waitingCount() == 0;
+    }
+
+    private static boolean isSameIdle(PoolStats before, PoolStats now) {
+        return isIdle(now)
+                && now.completedTaskCount() == before.completedTaskCount()
+                && now.rejected().equals(before.rejected())
+                && now.dropped().equals(before.dropped())
+                && now.poolSize() == before.poolSize()
+                && now.threadLimit() == before.threadLimit();
+    }
+
     /** Reads the pool, for {@link #statusToRecord}, and gives the meter its estimates of the times. */
     void poll(LoadMeter meter) {
+        resting = false;
         PoolSettings settings = pool.settings();
         PoolState state = pool.state();
+        List<Thread> threads = List.copyOf(pool.threads());
         PoolStats stats = pool.stats();
-        resting = stats.has(COMPLETED_TASK_COUNT)
-                && stats.has(ACTIVE_COUNT)
-                && stats.activeCount() + stats.waitingCount() == 0
-                && stats.equals(last.status.stats());
-        List<Thread> threads = resting ? last.threads : List.copyOf(pool.threads());
         long now = ticker.now();
         long targetWait = Ticker.nanos(settings.targetWait());
-        if (!resting) {
-            watch.update(threads, now);
-        }
+        watch.update(threads, now);
         Load times = counts.add(stats, now, targetWait);
 
         long held = held(stats, now);

@@ -19,8 +19,9 @@ public final class Poller implements Recorder.Schedule {
     private final Runnable poll = pollOf(new WeakReference<>(this));
     private volatile boolean stopped;
 
-    /** Only polls use it. */
+    // Only polls use these.
     private boolean polledBefore;
+    private boolean wasBusy;
 
     private Poller(PolledPool pool, Timer timer) {
         this.pool = pool;
@@ -40,6 +41,11 @@ public final class Poller implements Recorder.Schedule {
 
     public Recorder recorder() {
         return recorder;
+    }
+
+    @Override
+    public void catchUp() {
+        recorder.recordRest();
     }
 
     @Override
@@ -63,6 +69,11 @@ public final class Poller implements Recorder.Schedule {
             if (stopped) {
                 return;
             }
+            if (!wasBusy && pool.staysAtRest()) {
+                recorder.noteRest();
+                return;
+            }
+            recorder.recordRest();
             pool.poll(recorder.meter());
             if (polledBefore) {
                 recorder.readIfOlderThan(0);
@@ -71,6 +82,7 @@ public final class Poller implements Recorder.Schedule {
             }
             polledBefore = true;
             busy = recorder.isBusy() || recorder.sawCompletions();
+            wasBusy = busy;
             recorder.tellListeners();
         } finally {
             if (!stopped) {

@@ -35,7 +35,6 @@ public final class CpuMeter {
      */
     public double read(double activeShare) {
         if (pool.isResting()) {
-            processNanos = recentProcessNanos();
             return 0;
         }
         long processBefore = processNanos;
@@ -57,6 +56,11 @@ public final class CpuMeter {
     /** Whether the last reading was of the pool's own threads. */
     public boolean measuredPerThread() {
         return measuredPerThread;
+    }
+
+    /** The pool has done nothing since the last reading, so what the process has used meanwhile is not its own. */
+    void rest() {
+        processNanos = recentProcessNanos();
     }
 
     /** The system adds up all threads for this figure, so pools that need it only as a starting point share one reading. */

@@ -151,6 +151,10 @@ public final class LoadMeter {
         return sawCompletions;
     }
 
+    void rest() {
+        cpu.rest();
+    }
+
     Status lastStatus() {
         return last;
     }

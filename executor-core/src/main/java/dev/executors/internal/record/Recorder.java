@@ -76,6 +76,10 @@ public final class Recorder {
     @GuardedBy("lock")
     private NamedLoads second = NamedLoads.NONE;
 
+    /** The last time at which a polled pool was seen to rest. */
+    @GuardedBy("lock")
+    private long restedUntil;
+
     public Recorder(RecordedPool pool, Schedule schedule) {
         this.schedule = schedule;
         this.pool = pool;
@@ -113,6 +117,25 @@ public final class Recorder {
                 read(now, PERIOD);
             }
             return now == meter.lastReadAt();
+        }
+    }
+
+    /** Takes the place of a reading while a polled pool rests. The whole rest is recorded later, in one reading. */
+    public void noteRest() {
+        synchronized (lock) {
+            restedUntil = pool.ticker().now();
+            meter.rest();
+            if (second.seconds() > 0) {
+                recordRest(); // so that a long rest does not dilute the rates of the second before it
+            }
+        }
+    }
+
+    public void recordRest() {
+        synchronized (lock) {
+            if (restedUntil > meter.lastReadAt()) {
+                read(restedUntil, PERIOD);
+            }
         }
     }
 

@@ -120,9 +120,11 @@ class PolledPoolTest {
 
         counts = seconds -> counts(0, 0, 1);
         pass(60);
-        assertThat(threadsListed).hasValue(2);
-        assertThat(recorder.timeline().stream().mapToLong(Point::completed).sum())
-                .isEqualTo(1);
+        assertThat(threadsListed).hasValue(3);
+        List<Point> points = recorder.timeline();
+        assertThat(points).extracting(Point::completed).containsExactly(0L, 1L, 0L);
+        assertThat(points.get(1).seconds()).isEqualTo(1);
+        assertThat(points.stream().mapToDouble(Point::seconds).sum()).isBetween(119.0, 121.0);
     }
 
     @Test

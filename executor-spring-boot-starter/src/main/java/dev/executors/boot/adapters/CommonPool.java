@@ -21,7 +21,7 @@ final class CommonPool {
         return used ? Wrappers.behind(ForkJoinPool.commonPool()) : List.of();
     }
 
-    /** An idle worker stays for a minute, so a look each second misses none. */
+    /** An idle worker stays for a minute, so a look every few seconds misses none. */
     private static boolean hasThread() {
         return !ForeignPools.threads(thread -> thread instanceof ForkJoinWorkerThread worker
                         && ForkJoinPool.commonPool().equals(worker.getPool()))

@@ -56,7 +56,7 @@ final class ExecutorBeans {
     @SuppressWarnings("ReferenceEquality")
     List<String> newSingletons() {
         String[] names = beans.getSingletonNames();
-        // This runs each second, and an application has hundreds of beans that are no executors and never change.
+        // An application has hundreds of beans that are no executors and never change.
         if (names.length == read.size()
                 && Arrays.equals(names, namesRead)
                 && byName.keySet().stream().allMatch(name -> singleton(name) == read.get(name))) {

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.DisposableBean;
@@ -34,7 +35,7 @@ import org.springframework.scheduling.config.ScheduledTaskRegistrar;
 
 /**
  * Registers the application's own pools once it has started, and a lazy bean when something else creates it. Other pools
- * come to be with no event, so it looks again each second. It never creates, wraps or replaces a bean.
+ * come to be with no event, so it looks again every few seconds. It never creates, wraps or replaces a bean.
  */
 final class ExistingPools
         implements BeanPostProcessor,
@@ -42,6 +43,10 @@ final class ExistingPools
                 ApplicationListener<ApplicationContextEvent>,
                 DisposableBean {
     private static final Log log = Logs.of(ExistingPools.class);
+
+    // Most pools that come with no event do so just after the start.
+    private static final int EARLY_SECONDS = 10;
+    private static final int LATER_PERIOD_SECONDS = 5;
 
     private final ConfigurableApplicationContext context;
     private final ExecutorBeans beans;
@@ -135,7 +140,12 @@ final class ExistingPools
                 return () -> pools.unregister(name);
             });
         }
-        finder = BackgroundThreads.every("executors-finder", SECONDS.toNanos(1), () -> look(pools));
+        AtomicLong seconds = new AtomicLong();
+        finder = BackgroundThreads.every("executors-finder", SECONDS.toNanos(1), () -> {
+            if (seconds.incrementAndGet() <= EARLY_SECONDS || seconds.get() % LATER_PERIOD_SECONDS == 0) {
+                look(pools);
+            }
+        });
     }
 
     private void noteAdapted(PoolAdapter adapter) {
