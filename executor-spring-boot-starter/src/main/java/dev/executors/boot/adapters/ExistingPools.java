@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.DisposableBean;
@@ -45,8 +44,9 @@ final class ExistingPools
     private static final Log log = Logs.of(ExistingPools.class);
 
     // Most pools that come with no event do so just after the start.
-    private static final int EARLY_SECONDS = 10;
-    private static final int LATER_PERIOD_SECONDS = 5;
+    private static final int EARLY_LOOKS = 10;
+    private static final long EARLY_PERIOD = SECONDS.toNanos(1);
+    private static final long LATER_PERIOD = SECONDS.toNanos(5);
 
     private final ConfigurableApplicationContext context;
     private final ExecutorBeans beans;
@@ -63,7 +63,10 @@ final class ExistingPools
 
     private volatile List<ExecutorSource> implicitSources = List.of();
     private volatile @Nullable DefaultPoolRegistry registry;
-    private volatile BackgroundThreads.@Nullable Job finder;
+
+    private final BackgroundThreads.Job finder =
+            BackgroundThreads.job("executors-finder", this::lookAgain).withCallersClassLoader();
+    private int looks;
 
     ExistingPools(ConfigurableApplicationContext context) {
         this.context = context;
@@ -111,10 +114,7 @@ final class ExistingPools
 
     @Override
     public void destroy() {
-        BackgroundThreads.Job job = finder;
-        if (job != null) {
-            job.stop();
-        }
+        finder.stop();
     }
 
     private void start(DefaultPoolRegistry pools) {
@@ -140,12 +140,12 @@ final class ExistingPools
                 return () -> pools.unregister(name);
             });
         }
-        AtomicLong seconds = new AtomicLong();
-        finder = BackgroundThreads.every("executors-finder", SECONDS.toNanos(1), () -> {
-            if (seconds.incrementAndGet() <= EARLY_SECONDS || seconds.get() % LATER_PERIOD_SECONDS == 0) {
-                look(pools);
-            }
-        });
+        finder.runAfter(EARLY_PERIOD);
+    }
+
+    private void lookAgain() {
+        finder.runAfter(++looks < EARLY_LOOKS ? EARLY_PERIOD : LATER_PERIOD);
+        look(Objects.requireNonNull(registry));
     }
 
     private void noteAdapted(PoolAdapter adapter) {
