@@ -1,5 +1,7 @@
 package dev.executors.internal.record;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.executors.internal.BackgroundThreads;
 import java.lang.ref.WeakReference;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -21,7 +23,7 @@ public final class ReadingSchedule implements Recorder.Schedule {
         static Timer inBackground(String name) {
             AtomicReference<Runnable> next = new AtomicReference<>(() -> {});
             BackgroundThreads.Job job =
-                    BackgroundThreads.job(name, () -> next.get().run());
+                    BackgroundThreads.job(name, () -> requireNonNull(next.get()).run());
             return (task, nanos) -> {
                 next.set(task);
                 job.runAfter(nanos);
