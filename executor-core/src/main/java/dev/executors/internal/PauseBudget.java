@@ -9,10 +9,10 @@ final class PauseBudget {
     /** The promise is 2%. The rest is for the credit that was saved up. */
     private static final double SHARE = 0.015;
 
-    private static final long MAX_CREDIT = MILLISECONDS.toNanos(100);
+    private static final double MAX_CREDIT = (double) MILLISECONDS.toNanos(100);
 
     /** Repaid in ten seconds. A garbage collection that falls into a read is charged too, and may take far longer. */
-    private static final long MAX_DEBT = MILLISECONDS.toNanos(150);
+    private static final double MAX_DEBT = (double) MILLISECONDS.toNanos(150);
 
     private final LongSupplier clock;
     private double credit = MAX_CREDIT;
