@@ -13,6 +13,11 @@ import java.lang.ref.WeakReference;
 public final class Poller implements Recorder.Schedule {
     private static final long IDLE_POLL_NANOS = 1_000_000_000;
 
+    /** A poll that comes this much before a whole second stands for it. */
+    private static final long EARLY_NANOS = 100_000_000;
+
+    private static final Ticker CLOCK = Ticker.system();
+
     private final PolledPool pool;
     private final Recorder recorder;
     private final Timer timer;
@@ -30,7 +35,7 @@ public final class Poller implements Recorder.Schedule {
     }
 
     public static Poller start(String name, ObservedPool pool) {
-        return start(new PolledPool(name, pool, Ticker.system()), Timer.inBackground("executors-poll"));
+        return start(new PolledPool(name, pool, CLOCK), Timer.inBackground("executors-poll"));
     }
 
     static Poller start(PolledPool pool, Timer timer) {
@@ -63,14 +68,20 @@ public final class Poller implements Recorder.Schedule {
         };
     }
 
+    /** Pools that rest are all polled at the same time, since waking a thread costs more than their polls. */
+    private long untilWholeSecond() {
+        return IDLE_POLL_NANOS - (pool.ticker().now() + EARLY_NANOS) % IDLE_POLL_NANOS + EARLY_NANOS;
+    }
+
     private void poll() {
-        boolean busy = false;
+        long pause = IDLE_POLL_NANOS;
         try {
             if (stopped) {
                 return;
             }
             if (!wasBusy && pool.staysAtRest()) {
                 recorder.noteRest();
+                pause = untilWholeSecond();
                 return;
             }
             recorder.recordRest();
@@ -81,12 +92,12 @@ public final class Poller implements Recorder.Schedule {
                 recorder.restart();
             }
             polledBefore = true;
-            busy = recorder.isBusy() || recorder.sawCompletions();
-            wasBusy = busy;
+            wasBusy = recorder.isBusy() || recorder.sawCompletions();
+            pause = wasBusy ? Recorder.PERIOD_NANOS : IDLE_POLL_NANOS;
             recorder.tellListeners();
         } finally {
             if (!stopped) {
-                timer.schedule(poll, busy ? Recorder.PERIOD_NANOS : IDLE_POLL_NANOS);
+                timer.schedule(poll, pause);
             }
         }
     }

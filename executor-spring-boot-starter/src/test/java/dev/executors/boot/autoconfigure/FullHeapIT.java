@@ -62,7 +62,7 @@ class FullHeapIT {
                 IntStream.rangeClosed(1, 500)
                         .forEach(i -> Logs.of(Service.class).info("Last line " + i));
             } catch (Throwable failure) {
-                failure.printStackTrace();
+                System.out.println(failure);
             }
             System.exit(0);
         }
