@@ -339,6 +339,7 @@ class BlockedVerdictsTest {
     void aLargePoolIsSampled() throws Exception {
         ManagedPool pool = fixture.pool("orders", 400);
         submit(pool, 300, this::hang);
+        awaitBlocked(pool, 300); // The sample goes by age, so these must all be older than the rest.
         submit(pool, 200, () -> Thread.sleep(Duration.ofHours(1).toMillis()));
         awaitBlocked(pool, 400);
 
