@@ -39,6 +39,8 @@
     <quick.jvm>-XX:TieredStopAtLevel=1</quick.jvm>
     <!-- Run by .ci/run, or by name with -Dit.test. -->
     <slow.its>RealIncidentsIT,HarmlessAdviceIT,ConsoleIT,IncidentsIT,AotIT,PrometheusIT</slow.its>
+    <!-- JUnit cannot even read their tag without Spring Cloud on the class path. -->
+    <spring-cloud.its>CloudRefreshIT,NamedContextIT</spring-cloud.its>
   </properties>
 
   <build>

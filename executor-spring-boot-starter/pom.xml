@@ -342,6 +342,9 @@
             <id>default</id>
             <configuration>
               <excludedGroups>spring-cloud</excludedGroups>
+              <excludes combine.children="append">
+                <exclude>${spring-cloud.its}</exclude>
+              </excludes>
               <classpathDependencyExcludes>org.springframework.cloud:*</classpathDependencyExcludes>
             </configuration>
           </execution>
