@@ -88,7 +88,7 @@ class FullHeapIT {
             fillHeap();
 
             await("the timed revert").until(() -> timed.getCorePoolSize() == 2);
-            tried.setCorePoolSize(3);
+            tried.setCorePoolSize(1); // ends the trial, unless filling the heap took longer than that
             Files.writeString(file, "executors.pools.orders.max-size: 30\n");
             context.getBeanFactory().registerSingleton("late", Executors.newFixedThreadPool(1));
             timed.submit(() -> never.await(1, MINUTES));
