@@ -301,6 +301,16 @@ class PoolRecorderTest extends PoolFixture {
     }
 
     @Test
+    void aTrialDoesNotBecomeUsual() {
+        work(20, "order", 100);
+        recorder.recorder.setOnTrial(true);
+        work(15, "order", 10);
+        recorder.recorder.setOnTrial(false);
+        work(10, "order", 100);
+        assertThat(recorder.usual().orElseThrow().meanRun()).isCloseTo(Duration.ofMillis(100), Duration.ofNanos(1));
+    }
+
+    @Test
     void aTaskIsStuckOnlyAgainstWhatItsNameUsuallyTakes() {
         work(1, "order", 10);
         run("nightly", 600_000, false);

@@ -44,10 +44,11 @@ final class LoadHistory {
      * Takes the next second, or a longer idle span.
      *
      * @param end in milliseconds since the epoch
+     * @param onTrial whether a change was in force that may be undone, and so says nothing of what is usual
      * @return the trouble that it began, continued or ended, or null
      */
     @Nullable
-    Trouble add(long end, NamedLoads tasks) {
+    Trouble add(long end, NamedLoads tasks, boolean onTrial) {
         Load second = tasks.total();
         addRecent(tasks);
         double idleBefore = idleSeconds;
@@ -59,6 +60,9 @@ final class LoadHistory {
         if (isInTrouble()) {
             calmSeconds += second.seconds();
             return calmSeconds >= CALM_SECONDS ? endTrouble() : troubles.getFirst();
+        }
+        if (onTrial) {
+            return null;
         }
         if (aftermathSeconds > 0) {
             // More threads can end the trouble while its cause goes on.

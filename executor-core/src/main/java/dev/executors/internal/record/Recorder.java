@@ -80,6 +80,8 @@ public final class Recorder {
     @GuardedBy("lock")
     private long restedUntil;
 
+    private volatile boolean onTrial;
+
     public Recorder(RecordedPool pool, Schedule schedule) {
         this.schedule = schedule;
         this.pool = pool;
@@ -89,6 +91,11 @@ public final class Recorder {
 
     public RecordedPool pool() {
         return pool;
+    }
+
+    /** The seconds of a trial are recorded, but do not become usual. */
+    public void setOnTrial(boolean onTrial) {
+        this.onTrial = onTrial;
     }
 
     public void stop() {
@@ -324,7 +331,7 @@ public final class Recorder {
             second = NamedLoads.NONE; // First, or a failure below would have it counted twice.
             long shownEnd = display.show(end, whole.seconds(), !history.isInTrouble());
             timeline.add(shownEnd, whole.total());
-            Trouble trouble = history.add(shownEnd, whole);
+            Trouble trouble = history.add(shownEnd, whole, onTrial);
             if (trouble != null && !listeners.isEmpty()) {
                 news.add(trouble);
             }

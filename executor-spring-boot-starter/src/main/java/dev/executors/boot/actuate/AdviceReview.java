@@ -2,6 +2,8 @@ package dev.executors.boot.actuate;
 
 import dev.executors.PoolSettings;
 import dev.executors.Setting;
+import dev.executors.boot.PoolChange;
+import dev.executors.boot.Trial;
 import dev.executors.diagnosis.Diagnoser.Incident;
 import dev.executors.diagnosis.Diagnosis;
 import dev.executors.diagnosis.Diagnosis.MoreThreads;
@@ -51,6 +53,20 @@ final class AdviceReview {
                 "The measurements include the incident that began at %s (%s), so they do not show the size that the pool needs. Ask again after five minutes of typical load."
                         .formatted(
                                 incident.began().truncatedTo(ChronoUnit.SECONDS), Setting.format(diagnosis.verdict())));
+    }
+
+    /** Empty unless the change undid a trial of more threads, and the advice is to add threads again. */
+    static Optional<Advice> after(PoolChange change, Advice advice, PoolSettings settings) {
+        boolean triedThreads = change.trial() == Trial.Outcome.UNDONE
+                && change.differences().stream()
+                        .anyMatch(back -> List.of("coreSize", "maxSize").contains(back.key())
+                                && (int) back.to() < (int) back.from());
+        return triedThreads && growsThePool(advice, settings)
+                ? instead(
+                        advice,
+                        Verdict.MORE_THREADS_WOULD_NOT_HELP,
+                        "A trial of more threads was undone. " + change.reason())
+                : Optional.empty();
     }
 
     private static boolean growsThePool(Advice advice, PoolSettings settings) {

@@ -4,6 +4,7 @@ import dev.executors.PoolCondition;
 import dev.executors.PoolRecorder;
 import dev.executors.SizingAdvisor;
 import dev.executors.boot.PoolAdvisors;
+import dev.executors.boot.PoolChange;
 import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.RegisteredPool;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
@@ -11,11 +12,12 @@ import dev.executors.diagnosis.Diagnoser;
 import dev.executors.diagnosis.Diagnoser.Incident;
 import dev.executors.scaling.Advice;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Gives each pool's sizing advice, and has it defer to the diagnosis. */
+/** Gives each pool's sizing advice, and has it defer to the diagnosis and to the latest trial. */
 final class DefaultPoolAdvisors implements PoolAdvisors {
     /** How much work a {@link SizingAdvisor} remembers. */
     private static final double MEMORY_SECONDS = 300;
@@ -48,6 +50,11 @@ final class DefaultPoolAdvisors implements PoolAdvisors {
                         .takeWhile(incident -> isRemembered(incident.ended(), recorder))
                         .flatMap(incident -> AdviceReview.after(incident, advice).stream())
                         .findFirst())
+                .or(() -> pool.history().stream()
+                        .filter(change -> change.trial() != null)
+                        .max(Comparator.comparingLong(PoolChange::revision))
+                        .filter(change -> isRemembered(change.time(), recorder))
+                        .flatMap(change -> AdviceReview.after(change, advice, pool.settings())))
                 .orElse(advice);
     }
 

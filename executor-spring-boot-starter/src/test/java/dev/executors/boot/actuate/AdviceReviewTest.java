@@ -3,6 +3,8 @@ package dev.executors.boot.actuate;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.executors.PoolSettings;
+import dev.executors.boot.PoolChange;
+import dev.executors.boot.Trial;
 import dev.executors.diagnosis.Diagnoser.Incident;
 import dev.executors.diagnosis.Diagnosis;
 import dev.executors.diagnosis.Diagnosis.MoreThreads;
@@ -41,6 +43,24 @@ class AdviceReviewTest {
         Incident incident = new Incident(Instant.EPOCH, Instant.EPOCH.plusSeconds(60), 0, diagnosis(found));
 
         Optional<Advice> instead = AdviceReview.after(incident, advice(Advice.Verdict.RESIZE, 30));
+
+        assertThat(instead.map(Advice::verdict)).isEqualTo(Optional.ofNullable(shown));
+        assertThat(instead.map(Advice::sizes)).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "UNDONE, 16, 30, MORE_THREADS_WOULD_NOT_HELP",
+        "UNDONE, 16, 2,",
+        "UNDONE, 4, 30,",
+        "INCONCLUSIVE, 16, 30,"
+    })
+    void threadsThatATrialHasJustRefutedAreNotAdvised(
+            Trial.Outcome outcome, int tried, int size, Advice.Verdict shown) {
+        var back = List.of(new PoolChange.Difference("maxSize", tried, 8));
+        var undo = new PoolChange("orders", Instant.EPOCH, 2, PoolChange.Source.TRIAL, null, "", back, null, outcome);
+
+        Optional<Advice> instead = AdviceReview.after(undo, advice(Advice.Verdict.RESIZE, size), PoolSettings.fixed(8));
 
         assertThat(instead.map(Advice::verdict)).isEqualTo(Optional.ofNullable(shown));
         assertThat(instead.map(Advice::sizes)).isEmpty();

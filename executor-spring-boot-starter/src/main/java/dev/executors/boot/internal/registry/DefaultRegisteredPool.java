@@ -114,7 +114,7 @@ public final class DefaultRegisteredPool implements RegisteredPool {
         // An adapter that calls back holds the lock, for which another thread would wait.
         this.caller = new AdapterCaller(name, patience, () -> isManaged() || lock.isHeldByCurrentThread());
         this.recording = recorder.apply(name, isManaged() ? adapter : new BoundedReads(adapter, caller));
-        this.trials = new PoolTrials(this, recording::timeline, notifier);
+        this.trials = new PoolTrials(this, recording, notifier);
         this.reverts = new Reverts(this, notifier);
         this.configurer = new PoolConfigurer(this, adapter, settings);
         this.shadows = new Shadows(adapter, history, clock);

@@ -13,7 +13,6 @@ import dev.executors.boot.internal.registry.DefaultRegisteredPool.Cause;
 import dev.executors.internal.BackgroundThreads.Job;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +27,7 @@ final class PoolTrials {
     private static final String LEFT = "The pool has left the registry.";
 
     private final DefaultRegisteredPool pool;
-    private final Supplier<List<Point>> timeline;
+    private final Recording recording;
     private final Notifier notifier;
     private final RegistryClock clock;
     private final Job timer;
@@ -51,9 +50,9 @@ final class PoolTrials {
         }
     }
 
-    PoolTrials(DefaultRegisteredPool pool, Supplier<List<Point>> timeline, Notifier notifier) {
+    PoolTrials(DefaultRegisteredPool pool, Recording recording, Notifier notifier) {
         this.pool = pool;
-        this.timeline = timeline;
+        this.recording = recording;
         this.notifier = notifier;
         this.clock = notifier.clock();
         this.timer = notifier.timer("executors-trial", this::tick);
@@ -85,7 +84,7 @@ final class PoolTrials {
 
     /** The points that the other methods take, or none if they would not be used. */
     List<Point> readTimeline(boolean toBegin) {
-        return toBegin || isRunning() ? timeline.get() : List.of();
+        return toBegin || isRunning() ? recording.timeline() : List.of();
     }
 
     /** Puts on trial a change that has just been made. It takes the place of a trial that is running. */
@@ -100,6 +99,7 @@ final class PoolTrials {
         if (ending != null) {
             leaveInForce(transaction, ending.as(Outcome.INCONCLUSIVE, "Another trial began before it was undone."));
         }
+        recording.setOnTrial(true);
         running = trial;
         undone = null;
         latest = trial.judge(points, now);
@@ -143,7 +143,7 @@ final class PoolTrials {
         if (trial == null) {
             return;
         }
-        List<Point> points = timeline.get();
+        List<Point> points = recording.timeline();
         Trial judged = trial.judge(points, clock.now());
         try (Transaction transaction = pool.beginUnlessBusy()) {
             if (transaction == null || !trial.equals(running)) {
@@ -239,6 +239,7 @@ final class PoolTrials {
     }
 
     private void finish(Trial result) {
+        recording.setOnTrial(false);
         latest = result;
         running = null;
         undoing = null;

@@ -3,6 +3,7 @@ package dev.executors.boot.internal.registry;
 import dev.executors.ObservedPool;
 import dev.executors.PoolRecorder;
 import dev.executors.PoolRecorder.Point;
+import dev.executors.internal.hooks.Hooks;
 import java.util.List;
 
 /** The record of one registered pool. It starts when the pool joins the registry, and ends when it leaves. */
@@ -21,6 +22,10 @@ public class Recording {
 
     List<Point> timeline() {
         return recorder.timeline();
+    }
+
+    void setOnTrial(boolean onTrial) {
+        Hooks.get().recorderBehind(recorder).setOnTrial(onTrial);
     }
 
     void close() {

@@ -99,8 +99,9 @@ final class TrialJudge {
         boolean congested = 2 * settled.stream().filter(Steps::isCongested).count() > settled.size();
         Noise noise = noise(congestedThroughout(last(after.size() - SETTLING_STEPS + 1, after)));
 
+        boolean hadWork = congested || steady.arrivalRate() > LEAST_GAIN * baseline.throughput();
         boolean fell =
-                congested && baseline.throughput() - steady.throughput() > margin(steady, steady.busyThreads(), noise);
+                hadWork && baseline.throughput() - steady.throughput() > margin(steady, steady.busyThreads(), noise);
         boolean exact = knowsSuccesses() && Steps.isExact(Load.sum(after));
 
         if (elapsed.compareTo(limit()) < 0) {
@@ -145,7 +146,7 @@ final class TrialJudge {
                     ? trial(Outcome.KEPT, steady, "The change helped.")
                     : trial(Outcome.KEPT, gainfulDrain.orElseThrow(), "The change helped, until the backlog was gone.");
         }
-        if (!congested && steady.arrivalRate() <= LEAST_GAIN * baseline.throughput()) {
+        if (!hadWork) {
             return trial(Outcome.INCONCLUSIVE, steady, "Too few tasks came to show what the pool can do.");
         }
         double leastHint =

@@ -56,6 +56,17 @@ class TrialJudgeTest {
         assertThat(result.seconds()).isEqualTo(6);
     }
 
+    @Test
+    void harmIsNamedThoughQuickFailuresEmptyTheQueue() {
+        Result result = new SimulatedPool(1)
+                .calls(pool -> pool.active() >= 8
+                        ? new SimulatedPool.Run(0.001, true)
+                        : SimulatedPool.ok(pool.now < 0 ? 0.2 : 0.36))
+                .runTrial();
+
+        assertThat(result.trial().summary()).endsWith("The change did harm.");
+    }
+
     /** The manual states this limit. */
     @Test
     void aDependencyThatSpeedsUpAndStaysTheBottleneckPassesForAGain() {
