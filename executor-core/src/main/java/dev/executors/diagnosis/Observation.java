@@ -157,8 +157,10 @@ record Observation(
 
     /** Whether the pool had all its threads, and they were nearly always seen in a task. */
     boolean alwaysBusy() {
-        return busy() >= last().threadLimit()
-                && samples.size() >= 0.9 * rounds.stream().mapToInt(Round::read).sum();
+        int busy = busy();
+        int expected =
+                rounds.stream().mapToInt(round -> Math.min(round.read(), busy)).sum();
+        return busy >= last().threadLimit() && samples.size() >= 0.9 * expected;
     }
 
     /** Whether threads above the core size start only when the queue is full. */

@@ -201,6 +201,17 @@ class PolledVerdictsTest {
         assertThat(diagnosis.changes()).isEmpty();
     }
 
+    /** A listener can borrow more threads than it has consumers. */
+    @Test
+    void aThreadThatIsIdleAboveTheLimitHidesNoBlockedOne() throws Exception {
+        start(1, () -> Thread.sleep(Duration.ofHours(1).toMillis()));
+        threads.add(new Thread());
+
+        Diagnosis diagnosis = diagnose(PoolStats.builder().poolSize(1).threadLimit(1));
+
+        assertThat(diagnosis.summary()).startsWith("The only busy worker is blocked");
+    }
+
     @Test
     void aBacklogBesideIdleThreadsIsNoOverload() throws Exception {
         threads.add(new Thread());
