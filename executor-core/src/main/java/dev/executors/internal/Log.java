@@ -5,7 +5,8 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.ArrayDeque;
-import java.util.Queue;
+import java.util.Deque;
+import java.util.concurrent.CountDownLatch;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -14,27 +15,32 @@ import org.jspecify.annotations.Nullable;
  * writes them in order, each under the name and the context of the thread that logged it.
  */
 public final class Log {
-    /** Further lines are counted and dropped. */
-    static final int MAX_WAITING = 1000;
+    /** Further lines are counted and dropped. Each thread of a large pool may have a failure to log at the same time. */
+    static final int MAX_WAITING = 10_000;
 
+    /** A log that takes longer over one line is stuck. */
     private static final Duration PATIENCE = Duration.ofSeconds(1);
+
+    private static final Duration PATIENCE_AT_EXIT = Duration.ofSeconds(5);
     private static final Log OWN = named("dev.executors");
     private static final BackgroundThreads.Job WRITER = BackgroundThreads.job("executors-log", Log::writeAll);
 
     /** Registered only while lines wait, since a hook keeps its class loader for good. */
-    private static final Thread AT_EXIT = new Thread(null, Log::flush, "executors-log", 0, false);
+    private static final Thread AT_EXIT = newExitDelayer();
 
     private static volatile UnaryOperator<Runnable> context = UnaryOperator.identity();
 
-    // Guarded by LINES. A line stays in it until it has been written.
-    private static final Queue<Runnable> LINES = new ArrayDeque<>(MAX_WAITING + 1);
-    private static long written;
+    // Written under the lock of LINES. A line stays in it until it has been written.
+    private static final Deque<Waiting> LINES = new ArrayDeque<>(MAX_WAITING + 1);
     private static long dropped;
-    private static long firstSince;
+    private static volatile long firstSince;
     private static boolean hooked;
 
-    static {
-        AT_EXIT.setContextClassLoader(Log.class.getClassLoader());
+    /** Each has its own latch, so that a line wakes only those who wait for it, and no virtual thread is pinned. */
+    private record Waiting(Runnable line, CountDownLatch written) {
+        Waiting(Runnable line) {
+            this(line, new CountDownLatch(1));
+        }
     }
 
     private final System.Logger output;
@@ -112,13 +118,15 @@ public final class Log {
     }
 
     private static void add(Runnable line) {
+        boolean first;
         boolean exiting;
         synchronized (LINES) {
+            first = LINES.isEmpty();
             if (LINES.size() >= MAX_WAITING) {
                 dropped++;
             } else {
-                firstSince = LINES.isEmpty() ? System.nanoTime() : firstSince;
-                LINES.add(line);
+                firstSince = first ? System.nanoTime() : firstSince;
+                LINES.add(new Waiting(line));
             }
             exiting = !setHook(true);
         }
@@ -126,10 +134,23 @@ public final class Log {
             WRITER.runAfter(0);
         } catch (OutOfMemoryError noThread) {
             writeAll(); // the line may be the one that says so
+            return;
         }
         if (exiting) {
             flush();
+        } else if (first) {
+            // If main returns, the hook comes too late for the JDK's log, which closes its handlers in a hook of its
+            // own.
+            newExitDelayer().start();
         }
+    }
+
+    /** A thread that is no daemon, and ends when no line waits. */
+    private static Thread newExitDelayer() {
+        Thread thread = new Thread(null, Log::awaitEmpty, "executors-exit", 0, false);
+        thread.setDaemon(false);
+        thread.setContextClassLoader(Log.class.getClassLoader());
+        return thread;
     }
 
     /** Returns false if it is too late, as the JVM is exiting. */
@@ -150,28 +171,28 @@ public final class Log {
 
     private static synchronized void writeAll() {
         while (true) {
-            Runnable line;
+            Waiting next;
             synchronized (LINES) {
-                if (LINES.isEmpty() && dropped == 0) {
-                    setHook(false);
-                    return;
-                } else if (dropped > 0 && LINES.size() < MAX_WAITING) {
+                if (dropped > 0 && LINES.size() < MAX_WAITING) {
                     String text = dropped + " lines about pools were dropped, because the log did not keep up.";
-                    LINES.add(new Line(OWN.output, Level.WARNING, text, null, "executors-log"));
+                    LINES.add(new Waiting(new Line(OWN.output, Level.WARNING, text, null, "executors-log")));
                     dropped = 0;
                 }
-                line = LINES.element();
+                next = LINES.peek();
+            }
+            if (next == null) {
+                return;
             }
             try {
-                line.run();
+                next.line.run();
             } catch (Throwable ignored) {
                 // Logging calls user code, such as an exception's getMessage, and there is nowhere else to report.
             }
             synchronized (LINES) {
                 LINES.remove();
-                written++;
                 firstSince = System.nanoTime();
-                LINES.notifyAll();
+                next.written.countDown();
+                setHook(!LINES.isEmpty());
             }
         }
     }
@@ -183,27 +204,41 @@ public final class Log {
 
     /** Waits until the lines so far are written, or until this call or one line has taken so long. */
     public static void flush(Duration patience) {
-        if (Thread.holdsLock(Log.class)) {
-            return; // an appender has used a pool
+        if (!Thread.holdsLock(Log.class)) { // or an appender has used a pool
+            awaitLast(System.nanoTime() + patience.toNanos(), patience);
         }
-        long began = System.nanoTime();
-        boolean interrupted = false;
+    }
+
+    private static void awaitEmpty() {
+        long deadline = System.nanoTime() + PATIENCE_AT_EXIT.toNanos();
+        while (awaitLast(deadline, PATIENCE)) {
+            // More lines may have come meanwhile.
+        }
+    }
+
+    /** Returns false if no line waits, or the time is up. */
+    private static boolean awaitLast(long deadline, Duration perLine) {
+        Waiting last;
         synchronized (LINES) {
-            for (long last = written + LINES.size(); written < last; ) {
-                long now = System.nanoTime();
-                long left = patience.toNanos() - Math.max(now - began, now - firstSince);
-                if (left <= 0) {
-                    break;
-                }
-                try {
-                    NANOSECONDS.timedWait(LINES, left);
-                } catch (InterruptedException e) {
-                    interrupted = true;
-                }
+            last = LINES.peekLast();
+        }
+        boolean interrupted = false;
+        boolean written = false;
+        while (last != null && !written) {
+            long now = System.nanoTime();
+            long left = Math.min(deadline - now, perLine.toNanos() - (now - firstSince));
+            if (left <= 0) {
+                break;
+            }
+            try {
+                written = last.written.await(left, NANOSECONDS);
+            } catch (InterruptedException e) {
+                interrupted = true;
             }
         }
         if (interrupted) {
             Thread.currentThread().interrupt();
         }
+        return written;
     }
 }

@@ -5,9 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.executors.ManagedPool;
 import dev.executors.PoolSettings;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadInfo;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -45,6 +48,40 @@ class LogTest {
                         .toArray(String[]::new))
                 .hasSize(Log.MAX_WAITING + 1)
                 .endsWith("executors-log: 7 lines about pools were dropped, because the log did not keep up.");
+    }
+
+    @Test
+    void thousandsOfLinesAtOnceAreAllWritten() {
+        caught.beforeEach = unblocked::join;
+
+        IntStream.range(0, 5000).forEach(i -> log.error("a task failed"));
+        unblock();
+
+        assertThat(caught.lines.size()).isEqualTo(5000);
+    }
+
+    /** In a storm of failures, each line would otherwise wake every worker. */
+    @Test
+    void whoWaitsForTheLogIsNotWokenByEachLine() throws Exception {
+        AtomicLong waits = new AtomicLong();
+        Thread worker = new Thread(() -> Log.flush(Duration.ofSeconds(20)));
+        caught.beforeEach = () -> {
+            unblocked.join();
+            ThreadInfo info;
+            do {
+                Thread.onSpinWait();
+                info = ManagementFactory.getThreadMXBean().getThreadInfo(worker.getId());
+            } while (info.getThreadState() != Thread.State.TIMED_WAITING);
+            waits.set(info.getWaitedCount());
+        };
+        IntStream.range(0, 100).forEach(i -> log.error("a task failed"));
+
+        worker.start();
+        unblocked.complete(null);
+        worker.join();
+
+        assertThat(caught.lines).hasSize(100);
+        assertThat(waits).hasValueBetween(1, 10);
     }
 
     @Test
