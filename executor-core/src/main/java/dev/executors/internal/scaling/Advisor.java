@@ -327,6 +327,9 @@ final class Advisor {
                 model.burstiness(),
                 cpuShare(),
                 lateShare());
-        return new Advice(verdict, summary, List.copyOf(arithmetic), measured, sizes);
+        String order = goal.maxSize() == 1 && sizes != null && sizes.maxSize() > 1
+                ? " But keep max-size 1 if tasks rely on their order: with more threads they can overlap and overtake each other."
+                : "";
+        return new Advice(verdict, summary + order, List.copyOf(arithmetic), measured, sizes);
     }
 }

@@ -82,6 +82,15 @@ class AdviceTest {
     }
 
     @Test
+    void saysThatASecondThreadEndsTheOrderOfTasks() {
+        Workload needsMore = Workload.steady(30, 0.05, EXPONENTIAL);
+
+        assertThat(advise(needsMore, new Goal(1, 1, 0.1, 60, 1000, 4), 1).summary())
+                .startsWith("The pool is too small")
+                .contains("keep max-size 1 if tasks rely on their order");
+    }
+
+    @Test
     void judgesTheSizeThatThePoolHasNowNotTheOneThatItHadAtThePeak() {
         List<Load> onFour = Simulator.watch(NEEDS_TWELVE, GOAL, 4, 120, 1);
         List<Load> onTwenty = Simulator.watch(NEEDS_TWELVE, GOAL, 20, 120, 1);
