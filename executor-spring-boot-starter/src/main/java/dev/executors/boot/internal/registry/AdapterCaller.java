@@ -32,6 +32,9 @@ import org.springframework.util.ReflectionUtils;
  * once, so that an adapter that hangs holds only a few threads.
  */
 public final class AdapterCaller {
+    public static final String MAY_TAKE_EFFECT = "A change that it has begun may still take effect.";
+    static final String CHANGE = "change";
+
     private static final Log log = Logs.of(PoolRegistry.class);
 
     private final String pool;
@@ -42,14 +45,17 @@ public final class AdapterCaller {
     /** The answers that this pool is missing from. */
     private final Set<String> missing = ConcurrentHashMap.newKeySet();
 
+    /** For each answer, whether the last reading that ended took too long. */
+    private final Map<String, Boolean> slow = new ConcurrentHashMap<>();
+
     /** The adapter did not answer in time. */
     public static final class NoAnswer extends IllegalStateException {
         private static final long serialVersionUID = 1L;
 
         private final String fault;
 
-        private NoAnswer(String pool, String fault) {
-            super("Pool '" + pool + "' " + fault + ".");
+        private NoAnswer(String pool, String purpose, String fault) {
+            super("Pool '" + pool + "' " + fault + "." + (purpose.equals(CHANGE) ? " " + MAY_TAKE_EFFECT : ""));
             this.fault = fault;
         }
 
@@ -124,7 +130,14 @@ public final class AdapterCaller {
     private <T> T readFor(String answer, Duration limit, Supplier<T> reading) throws Unreadable {
         try {
             // A pool that is always slow must not cost each caller the whole wait.
-            T value = call(answer, missing.contains(answer) ? limit.dividedBy(10) : limit, asker -> reading.get());
+            T value = call(answer, slow.getOrDefault(answer, false) ? limit.dividedBy(10) : limit, asker -> {
+                long began = System.nanoTime();
+                try {
+                    return reading.get();
+                } finally {
+                    slow.put(answer, System.nanoTime() - began > limit.toNanos());
+                }
+            });
             if (missing.remove(answer)) {
                 log.info("Pool '%s' is back in %s".formatted(pool, answer));
             }
@@ -166,7 +179,7 @@ public final class AdapterCaller {
     private <T> T callAside(String purpose, Duration limit, Supplier<T> work) {
         Future<?> earlier = overdue.get(purpose);
         if (earlier != null && !earlier.isDone()) {
-            throw new NoAnswer(pool, "has still not answered an earlier " + purpose);
+            throw new NoAnswer(pool, purpose, "has still not answered an earlier " + purpose);
         }
         // No CompletableFuture: its first use fixes the common pool's parallelism, which the application may yet set.
         FutureTask<T> call = new FutureTask<>(work::get);
@@ -185,7 +198,7 @@ public final class AdapterCaller {
             }
         } catch (TimeoutException e) {
             overdue.put(purpose, call);
-            throw new NoAnswer(pool, "did not answer within " + Setting.format(limit));
+            throw new NoAnswer(pool, purpose, "did not answer within " + Setting.format(limit));
         } catch (ExecutionException e) {
             ReflectionUtils.rethrowRuntimeException(Objects.requireNonNullElse(e.getCause(), e));
             throw new AssertionError(e);

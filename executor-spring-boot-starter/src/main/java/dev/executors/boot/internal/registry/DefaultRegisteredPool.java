@@ -303,7 +303,7 @@ public final class DefaultRegisteredPool implements RegisteredPool {
     }
 
     private PoolSnapshot execute(ChangeRequest request, UnaryOperator<Overrides> change, long until, Cause cause) {
-        return caller.read(caller.call("change", asker -> execute(asker, request, change, until, cause)));
+        return caller.read(caller.call(AdapterCaller.CHANGE, asker -> execute(asker, request, change, until, cause)));
     }
 
     /** Gives what makes the answer. That is called after the listeners, which may change the pool again. */

@@ -9,6 +9,7 @@ import dev.executors.boot.Problem;
 import dev.executors.boot.RefusedSettingsException;
 import dev.executors.boot.internal.Logs;
 import dev.executors.boot.internal.SettingParser;
+import dev.executors.boot.internal.registry.AdapterCaller.Asker;
 import dev.executors.boot.internal.registry.ConfiguredKeys.PoolKeys;
 import dev.executors.boot.internal.registry.ConfiguredKeys.Reloaded;
 import dev.executors.boot.internal.registry.ConfiguredKeys.Value;
@@ -18,6 +19,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -69,7 +72,7 @@ final class PoolConfigurer {
 
     /** Why the pool could not take the keys. It takes the pool's lock only if there is something to check. */
     List<Problem> check(PoolKeys keys) {
-        return isChangedBy(keys) ? within(() -> checkNow(keys)) : List.of();
+        return isChangedBy(keys) ? within(asker -> checkNow(keys)) : List.of();
     }
 
     private List<Problem> checkNow(PoolKeys keys) {
@@ -88,12 +91,16 @@ final class PoolConfigurer {
      * an adoption that race, the later one cannot bring older keys.
      */
     List<Problem> follow(Supplier<PoolKeys> latest, String reason) {
+        return follow(latest, reason, Runnable::run);
+    }
+
+    private List<Problem> follow(Supplier<PoolKeys> latest, String reason, Executor asker) {
         if (!isNamed(latest.get())) {
             return List.of();
         }
         named = true;
         try (Transaction transaction = pool.begin()) {
-            transaction.finishOnThisThread();
+            transaction.finishOn(asker);
             refusal = List.of();
             failure = List.of();
             if (!pool.isRetired()) {
@@ -107,7 +114,7 @@ final class PoolConfigurer {
     List<Problem> followReload(Supplier<PoolKeys> latest, String reason) {
         return pool.isManaged() || !isNamed(latest.get())
                 ? follow(latest, reason)
-                : within(() -> follow(latest, reason));
+                : within(asker -> follow(latest, reason, asker));
     }
 
     /** No reload waits for an adapter that the configuration has never named. */
@@ -116,12 +123,12 @@ final class PoolConfigurer {
     }
 
     /** An adapter that hangs must not end the reloading of all pools. */
-    private List<Problem> within(Supplier<List<Problem>> work) {
+    private List<Problem> within(Function<Asker, List<Problem>> work) {
         try {
-            return pool.caller().call("reload", asker -> work.get());
+            return pool.caller().call("reload", work);
         } catch (AdapterCaller.NoAnswer e) {
-            return List.of(Problem.of(
-                    path(), null, e.fault(), "See in a thread dump what it waits for. The next reload tries again."));
+            String fix = "See in a thread dump what it waits for. %s The next reload tries again.";
+            return List.of(Problem.of(path(), null, e.fault(), fix.formatted(AdapterCaller.MAY_TAKE_EFFECT)));
         } catch (RuntimeException | Error e) {
             return failed("could not be applied", e);
         }

@@ -1,5 +1,6 @@
 package dev.executors.boot.internal.registry;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -10,6 +11,7 @@ import dev.executors.boot.SparseAdapter;
 import java.lang.reflect.Method;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
@@ -51,6 +53,27 @@ class AdapterCallerTest {
         assertThat(log.getAll())
                 .containsOnlyOnce("The figures of pool 'legacy' are missing from the test")
                 .containsOnlyOnce("Pool 'legacy' is back in the test");
+    }
+
+    @Test
+    void aPoolThatWasLateOnceGetsTheWholeWaitAgain() {
+        Duration patience = Duration.ofMillis(500);
+        Semaphore answer = new Semaphore(0);
+        assertThatThrownBy(() -> AdapterCaller.readFor("the test", patience, pool, () -> {
+                    answer.acquireUninterruptibly();
+                    return "late";
+                }))
+                .hasMessage("It did not answer within 500ms.");
+        answer.release();
+
+        await().ignoreExceptions()
+                .until(() -> AdapterCaller.readFor(
+                        "the test",
+                        patience,
+                        pool,
+                        () -> new CompletableFuture<Boolean>()
+                                .completeOnTimeout(true, 100, MILLISECONDS)
+                                .join()));
     }
 
     @Test

@@ -20,6 +20,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
@@ -110,7 +111,9 @@ class FaultyAdapterTest extends RegistryFixture {
             adapter.onCheck = hang::acquireUninterruptibly;
         }
 
-        assertThat(reload(6, 8).errors()).extracting(Problem::cause).containsExactly("did not answer within 2s");
+        List<Problem> errors = reload(6, 8).errors();
+        assertThat(errors).extracting(Problem::cause).containsExactly("did not answer within 2s");
+        assertThat(errors.get(0).fix()).contains("may still take effect");
         assertThat(executor.settings().maxSize()).isEqualTo(inApply ? 6 : 4);
 
         ReloadStatus withoutIt = registry.reload("a test", Map.of("orders", sizes(2, 7)), List.of());
@@ -123,14 +126,27 @@ class FaultyAdapterTest extends RegistryFixture {
         assertThat(pool.settings().maxSize()).isEqualTo(9);
     }
 
+    /** There they have its security context, and their time does not count as the adapter's. */
+    @Test
+    void theListenersOfAReloadRunOnItsThread() {
+        List<Thread> threads = new CopyOnWriteArrayList<>();
+        listener = change -> threads.add(Thread.currentThread());
+
+        reload(4, 8);
+
+        assertThat(threads).containsExactly(Thread.currentThread());
+    }
+
     @Test
     void aChangeWaitsOnlySoLongAndStillEndsAtItsTime() {
         adapter.onApply = hang::acquireUninterruptibly;
 
         assertThatThrownBy(() -> pool.change(Map.of("maxSize", 8, "revertAfter", "1s"), null))
-                .hasMessage("Pool 'legacy' did not answer within 2s.");
+                .hasMessage(
+                        "Pool 'legacy' did not answer within 2s. A change that it has begun may still take effect.");
         assertThatThrownBy(() -> pool.change(Map.of("maxSize", 9), null))
-                .hasMessage("Pool 'legacy' has still not answered an earlier change.");
+                .hasMessage(
+                        "Pool 'legacy' has still not answered an earlier change. A change that it has begun may still take effect.");
         assertThat(pool.snapshot().settings()).containsEntry(MAX_SIZE, 5);
         assertThat(hang.getQueueLength()).isEqualTo(1);
 
