@@ -38,6 +38,7 @@ class LateInitializationIT {
                     .filteredOn(name -> name.startsWith("dev.executors.internal.record.")
                             || name.startsWith("dev.executors.internal.Jvm")
                             || name.equals("dev.executors.Cores")
+                            || name.endsWith("FindSink$OfLong")
                             || name.endsWith(".LockSupport"))
                     .isEmpty();
         } finally {

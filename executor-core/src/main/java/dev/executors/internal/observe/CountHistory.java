@@ -121,8 +121,8 @@ final class CountHistory {
         }
         long since = marks.stream()
                 .filter(mark -> mark.accepted > started(stats))
-                .mapToLong(Mark::at)
                 .findFirst()
+                .map(Mark::at)
                 .orElse(now);
         return new PoolStats(
                 stats.poolSize(),

@@ -74,7 +74,8 @@ public final class StuckRule {
     }
 
     boolean anyStuck(RunningTasks tasks) {
-        return timesStuck(tasks).findAny().isPresent();
+        // Not findAny: its first use initializes a class, and a reading may come while the heap is full.
+        return timesStuck(tasks).count() > 0;
     }
 
     boolean anyNewlyStuck(RunningTasks tasks) {

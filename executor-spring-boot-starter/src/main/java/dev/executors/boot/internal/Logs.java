@@ -30,11 +30,8 @@ public final class Logs {
     private static final class Mdc {
         static Runnable carry(Runnable line) {
             Map<String, String> values = MDC.getCopyOfContextMap();
-            if (values == null) {
-                return line;
-            }
             return () -> {
-                MDC.setContextMap(values);
+                MDC.setContextMap(values == null ? Map.of() : values);
                 try {
                     line.run();
                 } finally {

@@ -48,6 +48,11 @@ final class TrialJudge {
     /** How far a real rate wanders by itself, however many tasks are counted. */
     private static final double DRIFT = 0.03;
 
+    static {
+        // The JDK's classes for this get one try to initialize, which must not come while the heap is full.
+        var unused = String.format(Locale.ROOT, "%.1f", 0.25);
+    }
+
     private final int stepSeconds;
     private final List<Load> before;
     private final List<Load> congestedBefore;

@@ -1,0 +1,35 @@
+package dev.executors.boot.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.executors.internal.Log;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.logging.Logger;
+import org.junit.jupiter.api.Test;
+import org.slf4j.MDC;
+
+class LogsTest {
+    /** The writer's thread also runs listeners and adapters, which may leave values behind. */
+    @Test
+    void aLineWithNoContextGetsNobodyElses() {
+        Logs.of(LogsTest.class);
+        List<String> users = new CopyOnWriteArrayList<>();
+        Logger output = Logger.getLogger("logs-test");
+        output.setFilter(line -> {
+            users.add(String.valueOf(MDC.get("user")));
+            MDC.put("user", "left behind");
+            return false;
+        });
+
+        for (int i = 0; i < 20; i++) {
+            Log.named("logs-test").log(Level.ERROR, "a line", null);
+        }
+        Log.flush(Duration.ofSeconds(20));
+
+        assertThat(users).hasSize(20).containsOnly("null");
+        output.setFilter(null);
+    }
+}
