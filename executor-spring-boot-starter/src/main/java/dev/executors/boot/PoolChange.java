@@ -49,7 +49,9 @@ public record PoolChange(
         /** Java code that called the pool itself. */
         APPLICATION,
         /** Adaptive growth, which moves the {@code threadLimit} and leaves the revision alone. */
-        ADAPTIVE
+        ADAPTIVE,
+        /** Automatic first aid, which the service sent itself. */
+        FIRST_AID
     }
 
     /**

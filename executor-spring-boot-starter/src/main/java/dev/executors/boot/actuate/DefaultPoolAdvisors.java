@@ -7,6 +7,7 @@ import dev.executors.boot.PoolAdvisors;
 import dev.executors.boot.PoolChange;
 import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.RegisteredPool;
+import dev.executors.boot.internal.incident.PoolDiagnosers;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import dev.executors.diagnosis.Diagnoser;
 import dev.executors.diagnosis.Diagnoser.Incident;

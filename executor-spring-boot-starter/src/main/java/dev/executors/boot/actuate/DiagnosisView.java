@@ -6,6 +6,7 @@ import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.Problem;
 import dev.executors.boot.RegisteredPool;
 import dev.executors.boot.internal.Spelling;
+import dev.executors.boot.internal.incident.PoolDiagnosers;
 import dev.executors.diagnosis.Diagnosis;
 import java.time.Duration;
 import java.time.Instant;

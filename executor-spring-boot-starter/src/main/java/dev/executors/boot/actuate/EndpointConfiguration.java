@@ -1,6 +1,7 @@
 package dev.executors.boot.actuate;
 
 import dev.executors.boot.PoolAdvisors;
+import dev.executors.boot.internal.incident.PoolDiagnosers;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import java.util.ArrayList;
 import java.util.List;

@@ -8,6 +8,7 @@ import dev.executors.boot.actuate.Descriptors.PoolsDescriptor;
 import dev.executors.boot.actuate.Descriptors.ReloadDescriptor;
 import dev.executors.boot.actuate.Descriptors.UnreadableDescriptor;
 import dev.executors.boot.internal.Spelling;
+import dev.executors.boot.internal.incident.PoolDiagnosers;
 import dev.executors.boot.internal.registry.AdapterCaller;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import java.time.Duration;

@@ -3,6 +3,7 @@ package dev.executors.boot.actuate;
 import dev.executors.boot.PoolAdvisors;
 import dev.executors.boot.autoconfigure.ExecutorsAutoConfiguration;
 import dev.executors.boot.internal.config.ConditionalOnSwitch;
+import dev.executors.boot.internal.incident.PoolDiagnosers;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;

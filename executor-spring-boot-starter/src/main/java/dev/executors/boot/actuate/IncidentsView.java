@@ -4,6 +4,7 @@ import dev.executors.PoolStats.Figure;
 import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.RegisteredPool;
 import dev.executors.boot.actuate.DiagnosisView.DiagnosisDescriptor;
+import dev.executors.boot.internal.incident.PoolDiagnosers;
 import dev.executors.diagnosis.Diagnoser;
 import dev.executors.diagnosis.Diagnoser.Incident;
 import dev.executors.diagnosis.Diagnosis;

@@ -9,6 +9,7 @@ import dev.executors.Setting;
 import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.RegisteredPool;
 import dev.executors.boot.autoconfigure.StarterContexts;
+import dev.executors.boot.internal.incident.PoolDiagnosers;
 import dev.executors.diagnosis.Diagnosis;
 import dev.executors.diagnosis.Diagnosis.Cause;
 import dev.executors.diagnosis.Diagnosis.Change;

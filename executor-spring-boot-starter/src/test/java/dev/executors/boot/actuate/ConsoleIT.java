@@ -17,6 +17,7 @@ import dev.executors.boot.DocPage;
 import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.RegisteredPool;
 import dev.executors.boot.SparseAdapter;
+import dev.executors.boot.internal.incident.PoolDiagnosers;
 import dev.executors.boot.internal.registry.Adoptions.Unmanaged;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import example.shop.BackOffice;

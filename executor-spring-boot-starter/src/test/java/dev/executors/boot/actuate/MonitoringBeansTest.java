@@ -8,6 +8,7 @@ import dev.executors.boot.PoolAdvisors;
 import dev.executors.boot.PoolChange;
 import dev.executors.boot.RegisteredPool;
 import dev.executors.boot.autoconfigure.StarterContexts;
+import dev.executors.boot.internal.incident.PoolDiagnosers;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import dev.executors.diagnosis.Diagnosis;
 import dev.executors.scaling.Advice;

@@ -41,7 +41,7 @@ final class History {
 
     private static Source group(PoolChange change) {
         return switch (change.source()) {
-            case OPERATOR, RESET, REVERT, TRIAL -> Source.OPERATOR;
+            case OPERATOR, RESET, REVERT, TRIAL, FIRST_AID -> Source.OPERATOR;
             case RELOAD, APPLICATION, ADAPTIVE -> change.source();
         };
     }

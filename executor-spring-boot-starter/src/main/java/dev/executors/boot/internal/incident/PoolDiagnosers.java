@@ -1,4 +1,4 @@
-package dev.executors.boot.actuate;
+package dev.executors.boot.internal.incident;
 
 import dev.executors.boot.RegisteredPool;
 import dev.executors.boot.internal.registry.Attachments;
@@ -16,7 +16,7 @@ import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
 
 /** Keeps a {@link Diagnoser} on each pool. It also keeps and logs their incidents. */
-final class PoolDiagnosers implements AutoCloseable {
+public final class PoolDiagnosers implements AutoCloseable {
     private static final String PACKAGES = "executors.application-packages";
     private static final Pattern PACKAGE =
             Pattern.compile("[\\p{L}_$][\\p{L}\\p{N}_$]*(\\.[\\p{L}_$][\\p{L}\\p{N}_$]*)*");
@@ -24,13 +24,13 @@ final class PoolDiagnosers implements AutoCloseable {
     private final WatchedPools watched;
     private final Attachments<Diagnoser> diagnosers;
 
-    PoolDiagnosers(DefaultPoolRegistry registry, Binder binder, BeanFactory beans) {
+    public PoolDiagnosers(DefaultPoolRegistry registry, Binder binder, BeanFactory beans) {
         watched = new WatchedPools(applicationPackages(binder, beans));
         diagnosers = registry.attach(pool -> Optional.of(pool.executor()
                 .map(watched::watch)
                 .orElseGet(() -> pool.kind().equals("hikari")
-                        ? watched.watchConnections(Recordings.of(pool))
-                        : watched.watch(Recordings.of(pool)))));
+                        ? watched.watchConnections(pool.recording().recorder())
+                        : watched.watch(pool.recording().recorder()))));
     }
 
     private static List<String> applicationPackages(Binder binder, BeanFactory beans) {
@@ -48,16 +48,16 @@ final class PoolDiagnosers implements AutoCloseable {
     }
 
     /** The pools in trouble whose diagnosis has its cause in this one. */
-    List<String> heldUpBy(RegisteredPool pool) {
+    public List<String> heldUpBy(RegisteredPool pool) {
         return watched.heldUpBy(pool.name());
     }
 
-    Optional<Diagnoser> of(RegisteredPool pool) {
+    public Optional<Diagnoser> of(RegisteredPool pool) {
         return diagnosers.of(pool);
     }
 
     /** Takes about a second. Empty if the pool has left the registry. */
-    Optional<Diagnosis> diagnose(RegisteredPool pool) {
+    public Optional<Diagnosis> diagnose(RegisteredPool pool) {
         Diagnoser diagnoser = of(pool).orElse(null);
         try {
             return diagnoser == null ? Optional.empty() : Optional.of(diagnoser.diagnose());
