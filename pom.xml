@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
-         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd"
+         child.project.url.inherit.append.path="false">
   <modelVersion>4.0.0</modelVersion>
 
   <groupId>dev.executors</groupId>
@@ -18,6 +19,21 @@
     </license>
   </licenses>
 
+  <!-- The owner fills these in before the first release. See CONTRIBUTING.md. -->
+  <url></url>
+  <scm child.scm.url.inherit.append.path="false" child.scm.connection.inherit.append.path="false"
+       child.scm.developerConnection.inherit.append.path="false">
+    <url></url>
+    <connection></connection>
+    <developerConnection></developerConnection>
+  </scm>
+  <developers>
+    <developer>
+      <name></name>
+      <email></email>
+    </developer>
+  </developers>
+
   <modules>
     <module>executor-core</module>
     <module>executor-spring-boot-starter</module>
@@ -33,6 +49,8 @@
     <guava.version>33.8.0-jre</guava.version>
     <jspecify.version>1.0.1</jspecify.version>
     <errorprone.options>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/.*</errorprone.options>
+    <!-- Javadoc reads the class path, unless there is a module-info. -->
+    <javadoc.legacy>true</javadoc.legacy>
     <!-- Most tests wait more than they compute, so several JVMs run them side by side. -->
     <forkCount>4</forkCount>
     <!-- Spring's tests run most code only a few times. The core's keep the optimizing compiler, which shows more races. -->
@@ -56,6 +74,26 @@
         <plugin>
           <artifactId>maven-resources-plugin</artifactId>
           <version>3.5.0</version>
+          <executions>
+            <execution>
+              <id>license</id>
+              <phase>process-resources</phase>
+              <goals>
+                <goal>copy-resources</goal>
+              </goals>
+              <configuration>
+                <outputDirectory>${project.build.outputDirectory}/META-INF</outputDirectory>
+                <resources>
+                  <resource>
+                    <directory>${project.basedir}/..</directory>
+                    <includes>
+                      <include>LICENSE</include>
+                    </includes>
+                  </resource>
+                </resources>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
@@ -120,33 +158,8 @@
           <version>3.2.0</version>
         </plugin>
         <plugin>
-          <artifactId>maven-source-plugin</artifactId>
-          <version>3.4.0</version>
-          <executions>
-            <execution>
-              <phase>verify</phase>
-              <goals>
-                <goal>jar-no-fork</goal>
-              </goals>
-            </execution>
-          </executions>
-        </plugin>
-        <plugin>
-          <artifactId>maven-javadoc-plugin</artifactId>
-          <version>3.12.0</version>
-          <configuration>
-            <doclint>all,-missing</doclint>
-            <quiet>true</quiet>
-            <legacyMode>true</legacyMode>
-          </configuration>
-          <executions>
-            <execution>
-              <phase>verify</phase>
-              <goals>
-                <goal>jar</goal>
-              </goals>
-            </execution>
-          </executions>
+          <artifactId>maven-deploy-plugin</artifactId>
+          <version>3.2.0</version>
         </plugin>
         <plugin>
           <groupId>org.codehaus.mojo</groupId>
@@ -184,6 +197,47 @@
       <modules>
         <module>starter-on-boot3</module>
       </modules>
+    </profile>
+    <!-- For ./release. It deploys to a folder, and nowhere else. -->
+    <profile>
+      <id>release</id>
+      <properties>
+        <altDeploymentRepository>folder::file:${maven.multiModuleProjectDirectory}/target/repository</altDeploymentRepository>
+        <deployAtEnd>true</deployAtEnd>
+        <maven.install.skip>true</maven.install.skip>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <doclint>all,-missing</doclint>
+              <quiet>true</quiet>
+              <legacyMode>${javadoc.legacy}</legacyMode>
+              <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <!-- The formatter, Error Prone and NullAway. -Dquick leaves them out. -->
     <profile>

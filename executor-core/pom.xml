@@ -15,6 +15,7 @@
 
   <properties>
     <jcstress.version>0.16</jcstress.version>
+    <javadoc.legacy>false</javadoc.legacy>
   </properties>
 
   <dependencies>
@@ -88,17 +89,6 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <useModulePath>false</useModulePath>
-        </configuration>
-      </plugin>
-      <plugin>
-        <artifactId>maven-source-plugin</artifactId>
-      </plugin>
-      <plugin>
-        <artifactId>maven-javadoc-plugin</artifactId>
-        <!-- Only what the module exports to all is documented. -->
-        <configuration>
-          <legacyMode>false</legacyMode>
-          <excludePackageNames>dev.executors.internal:dev.executors.internal.*</excludePackageNames>
         </configuration>
       </plugin>
     </plugins>

@@ -346,12 +346,6 @@
           </archive>
         </configuration>
       </plugin>
-      <plugin>
-        <artifactId>maven-source-plugin</artifactId>
-      </plugin>
-      <plugin>
-        <artifactId>maven-javadoc-plugin</artifactId>
-      </plugin>
       <!-- Spring Security and Spring Cloud configure every application that has them, so only their tests do. -->
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>

@@ -16,6 +16,7 @@
   <properties>
     <argLine>${quick.jvm}</argLine>
     <maven.install.skip>true</maven.install.skip>
+    <maven.deploy.skip>true</maven.deploy.skip>
   </properties>
 
   <dependencyManagement>

@@ -67,6 +67,23 @@
 
   <profiles>
     <profile>
+      <id>folder</id>
+      <activation>
+        <property>
+          <name>starter.repository</name>
+        </property>
+      </activation>
+      <repositories>
+        <repository>
+          <id>folder</id>
+          <url>file:${starter.repository}</url>
+          <releases>
+            <checksumPolicy>fail</checksumPolicy>
+          </releases>
+        </repository>
+      </repositories>
+    </profile>
+    <profile>
       <id>actuator</id>
       <properties>
         <actuator>true</actuator>
