@@ -1465,10 +1465,9 @@ final class Engine implements JobOwner {
                 trimAt = Ticker.NEVER;
                 queue.trimIfUnused();
             }
-            if (gates.isReviewDue(now)) {
+            if (now >= gates.nextReview()) {
                 openGates();
-                gates.lendToSubtasks(workers.toList());
-                gates.reviewIfDue(now);
+                gates.review(workers.toList(), now);
             }
             if (now >= adaptAt) {
                 adaptAt = Ticker.NEVER;
@@ -1886,7 +1885,7 @@ final class Engine implements JobOwner {
     boolean isReviewDue() {
         lock.lock();
         try {
-            return gates.isReviewDue(ticker.now());
+            return ticker.now() >= gates.nextReview();
         } finally {
             lock.unlock();
         }

@@ -33,13 +33,9 @@ final class PoolHooks extends Hooks {
     }
 
     @Override
-    public WorkInFlight.@Nullable Doing currentWork() {
-        WorkInFlight.Doing noted = WorkInFlight.current();
-        WorkerLoop loop = noted == null ? WorkerLoop.current() : null;
-        if (loop == null || loop.worker.entry == null) {
-            return noted;
-        }
-        return new WorkInFlight.Doing(loop.engine.name(), loop.engine.names().of(loop.worker.entry).text);
+    public @Nullable String currentWork() {
+        String noted = WorkInFlight.current();
+        return noted != null ? noted : WorkerLoop.currentTask();
     }
 
     @Override

@@ -27,7 +27,6 @@ final class TaskGates {
     private final TaskNames names;
     private final PriorityQueues ready;
 
-    private Map<String, NameSettings> settingsByName = Map.of();
     private Map<String, NameQueue> byName = Map.of();
     private List<NameQueue> nameQueues = List.of();
     private @Nullable FairQueue fair;
@@ -46,7 +45,6 @@ final class TaskGates {
     void configure(EffectiveSettings settings, boolean draining, long now) {
         Map<String, NameQueue> queues = new HashMap<>();
         settings.byName.forEach((name, own) -> queues.put(name, new NameQueue(own, draining)));
-        settingsByName = settings.byName;
         byName = queues;
         nameQueues = List.copyOf(queues.values());
         fair = !settings.fair ? null : fair != null ? fair : new FairQueue(now);
@@ -55,7 +53,10 @@ final class TaskGates {
 
     /** Whether they are set up as these settings say. */
     boolean follow(EffectiveSettings settings) {
-        return settings.fair == (fair != null) && settings.byName.equals(settingsByName);
+        return settings.fair == (fair != null)
+                && settings.byName.size() == byName.size()
+                && byName.entrySet().stream()
+                        .allMatch(name -> name.getValue().settings.equals(settings.byName.get(name.getKey())));
     }
 
     /** As {@link FairQueue#setThreads}. Until the first call, a fair queue lets no task through. */
@@ -245,7 +246,7 @@ final class TaskGates {
         long free = freePlaces(occupancy, capacity);
         Group group = groupOf(entry);
         return free > 0
-                && backlogOf(entry).getAsInt() <= TASKS_PER_FREE_PLACE * (free - 1)
+                && backlog(nameQueueOf(entry), Entries.keyQueue(entry), group) <= TASKS_PER_FREE_PLACE * (free - 1)
                 && !(group != null
                         && capacity - free >= shareOf(capacity)
                         && requireNonNull(fair).hoards(group));
@@ -257,11 +258,8 @@ final class TaskGates {
     }
 
     /** The number of waiting tasks that a task would join. */
-    private IntSupplier backlogOf(Object entry) {
-        NameQueue name = nameQueueOf(entry);
-        KeyQueue key = Entries.keyQueue(entry);
-        Group group = groupOf(entry);
-        return () -> Math.max(
+    private int backlog(@Nullable NameQueue name, @Nullable KeyQueue key, @Nullable Group group) {
+        return Math.max(
                 name != null && name.settings.holdsBack() ? name.arrivals.size() : 0,
                 fair == null ? 0 : Math.max(behind(key, group), group == null ? 0 : group.waiting.size()));
     }
@@ -276,9 +274,11 @@ final class TaskGates {
 
     /** Called for the tasks that were waiting when the gates were set up. */
     void noteBacklog(Object entry) {
-        IntSupplier backlog = backlogOf(entry);
-        if (backlog.getAsInt() > largestBacklog.getAsInt()) {
-            largestBacklog = backlog;
+        NameQueue name = nameQueueOf(entry);
+        KeyQueue key = Entries.keyQueue(entry);
+        Group group = groupOf(entry);
+        if (backlog(name, key, group) > largestBacklog.getAsInt()) {
+            largestBacklog = () -> backlog(name, key, group);
         }
     }
 
@@ -326,12 +326,8 @@ final class TaskGates {
         return fair != null && fair.waiting() > 0;
     }
 
-    boolean isReviewDue(long now) {
-        return now >= nextReview();
-    }
-
-    /** As {@link FairQueue#lendToSubtasks}. It must come just before a review. */
-    void lendToSubtasks(List<Worker> workers) {
+    /** Needs a fair queue. Tells it which groups wait for a subtask, and has it review them all. */
+    void review(List<Worker> workers, long now) {
         Set<Group> awaited = new HashSet<>();
         Set<Group> served = new HashSet<>();
         for (Worker worker : workers) {
@@ -344,12 +340,7 @@ final class TaskGates {
         }
         ready.toList().stream().filter(node -> node.isSubtask).forEach(node -> served.add(node.group));
         requireNonNull(fair).lendToSubtasks(awaited, served);
-    }
-
-    void reviewIfDue(long now) {
-        if (fair != null && isReviewDue(now)) {
-            fair.review(now);
-        }
+        fair.review(now);
     }
 
     long nextReview() {

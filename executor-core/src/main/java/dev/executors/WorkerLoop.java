@@ -13,8 +13,8 @@ final class WorkerLoop implements Runnable {
 
     private static final ThreadLocal<@Nullable WorkerLoop> CURRENT = new ThreadLocal<>();
 
-    final Engine engine;
-    final Worker worker;
+    private final Engine engine;
+    private final Worker worker;
     private final TaskRunner runner;
     private final OwnThreads ownThreads;
     private final Runnable loop = this::loop;
@@ -29,9 +29,11 @@ final class WorkerLoop implements Runnable {
         this.ownThreads = ownThreads;
     }
 
-    /** The calling thread's, in whichever pool it works. */
-    static @Nullable WorkerLoop current() {
-        return CURRENT.get();
+    /** The name of the task that the calling thread runs, in whichever pool. */
+    static @Nullable String currentTask() {
+        WorkerLoop loop = CURRENT.get();
+        Object entry = loop == null ? null : loop.worker.entry;
+        return loop == null || entry == null ? null : loop.engine.names().of(entry).text;
     }
 
     @Override

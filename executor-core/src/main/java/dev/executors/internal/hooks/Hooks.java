@@ -60,8 +60,8 @@ public abstract class Hooks {
     /** Whether the task that the calling thread is running for the pool has passed the run timeout. */
     public abstract boolean hasTimedOut(ManagedExecutor pool);
 
-    /** What the calling thread is doing: a piece of {@link WorkInFlight}, or a task of one of our own pools. Null if neither. */
-    public abstract WorkInFlight.@Nullable Doing currentWork();
+    /** The name of what the calling thread is doing: a piece of {@link WorkInFlight}, or a task of one of our own pools. Null if neither. */
+    public abstract @Nullable String currentWork();
 
     public abstract Recorder recorderBehind(PoolRecorder view);
 }

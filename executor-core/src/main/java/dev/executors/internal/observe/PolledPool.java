@@ -100,9 +100,6 @@ final class PolledPool implements RecordedPool {
         this.ticker = ticker;
         this.watch = new ThreadWatch(pool::isBusy);
         this.work = pool instanceof WorkInFlight.Source source ? source.work() : null;
-        if (work != null) {
-            work.recordedAs(name);
-        }
         PoolSettings unread = PoolSettings.builder().build();
         Status nothing = new Status(
                 PoolState.RUNNING,

@@ -59,9 +59,6 @@ public final class WorkInFlight {
         WorkInFlight work();
     }
 
-    /** The work that a thread does. */
-    public record Doing(String pool, String task) {}
-
     /** A piece that holds its thread, at one instant. */
     record Held(Thread thread, String name, long age, boolean longByDesign) {}
 
@@ -72,7 +69,6 @@ public final class WorkInFlight {
     private final RecentFailures failures = new RecentFailures();
     private volatile Map<String, Integer> limits = Map.of();
     private volatile Predicate<String> limitable = name -> true;
-    private volatile @Nullable String pool;
 
     public WorkInFlight(Kind kind) {
         this(kind, Ticker.system());
@@ -83,10 +79,10 @@ public final class WorkInFlight {
         this.ticker = ticker;
     }
 
-    /** The piece that the calling thread runs. Null if there is none, or if its pool is not recorded. */
-    public static @Nullable Doing current() {
+    /** The name of the piece that the calling thread runs, if any. */
+    public static @Nullable String current() {
         Piece piece = innermost();
-        return piece == null ? null : piece.doing();
+        return piece == null ? null : piece.named.text;
     }
 
     private static @Nullable Piece innermost() {
@@ -170,10 +166,6 @@ public final class WorkInFlight {
 
     Kind kind() {
         return kind;
-    }
-
-    void recordedAs(String pool) {
-        this.pool = pool;
     }
 
     List<Held> held() {
@@ -303,11 +295,6 @@ public final class WorkInFlight {
                 CURRENT.set(outer);
             }
             return onThreads.remove(this) ? ticker.now() - began : -1;
-        }
-
-        private @Nullable Doing doing() {
-            String recordedAs = pool;
-            return recordedAs == null ? null : new Doing(recordedAs, named.text);
         }
 
         @Override

@@ -17,7 +17,6 @@ import dev.executors.PoolStats;
 import dev.executors.Setting;
 import dev.executors.TaskStats;
 import dev.executors.internal.hooks.Hooks;
-import dev.executors.internal.observe.WorkInFlight.Doing;
 import dev.executors.internal.observe.WorkInFlight.Kind;
 import dev.executors.internal.observe.WorkInFlight.Piece;
 import dev.executors.internal.record.Recorder;
@@ -280,15 +279,15 @@ class WorkInFlightTest {
         Piece outer = begin("outer");
         Piece inner = begin("inner");
         new WorkInFlight(Kind.LOANS).begin("loan");
-        assertThat(Hooks.get().currentWork()).isEqualTo(new Doing("server", "inner"));
+        assertThat(Hooks.get().currentWork()).isEqualTo("inner");
         CompletableFuture.runAsync(() -> inner.end(false)).get(10, SECONDS);
-        assertThat(Hooks.get().currentWork()).isEqualTo(new Doing("server", "outer"));
+        assertThat(Hooks.get().currentWork()).isEqualTo("outer");
         outer.end(false);
         assertThat(Hooks.get().currentWork()).isNull();
 
         try (ManagedPool pool = ManagedPool.builder("orders").build()) {
             assertThat(pool.named("export").submit(Hooks.get()::currentWork).get(10, SECONDS))
-                    .isEqualTo(new Doing("orders", "export"));
+                    .isEqualTo("export");
         }
     }
 

@@ -6,6 +6,7 @@ import dev.executors.internal.hooks.Hooks;
 import dev.executors.internal.observe.WorkInFlight;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.IntSupplier;
 
@@ -46,8 +47,7 @@ final class Loans {
     }
 
     private static String borrower() {
-        WorkInFlight.Doing doing = Hooks.get().currentWork();
-        return doing == null ? WorkInFlight.OTHER : doing.task();
+        return Objects.requireNonNullElse(Hooks.get().currentWork(), WorkInFlight.OTHER);
     }
 
     void takeBack(long held) {
