@@ -2,6 +2,7 @@ package dev.executors;
 
 import dev.executors.Outage.Arrival;
 import java.util.Comparator;
+import java.util.List;
 import java.util.PriorityQueue;
 
 /** Plays an incident on the real gates, in simulated time. */
@@ -68,7 +69,9 @@ final class OutageSimulation {
                 gates.release(run.node, run.nanos, true);
                 busySeconds += now > time(0) && now < time(Outage.LENGTH) ? run.nanos / 1e9 : 0;
             }
-            gates.reviewIfDue(now);
+            if (now >= gates.nextReview()) {
+                gates.review(List.of(), now);
+            }
             startTasks();
         }
     }
