@@ -1,9 +1,7 @@
 package dev.executors;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
@@ -17,33 +15,20 @@ class LateInitializationIT {
 
     @Test
     void neitherAWaitForALockNorAReadingRunsAnInitializer() throws Exception {
-        Process child = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-Xlog:class+init=info",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        FirstUse.class.getName())
-                .redirectErrorStream(true)
-                .start();
-        try {
-            String log = new String(child.getInputStream().readAllBytes(), UTF_8);
-            List<String> classes = INITIALIZER
-                    .matcher(log)
-                    .results()
-                    .map(match -> match.group(1).replace('/', '.'))
-                    .toList();
+        String log = new ChildJvm("-Xlog:class+init=info").run(FirstUse.class);
+        List<String> classes = INITIALIZER
+                .matcher(log)
+                .results()
+                .map(match -> match.group(1).replace('/', '.'))
+                .toList();
 
-            assertThat(child.waitFor()).isZero();
-            assertThat(classes.subList(classes.indexOf(Built.class.getName()), classes.size()))
-                    .filteredOn(name -> name.startsWith("dev.executors.internal.record.")
-                            || name.startsWith("dev.executors.internal.Jvm")
-                            || name.equals("dev.executors.Cores")
-                            || name.endsWith("FindSink$OfLong")
-                            || name.endsWith(".LockSupport"))
-                    .isEmpty();
-        } finally {
-            child.destroyForcibly();
-        }
+        assertThat(classes.subList(classes.indexOf(Built.class.getName()), classes.size()))
+                .filteredOn(name -> name.startsWith("dev.executors.internal.record.")
+                        || name.startsWith("dev.executors.internal.Jvm")
+                        || name.equals("dev.executors.Cores")
+                        || name.endsWith("FindSink$OfLong")
+                        || name.endsWith(".LockSupport"))
+                .isEmpty();
     }
 
     /** Marks the place in the log at which the pool and its recorder exist. */

@@ -1,10 +1,8 @@
 package dev.executors;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.file.Path;
 import java.util.concurrent.Future;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Timeout;
@@ -17,24 +15,10 @@ class OutOfMemoryTest {
     @ParameterizedTest
     @ValueSource(ints = {0, 100})
     void theFutureFailsAndThePoolGoesOnWhenMemoryReturns(int earlierTasks) throws Exception {
-        Process child = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-Xmx16m",
-                        "-XX:+UseSerialGC",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        Glutton.class.getName(),
-                        Integer.toString(earlierTasks))
-                .redirectErrorStream(true)
-                .start();
-        try {
-            String output = new String(child.getInputStream().readAllBytes(), UTF_8);
+        String output = new ChildJvm("-Xmx16m", "-XX:+UseSerialGC").run(Glutton.class, Integer.toString(earlierTasks));
 
-            assertThat(output)
-                    .contains("[failed: java.lang.OutOfMemoryError], then alive; 1 failed of " + (earlierTasks + 2));
-        } finally {
-            child.destroyForcibly();
-        }
+        assertThat(output)
+                .contains("[failed: java.lang.OutOfMemoryError], then alive; 1 failed of " + (earlierTasks + 2));
     }
 
     static final class Glutton {

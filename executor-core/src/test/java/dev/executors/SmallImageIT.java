@@ -1,45 +1,22 @@
 package dev.executors;
 
-import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.executors.diagnosis.Diagnoser;
 import dev.executors.diagnosis.Diagnosis;
 import dev.executors.internal.Jvm;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** The core needs no module but {@code java.base}. */
 class SmallImageIT {
 
     @Test
-    void aPoolIsRecordedAndDiagnosed(@TempDir Path folder) throws Exception {
-        Path log = folder.resolve("log");
-        Process process = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "--limit-modules=java.base",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        Program.class.getName())
-                .redirectErrorStream(true)
-                .redirectOutput(log.toFile())
-                .start();
-        try {
-            assertThat(process.waitFor(2, MINUTES)).isTrue();
-            assertThat(Files.readString(log))
-                    .contains(
-                            "Held at dev.executors.SmallImageIT$Program.",
-                            "Thread's CPU -1",
-                            "Process's CPU known true")
-                    .doesNotContain("NoClassDefFoundError");
-            assertThat(process.exitValue()).isZero();
-        } finally {
-            process.destroyForcibly();
-        }
+    void aPoolIsRecordedAndDiagnosed() throws Exception {
+        assertThat(new ChildJvm("--limit-modules=java.base").run(Program.class))
+                .contains("Held at dev.executors.SmallImageIT$Program.", "Thread's CPU -1", "Process's CPU known true")
+                .doesNotContain("NoClassDefFoundError");
     }
 
     static final class Program {

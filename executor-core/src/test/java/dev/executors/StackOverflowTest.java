@@ -1,11 +1,9 @@
 package dev.executors;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Future;
@@ -28,23 +26,13 @@ class StackOverflowTest {
     @ParameterizedTest
     @ValueSource(strings = {"-Xint", "-Xmixed", "-XX:-TieredCompilation"})
     void thePoolGoesOnAndRunsEveryTaskThatItAccepted(String mode) throws Exception {
-        Process child = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        mode,
-                        "-XX:MaxJavaStackTraceDepth=12",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        DeepCaller.class.getName())
-                .redirectErrorStream(true)
-                .start();
-        try {
-            assertThat(new String(child.getInputStream().readAllBytes(), UTF_8).lines())
-                    .containsExactly(DeepCaller.WAYS.stream()
-                            .map(way -> way + ": survived")
-                            .toArray(String[]::new));
-        } finally {
-            child.destroyForcibly();
-        }
+        String output = new ChildJvm(mode, "-XX:MaxJavaStackTraceDepth=12")
+                .within(Duration.ofMinutes(3))
+                .run(DeepCaller.class);
+
+        assertThat(output.lines())
+                .containsExactly(
+                        DeepCaller.WAYS.stream().map(way -> way + ": survived").toArray(String[]::new));
     }
 
     static final class DeepCaller {

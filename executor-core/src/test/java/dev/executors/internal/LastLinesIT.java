@@ -1,23 +1,18 @@
 package dev.executors.internal;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.file.Files;
-import java.nio.file.Path;
+import dev.executors.ChildJvm;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.logging.Filter;
 import java.util.logging.Logger;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** A program's last lines are written, and a log that is stuck does not keep it from ending. */
 class LastLinesIT {
-    @TempDir
-    Path folder;
-
     @Test
     void theJdksLogGetsThemBeforeItClosesItsHandlers() throws Exception {
         assertThat(outputOf("return")).contains("line 1 of 15", "line 15 of 15");
@@ -33,24 +28,8 @@ class LastLinesIT {
         assertThat(outputOf("stuck")).doesNotContain("of 15");
     }
 
-    private String outputOf(String ending) throws Exception {
-        Path log = folder.resolve("log");
-        Process process = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        Program.class.getName(),
-                        ending)
-                .redirectErrorStream(true)
-                .redirectOutput(log.toFile())
-                .start();
-        try {
-            assertThat(process.waitFor(1, MINUTES)).isTrue();
-            assertThat(process.exitValue()).isZero();
-            return Files.readString(log);
-        } finally {
-            process.destroyForcibly();
-        }
+    private static String outputOf(String ending) throws Exception {
+        return new ChildJvm().within(Duration.ofMinutes(1)).run(Program.class, ending);
     }
 
     static final class Program {

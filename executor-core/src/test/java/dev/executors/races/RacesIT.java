@@ -3,11 +3,10 @@ package dev.executors.races;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.executors.ChildJvm;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.concurrent.TimeUnit;
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.openjdk.jcstress.Main;
 import org.openjdk.jcstress.infra.runners.TestList;
@@ -27,34 +26,15 @@ class RacesIT {
     void noRaceHasAForbiddenOutcome() throws Exception {
         assumeTrue(Runtime.getRuntime().availableProcessors() > 1, "jcstress needs a core for each of two actors");
         boolean thorough = Boolean.getBoolean("races.long");
-        Path directory = Files.createDirectories(Path.of("target", "jcstress"));
-        Path output = directory.resolve("output.txt");
+        String[] arguments =
+                String.join(" ", ALWAYS, thorough ? LONG : QUICK, NO_LOG).split(" ");
 
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-cp",
-                System.getProperty("java.class.path"),
-                Main.class.getName()));
-        command.addAll(List.of(
-                String.join(" ", ALWAYS, thorough ? LONG : QUICK, NO_LOG).split(" ")));
-        Process jcstress = new ProcessBuilder(command)
-                .directory(directory.toFile())
-                .redirectErrorStream(true)
-                .redirectOutput(output.toFile())
-                .start();
-        try {
-            assertThat(jcstress.waitFor(thorough ? 120 : 15, TimeUnit.MINUTES))
-                    .as("jcstress ends")
-                    .isTrue();
-        } finally {
-            jcstress.descendants().forEach(ProcessHandle::destroyForcibly);
-            jcstress.destroyForcibly();
-        }
+        String report = new ChildJvm("-XX:TieredStopAtLevel=1")
+                .in(Files.createDirectories(Path.of("target", "jcstress")))
+                .within(Duration.ofMinutes(thorough ? 120 : 15))
+                .run(Main.class, arguments);
 
-        String report = Files.readString(output);
         String results = report.substring(Math.max(0, report.lastIndexOf("RUN RESULTS")));
-        assertThat(jcstress.exitValue()).withFailMessage(() -> results).isZero();
         // jcstress also succeeds when it has found nothing to run.
         assertThat(TestList.tests())
                 .isNotEmpty()

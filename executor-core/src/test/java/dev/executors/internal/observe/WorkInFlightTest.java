@@ -161,6 +161,19 @@ class WorkInFlightTest {
     }
 
     @Test
+    void ifNoMoreRequestsComeThatTakesAMinute() {
+        traffic("login", 100, at -> 40);
+        for (int client = 0; client < 6; client++) {
+            longPoll(3_600_000);
+        }
+        pass(55);
+        assertThat(recorder.troubles()).isEmpty();
+
+        pass(10);
+        assertThat(recorder.troubles()).hasSize(1);
+    }
+
+    @Test
     void aRouteThatIsSlowFromItsFirstRequestIsNot() {
         traffic("login", 100, at -> 40);
         traffic("export", 2000, at -> 20_000);

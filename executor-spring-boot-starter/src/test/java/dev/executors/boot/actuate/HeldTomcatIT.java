@@ -132,11 +132,12 @@ class HeldTomcatIT {
     void onVirtualThreadsHeldRequestsAreAnIncidentToo() {
         RunningApp app = new RunningApp(Shop.class, "spring.threads.virtual.enabled=true");
         apps.add(app);
-        send(app, "sleep", THREADS);
 
-        await().atMost(PATIENCE)
-                .untilAsserted(() -> assertThat(app.get("/tomcat/incidents").body())
-                        .contains("GET /sleep", "CheckoutController.awaitApproval"));
+        // Requests keep coming. A few that came at once could be long polls, and would be trouble only after a minute.
+        await().atMost(PATIENCE).pollInterval(Duration.ofMillis(500)).untilAsserted(() -> {
+            send(app, "sleep", 1);
+            assertThat(app.get("/tomcat/incidents").body()).contains("GET /sleep", "CheckoutController.awaitApproval");
+        });
     }
 
     private RunningApp start() {

@@ -17,7 +17,7 @@ import java.util.concurrent.Future;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A web application in a process of its own, on loopback. */
+/** An application in a process of its own. Its server, if it has one, is on loopback. */
 final class AppProcess implements AutoCloseable {
     final Process process;
     private final Path log;
@@ -26,8 +26,8 @@ final class AppProcess implements AutoCloseable {
         List<String> command = new ArrayList<>(options);
         command.add(0, Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(List.of("-XX:TieredStopAtLevel=1", "-cp", classPath(), main.getName()));
-        command.addAll(List.of("--server.address=127.0.0.1", "--server.port=0"));
         command.addAll(List.of(arguments));
+        command.addAll(List.of("--server.address=127.0.0.1", "--server.port=0"));
         log = directory.resolve("log");
         process = new ProcessBuilder(command)
                 .redirectErrorStream(true)

@@ -14,6 +14,7 @@ import dev.executors.boot.internal.Logs;
 import dev.executors.boot.internal.registry.DefaultRegisteredPool;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executors;
@@ -30,24 +31,11 @@ import org.springframework.context.ConfigurableApplicationContext;
 class FullHeapIT {
     @Test
     void allBackgroundWorkGoesOnAndTheLastLinesAreWritten(@TempDir Path folder) throws Exception {
-        Path output = folder.resolve("output");
-        Process jvm = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-Xmx32m",
-                        "-XX:+UseSerialGC",
-                        "-XX:TieredStopAtLevel=1",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        Service.class.getName(),
-                        folder.resolve("pools.yml").toString())
-                .redirectErrorStream(true)
-                .redirectOutput(output.toFile())
-                .start();
-        try {
-            assertThat(jvm.waitFor(2, MINUTES)).isTrue();
-            assertThat(Files.readString(output)).contains("All went on", "Last line 500");
-        } finally {
-            jvm.destroyForcibly();
+        List<String> small = List.of("-Xmx32m", "-XX:+UseSerialGC");
+        try (AppProcess app = new AppProcess(
+                folder, small, Service.class, folder.resolve("pools.yml").toString())) {
+            assertThat(app.process.waitFor(2, MINUTES)).isTrue();
+            assertThat(app.log()).contains("All went on", "Last line 500");
         }
     }
 
