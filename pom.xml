@@ -52,9 +52,11 @@
     <!-- Javadoc reads the class path, unless there is a module-info. -->
     <javadoc.legacy>true</javadoc.legacy>
     <!-- Most tests wait more than they compute, so several JVMs run them side by side. -->
-    <forkCount>4</forkCount>
+    <forkCount>6</forkCount>
+    <!-- The classes that wait longest are late in the alphabet. Started first, they leave no core idle at the end. -->
+    <surefire.runOrder>reversealphabetical</surefire.runOrder>
     <!-- Spring's tests run most code only a few times. The core's keep the optimizing compiler, which shows more races. -->
-    <quick.jvm>-XX:TieredStopAtLevel=1</quick.jvm>
+    <quick.jvm>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</quick.jvm>
     <!-- Run by .ci/run, or by name with -Dit.test. -->
     <slow.its>RealIncidentsIT,HarmlessAdviceIT,OutagesIT,OutagesOnVirtualThreadsIT,ConsoleIT,IncidentsIT,AotIT,PrometheusIT</slow.its>
     <!-- JUnit cannot even read their tag without Spring Cloud on the class path. -->

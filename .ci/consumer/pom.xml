@@ -54,7 +54,7 @@
         <version>3.5.6</version>
         <configuration>
           <failIfNoTests>true</failIfNoTests>
-          <argLine>-XX:TieredStopAtLevel=1</argLine>
+          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           <systemPropertyVariables>
             <expected.boot>${spring-boot.version}</expected.boot>
             <expected.actuator>${actuator}</expected.actuator>

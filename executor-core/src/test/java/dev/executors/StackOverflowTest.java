@@ -26,7 +26,7 @@ class StackOverflowTest {
     @ParameterizedTest
     @ValueSource(strings = {"-Xint", "-Xmixed", "-XX:-TieredCompilation"})
     void thePoolGoesOnAndRunsEveryTaskThatItAccepted(String mode) throws Exception {
-        String output = new ChildJvm(mode, "-XX:MaxJavaStackTraceDepth=12")
+        String output = new ChildJvm(mode, "-XX:+UseSerialGC", "-XX:MaxJavaStackTraceDepth=12")
                 .within(Duration.ofMinutes(3))
                 .run(DeepCaller.class);
 
@@ -123,7 +123,8 @@ class StackOverflowTest {
             Logger.getLogger("").setLevel(Level.OFF);
             for (String way : WAYS) {
                 FutureTask<String> trial = new FutureTask<>(new DeepCaller(way)::trial);
-                Thread thread = new Thread(null, trial, way, 256 * 1024);
+                // Each overflow walks the whole stack, so a small one makes the test quick.
+                Thread thread = new Thread(null, trial, way, 160 * 1024);
                 thread.setDaemon(true);
                 thread.start();
                 System.out.println(way + ": " + trial.get(30, SECONDS));
