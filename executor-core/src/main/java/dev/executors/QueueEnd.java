@@ -88,6 +88,10 @@ final class QueueEnd extends Padding {
                 return;
             }
         }
+        // On crowded cores a sleeper may wait for milliseconds to run again, and the holder is most likely running now.
+        if (tryLock()) {
+            return;
+        }
         do {
             Parker.sleepBriefly();
         } while (!takeIfFree());

@@ -47,7 +47,7 @@ public final class Benchmarks {
         sections.put("service", () -> service(shape, false, SHORT_SPELL, 3 * rounds, rounds));
         sections.put("long-spells", () -> service(shape, false, LONG_SPELL, 1, 0));
         sections.put("context", () -> service(shape, true, SHORT_SPELL, 3 * rounds, rounds));
-        sections.put("crowded", () -> crowded(3 * rounds));
+        sections.put("crowded", () -> crowded(6 * rounds));
         sections.put("fair", () -> FairBenchmark.markdown(3 * rounds));
         Harness harness = new Harness(rounds);
         for (Section section : Section.values()) {

@@ -24,6 +24,7 @@ import org.springframework.core.task.VirtualThreadTaskExecutor;
 final class CrowdedBenchmark implements AutoCloseable {
     private static final int WORKERS = 16;
     private static final int CAPACITY = 2000;
+    private static final int WARM_UP_ROUNDS = 3;
     private static final Duration SPELL = Duration.ofMillis(500);
     private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
 
@@ -83,18 +84,18 @@ final class CrowdedBenchmark implements AutoCloseable {
         return String.format(Locale.ROOT, "%.2f (%,.0f)", ratios.getPercentile(50), own.getPercentile(50));
     }
 
-    /** The first rounds warm up, with the cores left to the JIT. */
+    /** The first rounds warm up. Busy cores lead both pools into other code, so the JIT then gets the cores once more. */
     private List<Spell[]> pairs(Shape shape, int rounds) throws Exception {
         List<Spell[]> pairs = new ArrayList<>();
         Callable<Sender> ourSender = () -> shape.way.sender(ours, shape.tasks);
         Callable<Sender> peersSender = () -> shape.way.sender(peer, shape.tasks);
-        for (int round = -2; round < rounds; round++) {
-            setBusy(shape.busy && round >= 0);
+        for (int round = -WARM_UP_ROUNDS; round < rounds; round++) {
+            setBusy(shape.busy && round != -1 && round != -WARM_UP_ROUNDS);
             pairs.add(new Spell[] {spell(shape, ourSender), spell(shape, peersSender)});
         }
         setBusy(false);
         ours.checkTimed(shape.way);
-        return pairs.subList(2, pairs.size());
+        return pairs.subList(WARM_UP_ROUNDS, pairs.size());
     }
 
     private Spell spell(Shape shape, Callable<Sender> senders) throws Exception {
