@@ -61,6 +61,13 @@ public final class Spelling {
                 .min(Comparator.comparingInt(candidate -> distance(typed, uniform(candidate))));
     }
 
+    /** A sentence that names the nearest candidate, or else all of them. */
+    public static String fixAmong(String word, Collection<String> candidates) {
+        return nearest(word, candidates)
+                .map(nearest -> "Did you mean " + nearest + "?")
+                .orElse("Use any of " + String.join(", ", candidates) + ".");
+    }
+
     private static boolean isClose(String typed, String candidate) {
         int longer = Math.max(typed.length(), candidate.length());
         return isWithin(Math.max(1, longer * 2 / 5), typed, candidate)

@@ -4,51 +4,41 @@ import dev.executors.boot.internal.Spelling;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Executable;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.annotation.Value;
-import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.util.ReflectionUtils;
-import org.springframework.util.function.SingletonSupplier;
 
-/** The keys that the application's beans are declared to read. They are looked for only when asked, and no bean is created. */
+/** The keys that the application's beans are declared to read. No bean is created to find them. */
 final class ApplicationKeys {
     private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{([^:}]+)");
 
-    private final SingletonSupplier<Set<String>> prefixes;
+    private ApplicationKeys() {}
 
-    ApplicationKeys(ConfigurableListableBeanFactory beans) {
-        this.prefixes = SingletonSupplier.of(() -> prefixesIn(beans));
+    static boolean contain(String key, ListableBeanFactory beans) {
+        return Stream.of(beans.getBeanDefinitionNames())
+                .flatMap(name -> prefixesOf(name, beans).stream())
+                .map(Spelling::lettersAndDigits)
+                .anyMatch(prefix ->
+                        !prefix.isEmpty() && Spelling.lettersAndDigits(key).startsWith(prefix));
     }
 
-    boolean contains(String key) {
-        return prefixes.obtain().stream().anyMatch(Spelling.lettersAndDigits(key)::startsWith);
-    }
-
-    private static Set<String> prefixesIn(ConfigurableListableBeanFactory beans) {
-        Set<String> found = new HashSet<>();
-        for (String name : beans.getBeanDefinitionNames()) {
-            try {
-                ConfigurationProperties bound = beans.findAnnotationOnBean(name, ConfigurationProperties.class, false);
-                if (bound != null && !bound.prefix().isEmpty()) {
-                    found.add(Spelling.lettersAndDigits(bound.prefix()));
-                }
-                Stream.ofNullable(beans.getType(name, false))
-                        .flatMap(ApplicationKeys::injectionPoints)
-                        .flatMap(point -> Stream.ofNullable(point.getAnnotation(Value.class)))
-                        .flatMap(value -> PLACEHOLDER.matcher(value.value()).results())
-                        .map(placeholder -> Spelling.lettersAndDigits(placeholder.group(1)))
-                        .filter(key -> !key.isEmpty())
-                        .forEach(found::add);
-            } catch (RuntimeException | LinkageError unreadable) {
-                // Such a class names one that is absent. If that matters, Spring reports it.
-            }
+    private static List<String> prefixesOf(String name, ListableBeanFactory beans) {
+        try {
+            ConfigurationProperties bound = beans.findAnnotationOnBean(name, ConfigurationProperties.class, false);
+            Stream<String> placeholders = Stream.ofNullable(beans.getType(name, false))
+                    .flatMap(ApplicationKeys::injectionPoints)
+                    .flatMap(point -> Stream.ofNullable(point.getAnnotation(Value.class)))
+                    .flatMap(value -> PLACEHOLDER.matcher(value.value()).results())
+                    .map(placeholder -> placeholder.group(1));
+            return Stream.concat(Stream.ofNullable(bound).map(ConfigurationProperties::prefix), placeholders)
+                    .toList();
+        } catch (RuntimeException | LinkageError unreadable) {
+            return List.of(); // Such a class names one that is absent. If that matters, Spring reports it.
         }
-        return found;
     }
 
     private static Stream<AnnotatedElement> injectionPoints(Class<?> type) {

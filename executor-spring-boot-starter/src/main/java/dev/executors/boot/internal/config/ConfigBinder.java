@@ -2,15 +2,11 @@ package dev.executors.boot.internal.config;
 
 import dev.executors.boot.internal.SettingParser;
 import dev.executors.boot.internal.registry.SettingKey;
-import java.util.Collection;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.boot.context.properties.bind.PropertySourcesPlaceholdersResolver;
-import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.core.env.AbstractEnvironment;
 import org.springframework.core.env.ConfigurableEnvironment;
@@ -18,71 +14,24 @@ import org.springframework.core.env.PropertySource;
 import org.springframework.util.Assert;
 import org.springframework.util.PropertyPlaceholderHelper;
 
-/** Finds values in Boot's order of precedence, one key at a time so that every fault is reported, and parses them. */
+/** One reading of the sources. It parses one value at a time, so that every fault is reported. */
 final class ConfigBinder {
     /** Placeholders that refer to each other can multiply, and would keep a reload busy for ever. */
     private static final int MAX_PLACEHOLDERS = 100;
 
-    private static final PropertyPlaceholderHelper REQUIRED_PLACEHOLDERS =
-            new PropertyPlaceholderHelper("${", "}", ":", '\\', false);
-
-    private final ConfigurableEnvironment placeholderValues = new AbstractEnvironment() {};
-    private final Problems problems;
-    private final List<ConfigSource> adapted;
-    private final KeyCheck keys;
+    final KeyTable keys;
+    final Problems problems;
+    private final List<PropertySource<?>> sources;
 
     /** Checks the keys of the sources. The first source takes precedence. */
-    ConfigBinder(List<PropertySource<?>> sources, Problems problems) {
-        this.adapted = ConfigSource.from(sources);
-        this.problems = problems;
-        this.keys = new KeyCheck(adapted, problems);
-        keys.run();
-        sources.stream()
-                .filter(source -> !ConfigurationPropertySources.isAttachedConfigurationPropertySource(source))
-                .forEach(placeholderValues.getPropertySources()::addLast);
-        ConfigurationPropertySources.attach(placeholderValues);
-    }
-
-    Collection<PoolName> pools() {
-        return keys.pools();
-    }
-
-    List<KeyWords> strays() {
-        return keys.strays();
-    }
-
-    TaskKeys tasks() {
-        return keys.tasks();
-    }
-
-    Map<String, String> adopted() {
-        return keys.adopted();
-    }
-
-    /** The entry that each source has for the key, from the highest source down. */
-    List<ConfigEntry> findInEverySource(String path, String key) {
-        ConfigurationPropertyName name = Keys.name(path, key);
-        return adapted.stream()
-                .map(source -> source.find(name))
-                .filter(Objects::nonNull)
-                .toList();
-    }
-
-    /** The same, with each spelling that a source has. */
-    List<ConfigEntry> findEverySpelling(String path, String key) {
-        ConfigurationPropertyName name = Keys.name(path, key);
-        return adapted.stream()
-                .flatMap(source -> source.spellingsOf(name).stream())
-                .toList();
-    }
-
-    /** The entries of those keys under the path that have a value. */
-    Map<String, ConfigEntry> find(String path, List<String> keys) {
-        Map<String, ConfigEntry> entries = new LinkedHashMap<>();
-        for (String key : keys) {
-            findInEverySource(path, key).stream().findFirst().ifPresent(entry -> entries.put(key, entry));
+    ConfigBinder(List<PropertySource<?>> sources, ValueDisplay display, ListableBeanFactory beans) {
+        this.problems = new Problems(display);
+        this.keys = new KeyTable(sources, problems);
+        this.sources = sources;
+        List<ConfigEntry> entries = keys.listed(KeyWords::hasPrefixLikeOurs);
+        if (!entries.isEmpty()) {
+            new KeyCheck(keys, problems).run(entries, beans);
         }
-        return entries;
     }
 
     /** The entry's value. Empty if there is no entry, or if a problem was reported. */
@@ -104,7 +53,9 @@ final class ConfigBinder {
             return Optional.empty();
         }
         try {
-            Object text = new LimitedPlaceholdersResolver().resolvePlaceholders(entry.text());
+            Object text = entry.text().contains("${")
+                    ? new LimitedPlaceholdersResolver(sources).resolvePlaceholders(entry.text())
+                    : entry.text();
             return Optional.of(new SettingParser(
                     entry.key(), text, problem -> problems.badValue(entry, problem.cause(), problem.fix())));
         } catch (IllegalArgumentException e) {
@@ -117,11 +68,21 @@ final class ConfigBinder {
         }
     }
 
-    private final class LimitedPlaceholdersResolver extends PropertySourcesPlaceholdersResolver {
+    private static final class LimitedPlaceholdersResolver extends PropertySourcesPlaceholdersResolver {
         private int lookups;
 
-        LimitedPlaceholdersResolver() {
-            super(placeholderValues.getPropertySources(), REQUIRED_PLACEHOLDERS);
+        LimitedPlaceholdersResolver(List<PropertySource<?>> sources) {
+            super(relaxed(sources), new PropertyPlaceholderHelper("${", "}", ":", '\\', false));
+        }
+
+        /** The sources, behind a view of them in which a key may have any of Boot's spellings. */
+        private static Iterable<PropertySource<?>> relaxed(List<PropertySource<?>> sources) {
+            ConfigurableEnvironment values = new AbstractEnvironment() {};
+            sources.stream()
+                    .filter(source -> !ConfigurationPropertySources.isAttachedConfigurationPropertySource(source))
+                    .forEach(values.getPropertySources()::addLast);
+            ConfigurationPropertySources.attach(values);
+            return values.getPropertySources();
         }
 
         @Override

@@ -1,8 +1,5 @@
 package dev.executors.boot.internal.config;
 
-import dev.executors.boot.internal.registry.AdoptedNames;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.origin.Origin;
 import org.springframework.boot.origin.OriginLookup;
@@ -20,27 +17,9 @@ import org.springframework.util.ObjectUtils;
  * @param rank the position of the source; 0 takes precedence over all others
  */
 record ConfigEntry(String key, String text, PropertySource<?> source, int rank) {
-    private static final Pattern EXACT_ADOPTED =
-            Pattern.compile("^[^.\\[]+[.\\[]+adopted]?\\.?\\[(.+)][.\\[]", Pattern.CASE_INSENSITIVE);
 
     static ConfigEntry of(String key, @Nullable Object value, PropertySource<?> source, int rank) {
         return new ConfigEntry(key, ObjectUtils.isEmpty(value) ? "" : String.valueOf(value), source, rank);
-    }
-
-    /**
-     * The pool that the key of a setting under this group names, as {@link AdoptedNames} has it. Boot's names cannot tell:
-     * to them {@code tenant-1-12} is {@code tenant-11-2}.
-     */
-    String poolUnder(String group, String setting) {
-        Matcher bracketed = EXACT_ADOPTED.matcher(key);
-        if (bracketed.find()) {
-            return AdoptedNames.exact(bracketed.group(1));
-        }
-        String prefix = AdoptedNames.relaxed(group);
-        String whole = AdoptedNames.relaxed(key);
-        return whole.substring(
-                whole.indexOf(prefix) + prefix.length(),
-                whole.length() - AdoptedNames.relaxed(setting).length());
     }
 
     /** Whether it only heads a section. */

@@ -26,7 +26,7 @@ public final class ConfigurationLoader {
 
     private final ConfigurableEnvironment environment;
     private final ConfigurableListableBeanFactory beans;
-    private final ApplicationKeys applicationKeys;
+
     private final Optional<WatchedFile> watchedFile;
     private final ReloadedEntries reloaded = new ReloadedEntries();
     private final ExecutorsConfiguration initial;
@@ -43,22 +43,24 @@ public final class ConfigurationLoader {
             Predicate<PoolDeclaration> nameIsTaken) {
         this.environment = environment;
         this.beans = beans;
-        this.applicationKeys = new ApplicationKeys(beans);
+
         Switch.STARTER.requireOn(environment);
-        // Faults are ignored here, since load() finds them again.
-        ConfigBinder binder = new ConfigBinder(environmentSources(), new Problems(ValueDisplay.AS_WRITTEN));
-        Map<String, ConfigEntry> options = binder.find(Keys.PREFIX, Keys.OPTIONS);
+        ConfigBinder binder =
+                new ConfigBinder(environment.getPropertySources().stream().toList(), ValueDisplay.AS_WRITTEN, beans);
+        Map<String, ConfigEntry> options = binder.keys.first(Keys.PREFIX, Keys.OPTIONS);
         this.watchedFile =
                 binder.parse(options.get(Keys.WATCH_FILE), String.class).map(WatchedFile::new);
-        Problems problems = new Problems(ValueDisplay.AS_WRITTEN);
+        if (watchedFile.isPresent()) {
+            binder = read(ValueDisplay.AS_WRITTEN); // which finds any faults again
+        }
         for (Switch each : Switch.values()) {
             // The conditions know only Boot's spellings, which are fewer than ours.
             ConfigEntry entry = options.get(each.option);
             if (entry != null && binder.parse(entry, Boolean.class).equals(Optional.of(each.isOff(environment)))) {
-                problems.badValue(entry, "has no effect in this spelling", "Write it as " + each.key() + ".");
+                binder.problems.badValue(entry, "has no effect in this spelling", "Write it as " + each.key() + ".");
             }
         }
-        this.initial = load(problems, nameIsTaken, reloaded::atStart, List.of());
+        this.initial = load(binder, nameIsTaken, reloaded::atStart, List.of());
     }
 
     /** The configuration that the application started with. */
@@ -72,45 +74,46 @@ public final class ConfigurationLoader {
 
     ExecutorsConfiguration reload() {
         return load(
-                new Problems(ValueDisplay.likeEnvEndpoint(environment, beans)),
+                read(ValueDisplay.likeEnvEndpoint(environment, beans)),
                 pool -> !initial.pools().containsKey(pool.name()) && beans.containsLocalBean(pool.name()),
                 reloaded::later,
                 initial.pools().values());
     }
 
-    private List<PropertySource<?>> environmentSources() {
-        return environment.getPropertySources().stream().toList();
+    private ConfigBinder read(ValueDisplay display) {
+        List<PropertySource<?>> sources = watchedFile
+                .map(file -> file.addTo(environment))
+                .orElseGet(() -> environment.getPropertySources().stream().toList());
+        return new ConfigBinder(sources, display, beans);
     }
 
     private ExecutorsConfiguration load(
-            Problems problems,
+            ConfigBinder binder,
             Predicate<PoolDeclaration> nameIsTaken,
             Predicate<ConfigEntry> isReloaded,
             Collection<PoolDeclaration> running) {
-        ConfigBinder binder = new ConfigBinder(
-                watchedFile.map(file -> file.addTo(environment)).orElseGet(this::environmentSources), problems);
-        new SlipCheck(binder.strays(), binder.pools()).run(applicationKeys::contains, problems);
-        Map<String, ConfigEntry> defaults = binder.find(Keys.path(Keys.DEFAULTS), Keys.SETTINGS);
+        Map<String, ConfigEntry> defaults = binder.keys.first(Keys.path(Keys.DEFAULTS), Keys.SETTINGS);
+        // A bad default is reported even if no pool uses it.
         for (Setting setting : Setting.values()) {
-            binder.parse(
-                    defaults.get(setting.key()),
-                    SettingKey.of(setting)); // reports a bad default even if no pool uses it
+            if (defaults.containsKey(setting.key())) {
+                binder.parse(defaults.get(setting.key()), SettingKey.of(setting));
+            }
         }
         Map<String, PoolDeclaration> pools = new LinkedHashMap<>();
-        for (PoolName name : binder.pools()) {
-            PoolDeclaration pool = new PoolBinder(name, defaults, binder, problems, beans).bind();
+        for (PoolName name : binder.keys.pools.values()) {
+            PoolDeclaration pool = new PoolBinder(name, defaults, binder, beans).bind();
             pools.put(pool.name(), pool);
             if (nameIsTaken.test(pool)) {
-                problems.add(nameClash(name));
+                binder.problems.add(nameClash(name));
             }
         }
         Map<String, Object> options = new HashMap<>();
-        binder.find(Keys.PREFIX, Keys.OPTIONS)
-                .forEach((key, entry) ->
-                        parseOption(key, entry, binder, problems).ifPresent(value -> options.put(key, value)));
-        ConfiguredKeys keys = new KeysBinder(binder, problems, isReloaded)
+        binder.keys
+                .first(Keys.PREFIX, Keys.OPTIONS)
+                .forEach((key, entry) -> parseOption(key, entry, binder).ifPresent(value -> options.put(key, value)));
+        ConfiguredKeys keys = new KeysBinder(binder, isReloaded)
                 .bind(Stream.concat(pools.values().stream(), running.stream()).toList());
-        problems.throwIfAny();
+        binder.problems.throwIfAny();
         return new ExecutorsConfiguration(pools, options, keys);
     }
 
@@ -132,36 +135,33 @@ public final class ConfigurationLoader {
                                 : ""));
     }
 
-    private static Optional<?> parseOption(String key, ConfigEntry entry, ConfigBinder binder, Problems problems) {
+    private static Optional<?> parseOption(String key, ConfigEntry entry, ConfigBinder binder) {
         if (List.of(Keys.ENABLED, Keys.ADOPTION_ENABLED, Keys.SAME_THREAD).contains(key)) {
             return binder.parse(entry, Boolean.class);
         }
         if (key.equals(Keys.WATCH_INTERVAL)) {
             Optional<Duration> interval = binder.parse(entry, Duration.class);
             if (interval.isPresent() && interval.get().compareTo(MIN_WATCH_INTERVAL) < 0) {
-                problems.badValue(entry, "is too short", "Use 10ms or more.");
+                binder.problems.badValue(entry, "is too short", "Use 10ms or more.");
             }
             return interval;
         }
         Optional<String> text = binder.parse(entry, String.class);
         if (text.isPresent()
                 && List.of(Keys.PRIMARY_POOL, Keys.PRIMARY_SCHEDULER).contains(key)) {
-            checkPrimary(entry, text.get(), key.equals(Keys.PRIMARY_SCHEDULER), binder.pools(), problems);
+            checkPrimary(entry, text.get(), key.equals(Keys.PRIMARY_SCHEDULER), binder);
         }
         return text;
     }
 
-    private static void checkPrimary(
-            ConfigEntry entry, String name, boolean scheduler, Collection<PoolName> pools, Problems problems) {
-        List<String> names = pools.stream()
+    private static void checkPrimary(ConfigEntry entry, String name, boolean scheduler, ConfigBinder binder) {
+        List<String> names = binder.keys.pools.values().stream()
                 .filter(pool -> pool.scheduler() == scheduler)
                 .map(PoolName::name)
                 .toList();
         if (!names.contains(name)) {
-            String fix = Spelling.nearest(name, names)
-                    .map(nearest -> "Did you mean " + nearest + "?")
-                    .orElse(names.isEmpty() ? "Declare it there." : "Use one of " + String.join(", ", names) + ".");
-            problems.badValue(entry, "is not declared under " + Keys.groupOf(scheduler), fix);
+            String fix = names.isEmpty() ? "Declare it there." : Spelling.fixAmong(name, names);
+            binder.problems.badValue(entry, "is not declared under " + Keys.groupOf(scheduler), fix);
         }
     }
 }

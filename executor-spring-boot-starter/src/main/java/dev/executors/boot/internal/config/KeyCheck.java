@@ -3,14 +3,15 @@ package dev.executors.boot.internal.config;
 import dev.executors.boot.internal.Spelling;
 import dev.executors.boot.internal.registry.AdoptedNames;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.springframework.beans.factory.ListableBeanFactory;
 
 /**
  * Goes through the keys that the sources list, to find the names of the pools and to refuse unknown keys in our groups.
@@ -22,112 +23,68 @@ final class KeyCheck {
     /** An index of a list, unless it stands within the brackets of a name. */
     private static final Pattern LIST_INDEX = Pattern.compile("\\[\\d+](?!(?:[^\\[\\]]|\\[\\d+])*])");
 
-    /**
-     * Splits any key into its first word and the rest. Before them may stand {@code spring}, or the byte
-     * order mark of a properties file, which Spring reads as ISO-8859-1.
-     */
-    private static final Pattern KEY = Pattern.compile(
-            "(?:\u00ef\u00bb\u00bf)?(?<spring>spring[._])?(?<prefix>[a-z]+)(?<rest>[._\\[].*)",
-            Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
+    private static final Pattern EXACT_NAME = Pattern.compile("^\\w+]?\\.?\\[(.+)][.\\[]");
 
     /** Splits a key at its {@code tasks}. The pool is in brackets, or else ends at the first such word. */
     private static final Pattern UNDER_TASKS = Pattern.compile(
             "(?<group>\\w+)(?:\\.?\\[(?<exact>[^\\]]+)]|\\.(?<pool>[^\\[]+?))\\.(?i:tasks)(?<rest>(?:[.\\[].*)?)",
             Pattern.DOTALL);
 
-    private final List<ConfigSource> sources;
+    private final KeyTable table;
     private final TaskKeys tasks;
     private final Problems problems;
-    private final Map<String, PoolName> pools = new LinkedHashMap<>();
-    private final Map<String, String> adopted = new LinkedHashMap<>();
-    private final List<KeyWords> strays = new ArrayList<>();
 
-    KeyCheck(List<ConfigSource> sources, Problems problems) {
-        this.sources = sources;
+    KeyCheck(KeyTable table, Problems problems) {
+        this.table = table;
         this.problems = problems;
-        this.tasks = new TaskKeys(problems);
+        this.tasks = new TaskKeys(table, problems);
     }
 
-    /** Checks every key. */
-    void run() {
-        // The base file comes first, so that its spelling of a pool's name becomes the bean's name.
-        List<ConfigEntry> entries = sources.stream()
-                .flatMap(source -> source.entries(KeyCheck::hasPrefixLikeOurs))
-                .sorted(Comparator.comparingInt(ConfigEntry::rank).reversed())
-                .toList();
+    /** The base file comes first among the entries, so that its spelling of a pool's name becomes the bean's name. */
+    void run(List<ConfigEntry> entries, ListableBeanFactory beans) {
+        List<KeyWords> strays = new ArrayList<>();
         List<KeyWords> variables = new ArrayList<>();
         for (ConfigEntry entry : entries) {
-            Matcher key = KEY.matcher(entry.key());
-            if (!key.matches()) {
-                continue;
-            }
-            KeyWords parts = KeyWords.of(entry, key.group("spring") != null, key.group("prefix"), key.group("rest"));
-            if (!isOurs(parts)) {
-                if (!servesPlaceholder(entry, entries) && !isListedPackage(parts)) {
-                    strays.add(parts);
-                }
-            } else if (parts.isVariable()) {
-                variables.add(parts);
-            } else {
-                checkProperty(entry, key.group("rest").substring(1));
+            KeyWords key = KeyWords.of(entry);
+            Optional<String> option = Spelling.match(key.from(0), Keys.OPTIONS);
+            if (key.hasOurPrefix() && option.isPresent()) {
+                table.add(entry, Keys.PREFIX, option.get());
+            } else if (isInGroup(key) && key.isVariable()) {
+                variables.add(key);
+            } else if (isInGroup(key)) {
+                checkProperty(entry, key.rest().substring(1));
+            } else if (!servesPlaceholder(entry, entries) && !isPartOfOption(key)) {
+                strays.add(key);
             }
         }
         // Variables come last, since they refer to the names in files. POOLS_X= sorts before POOLS_X_CORESIZE=4.
         variables.sort(Comparator.comparing(each -> each.entry().key()));
         variables.forEach(
-                each -> new VariableCheck(each, this, problems).run(servesPlaceholder(each.entry(), entries)));
-    }
-
-    /** The first spelling of each name under {@code executors.adopted}, by its letters and digits. */
-    Map<String, String> adopted() {
-        return adopted;
-    }
-
-    /** The pools and schedulers that the keys declare. */
-    Collection<PoolName> pools() {
-        return pools.values();
-    }
-
-    /** The keys that are not ours, and that no placeholder of ours refers to. */
-    List<KeyWords> strays() {
-        return strays;
-    }
-
-    TaskKeys tasks() {
-        return tasks;
-    }
-
-    Optional<PoolName> pool(String spelling) {
-        return Optional.ofNullable(pools.get(Spelling.uniform(spelling)));
-    }
-
-    private static boolean hasPrefixLikeOurs(String key) {
-        Matcher parts = KEY.matcher(key);
-        return parts.matches() && Spelling.isTypo(parts.group("prefix"), Keys.PREFIX);
+                each -> new VariableCheck(each, this, table, problems).run(servesPlaceholder(each.entry(), entries)));
+        if (!strays.isEmpty()) {
+            new SlipCheck(strays, table.pools.values()).run(beans, problems);
+        }
     }
 
     private static boolean servesPlaceholder(ConfigEntry entry, List<ConfigEntry> entries) {
         return entries.stream().anyMatch(other -> other.text().contains("${" + entry.key()));
     }
 
-    /** The one option that may be a list. */
-    private static boolean isListedPackage(KeyWords key) {
+    /** An element of the one option that may be a list, or an empty section such as {@code watch:}. */
+    private static boolean isPartOfOption(KeyWords key) {
         int last = key.words().size() - 1;
-        return key.word(last).matches("\\d+")
+        boolean isPackage = key.word(last).matches("\\d+")
                 && Spelling.match(key.upTo(last), List.of(Keys.APPLICATION_PACKAGES))
                         .isPresent();
+        return isPackage
+                || (key.isEmpty() && Keys.OPTIONS.stream().anyMatch(option -> option.startsWith(key.from(0) + ".")));
     }
 
-    /** Whether it is an option, or stands under one of our groups. With a dash before it, a group is in a list. */
-    private static boolean isOurs(KeyWords key) {
-        boolean inGroup = Spelling.match(key.word(0), Keys.GROUPS).isPresent()
-                || (key.rest().startsWith("[") && key.words().size() > 2 && Keys.GROUPS.contains(key.word(1)));
-        boolean emptySection =
-                key.isEmpty() && Keys.OPTIONS.stream().anyMatch(option -> option.startsWith(key.from(0) + "."));
+    /** With a dash before it, a group is in a list. */
+    private static boolean isInGroup(KeyWords key) {
         return key.hasOurPrefix()
-                && (inGroup
-                        || emptySection
-                        || Spelling.match(key.from(0), Keys.OPTIONS).isPresent());
+                && (Spelling.match(key.word(0), Keys.GROUPS).isPresent()
+                        || (key.rest().startsWith("[") && key.words().size() > 2 && Keys.GROUPS.contains(key.word(1))));
     }
 
     private void checkProperty(ConfigEntry entry, String key) {
@@ -141,19 +98,21 @@ final class KeyCheck {
             problems.badKey(entry, "is in a list", fix.formatted(ofTask ? "task" : "pool"));
         } else if (ofTask) {
             checkTask(entry, group, task);
-        } else if (words.length == 1 && Keys.GROUPS.contains(group)) {
+        } else if (words.length == 1) {
             checkHasNoValue(entry);
         } else if (group.equals(Keys.DEFAULTS)) {
             checkSetting(entry, Keys.path(Keys.DEFAULTS), words[1]);
         } else if (group.equals(Keys.ADOPTED)) {
             int dot = words[1].lastIndexOf('.'); // the name of a bean may have dots
+            String name = dot < 0 ? words[1] : words[1].substring(0, dot);
+            Matcher exact = EXACT_NAME.matcher(key);
             checkAdopted(
-                    entry, dot < 0 ? words[1] : words[1].substring(0, dot), dot < 0 ? "" : words[1].substring(dot + 1));
-        } else if (Keys.GROUPS.contains(group)) {
+                    entry,
+                    exact.find() ? AdoptedNames.exact(exact.group(1)) : name,
+                    dot < 0 ? "" : words[1].substring(dot + 1));
+        } else {
             String[] nameAndKey = words[1].split("\\.", 2);
             checkPool(entry, group.equals(Keys.SCHEDULERS), nameAndKey[0], nameAndKey.length == 1 ? "" : nameAndKey[1]);
-        } else {
-            Spelling.match(dotted, Keys.OPTIONS).ifPresent(option -> accept(entry, Keys.PREFIX, option));
         }
     }
 
@@ -172,9 +131,7 @@ final class KeyCheck {
         String exact = key.group("exact");
         String name = exact != null ? exact : key.group("pool");
         if (group.equals(Keys.ADOPTED)) {
-            adopted.putIfAbsent(Spelling.lettersAndDigits(name), name);
-            tasks.check(
-                    entry, exact != null ? AdoptedNames.exact(name) : AdoptedNames.relaxed(name), key.group("rest"));
+            tasks.check(entry, adopt(exact != null ? AdoptedNames.exact(name) : name), key.group("rest"));
         } else {
             declare(entry, group.equals(Keys.SCHEDULERS), name)
                     .ifPresent(pool -> tasks.check(entry, pool.path(), key.group("rest")));
@@ -202,11 +159,12 @@ final class KeyCheck {
                     entry, "has the name '" + name + "'", "Use up to 64 letters, digits, dashes and underscores.");
             return Optional.empty();
         }
-        PoolName pool = pools.computeIfAbsent(Spelling.uniform(name), absent -> new PoolName(name, scheduler, entry));
+        PoolName pool =
+                table.pools.computeIfAbsent(Spelling.uniform(name), absent -> new PoolName(name, scheduler, entry));
         if (pool.scheduler() != scheduler) {
             problems.badKey(
                     entry, "has the name of " + pool.path(), "Rename one: pools and schedulers share their names.");
-        } else if (!pool.name().equals(name) && pool.declaredBy().rank() == entry.rank()) {
+        } else if (isAnotherName(name, entry, pool)) {
             problems.badKey(entry, "is another spelling of " + pool.path(), "Spell both alike, or rename one.");
         } else {
             return Optional.of(pool);
@@ -214,27 +172,56 @@ final class KeyCheck {
         return Optional.empty();
     }
 
+    /**
+     * Another source may leave out a name's dashes, or add some. But {@code ab-c} is not {@code a-bc}, and only a variable may
+     * run two numbers together.
+     */
+    private static boolean isAnotherName(String name, ConfigEntry entry, PoolName pool) {
+        boolean isVariable = KeyWords.of(entry).isVariable();
+        if (name.equals(pool.name()) || (!isVariable && pool.declaredBy().rank() == entry.rank())) {
+            return !name.equals(pool.name());
+        }
+        Set<Integer> dashes = dashesIn(name);
+        Set<Integer> declared = dashesIn(pool.name());
+        String relaxed = AdoptedNames.relaxed(name);
+        return !(declared.containsAll(dashes) || dashes.containsAll(declared))
+                || (!relaxed.equals(AdoptedNames.relaxed(pool.name())) && (!isVariable || relaxed.contains("-")));
+    }
+
+    /** For each separator, the number of letters and digits before it. */
+    private static Set<Integer> dashesIn(String name) {
+        return IntStream.range(0, name.length())
+                .filter(i -> !Character.isLetterOrDigit(name.charAt(i)))
+                .mapToObj(i -> Spelling.uniform(name.substring(0, i)).length())
+                .collect(Collectors.toSet());
+    }
+
+    /** Notes an adopted pool, and gives the owner of its keys. */
+    private String adopt(String written) {
+        String name = AdoptedNames.isExact(written) ? written : AdoptedNames.relaxed(written);
+        table.adopted.putIfAbsent(name, Keys.adoptedPath(written));
+        return Keys.adoptedPath(name);
+    }
+
     /** The key is empty if the entry names only the pool. */
     void checkAdopted(ConfigEntry entry, String name, String key) {
-        String uniform = Spelling.lettersAndDigits(name);
         Optional<String> setting = Spelling.match(key, Keys.LIVE_SETTINGS);
         if (key.isEmpty() && name.equals(Keys.ENABLED) && !entry.text().isEmpty()) {
             problems.badKey(entry, "is not a known key", "Did you mean " + Switch.ADOPTION.key() + "?");
-        } else if (uniform.isEmpty()
+        } else if (Spelling.lettersAndDigits(name).isEmpty()
                 || (key.isEmpty() && Keys.isSetting(name) && !entry.text().isEmpty())) {
             problems.badValue(entry, "names no pool", "Indent it under the name that the pool has in the endpoint.");
         } else if (key.isEmpty()) {
             checkHasNoValue(entry);
         } else if (setting.isPresent()) {
-            adopted.putIfAbsent(uniform, name);
-            accept(entry, Keys.adoptedPath(uniform), setting.get());
+            table.add(entry, adopt(name), setting.get());
         } else if (Keys.isOnlyForTasks(key)) {
             refuseForPool(entry);
         } else if (Keys.isSetting(key)) {
             problems.badValue(
                     entry, "cannot be changed in an adopted pool", "Remove it, and set it where the pool is made.");
         } else {
-            problems.badValue(entry, "is not a known setting", fixAmong(key, Keys.LIVE_SETTINGS));
+            problems.badValue(entry, "is not a known setting", Spelling.fixAmong(key, Keys.LIVE_SETTINGS));
         }
     }
 
@@ -251,7 +238,7 @@ final class KeyCheck {
         Optional<String> setting = Spelling.match(key, Keys.SETTINGS);
         String first = key.split("[.-]", 2)[0];
         if (setting.isPresent()) {
-            accept(entry, path, setting.get());
+            table.add(entry, path, setting.get());
         } else if (Keys.isOnlyForTasks(key)) {
             refuseForPool(entry);
         } else if (first.equalsIgnoreCase(TaskKeys.TASKS) && path.equals(Keys.path(Keys.DEFAULTS))) {
@@ -266,27 +253,9 @@ final class KeyCheck {
     }
 
     private static String fixForSetting(String key) {
-        int dot = key.lastIndexOf('.');
-        if (dot > 0 && Keys.taskSetting(key.substring(dot + 1)).isPresent()) {
-            return "Check the indentation; a pool's name has no dot in it. If it is for one task: " + TaskKeys.FIX;
-        }
-        if (Keys.isSetting(key.substring(key.lastIndexOf('.') + 1))) {
-            return "Check the indentation; a pool's name has no dot in it.";
-        }
-        return fixAmong(key, Keys.SETTINGS);
-    }
-
-    static String fixAmong(String key, List<String> settings) {
-        return Spelling.nearest(key, settings)
-                .map(nearest -> "Did you mean " + nearest + "?")
-                .orElse("Use any of " + String.join(", ", settings) + ".");
-    }
-
-    /** Accepts the entry as a spelling of a known key, unless its source gives that key two values. */
-    void accept(ConfigEntry entry, String path, String key) {
-        ConfigEntry first = sources.get(entry.rank()).addSpelling(Keys.name(path, key), entry);
-        if (!first.text().equals(entry.text())) {
-            problems.badValue(entry, "contradicts " + first.key() + " " + problems.show(first), "Remove one.");
-        }
+        String last = key.substring(key.lastIndexOf('.') + 1);
+        return Keys.isSetting(last) || Keys.isOnlyForTasks(last)
+                ? "Check the indentation; a pool's name has no dot in it. If it is for one task: " + TaskKeys.FIX
+                : Spelling.fixAmong(key, Keys.SETTINGS);
     }
 }

@@ -1,8 +1,11 @@
 package dev.executors.boot.internal.config;
 
+import dev.executors.boot.internal.Spelling;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.springframework.util.Assert;
 
 /**
  * A key under {@code executors}, or under a prefix like it, split into words.
@@ -12,12 +15,26 @@ import java.util.regex.Pattern;
  * @param words the parts of the rest, in lower case; there is at least one
  */
 record KeyWords(ConfigEntry entry, boolean underSpring, String prefix, String rest, List<String> words) {
-    private static final Pattern BETWEEN_ELEMENTS = Pattern.compile("]?\\.?\\[|]?\\.");
+    /**
+     * Splits any key into its first word and the rest. Before them may stand {@code spring}, or the byte order mark of a
+     * properties file, which Spring reads as ISO-8859-1.
+     */
+    private static final Pattern KEY = Pattern.compile(
+            "(?:\u00ef\u00bb\u00bf)?(?<spring>spring[._])?(?<prefix>[a-z]+)(?<rest>[._\\[].*)",
+            Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
 
-    static KeyWords of(ConfigEntry entry, boolean underSpring, String prefix, String rest) {
+    static boolean hasPrefixLikeOurs(String key) {
+        Matcher parts = KEY.matcher(key);
+        return parts.matches() && Spelling.isTypo(parts.group("prefix"), Keys.PREFIX);
+    }
+
+    static KeyWords of(ConfigEntry entry) {
+        Matcher parts = KEY.matcher(entry.key());
+        Assert.isTrue(parts.matches(), "The key has no prefix");
+        String rest = parts.group("rest");
         String text = rest.substring(1).replaceFirst("]$", "").toLowerCase(Locale.ROOT);
-        String[] words = rest.startsWith("_") ? text.split("_", -1) : BETWEEN_ELEMENTS.split(text, -1);
-        return new KeyWords(entry, underSpring, prefix, rest, List.of(words));
+        String[] words = text.split(rest.startsWith("_") ? "_" : "]?\\.?\\[|]?\\.", -1);
+        return new KeyWords(entry, parts.group("spring") != null, parts.group("prefix"), rest, List.of(words));
     }
 
     boolean hasOurPrefix() {

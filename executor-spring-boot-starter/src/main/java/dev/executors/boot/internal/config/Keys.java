@@ -3,11 +3,11 @@ package dev.executors.boot.internal.config;
 import dev.executors.Setting;
 import dev.executors.boot.internal.SettingParser;
 import dev.executors.boot.internal.Spelling;
+import dev.executors.boot.internal.registry.AdoptedNames;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 
 /** The keys that may stand under {@code executors}. */
@@ -41,30 +41,33 @@ final class Keys {
     static final String SIZE_LIMIT = "size-limit";
 
     /** The keys of a pool, of a scheduler and of the defaults. */
-    static final List<String> SETTINGS = Stream.of(
-                    ofPools().map(Setting::key),
-                    Stream.of(BeanSetting.values()).map(BeanSetting::key),
-                    Stream.of(SIZE_LIMIT))
-            .flatMap(keys -> keys)
-            .toList();
+    static final List<String> SETTINGS = new ArrayList<>();
 
     /** The keys of an adopted pool. */
-    static final List<String> LIVE_SETTINGS =
-            ofPools().filter(Setting::live).map(Setting::key).toList();
+    static final List<String> LIVE_SETTINGS = new ArrayList<>();
 
     /** The keys of the tasks with one name. */
-    static final List<String> TASK_SETTINGS = Stream.of(Setting.values())
-            .filter(Setting::appliesToTasks)
-            .map(Setting::key)
-            .toList();
+    static final List<String> TASK_SETTINGS = new ArrayList<>();
 
-    private static final Pattern NAME_OUTSIDE_ASCII = Pattern.compile("\\.([^.]*\\P{ASCII}[^.]*)$");
+    static {
+        for (Setting setting : Setting.values()) {
+            if (setting.appliesToPools() || setting.appliesToSchedulers()) {
+                SETTINGS.add(setting.key());
+                if (setting.live()) {
+                    LIVE_SETTINGS.add(setting.key());
+                }
+            }
+            if (setting.appliesToTasks()) {
+                TASK_SETTINGS.add(setting.key());
+            }
+        }
+        for (BeanSetting bean : BeanSetting.values()) {
+            SETTINGS.add(bean.key());
+        }
+        SETTINGS.add(SIZE_LIMIT);
+    }
 
     private Keys() {}
-
-    static Stream<Setting> ofPools() {
-        return Stream.of(Setting.values()).filter(setting -> setting.appliesToPools() || setting.appliesToSchedulers());
-    }
 
     static Optional<Setting> taskSetting(String spelling) {
         return SettingParser.settingNamed(spelling).filter(Setting::appliesToTasks);
@@ -93,12 +96,12 @@ final class Keys {
     }
 
     static String adoptedPath(String name) {
-        return path(ADOPTED) + "." + name;
+        return path(ADOPTED) + (AdoptedNames.isExact(name) ? "" : ".") + name;
     }
 
     /** Boot ignores letters outside ASCII unless they stand in brackets, so it could not tell such names apart. */
     static ConfigurationPropertyName name(String path, String key) {
-        String bracketed = NAME_OUTSIDE_ASCII.matcher(path).replaceFirst("[$1]");
+        String bracketed = path.replaceFirst("\\.([^.\\[]*\\P{ASCII}[^.\\]]*)$", "[$1]");
         return ConfigurationPropertyName.adapt(bracketed + "." + key, '.');
     }
 }

@@ -4,7 +4,6 @@ import dev.executors.InvalidSettingsException;
 import dev.executors.InvalidSettingsException.Code;
 import dev.executors.PoolSettings;
 import dev.executors.Setting;
-import dev.executors.boot.internal.Spelling;
 import dev.executors.boot.internal.registry.AdoptedNames;
 import dev.executors.boot.internal.registry.ConfiguredKeys;
 import dev.executors.boot.internal.registry.ConfiguredKeys.PoolKeys;
@@ -13,18 +12,14 @@ import dev.executors.boot.internal.registry.ConfiguredKeys.Value;
 import dev.executors.boot.internal.registry.SettingKey;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,97 +27,44 @@ import org.jspecify.annotations.Nullable;
  * It refuses what no adopted pool could take. The rest is for the registry to judge, which knows the pools.
  */
 final class KeysBinder {
-    private static final String ADOPTED = Keys.path(Keys.ADOPTED);
 
     private final ConfigBinder binder;
     private final Problems problems;
     private final Predicate<ConfigEntry> isReloaded;
 
-    KeysBinder(ConfigBinder binder, Problems problems, Predicate<ConfigEntry> isReloaded) {
+    KeysBinder(ConfigBinder binder, Predicate<ConfigEntry> isReloaded) {
         this.binder = binder;
-        this.problems = problems;
+        this.problems = binder.problems;
         this.isReloaded = isReloaded;
     }
 
     /** Takes the pools that are declared now, and those that still run because they were. */
     ConfiguredKeys bind(Collection<PoolDeclaration> declarations) {
         Map<String, PoolKeys> declared = new HashMap<>();
-        for (PoolName pool : binder.pools()) {
-            refuseOtherNumbers(pool);
-            var candidates = candidates(key -> withDefaults(pool, key), List.of(pool.path()));
+        for (PoolName pool : binder.keys.pools.values()) {
+            Map<SettingKey, List<ConfigEntry>> candidates = binder.keys.live(pool.path());
+            binder.keys
+                    .live(Keys.path(Keys.DEFAULTS))
+                    .forEach((key, defaults) -> candidates
+                            .computeIfAbsent(key, absent -> new ArrayList<>())
+                            .addAll(defaults));
             declared.put(pool.name(), new PoolKeys(Map.of(), reloaded(pool.path(), candidates)));
         }
         Map<String, PoolKeys> adopted = new LinkedHashMap<>();
-        binder.adopted().forEach((letters, spelling) -> {
-            Map<String, List<ConfigEntry>> alike = new LinkedHashMap<>();
-            Set<String> names = new LinkedHashSet<>();
-            for (String key : Keys.LIVE_SETTINGS) {
-                List<ConfigEntry> entries = binder.findEverySpelling(Keys.adoptedPath(letters), key);
-                alike.put(key, entries);
-                entries.forEach(entry -> names.add(entry.poolUnder(ADOPTED, key)));
+        for (String name : binder.keys.adopted.keySet()) {
+            Map<SettingKey, List<ConfigEntry>> candidates = binder.keys.live(Keys.adoptedPath(name));
+            if (AdoptedNames.isExact(name)) {
+                binder.keys
+                        .live(Keys.adoptedPath(AdoptedNames.relaxed(name)))
+                        .forEach((key, relaxed) -> candidates.merge(key, relaxed, KeyTable::byRank));
             }
-            binder.tasks().pools().stream()
-                    .filter(name -> !name.startsWith(Keys.PREFIX + ".")
-                            && Spelling.lettersAndDigits(name).equals(letters))
-                    .forEach(names::add);
-            for (String name : names) {
-                String path = AdoptedNames.isExact(name)
-                        ? ADOPTED + name
-                        : Keys.adoptedPath(AdoptedNames.reaches(name, spelling) ? spelling : name);
-                var candidates =
-                        candidates(key -> entriesFor(name, key, alike), List.of(name, AdoptedNames.relaxed(name)));
-                adopted.put(name, bindAdopted(name, path, candidates, declarations));
-            }
-        });
+            adopted.put(name, bindAdopted(name, candidates, declarations));
+        }
         return new ConfiguredKeys(declared, adopted);
     }
 
-    /** For each live setting of a pool and of its tasks, the entries that could give it its value, the one that does first. */
-    private Map<SettingKey, List<ConfigEntry>> candidates(Function<String, List<ConfigEntry>> own, List<String> names) {
-        Map<SettingKey, List<ConfigEntry>> candidates = binder.tasks().of(names);
-        Keys.ofPools()
-                .filter(Setting::live)
-                .forEach(setting -> candidates.put(SettingKey.of(setting), own.apply(setting.key())));
-        candidates.values().removeIf(List::isEmpty);
-        return candidates;
-    }
-
-    /** Boot would give the keys of {@code shard-1-12} to a pool {@code shard-11-2} of another source. */
-    private void refuseOtherNumbers(PoolName pool) {
-        String name = AdoptedNames.relaxed(pool.name());
-        for (String key : Keys.SETTINGS) {
-            for (ConfigEntry entry : binder.findEverySpelling(pool.path(), key)) {
-                String written = entry.poolUnder(Keys.groupOf(pool.scheduler()), key);
-                // A variable may leave out every dash.
-                if (!written.equals(name)
-                        && (written.contains("-") || entry.key().contains("."))) {
-                    problems.badKey(entry, "is another spelling of " + pool.path(), "Spell both alike, or rename one.");
-                }
-            }
-        }
-    }
-
-    private List<ConfigEntry> withDefaults(PoolName pool, String key) {
-        List<ConfigEntry> entries = new ArrayList<>(binder.findInEverySource(pool.path(), key));
-        entries.addAll(binder.findInEverySource(Keys.path(Keys.DEFAULTS), key));
-        return entries;
-    }
-
-    /** The entries that reach a name, from the highest source down. Within a source, an exact name comes first. */
-    private static List<ConfigEntry> entriesFor(String name, String key, Map<String, List<ConfigEntry>> alike) {
-        List<String> reaching = List.of(name, AdoptedNames.relaxed(name));
-        ToIntFunction<ConfigEntry> fit = entry -> reaching.indexOf(entry.poolUnder(ADOPTED, key));
-        return alike.getOrDefault(key, List.of()).stream()
-                .filter(entry -> fit.applyAsInt(entry) >= 0)
-                .sorted(Comparator.comparingInt(ConfigEntry::rank).thenComparingInt(fit))
-                .toList();
-    }
-
     private PoolKeys bindAdopted(
-            String name,
-            String path,
-            Map<SettingKey, List<ConfigEntry>> candidates,
-            Collection<PoolDeclaration> declarations) {
+            String name, Map<SettingKey, List<ConfigEntry>> candidates, Collection<PoolDeclaration> declarations) {
         Map<SettingKey, ConfigEntry> entries = new TreeMap<>();
         candidates.forEach((key, found) -> entries.put(key, found.get(0)));
         declarations.stream()
@@ -131,7 +73,8 @@ final class KeysBinder {
                 .ifPresent(pool -> entries.values()
                         .forEach(entry ->
                                 problems.badValue(entry, "names a declared pool", "Move it to " + pool.path() + ".")));
-        return new PoolKeys(values(entries), reloaded(path, candidates));
+        return new PoolKeys(
+                values(entries), reloaded(Objects.requireNonNull(binder.keys.adopted.get(name)), candidates));
     }
 
     private Map<SettingKey, Value> values(Map<SettingKey, ConfigEntry> entries) {

@@ -28,17 +28,12 @@ final class PoolBinder {
     private final Map<Setting, Object> values = new EnumMap<>(Setting.class);
     private final Map<BeanSetting, String> beans = new EnumMap<>(BeanSetting.class);
 
-    PoolBinder(
-            PoolName pool,
-            Map<String, ConfigEntry> defaults,
-            ConfigBinder binder,
-            Problems problems,
-            ListableBeanFactory beanFactory) {
+    PoolBinder(PoolName pool, Map<String, ConfigEntry> defaults, ConfigBinder binder, ListableBeanFactory beanFactory) {
         this.pool = pool;
         this.binder = binder;
-        this.problems = problems;
+        this.problems = binder.problems;
         this.beanFactory = beanFactory;
-        own = binder.find(pool.path(), Keys.SETTINGS);
+        own = binder.keys.first(pool.path(), Keys.SETTINGS);
         entries = new HashMap<>(defaults);
         entries.putAll(own);
     }
@@ -110,7 +105,8 @@ final class PoolBinder {
     private PoolSettings merge() {
         PoolSettings.Builder builder = PoolSettings.builder();
         values.forEach((setting, value) -> SettingKey.of(setting).put(builder, value, isStated(setting)));
-        Map<SettingKey, List<ConfigEntry>> tasks = binder.tasks().of(List.of(pool.path()));
+        Map<SettingKey, List<ConfigEntry>> tasks = binder.keys.live(pool.path());
+        tasks.keySet().removeIf(key -> key.task() == null);
         tasks.forEach((key, found) -> {
             if (pool.scheduler() && key.setting() == Setting.QUEUE_TIMEOUT) {
                 problems.badKey(found.get(0), "does not apply to a scheduler", "Remove it.");

@@ -11,9 +11,6 @@ import java.util.regex.Pattern;
 
 /** Collects the faults of one configuration. A value reaches a message only through the {@link ValueDisplay}. */
 final class Problems {
-    /** Where the core's messages quote a value: "above max-size 4", "Raise max-size to 9". */
-    private static final Pattern QUOTED_VALUE =
-            Pattern.compile("\\b((?:" + String.join("|", Keys.SETTINGS) + ") (?:to (?=\\d))?)([\\w-]+)");
 
     private final Set<Problem> problems = new LinkedHashSet<>();
     private final ValueDisplay display;
@@ -38,9 +35,10 @@ final class Problems {
         return entry.text().isBlank() ? "" : display.show(entry);
     }
 
-    /** Rewrites a message of the core, given the entry that each parsed value came from. */
+    /** Rewrites a message of the core, which quotes values as in "above max-size 4" and "Raise max-size to 9". */
     String showValuesIn(String message, Map<String, ConfigEntry> entriesByValue) {
-        return QUOTED_VALUE.matcher(message).replaceAll(match -> {
+        Pattern quoted = Pattern.compile("\\b((?:" + String.join("|", Keys.SETTINGS) + ") (?:to (?=\\d))?)([\\w-]+)");
+        return quoted.matcher(message).replaceAll(match -> {
             ConfigEntry entry = entriesByValue.get(match.group(2));
             return Matcher.quoteReplacement(entry == null ? match.group() : match.group(1) + show(entry));
         });

@@ -8,8 +8,8 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import org.springframework.beans.factory.ListableBeanFactory;
 
 /**
  * Judges the keys that are not ours but stand near ours. An application may have keys of its own there, and Kubernetes
@@ -24,10 +24,10 @@ final class SlipCheck {
         this.pools = pools;
     }
 
-    void run(Predicate<String> isReadByTheApplication, Problems problems) {
+    void run(ListableBeanFactory beans, Problems problems) {
         for (KeyWords key : strays) {
             (key.hasOurPrefix() ? wrongKey(key) : wrongPrefix(key))
-                    .filter(slip -> !isReadByTheApplication.test(key.entry().key()))
+                    .filter(slip -> !ApplicationKeys.contain(key.entry().key(), beans))
                     .ifPresent(slip -> problems.badKey(key.entry(), slip.cause, slip.fix));
         }
     }

@@ -24,10 +24,11 @@ public enum Switch {
     /** A value that is neither true nor false leaves it on, so that {@link ConfigurationLoader} can refuse that value. */
     public boolean isOff(Environment environment) {
         try {
-            String text = Binder.get(environment).bind(key(), String.class).orElse("true");
-            return !new SettingParser(key(), text, problem -> {})
-                    .as(Boolean.class)
-                    .orElse(true);
+            String text = Binder.get(environment).bind(key(), String.class).orElse(null);
+            return text != null
+                    && !new SettingParser(key(), text, problem -> {})
+                            .as(Boolean.class)
+                            .orElse(true);
         } catch (BindException unreadable) {
             return false;
         }

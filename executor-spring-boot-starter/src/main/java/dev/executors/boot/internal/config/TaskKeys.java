@@ -1,23 +1,10 @@
 package dev.executors.boot.internal.config;
 
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.mapping;
-import static java.util.stream.Collectors.toList;
-
 import dev.executors.boot.internal.SettingParser;
 import dev.executors.boot.internal.Spelling;
-import dev.executors.boot.internal.registry.AdoptedNames;
 import dev.executors.boot.internal.registry.SettingKey;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -36,22 +23,18 @@ final class TaskKeys {
 
     private static final Pattern QUOTES = Pattern.compile("^([\"'])(.*)\\1$");
 
+    private final KeyTable table;
     private final Problems problems;
-    private final List<Found> found = new ArrayList<>();
 
-    /** The names that the files mention, by pool. A variable can only refer to these. */
-    private final Map<String, Set<String>> names = new LinkedHashMap<>();
-
-    private record Found(String pool, SettingKey key, ConfigEntry entry) {}
-
-    TaskKeys(Problems problems) {
+    TaskKeys(KeyTable table, Problems problems) {
+        this.table = table;
         this.problems = problems;
     }
 
     /**
      * Checks a key, and keeps it.
      *
-     * @param pool the path of a declared pool, or the {@linkplain AdoptedNames exact or relaxed} name of an adopted one
+     * @param pool its owner in the table
      * @param rest what follows {@code tasks} in the key
      */
     void check(ConfigEntry entry, String pool, String rest) {
@@ -79,25 +62,6 @@ final class TaskKeys {
         }
     }
 
-    /** A variable has only the letters and digits of a name, so a file must have the rest. */
-    void checkVariable(ConfigEntry entry, Predicate<String> isItsPool, String name, String key) {
-        Map<String, String> poolsByName = new TreeMap<>();
-        names.forEach((pool, known) -> known.stream()
-                .filter(each ->
-                        isItsPool.test(pool) && Spelling.lettersAndDigits(each).equals(Spelling.lettersAndDigits(name)))
-                .forEach(each -> poolsByName.put(each, pool)));
-        if (poolsByName.size() == 1) {
-            poolsByName.forEach((task, pool) -> check(entry, pool, task, key));
-        } else {
-            problems.badKey(
-                    entry,
-                    poolsByName.isEmpty()
-                            ? "names no task that a file names for this pool, and a variable cannot spell a task's name"
-                            : "could mean any of " + String.join(", ", poolsByName.keySet()),
-                    "Write the key in a file or in SPRING_APPLICATION_JSON. A variable can then override its value.");
-        }
-    }
-
     private void check(ConfigEntry entry, String pool, String written, String key) {
         SettingParser parser = new SettingParser(
                 entry.key(), written, problem -> problems.badKey(entry, "has no valid name of a task", problem.fix()));
@@ -105,15 +69,15 @@ final class TaskKeys {
         if (name == null) {
             return;
         }
-        names.computeIfAbsent(pool, absent -> new TreeSet<>()).add(name);
+        table.tasks.computeIfAbsent(pool, absent -> new TreeSet<>()).add(name);
         if (key.isEmpty()) {
             checkHasNoValue(entry);
         } else {
             Keys.taskSetting(key)
                     .ifPresentOrElse(
-                            setting -> accept(new Found(pool, new SettingKey(name, setting), entry)),
+                            setting -> table.add(entry, pool, new SettingKey(name, setting).path()),
                             () -> problems.badKey(
-                                    entry, "is not a setting of a task", KeyCheck.fixAmong(key, Keys.TASK_SETTINGS)));
+                                    entry, "is not a setting of a task", Spelling.fixAmong(key, Keys.TASK_SETTINGS)));
         }
     }
 
@@ -124,34 +88,5 @@ final class TaskKeys {
                     "has a value in place of settings",
                     "Put each setting below the task's name, as in max-running: 2.");
         }
-    }
-
-    private void accept(Found next) {
-        for (Found first : found) {
-            if (first.pool.equals(next.pool)
-                    && first.key.equals(next.key)
-                    && first.entry.rank() == next.entry.rank()
-                    && !first.entry.text().equals(next.entry.text())) {
-                problems.badValue(
-                        next.entry,
-                        "contradicts " + first.entry.key() + " " + problems.show(first.entry),
-                        "Remove one.");
-            }
-        }
-        found.add(next);
-    }
-
-    /** The pools that have keys. */
-    Set<String> pools() {
-        return names.keySet();
-    }
-
-    /** The entries of each key, from the highest source down. Within a source, those of the earlier pool come first. */
-    Map<SettingKey, List<ConfigEntry>> of(List<String> pools) {
-        return found.stream()
-                .filter(each -> pools.contains(each.pool))
-                .sorted(Comparator.comparingInt((Found each) -> each.entry.rank())
-                        .thenComparingInt(each -> pools.indexOf(each.pool)))
-                .collect(groupingBy(Found::key, TreeMap::new, mapping(Found::entry, toList())));
     }
 }

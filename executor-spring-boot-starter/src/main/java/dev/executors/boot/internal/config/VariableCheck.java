@@ -1,15 +1,19 @@
 package dev.executors.boot.internal.config;
 
+import dev.executors.Setting;
 import dev.executors.boot.internal.Spelling;
-import java.util.List;
+import dev.executors.boot.internal.registry.SettingKey;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Checks one environment variable of ours. An underscore may stand for a dot or for a dash, so the declared pools and the known
- * settings decide where the name of a pool ends.
+ * Checks one environment variable under a group of ours. An underscore may stand for a dot or for a dash, so the known
+ * pools and settings decide where a name ends.
  */
 final class VariableCheck {
     /** The index of the first word after {@code EXECUTORS_POOLS}. */
@@ -19,126 +23,106 @@ final class VariableCheck {
     private static final Pattern SERVICE_LINK =
             Pattern.compile(".*_(SERVICE_HOST|SERVICE_PORT(_\\w+)?|PORT(_\\d+_(TCP|UDP|SCTP)(_[A-Z]+)?)?)");
 
-    private final ConfigEntry entry;
-    private final KeyCheck keys;
-    private final Problems problems;
     private final KeyWords variable;
-    private final int size;
+    private final KeyCheck keys;
+    private final KeyTable table;
+    private final Problems problems;
+    private final ConfigEntry entry;
+    private final String group;
 
-    VariableCheck(KeyWords variable, KeyCheck keys, Problems problems) {
-        this.entry = variable.entry();
-        this.keys = keys;
-        this.problems = problems;
+    VariableCheck(KeyWords variable, KeyCheck keys, KeyTable table, Problems problems) {
         this.variable = variable;
-        this.size = variable.words().size();
+        this.keys = keys;
+        this.table = table;
+        this.problems = problems;
+        this.entry = variable.entry();
+        this.group = Spelling.uniform(variable.word(0));
     }
 
-    /** A variable that a placeholder refers to is never refused as unknown. */
+    /** A variable that a placeholder refers to counts as ours only if it is a known setting of a known pool. */
     void run(boolean servesPlaceholder) {
-        Optional<String> option = Spelling.match(variable.from(0), Keys.OPTIONS);
-        if (option.isPresent()) {
-            keys.accept(entry, Keys.PREFIX, option.get());
-        } else if (!servesPlaceholder && !SERVICE_LINK.matcher(entry.key()).matches() && !checkIfOfTask()) {
-            switch (variable.word(0)) {
-                case Keys.DEFAULTS -> keys.checkSetting(entry, Keys.path(Keys.DEFAULTS), variable.from(1));
-                case Keys.POOLS, Keys.SCHEDULERS -> checkPool(variable.word(0));
-                case Keys.ADOPTED -> checkAdopted();
-                default -> {} // an empty section, such as EXECUTORS_WATCH
-            }
+        Optional<Integer> known =
+                indexes(i -> isPool(i) && Keys.isSetting(variable.from(i))).findFirst();
+        Optional<Integer> task = indexes(this::isOfTask).findFirst();
+        boolean isKnown = group.equals(Keys.DEFAULTS) ? Keys.isSetting(variable.from(NAME_START)) : known.isPresent();
+        if ((servesPlaceholder && !isKnown) || SERVICE_LINK.matcher(entry.key()).matches()) {
+            return;
+        }
+        if (group.equals(Keys.DEFAULTS)) {
+            keys.checkSetting(entry, Keys.path(Keys.DEFAULTS), variable.from(NAME_START));
+        } else if (known.isEmpty() && task.isPresent()) {
+            checkTask(task.get());
+        } else {
+            known.or(() -> indexes(i -> Keys.isSetting(variable.from(i))).findFirst())
+                    .or(() -> Optional.of(variable.words().size()).filter(end -> variable.isEmpty()))
+                    .or(() -> indexes(i -> isMistypedSetting(variable.from(i))).findFirst())
+                    .ifPresentOrElse(
+                            this::checkPool,
+                            () -> problems.badKey(
+                                    entry,
+                                    "does not end in a pool's name and a known setting",
+                                    "Name it like " + Keys.variable(Keys.path(group) + ".name.max-size") + "."));
         }
     }
 
-    /** A pool's name may have the word {@code tasks} too, so a pool that fits the whole name comes first. */
-    private boolean checkIfOfTask() {
-        int at = IntStream.range(NAME_START + 1, size)
-                .filter(word -> variable.word(word).equals(TaskKeys.TASKS) && isKnown(word))
-                .findFirst()
-                .orElse(variable.words().indexOf(TaskKeys.TASKS));
-        int end = IntStream.range(at + 2, size)
-                .filter(start -> Keys.taskSetting(variable.from(start)).isPresent())
-                .findFirst()
-                .orElse(-1);
-        if (at <= NAME_START || end < 0 || isKnown(end) || !(isKnown(at) || Keys.isOnlyForTasks(variable.from(end)))) {
-            return false;
-        }
-        String name = variable.between(NAME_START, at);
-        String pool = Spelling.lettersAndDigits(isAdopted() ? name : Keys.path(variable.word(0)) + name);
-        keys.tasks()
-                .checkVariable(
-                        entry,
-                        each -> Spelling.lettersAndDigits(each).equals(pool),
-                        variable.between(at + 1, end),
-                        variable.from(end));
-        return true;
-    }
-
-    private boolean isKnown(int nameEnd) {
-        String name = Spelling.lettersAndDigits(variable.between(NAME_START, nameEnd));
-        return isAdopted() ? keys.adopted().containsKey(name) : endsDeclaredName(nameEnd);
-    }
-
-    private boolean isAdopted() {
-        return variable.word(0).equals(Keys.ADOPTED);
-    }
-
-    private void checkPool(String group) {
-        int end = nameEnd();
+    /** Takes the index at which the pool's name ends. */
+    private void checkPool(int end) {
         String name = variable.between(NAME_START, end);
         String key = variable.from(end);
-        Optional<String> declared = keys.pool(name).map(PoolName::name);
-        Optional<String> similarInFile = keys.pools().stream()
+        Optional<PoolName> similarInFile = table.pools.values().stream()
                 .filter(pool -> pool.declaredBy().key().contains(".") && Spelling.isTypo(name, pool.name()))
-                .map(PoolName::name)
                 .findFirst();
-        if (declared.isEmpty() && !key.isEmpty() && similarInFile.isPresent()) {
+        if (group.equals(Keys.ADOPTED)) {
+            keys.checkAdopted(entry, name, key);
+        } else if (!isPool(end) && !key.isEmpty() && similarInFile.isPresent()) {
             String fix = "Did you mean %s? To declare a new pool, also set %s to an empty value."
-                    .formatted(similarInFile.get(), Keys.variable(Keys.path(group) + "." + name));
+                    .formatted(similarInFile.get().name(), Keys.variable(Keys.path(group) + "." + name));
             problems.badKey(entry, "names no declared pool", fix);
-        } else if (key.isEmpty() && !entry.text().isEmpty()) {
-            String fix = "Name it like " + Keys.variable(Keys.path(group) + ".name.core-size") + ".";
-            problems.badKey(entry, "does not end in a pool's name and a known setting", fix);
         } else {
-            keys.checkPool(entry, group.equals(Keys.SCHEDULERS), declared.orElse(name), key);
+            keys.checkPool(entry, group.equals(Keys.SCHEDULERS), name, key);
         }
     }
 
-    /** The names of adopted pools are not known yet, so only the setting can tell where a name ends. */
-    private void checkAdopted() {
-        Optional<Integer> end = settingStarts()
-                .findFirst()
-                .or(() -> IntStream.range(NAME_START + 1, size)
-                        .boxed()
-                        .filter(start -> Keys.LIVE_SETTINGS.stream()
-                                .anyMatch(setting -> Spelling.isTypo(variable.from(start), setting)))
-                        .findFirst());
-        if (end.isPresent() && end.get() > NAME_START) {
-            keys.checkAdopted(entry, variable.between(NAME_START, end.get()), variable.from(end.get()));
+    /** Whether a task's setting starts here. A new pool may have the word {@code tasks} in its name too. */
+    private boolean isOfTask(int start) {
+        String key = variable.from(start);
+        return Keys.taskSetting(key).isPresent()
+                && indexes(i -> i < start - 1 && variable.word(i).equals(TaskKeys.TASKS))
+                        .anyMatch(i -> isPool(i) || Keys.isOnlyForTasks(key));
+    }
+
+    /** A variable has only the letters and digits of a task's name, so a file must have the rest. */
+    private void checkTask(int end) {
+        String letters = Spelling.lettersAndDigits(Keys.path(variable.upTo(end)));
+        Map<String, String> owners = new TreeMap<>();
+        table.tasks.forEach((owner, tasks) -> tasks.stream()
+                .filter(task ->
+                        Spelling.lettersAndDigits(owner + TaskKeys.TASKS + task).equals(letters))
+                .forEach(task -> owners.put(task, owner)));
+        if (owners.size() == 1) {
+            Setting setting = Keys.taskSetting(variable.from(end)).orElseThrow();
+            owners.forEach((task, owner) -> table.add(entry, owner, new SettingKey(task, setting).path()));
         } else {
-            String fix = "Name it like " + Keys.variable(Keys.adoptedPath("name.max-size")) + ".";
-            problems.badValue(entry, "does not end in a pool's name and a known setting", fix);
+            problems.badKey(
+                    entry,
+                    "does not name just one task that a file names for this pool, and a variable cannot spell a task's name",
+                    "Write the key in a file or in SPRING_APPLICATION_JSON. A variable can then override its value.");
         }
     }
 
-    /** Prefers a declared pool with a known setting, then a new pool with one, then a declared pool with a typo. */
-    private int nameEnd() {
-        List<Integer> beforeSetting =
-                settingStarts().filter(start -> start > NAME_START).toList();
-        Stream<Integer> anywhere = Stream.iterate(size, end -> end > NAME_START, end -> end - 1);
-        return beforeSetting.stream()
-                .filter(this::endsDeclaredName)
-                .findFirst()
-                .or(() -> beforeSetting.stream().findFirst())
-                .or(() -> anywhere.filter(end -> !entry.text().isEmpty() && endsDeclaredName(end))
-                        .findFirst())
-                .orElse(size);
+    /** Whether the words before this index name a pool that is known. */
+    private boolean isPool(int end) {
+        String name = Spelling.lettersAndDigits(variable.between(NAME_START, end));
+        return (group.equals(Keys.ADOPTED) ? table.adopted : table.pools)
+                .keySet().stream().map(Spelling::lettersAndDigits).anyMatch(name::equals);
     }
 
-    private boolean endsDeclaredName(int end) {
-        return keys.pool(variable.between(NAME_START, end)).isPresent();
+    private static boolean isMistypedSetting(String key) {
+        return Keys.SETTINGS.stream().anyMatch(setting -> Spelling.isTypo(key, setting));
     }
 
-    /** Each index from which the remaining words spell a setting. */
-    private Stream<Integer> settingStarts() {
-        return IntStream.range(NAME_START, size).boxed().filter(start -> Keys.isSetting(variable.from(start)));
+    /** The indexes of the words that pass the test and could follow a name. */
+    private Stream<Integer> indexes(Predicate<Integer> test) {
+        return IntStream.range(NAME_START + 1, variable.words().size()).boxed().filter(test);
     }
 }

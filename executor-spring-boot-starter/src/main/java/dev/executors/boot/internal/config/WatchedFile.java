@@ -192,8 +192,8 @@ final class WatchedFile {
         Problems problems = new Problems(ValueDisplay.HIDDEN);
         String fix = "Keep to executors.defaults, executors.pools, executors.schedulers and executors.adopted,"
                 + " or name the file in spring.config.import too.";
-        ConfigSource.from(documents).stream()
-                .flatMap(document -> document.entries(key -> !key.isEmpty() && !isReadFromWatchedFile(key)))
+        new KeyTable(documents, problems)
+                .listed(key -> !key.isEmpty() && !isReadFromWatchedFile(key))
                 .forEach(entry -> problems.badKey(entry, "is not read from a watched file", fix));
         problems.throwIfAny();
     }

@@ -4,7 +4,7 @@
  * <ol>
  *   <li>{@code ConfigurationLoader} takes the environment's property sources, and adds the {@code WatchedFile}.
  *   <li>{@code KeyCheck} and {@code VariableCheck} find the names of the pools, and refuse unknown keys.
- *   <li>{@code ConfigBinder} asks each source for the value of each known key.
+ *   <li>{@code KeyTable} holds the entries of each known key, and {@code ConfigBinder} parses them.
  *   <li>{@code PoolBinder} merges a pool's values over the defaults, and has the core check them.
  * </ol>
  *

@@ -180,6 +180,13 @@ class AdoptedKeysTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"--executors.pools.ab-c.max-size=9", "EXECUTORS_POOLS_AB_C_MAXSIZE=9"})
+    void norThoseOfOtherWords(String setting) {
+        assertThatThrownBy(() -> start("executors.pools.a-bc.max-size: 2", setting))
+                .hasMessageContaining("is another spelling of executors.pools.a-bc");
+    }
+
     @Test
     void aMistypedNameIsReportedAndHoldsNothingUp(CapturedOutput log) throws IOException {
         try (var app = start(ORDERS)) {

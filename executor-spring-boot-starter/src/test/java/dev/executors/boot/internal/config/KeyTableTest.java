@@ -6,10 +6,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
+import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 import org.springframework.core.env.MapPropertySource;
 
-class ConfigSourceTest {
-
+class KeyTableTest {
     @Test
     void aLookupDoesNotListTheKeysOfAMutableSourceAgain() {
         AtomicInteger listings = new AtomicInteger();
@@ -20,13 +20,10 @@ class ConfigSourceTest {
                 return super.getPropertyNames();
             }
         };
-        ConfigSource adapted = ConfigSource.from(List.of(source)).get(0);
+        KeyTable keys =
+                new ConfigBinder(List.of(source), ValueDisplay.AS_WRITTEN, new DefaultListableBeanFactory()).keys;
 
-        for (int i = 0; i < 100; i++) {
-            assertThat(adapted.find(Keys.name("executors.pools.orders", "max-size")))
-                    .isNotNull();
-        }
-
-        assertThat(listings).hasValueLessThan(10);
+        assertThat(keys.first("executors.pools.orders", Keys.SETTINGS)).containsOnlyKeys("max-size");
+        assertThat(listings).hasValue(1);
     }
 }
