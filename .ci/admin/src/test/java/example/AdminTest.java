@@ -81,7 +81,7 @@ class AdminTest {
 
     @EnableAutoConfiguration
     static class Shop {
-        /** The chain of docs/endpoint.md. It matches by path, since the lines of Boot keep EndpointRequest apart. */
+        /** The chain of docs/security.md. It matches by path, since the lines of Boot keep EndpointRequest apart. */
         @Bean
         SecurityFilterChain executorsSecurity(HttpSecurity http) throws Exception {
             String endpoint = "/actuator/executors/**";

@@ -25,6 +25,10 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>{@link #shutdown} ends the periodic tasks and still runs the delayed ones, as the JDK's scheduler does.
  * {@link #close} cancels those too.
+ *
+ * <p>A fixed-rate task makes up for the runs that it missed, as in the JDK, but not after a pause, a run timeout or an
+ * interrupt. Unlike in the JDK, {@code execute} and {@code submit} behave as a pool's do, a rejection policy is refused, and a
+ * higher core size starts threads only when tasks are submitted or become due.
  */
 public non-sealed class ManagedScheduler extends ManagedExecutor implements ScheduledExecutorService {
     /** So that listing them need not visit every delayed task. The queue or a worker keeps each for as long as it lives. */

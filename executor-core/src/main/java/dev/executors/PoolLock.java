@@ -12,6 +12,17 @@ import org.jspecify.annotations.Nullable;
  * The pool's lock: the locks of the queue's head and tail, held together. Its holder can defer actions that must not run
  * under it, such as waking a thread or calling user code. They run on the same thread, just after it unlocks.
  *
+ * <p>What is written under this lock may be read under either end's alone. One end's lock alone guards these:
+ *
+ * <ul>
+ *   <li>The tail's: the ring's tail, the {@link Sampler}, the {@link DelayHeap}, and the counts of accepted, rejected and dropped
+ *       tasks.
+ *   <li>The head's: the ring's head and holes, a worker's present task, and the counts of completed and failed tasks. It is also
+ *       enough to take from the {@link PriorityQueues}, and for a fair queue's worker to pass on its thread.
+ * </ul>
+ *
+ * A slot of the ring is filled under the tail's lock with release, and read under the head's with acquire.
+ *
  * <p>It implements {@link Lock} so that Error Prone can check {@code @GuardedBy}.
  */
 final class PoolLock implements Lock {

@@ -4,7 +4,10 @@ package dev.executors;
 public enum RejectionPolicy {
     /** Throws {@link java.util.concurrent.RejectedExecutionException}. */
     ABORT,
-    /** Runs the task on the thread that submitted it. A task with a key waits for room instead, to keep its order. */
+    /**
+     * Runs the task on the thread that submitted it. A task with a key waits for room instead, to keep its order.
+     * A paused pool throws, and so does a full one if its own worker submits a task with a key.
+     */
     CALLER_RUNS,
     /** Discards the task and cancels its future. */
     DISCARD,

@@ -10,6 +10,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * The ways to give a pool a task. Each future completes whatever becomes of its task: it is cancelled if the task is
  * discarded or dropped, and fails with a {@link java.util.concurrent.TimeoutException} if the task's time runs out.
+ *
+ * <p>Stages that depend on a future which timed out run on extra threads of the pool. If over 1,000 futures wait for those,
+ * each further one takes a place in the queue, so keep such stages short. Completing a {@link CompletableFuture} from outside,
+ * as {@code orTimeout} does, withdraws a task that has not started.
  */
 public interface TaskSubmitter extends Executor {
 

@@ -16,7 +16,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 
-/** The rows of the table in {@code docs/jdk.md} that no other test shows. */
+/** The differences in {@code docs/jdk.md} and in the Javadoc of the two executors that no other test shows. */
 class JdkDifferencesTest extends PoolFixture {
     @Test
     void taskCountKeepsACancelledTask() {

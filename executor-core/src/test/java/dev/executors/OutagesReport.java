@@ -23,7 +23,7 @@ import java.util.stream.DoubleStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
-/** Prints the table of incidents in docs/fairness.md. Each runs in real time, on three kinds of pool at once. */
+/** Prints the incidents that docs/fairness.md sums up. Each runs in real time, on three kinds of pool at once. */
 public final class OutagesReport {
     private static final int AT_ONCE = 6;
     private static final Logger LOG = Logger.getLogger("dev.executors");

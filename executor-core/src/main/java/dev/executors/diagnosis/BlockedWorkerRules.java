@@ -16,6 +16,8 @@ import java.util.Optional;
  * does sooner, unless other runs of its task take about as long and do end.
  */
 final class BlockedWorkerRules {
+
+    /** In a congested pool, a task that stays at one place for so many mean run times of its name is overdue. */
     private static final int OVERDUE_FACTOR = 4;
 
     private final Observation observation;

@@ -12,9 +12,16 @@ import java.util.stream.IntStream;
  */
 final class Incidents {
     private static final int WINDOW_TASKS = 20;
+
+    /** No task ending for so many usual run times, and at least a second, is a stall. */
     private static final int STALL_RUN_TIMES = 10;
+
+    /** A task that ran for so many usual run times, and at least {@link #HUNG_SECONDS}, had hung. */
     private static final int HUNG_RUN_TIMES = 100;
+
     private static final double HUNG_SECONDS = 10;
+
+    /** More stalls or hangs than this, spread over more than half of the record, are part of the load. */
     private static final int RARE = 3;
 
     /** The samples from one index up to, but without, another. */

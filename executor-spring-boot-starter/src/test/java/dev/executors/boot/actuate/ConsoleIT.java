@@ -816,7 +816,7 @@ class ConsoleIT {
 
     @Test
     void aServiceWithBearerTokensAloneIsReadAndChangedWithAPastedOne() {
-        DocPage.named("console.md").assertShows("permitAll", ConsoleIT.class);
+        DocPage.named("security.md").assertShows("permitAll", ConsoleIT.class);
         try (var app = app(BearerTokens.class, RunningApp.WRITABLE)) {
             open(app, CONSOLE + "#orders");
             browser.awaitText("#token", "bearer tokens");

@@ -135,6 +135,18 @@ class FleetTest {
     }
 
     @Test
+    void theManualsLimitsReachARouteAndATask() throws IOException {
+        publish(DocPage.named("fairness.md").block("yaml", "max-running"));
+        try (var app = instance()) {
+            assertThat(app.get("/tomcat").at("tasks['GET /reports/{year}'].settings.maxRunning"))
+                    .isEqualTo(4);
+            assertThat(app.get("/orders").at("tasks['OrderService.export'].settings.maxRunning"))
+                    .isEqualTo(2);
+            assertThat(app.get("/orders").at("settings.fairBy")).isEqualTo("tenant");
+        }
+    }
+
+    @Test
     void anAdoptedPoolsOverridesReadBackAsItsConfiguration() throws IOException {
         publish(PAGE.block("yaml", "adopted:"));
         try (var app = instance()) {

@@ -78,6 +78,6 @@ class SecurityRecipeIT {
 
     @Test
     void theManualShowsThisRecipe() {
-        DocPage.named("endpoint.md").assertShows("SecurityFilterChain", SecurityRecipeIT.class);
+        DocPage.named("security.md").assertShows("SecurityFilterChain", SecurityRecipeIT.class);
     }
 }

@@ -42,7 +42,7 @@ class WriteAccessTest {
     @ParameterizedTest
     @CsvSource({"servlet, false, none", "reactive, true, read-only"})
     void theManualsSettingOpensIt(String stack, boolean ownPort, String otherEndpoints) throws JMException {
-        String setting = DocPage.named("endpoint.md")
+        String setting = DocPage.named("security.md")
                 .block("properties", ".access")
                 .lines()
                 .filter(line -> line.contains(".access"))

@@ -3,9 +3,11 @@ package dev.executors.boot.autoconfigure;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.executors.ManagedPool;
 import dev.executors.PoolSettings;
 import dev.executors.boot.DocPage;
 import dev.executors.boot.PoolRegistry;
+import dev.executors.boot.RegisteredPool;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -141,6 +143,25 @@ class SpringDocsTest {
                             .orElseThrow()
                             .change(request, null);
                     assertThat(settings(context, "orders").coreSize()).isEqualTo(request.get("coreSize"));
+                });
+    }
+
+    @Test
+    void theRunbooksFirstAidIsAccepted() throws IOException {
+        List<String> requests = examples("runbooks.md", "\\| `(\\{.*})`");
+
+        StarterContexts.runner()
+                .withPropertyValues("executors.pools.orders.core-size=2")
+                .run(context -> {
+                    context.getBean("orders", ManagedPool.class)
+                            .named("OrderService.export")
+                            .submit(() -> {})
+                            .get();
+                    RegisteredPool orders =
+                            context.getBean(PoolRegistry.class).find("orders").orElseThrow();
+                    requests.forEach(request ->
+                            orders.change(JsonParserFactory.getJsonParser().parseMap(request), null));
+                    assertThat(orders.history()).isNotEmpty().hasSameSizeAs(requests);
                 });
     }
 

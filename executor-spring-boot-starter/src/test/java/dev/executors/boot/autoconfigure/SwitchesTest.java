@@ -83,7 +83,7 @@ class SwitchesTest {
                         "management.endpoint.health.group.readiness.include=executors,ping",
                         "management.health.executors.out-of-service-when-full=orders",
                         "spring.cloud.config.enabled=false")
-                .withPropertyValues(DocPage.named("settings.md")
+                .withPropertyValues(DocPage.named("fleet.md")
                         .block("properties", OFF)
                         .lines()
                         .toArray(String[]::new))

@@ -16,9 +16,15 @@ import org.jspecify.annotations.Nullable;
  * @param busySeconds the same, with those that have not ended
  */
 record Fare(double seconds, double ended, double failed, double timeSum, double busySeconds) {
+
+    /** Work has got worse if it takes so many times as long, and at least {@link #LEAST_DELAY_SECONDS} longer. */
     private static final double SLOWER = 3;
+
     private static final double LEAST_DELAY_SECONDS = 0.1;
+
+    /** It has also got worse if the share that fails or is turned away rises by this much. */
     private static final double MORE_FAILING = 0.2;
+
     private static final int LEAST_FAILURES = 3;
 
     /** The runs of one name. */
