@@ -63,6 +63,7 @@ final class AdaptiveSizer implements Sizer, TaskTimer {
                         Math.max(state.active(), state.sizingLimit()),
                         state.waiting(),
                         state.oldestWait(),
+                        state.oldestRunning(),
                         state.condition(),
                         state.troubled(),
                         state.sizable(),

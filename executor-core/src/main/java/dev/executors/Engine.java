@@ -1901,10 +1901,27 @@ final class Engine implements JobOwner {
         }
     }
 
-    boolean hasBlockedCallers() {
+    boolean hasCallerBlockedLongerThan(long nanos) {
         lock.lock();
         try {
-            return !blocked.isEmpty();
+            Caller first = blocked.first();
+            return first != null && ticker.now() - first.since > nanos;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** What this thread runs, with its decorators. Null unless it is a worker with a job. */
+    @Nullable
+    Runnable bodyOn(Thread thread) {
+        lock.lock();
+        try {
+            for (Worker worker : workers.toList()) {
+                if (thread.equals(worker.thread) && worker.entry instanceof Job job) {
+                    return job.body();
+                }
+            }
+            return null;
         } finally {
             lock.unlock();
         }

@@ -3,6 +3,7 @@ package dev.executors;
 import static java.util.Objects.requireNonNull;
 
 import dev.executors.internal.Ticker;
+import dev.executors.internal.Traced;
 import dev.executors.internal.record.Counts;
 import dev.executors.internal.record.RecordedPool;
 import java.util.List;
@@ -77,6 +78,11 @@ final class EnginePool implements RecordedPool {
     }
 
     @Override
+    public @Nullable String traceIdOn(Thread thread) {
+        return engine.bodyOn(thread) instanceof Traced task ? task.traceId() : null;
+    }
+
+    @Override
     public Ticker ticker() {
         return engine.ticker();
     }
@@ -94,7 +100,7 @@ final class EnginePool implements RecordedPool {
                 stats,
                 engine.runningTasks(),
                 late,
-                engine.hasBlockedCallers());
+                engine.hasCallerBlockedLongerThan(Ticker.nanos(settings.all.targetWait())));
     }
 
     @Override

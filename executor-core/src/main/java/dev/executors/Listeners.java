@@ -139,7 +139,7 @@ final class Listeners {
 
     void rejected(Object entry, RejectReason reason) {
         Object task = Entries.submitted(entry);
-        if (reason != RejectReason.SHUTDOWN) {
+        if (reason != RejectReason.SHUTDOWN && reason != RejectReason.CALLER_RAN) {
             names.of(entry).turnedAway.incrementAndGet();
         }
         log.rejected(entry, reason);

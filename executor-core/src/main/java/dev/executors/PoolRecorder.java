@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PoolRecorder {
     /**
-     * A span of the timeline. Threads, active and waiting are the highest that were seen in it, and the condition the
+     * A span of the timeline. Threads, active, waiting and the ages are the highest that were seen in it, and the condition the
      * worst.
      *
      * @param end for display, and to select the points after this one. It increases from point to point, even if the wall
@@ -29,6 +29,8 @@ public final class PoolRecorder {
      * @param completed tasks that ended, failures included
      * @param meanWait null if no task was seen to start
      * @param meanRun null if no task was seen to end
+     * @param oldestWait the age of the oldest waiting task; null if it is not known, and in a polled pool a lower bound
+     * @param oldestRunning the same for the running tasks
      * @param missing the figures that the pool did not keep, whose components mean nothing. One of our own pools lacks
      *     the count of failures in a span in which a task may have failed unseen.
      */
@@ -45,6 +47,8 @@ public final class PoolRecorder {
             long turnedAway,
             @Nullable Duration meanWait,
             @Nullable Duration meanRun,
+            @Nullable Duration oldestWait,
+            @Nullable Duration oldestRunning,
             PoolCondition condition,
             Set<Figure> missing) {
 

@@ -85,10 +85,11 @@ public record PoolStats(
         return sum(rejected);
     }
 
-    /** Tasks that the pool had no room, thread or time for: rejected, except after a shutdown, or evicted or expired. */
+    /** Tasks that the pool had no room, thread or time for: rejected, evicted or expired. Those after a shutdown and those that their callers ran do not count. */
     public long turnedAwayCount() {
         return rejectedTaskCount()
                 - rejected.getOrDefault(RejectReason.SHUTDOWN, 0L)
+                - rejected.getOrDefault(RejectReason.CALLER_RAN, 0L)
                 + dropped.getOrDefault(DropReason.EVICTED, 0L)
                 + dropped.getOrDefault(DropReason.EXPIRED, 0L);
     }

@@ -104,6 +104,8 @@ class PoolRecorderTest extends PoolFixture {
                         0,
                         none,
                         Duration.ofMillis(200),
+                        none,
+                        none,
                         PoolCondition.OK,
                         Set.of()));
         PoolRecorder.TaskLoad export =
@@ -316,7 +318,6 @@ class PoolRecorderTest extends PoolFixture {
         run("nightly", 600_000, false);
         pass(PERIOD);
         assertThat(recorder.recorder.stuckAfter("nightly")).isEqualTo(Duration.ofMinutes(40));
-        assertThat(recorder.recorder.stuckAfter("new")).isEqualTo(Duration.ofMinutes(1));
 
         gate().occupy(pool.named("order"), 1);
         passSeconds(4);

@@ -3,7 +3,6 @@ package dev.executors.diagnosis;
 import static dev.executors.diagnosis.Formats.duration;
 import static dev.executors.diagnosis.Formats.percent;
 
-import dev.executors.PoolStats.Figure;
 import dev.executors.Setting;
 import dev.executors.diagnosis.Diagnosis.MoreThreads;
 import dev.executors.internal.record.RecordedPool;
@@ -25,7 +24,7 @@ final class BlockedWorkerRules {
     private final Trend trend;
     private final Thresholds thresholds;
     private final boolean congested;
-    private final boolean nothingEnds;
+    private final TaskFlow flow;
 
     BlockedWorkerRules(Observation observation, TaskFlow flow, Trend trend, Thresholds thresholds, StuckRules stuck) {
         this.observation = observation;
@@ -33,7 +32,7 @@ final class BlockedWorkerRules {
         this.trend = trend;
         this.thresholds = thresholds;
         this.congested = flow.isCongested();
-        this.nothingEnds = observation.has(Figure.COMPLETED_TASK_COUNT) && flow.finished() == 0;
+        this.flow = flow;
     }
 
     /** Finds workers that are blocked at one location or, in a congested pool, compete for a lock or a permit. */
@@ -98,7 +97,7 @@ final class BlockedWorkerRules {
     private boolean isOverdue(ThreadSample worker) {
         Duration known = trend.knownRun(worker.taskName()).orElse(Duration.ZERO);
         // As a hang begins, the recent figures still have runs that ended, and more traffic keeps the tasks young.
-        if (nothingEnds
+        if (flow.nothingEnded()
                 && !known.isZero()
                 && known.multipliedBy(OVERDUE_FACTOR).compareTo(observation.elapsed()) <= 0) {
             return true;

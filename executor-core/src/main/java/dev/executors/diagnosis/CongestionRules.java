@@ -89,8 +89,7 @@ final class CongestionRules {
                 && observation.samples().isEmpty()
                 && observation.counts().stream().allMatch(stats -> stats.activeCount() == 0)
                 && observation.busy() == 0
-                && observation.has(Figure.COMPLETED_TASK_COUNT)
-                && flow.finished() == 0;
+                && flow.nothingEnded();
     }
 
     /** Whether tasks wait for nothing but a thread, as far as the pool can see. */
@@ -120,9 +119,7 @@ final class CongestionRules {
 
     /** Whether no task ends, although most have had longer than they need. More arrivals are then not the cause. */
     private boolean endsNothing() {
-        if (!observation.has(Figure.COMPLETED_TASK_COUNT)
-                || flow.finished() > 0
-                || (computingShare >= 0.5 && usesCpu())) {
+        if (!flow.nothingEnded() || (computingShare >= 0.5 && usesCpu())) {
             return false;
         }
         List<ThreadSample> workers = observation.latest();
@@ -203,7 +200,7 @@ final class CongestionRules {
         if (knowsWhy) {
             trend.arrivals().ifPresent(summary::add);
         }
-        if (!knowsWhy || flow.isDraining()) {
+        if (!knowsWhy || flow.isCatchingUp()) {
             summary.add(describeBacklog());
         }
         // With no names of tasks, only the place says what the pool is busy with.
@@ -223,7 +220,10 @@ final class CongestionRules {
         }
         trend.runTimes().ifPresent(finding::addEvidence);
         addMoreThreads(addDemand(unnamed ? finding : addHotSpot(finding)));
-        return finding;
+        boolean server = observation.pool().isPolled() && observation.pool().canChangePerTask(Setting.MAX_RUNNING);
+        return server || flow.refused() > 0
+                ? finding
+                : finding.addAction("If tasks are meant to wait here, as those of a batch are, raise target-wait.");
     }
 
     /**
@@ -236,7 +236,7 @@ final class CongestionRules {
     }
 
     private String describeBacklog() {
-        if (flow.isDraining()) {
+        if (flow.isCatchingUp()) {
             return "The pool is working off a backlog; at this rate it clears in " + duration(flow.timeToDrain()) + ".";
         }
         if (flow.waiting() == 0 && flow.refused() == 0) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.executors.ManagedExecutor;
 import dev.executors.PoolCondition;
 import dev.executors.PoolRecorder;
+import dev.executors.PoolRecorder.Point;
 import dev.executors.PoolRecorder.Trouble;
 import dev.executors.PoolSettings;
 import dev.executors.internal.Stacks;
@@ -13,9 +14,11 @@ import dev.executors.internal.record.Recorder;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,15 +38,26 @@ public final class Diagnoser implements AutoCloseable {
     /**
      * A spell of trouble: congestion, a stall or a stuck task.
      *
+     * @param id safe in a URL, and random enough to be unique in a fleet
      * @param ended null while it lasts
      * @param turnedAway the tasks that were rejected, evicted or expired meanwhile
-     * @param diagnosis the most telling one that was made meanwhile; null if the trouble was over too soon
+     * @param diagnosis that of its gravest cause; null if the trouble was over too soon
+     * @param causes oldest first, and eight at most. Only a service's latest 100 incidents keep their stacks.
+     * @param traceId that of the oldest task that its gravest cause affected, if that had one
      */
     public record Incident(
+            String id,
             Instant began,
             @Nullable Instant ended,
             long turnedAway,
-            @Nullable Diagnosis diagnosis) {}
+            @Nullable Diagnosis diagnosis,
+            List<Phase> causes,
+            @Nullable String traceId) {}
+
+    /** One cause of an incident, and when it was first seen. */
+    public record Phase(Instant time, Diagnosis diagnosis) {}
+
+    private static final int MAX_TRACE_ID = 128;
 
     private record Recent(Diagnosis diagnosis, long madeAt, PoolSettings settings, PoolCondition condition) {}
 
@@ -65,17 +79,23 @@ public final class Diagnoser implements AutoCloseable {
             WatchedPool pool,
             Supplier<List<WatchedPool>> all,
             Thresholds thresholds,
-            TroubleLog.Told told,
+            Service service,
             Runnable onClose) {
         this.pool = pool;
         this.all = all;
         this.onClose = onClose;
         this.thresholds = thresholds;
         this.recorder = pool.recorder;
-        this.log = new TroubleLog(pool.name(), System::nanoTime, told);
+        this.log = new TroubleLog(pool.name(), System::nanoTime, service);
         this.keeper = new IncidentKeeper(
-                this::observeAndDecide, log, LookQueue.SHARED, System::nanoTime, Stacks::timeToCredit);
-        this.listener = keeper::troubleSeen;
+                this::lookAtTrouble,
+                recorder::excerptFrom,
+                log,
+                service,
+                LookQueue.SHARED,
+                System::nanoTime,
+                Stacks::timeToCredit);
+        this.listener = trouble -> keeper.troubleSeen(trouble, recorder.pace());
     }
 
     /** Starts to watch a pool. Name the other pools that its tasks may wait for, or watch all as {@link WatchedPools}. */
@@ -105,7 +125,7 @@ public final class Diagnoser implements AutoCloseable {
                 .distinct()
                 .map(other -> new WatchedPool(recorderOf(other), other, false))
                 .toList();
-        return start(pool, all, Thresholds.of(pool.recorder), new TroubleLog.Told(), () -> {});
+        return start(pool, all, Thresholds.of(pool.recorder), new Service(), () -> {});
     }
 
     static Recorder recorderOf(PoolRecorder polled) {
@@ -125,9 +145,9 @@ public final class Diagnoser implements AutoCloseable {
             WatchedPool pool,
             Supplier<List<WatchedPool>> all,
             Thresholds thresholds,
-            TroubleLog.Told told,
+            Service service,
             Runnable onClose) {
-        Diagnoser diagnoser = new Diagnoser(pool, all, thresholds, told, onClose);
+        Diagnoser diagnoser = new Diagnoser(pool, all, thresholds, service, onClose);
         if (pool.executor != null) {
             pool.executor.addListener(diagnoser.log);
         }
@@ -145,7 +165,9 @@ public final class Diagnoser implements AutoCloseable {
         try {
             if (latest == null || !stillHolds(latest, requestedAt)) {
                 PoolSettings settings = recorder.pool().settings();
-                latest = new Recent(observeAndDecide().diagnosis(), System.nanoTime(), settings, recorder.condition());
+                Observation observation = Observation.of(recorder, thresholds.window());
+                latest = new Recent(
+                        decide(observation, Trend.of(recorder)), System.nanoTime(), settings, recorder.condition());
             }
             return latest.diagnosis;
         } finally {
@@ -163,16 +185,57 @@ public final class Diagnoser implements AutoCloseable {
 
     /** The pool's latest spells of trouble, newest first. */
     public List<Incident> incidents() {
-        return recorder.troubles().stream()
-                .map(trouble -> new Incident(
-                        trouble.began(), trouble.ended(), trouble.turnedAway(), keeper.diagnosisOf(trouble)))
-                .toList();
+        return keeper.incidents();
     }
 
-    private Look observeAndDecide() throws InterruptedException {
-        Observation observation = Observation.of(recorder, thresholds.window());
+    /** An incident's own part of the timeline, with half a minute on either side. Empty unless it is among the service's latest 100. */
+    public List<Point> timelineOf(Incident incident) {
+        recorder.catchUp();
+        return keeper.secondsOf(incident.id());
+    }
+
+    /** The present verdict, from what is known already: it reads no stack. Empty if trouble is not diagnosed yet, or the pool cannot be seen. */
+    public Optional<Verdict> verdict() {
+        return keeper.verdictOr(
+                switch (recorder.recordedCondition()) {
+                    case UNKNOWN -> Optional.empty();
+                    case PAUSED -> Optional.of(Verdict.PAUSED);
+                    case SHUT_DOWN -> Optional.of(Verdict.SHUT_DOWN);
+                    case STUCK -> Optional.of(Verdict.STUCK_TASK);
+                    default -> Optional.of(FailureRules.mostFailLately(recorder) ? Verdict.FAILING : Verdict.HEALTHY);
+                });
+    }
+
+    /** If the trouble ends meanwhile, it judges only what came before. */
+    private Look lookAtTrouble() throws InterruptedException {
+        Trend before = Trend.of(recorder);
+        List<Observation> series = Observation.series(recorder, thresholds.window());
+        Observation whole = series.get(series.size() - 1);
+        if (whole.showsRecovery(thresholds.minWaitAge())) {
+            Observation part = series.stream()
+                    .takeWhile(each -> each.showsFirstTrouble(thresholds.minWaitAge()))
+                    .reduce(series.get(0), (earlier, later) -> later);
+            return Look.of(decide(part, before), part, thresholds, true, null);
+        }
+        String traceId = traceIdOfOldest(whole);
+        return Look.of(decide(whole, Trend.of(recorder)), whole, thresholds, false, traceId);
+    }
+
+    /** A connection is held by a task of another pool. */
+    private @Nullable String traceIdOfOldest(Observation observation) {
+        List<WatchedPool> owners = pool.lends ? all.get() : List.of(pool);
+        return observation.longest().stream()
+                .flatMap(task -> owners.stream()
+                        .flatMap(
+                                owner -> Stream.ofNullable(owner.recorder.pool().traceIdOn(task.thread()))))
+                .filter(id -> !id.isBlank() && id.length() <= MAX_TRACE_ID)
+                .findFirst()
+                .orElse(null);
+    }
+
+    private Diagnosis decide(Observation observation, Trend trend) throws InterruptedException {
         WaitGraph waits = new WaitGraph(Scene.around(pool, all.get()), thresholds.minWaitAge());
-        Finding finding = new VerdictRules(observation, waits, Trend.of(recorder), thresholds).decide();
+        Finding finding = new VerdictRules(observation, waits, trend, thresholds).decide();
         Recorder awaited = finding.awaitedPool;
         if (awaited != null) {
             String name = awaited.pool().name();
@@ -185,10 +248,15 @@ public final class Diagnoser implements AutoCloseable {
             its.changes.stream().filter(change -> change.pool().equals(name)).forEach(finding::addChange);
         }
         pool.blame(finding.cause);
-        return Look.of(DiagnosisAssembler.assemble(finding, observation), observation, thresholds);
+        return DiagnosisAssembler.assemble(finding, observation);
     }
 
-    /** Stops watching. The pool is left as it is. */
+    /** Logs an incident that is still open, as for a service that is about to stop. Nothing more is told of that one. */
+    public void writeOut() {
+        keeper.writeOut();
+    }
+
+    /** Stops watching, and {@linkplain #writeOut writes out} an open incident. The pool is left as it is. */
     @Override
     public void close() {
         recorder.removeListener(listener);
@@ -196,7 +264,7 @@ public final class Diagnoser implements AutoCloseable {
             pool.executor.removeListener(log);
         }
         onClose.run();
-        keeper.close();
         log.flush();
+        keeper.close();
     }
 }

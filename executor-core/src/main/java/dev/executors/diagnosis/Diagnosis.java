@@ -123,6 +123,22 @@ public record Diagnosis(
             String exception,
             @Nullable String frame) {}
 
+    Diagnosis withoutStacks() {
+        return new Diagnosis(
+                pool,
+                time,
+                verdict,
+                moreThreads,
+                summary,
+                cause,
+                evidence,
+                actions,
+                changes,
+                List.of(),
+                longestRunning,
+                recentFailures);
+    }
+
     /** The short form, on one line: the summary, the evidence and what to do. */
     @Override
     public String toString() {

@@ -11,6 +11,7 @@ import dev.executors.PoolRecorder.Load;
 import dev.executors.PoolRecorder.TaskLoad;
 import dev.executors.Setting;
 import dev.executors.diagnosis.Diagnosis.MoreThreads;
+import dev.executors.internal.record.Recorder;
 import dev.executors.internal.task.Waiters;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -128,7 +129,8 @@ final class FailureRules {
         double share = flow.finished() >= 4 * MIN_FAILURES
                 ? (double) flow.failed() / flow.finished()
                 : lately.failedPerSecond() / lately.completedPerSecond();
-        if (failed < MIN_FAILURES || !(share > 0.5) || hasRecovered()) {
+        // While most fail, a few successes in a row are chance.
+        if (failed < MIN_FAILURES || !(share > 0.5) || (hasRecovered() && flow.finished() >= MIN_FAILURES)) {
             return Optional.empty();
         }
         String last = observation.activity().recentFailures().stream()
@@ -140,6 +142,13 @@ final class FailureRules {
                         MoreThreads.NOT_NEEDED,
                         percent(share) + " of the tasks fail, although they start in time." + last)
                 .addAction(MEND));
+    }
+
+    /** The same, by the record alone. */
+    static boolean mostFailLately(Recorder recorder) {
+        Load lately = recorder.recent(LATELY);
+        return lately.failedPerSecond() * lately.seconds() >= MIN_FAILURES
+                && 2 * lately.failedPerSecond() > lately.completedPerSecond();
     }
 
     private boolean hasRecovered() {

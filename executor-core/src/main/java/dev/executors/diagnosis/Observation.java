@@ -12,6 +12,7 @@ import dev.executors.TaskStats;
 import dev.executors.diagnosis.ThreadProbe.Round;
 import dev.executors.internal.Jvm;
 import dev.executors.internal.Stacks;
+import dev.executors.internal.record.Counts;
 import dev.executors.internal.record.RecordedPool;
 import dev.executors.internal.record.Recorder;
 import java.time.Duration;
@@ -61,6 +62,13 @@ record Observation(
     private static final int LATE_POINTS = 16;
 
     static Observation of(Recorder recorder, Duration window) throws InterruptedException {
+        List<Observation> series = series(recorder, window);
+        return series.get(series.size() - 1);
+    }
+
+    /** What had been seen after each round in which stacks were read. The last is the whole observation. */
+    static List<Observation> series(Recorder recorder, Duration window) throws InterruptedException {
+        List<Observation> series = new ArrayList<>();
         RecordedPool pool = recorder.pool();
         ThreadProbe probe = new ThreadProbe(pool);
         List<PoolStats> counts = new ArrayList<>();
@@ -74,29 +82,30 @@ record Observation(
             counts.add(pool.stats());
             congested.add(recorder.isCongested());
             long elapsed = System.nanoTime() - began;
-            if (round == ROUNDS) {
+            boolean last = round == ROUNDS;
+            if (round == 1 || last || Stacks.hasSpare()) {
                 PoolActivity activity = pool.activity();
-                rounds.add(0, probe.read(activity.running(), true));
-                return new Observation(
+                rounds.add(0, probe.read(activity.running(), last));
+                series.add(new Observation(
                         recorder,
                         pool,
                         pool.state(),
                         pool.settings(),
                         Duration.ofNanos(elapsed),
-                        counts,
-                        congested,
+                        List.copyOf(counts),
+                        List.copyOf(congested),
                         recorder.condition(),
                         countsSuccesses(counts.get(counts.size() - 1), recorder.timeline()),
                         rounds.stream().flatMap(each -> each.workers().stream()).toList(),
-                        rounds,
+                        List.copyOf(rounds),
                         activity,
                         firstTasks,
-                        pool.taskStats(),
+                        last ? pool.taskStats() : firstTasks,
                         probe.cpuPerWorker(),
-                        Math.min(1, (double) (Jvm.collectorNanos() - collected) / (System.nanoTime() - began)));
+                        Math.min(1, (double) (Jvm.collectorNanos() - collected) / (System.nanoTime() - began))));
             }
-            if (round == 1 || Stacks.hasSpare()) {
-                rounds.add(0, probe.read(pool.activity().running(), false));
+            if (last) {
+                return series;
             }
             // Uneven steps, so that tasks of a round length are not always seen at the same point.
             double next = Math.pow((double) round / (ROUNDS - 1), 0.95);
@@ -110,6 +119,30 @@ record Observation(
                 && timeline.stream()
                         .skip(Math.max(0, timeline.size() - LATE_POINTS))
                         .allMatch(point -> point.has(Figure.FAILED_TASK_COUNT) || point.completed() == 0);
+    }
+
+    /** Whether the backlog has gone, or the old tasks that held the workers have made way for quick ones. */
+    boolean showsRecovery(Duration old) {
+        long finished = Counts.growth(last(), Figure.COMPLETED_TASK_COUNT, PoolStats::completedTaskCount, first());
+        return isRelieved()
+                || (!showsFirstTrouble(old) && (latest().isEmpty() || finished > 2L * first().activeCount()));
+    }
+
+    /** Whether the pool is still as congested, and its workers as held, as in the first round. */
+    boolean showsFirstTrouble(Duration old) {
+        return !isRelieved() && (!isHeld(rounds.get(rounds.size() - 1), old) || isHeld(rounds.get(0), old));
+    }
+
+    private boolean isRelieved() {
+        return congested.get(0)
+                && !congested.get(congested.size() - 1)
+                && last().waitingCount() == 0
+                && 2 * last().activeCount() < first().activeCount();
+    }
+
+    private static boolean isHeld(Round round, Duration old) {
+        List<ThreadSample> workers = round.workers();
+        return !workers.isEmpty() && workers.get(workers.size() / 2).age().compareTo(old) >= 0;
     }
 
     /** The part of {@link #samples} from the last round, oldest first. */

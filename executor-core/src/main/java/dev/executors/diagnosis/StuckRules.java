@@ -74,8 +74,8 @@ final class StuckRules {
                     && StuckRule.isNever(thresholds.stuckAfter().apply(task.taskName()))) {
                 return Optional.of(inDoubt(
                         task,
-                        "No task of this pool has been seen to succeed, and %s has run for %s, %s."
-                                .formatted(task.title(), duration(task.age()), task.describe())));
+                        "%s has never been seen to succeed, and has run for %s, %s."
+                                .formatted(subject(task.title()), duration(task.age()), task.describe())));
             }
         }
         // With no count of completions, only a thread's CPU time shows a task's age, and a virtual thread has none.

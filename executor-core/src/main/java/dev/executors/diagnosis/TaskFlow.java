@@ -9,6 +9,7 @@ import dev.executors.PoolStats.Figure;
 import dev.executors.RejectReason;
 import dev.executors.Setting;
 import dev.executors.TaskStats;
+import dev.executors.internal.record.Counts;
 import dev.executors.internal.record.HeldBack;
 import dev.executors.internal.record.Load;
 import java.time.Duration;
@@ -61,7 +62,20 @@ final class TaskFlow {
         return refused() == 0 && finished() > 0 && drained() * 4 > finished();
     }
 
-    /** Needs {@link #isDraining}. */
+    /** Whether it shrinks at all, by more than chance. */
+    boolean isCatchingUp() {
+        return isDraining()
+                || (finished() > 0
+                        && drained() > Math.max(2, finished() / 50)
+                        && !observation.last().isFull());
+    }
+
+    /** Whether the counts prove that no task ended. */
+    boolean nothingEnded() {
+        return observation.has(Figure.COMPLETED_TASK_COUNT) && finished() == 0;
+    }
+
+    /** Needs {@link #isCatchingUp}. */
     Duration timeToDrain() {
         return observation.elapsed().multipliedBy(waiting()).dividedBy(Math.min(finished(), drained()));
     }
@@ -94,7 +108,10 @@ final class TaskFlow {
 
     /** The counts as sentences. They are the first evidence of every diagnosis. */
     List<String> describe() {
-        return List.of(describeThreads() + "; " + describeQueue() + ".", describeRates());
+        String state = describeThreads() + "; " + describeQueue() + ".";
+        long callerRan = Counts.callerRan(observation.last()) - Counts.callerRan(observation.first());
+        String callers = callerRan <= 0 ? "" : " Callers ran " + count(callerRan, "task", "tasks") + " themselves.";
+        return observation.counts().size() == 1 ? List.of(state) : List.of(state, describeRates() + callers);
     }
 
     /** The same for a pool of connections. */

@@ -60,9 +60,9 @@ final class VerdictRules {
                 .or(this::shutDown)
                 .or(() -> congested ? Optional.empty() : culprits.awaited())
                 .or(this::unknown)
-                .or(() -> congested ? Optional.empty() : stuckTasks.inDoubt())
-                .orElseGet(() ->
-                        congested ? congestion.decide() : failures.mostFail().orElseGet(this::healthy));
+                .orElseGet(() -> congested
+                        ? congestion.decide()
+                        : failures.mostFail().or(stuckTasks::inDoubt).orElseGet(this::healthy));
         Finding finding = general.cause == null ? crowding.revise(general) : general;
         if (finding.verdict != Verdict.HEALTHY && finding.cause == null) {
             finding.evidence.addAll(0, flow.describeNames());

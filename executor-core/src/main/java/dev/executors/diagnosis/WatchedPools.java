@@ -2,10 +2,12 @@ package dev.executors.diagnosis;
 
 import dev.executors.ManagedExecutor;
 import dev.executors.PoolRecorder;
+import dev.executors.diagnosis.Diagnoser.Incident;
 import dev.executors.internal.record.Recorder;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,12 +15,28 @@ import org.jspecify.annotations.Nullable;
  * them share is logged once. A pool is among them until its {@link Diagnoser} is closed.
  */
 public final class WatchedPools implements AutoCloseable {
+    /** Hears of the incidents that have a diagnosis, in order for each pool. It must not block or throw. */
+    public interface Listener {
+        /** It has its first cause, or a new one. The trace id is that of the oldest task that this cause affects. */
+        default void diagnosed(Incident incident, Diagnosis diagnosis, @Nullable String traceId, boolean first) {}
+
+        /** It has ended or, if it has no end, is no longer watched. */
+        default void closed(Incident incident) {}
+    }
+
     private final List<WatchedPool> pools = new CopyOnWriteArrayList<>();
-    private final TroubleLog.Told told = new TroubleLog.Told();
+    private final Service service;
     private final Runnable forgetPackages;
 
     /** Takes the packages whose frames a diagnosis names first, with their subpackages. If there are none, it guesses. */
     public WatchedPools(Collection<String> applicationPackages) {
+        this(applicationPackages, System::getLogger, new Listener() {});
+    }
+
+    /** The same, with the source of its logger, and a listener. */
+    public WatchedPools(
+            Collection<String> applicationPackages, Function<String, System.Logger> loggers, Listener listener) {
+        service = new Service(loggers.apply(Service.LOGGER), listener);
         forgetPackages = Frames.addApplication(applicationPackages);
     }
 
@@ -43,7 +61,7 @@ public final class WatchedPools implements AutoCloseable {
 
     Diagnoser watch(WatchedPool pool, Thresholds thresholds) {
         pools.add(pool);
-        return Diagnoser.start(pool, () -> pools, thresholds, told, () -> pools.remove(pool));
+        return Diagnoser.start(pool, () -> pools, thresholds, service, () -> pools.remove(pool));
     }
 
     /** The other pools that are in trouble, and whose last diagnosis has its cause in this one. It reads no stack. */

@@ -6,8 +6,9 @@ import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Map;
 import java.util.concurrent.CountDownLatch;
-import java.util.function.UnaryOperator;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +29,7 @@ public final class Log {
     /** Registered only while lines wait, since a hook keeps its class loader for good. */
     private static final Thread AT_EXIT = newExitDelayer();
 
-    private static volatile UnaryOperator<Runnable> context = UnaryOperator.identity();
+    private static volatile BiFunction<Runnable, Map<String, String>, Runnable> context = (line, fields) -> line;
 
     // Written under the lock of LINES. A line stays in it until it has been written.
     private static final Deque<Waiting> LINES = new ArrayDeque<>(MAX_WAITING + 1);
@@ -53,8 +54,8 @@ public final class Log {
         return new Log(System.getLogger(name));
     }
 
-    /** Takes what wraps the writing of a line on the thread that logs it, to carry such context as an MDC. */
-    public static void carryContext(UnaryOperator<Runnable> wrapper) {
+    /** Takes what wraps the writing of a line on the thread that logs it, to carry its fields and such context as an MDC. */
+    public static void carryContext(BiFunction<Runnable, Map<String, String>, Runnable> wrapper) {
         context = wrapper;
     }
 
@@ -86,12 +87,22 @@ public final class Log {
         return output.isLoggable(level);
     }
 
-    /** Never throws. */
     public void log(Level level, String message, @Nullable Throwable thrown) {
+        log(level, message, thrown, Map.of());
+    }
+
+    /** Never throws. The fields are for a structured log. */
+    public void log(Level level, String message, @Nullable Throwable thrown, Map<String, String> fields) {
         try {
             if (isLoggable(level)) {
-                add(context.apply(new Line(
-                        output, level, message, thrown, Thread.currentThread().getName())));
+                add(context.apply(
+                        new Line(
+                                output,
+                                level,
+                                message,
+                                thrown,
+                                Thread.currentThread().getName()),
+                        fields));
             }
         } catch (Throwable ignored) {
             // Memory or stack has run out, and there is nowhere else to report.

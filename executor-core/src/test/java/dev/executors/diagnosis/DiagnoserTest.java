@@ -15,7 +15,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
@@ -88,7 +90,46 @@ class DiagnoserTest {
             assertThat(incident.turnedAway()).isOne();
             assertThat(incident.diagnosis().verdict()).isEqualTo(Verdict.BLOCKED);
         });
-        assertThat(lines).hasSize(1);
+        Log.flush(Duration.ofSeconds(20));
+        assertThat(lines).hasSize(2).last().asString().contains("has recovered after", "It turned away 1 task.");
+    }
+
+    @Test
+    void troubleThatEndsDuringTheFirstLookKeepsItsCause() throws Exception {
+        ManagedPool pool = fixture.pool("orders", 2);
+        Diagnoser diagnoser = fixture.diagnoser(pool);
+        CountDownLatch dependency = new CountDownLatch(1);
+        submit(pool.named("hang"), 2, dependency::await);
+        submit(pool.named("quick"), 10_000, () -> Thread.sleep(2));
+
+        DiagnosisFixture.await(() -> Thread.getAllStackTraces().values().stream()
+                .map(Arrays::toString)
+                .anyMatch(stack -> stack.contains("IncidentKeeper.look") && stack.contains("TimeUnit.sleep")));
+        dependency.countDown();
+        DiagnosisFixture.await(() -> diagnoser.incidents().get(0).diagnosis() != null);
+
+        Diagnosis kept = diagnoser.incidents().get(0).diagnosis();
+        assertThat(kept.verdict()).as("%s", kept).isEqualTo(Verdict.BLOCKED);
+        assertThat(kept.longestRunning())
+                .extracting(Diagnosis.RunningTask::task)
+                .containsExactly("hang", "hang");
+        assertThat(kept.stacks().get(0).stack()).anyMatch(frame -> frame.contains("CountDownLatch.await"));
+    }
+
+    @Test
+    void aPoolWhoseTasksMostlyFailIsFailingWithoutAnIncident() throws Exception {
+        ManagedPool pool = fixture.pool("orders", 2);
+        Diagnoser diagnoser = fixture.diagnoser(pool);
+        assertThat(diagnoser.verdict()).contains(Verdict.HEALTHY);
+        for (int i = 0; i < 22; i++) {
+            pool.submit(() -> Integer.parseInt("no number"));
+        }
+        DiagnosisFixture.await(() -> diagnoser.verdict().equals(Optional.of(Verdict.FAILING)));
+
+        // The only task that ends while it is observed succeeds.
+        submit(pool, 1, () -> Thread.sleep(200));
+        fixture.expect(Verdict.FAILING, pool);
+        assertThat(diagnoser.incidents()).isEmpty();
     }
 
     @Test

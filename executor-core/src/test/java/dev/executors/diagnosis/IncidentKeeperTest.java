@@ -10,18 +10,25 @@ import static dev.executors.diagnosis.Verdict.SLOWED;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.executors.DropReason;
 import dev.executors.ManagedPool;
 import dev.executors.PoolRecorder.Trouble;
 import dev.executors.RejectReason;
+import dev.executors.diagnosis.Diagnoser.Incident;
+import dev.executors.diagnosis.Diagnoser.Phase;
 import dev.executors.diagnosis.Diagnosis.MoreThreads;
+import dev.executors.diagnosis.Look.Course;
 import dev.executors.internal.Log;
+import dev.executors.internal.record.Excerpt;
+import dev.executors.internal.record.Pace;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.logging.Logger;
 import org.junit.jupiter.api.AfterEach;
@@ -42,9 +49,44 @@ class IncidentKeeperTest {
     private Diagnosis.Cause cause;
     private Trouble trouble = new Trouble(Instant.EPOCH, null, 0);
 
-    private final TroubleLog.Told told = new TroubleLog.Told();
-    private final TroubleLog log = new TroubleLog("orders", () -> now, told);
-    private final IncidentKeeper keeper = new IncidentKeeper(this::observe, log, work::add, () -> now, () -> delay);
+    private Pace pace = Pace.FLOWING;
+    private String place;
+
+    private final List<String> events = new ArrayList<>();
+    private final Service service = new Service(System.getLogger(Service.LOGGER), new WatchedPools.Listener() {
+        @Override
+        public void diagnosed(Incident incident, Diagnosis diagnosis, String traceId, boolean first) {
+            events.add((first ? "began " : "changed ") + diagnosis.verdict());
+        }
+
+        @Override
+        public void closed(Incident incident) {
+            events.add((incident.ended() == null ? "stopped " : "ended ")
+                    + incident.diagnosis().verdict());
+        }
+    });
+    private final TroubleLog log = new TroubleLog("orders", () -> now, service);
+    private IncidentKeeper keeper = newKeeper();
+
+    private IncidentKeeper newKeeper() {
+        return new IncidentKeeper(this::observe, Excerpt::new, log, service, work::add, () -> now, () -> delay);
+    }
+
+    private Incident incident() {
+        return keeper.incidents().get(0);
+    }
+
+    private List<Verdict> causes() {
+        return incident().causes().stream()
+                .map(phase -> phase.diagnosis().verdict())
+                .toList();
+    }
+
+    private List<String> beginnings() {
+        return lines().stream()
+                .filter(line -> !line.contains("has recovered after"))
+                .toList();
+    }
 
     @BeforeEach
     void listen() {
@@ -88,7 +130,7 @@ class IncidentKeeperTest {
     void aPoolHasOneLookWaitingHoweverBusyTheThreadsAre() {
         for (int i = 0; i < 100; i++) {
             now += SECONDS.toNanos(1);
-            keeper.troubleSeen(trouble);
+            keeper.troubleSeen(trouble, pace);
         }
 
         assertThat(work).hasSize(1);
@@ -98,45 +140,166 @@ class IncidentKeeperTest {
     void neitherHealthNorTheRecoveryReplacesTheCause() {
         lasts(2, look(SLOWED));
         lasts(3, look(OVERLOADED));
-        lasts(3, new Look(diagnosis(SLOWED, MoreThreads.UNKNOWN), true, false, 8, 8));
+        lasts(3, new Look(diagnosis(SLOWED, MoreThreads.UNKNOWN), Course.DRAINS, false, 8, 8, null));
         lasts(60, look(HEALTHY));
 
-        assertThat(keeper.diagnosisOf(trouble).time()).isEqualTo(Instant.EPOCH);
+        assertThat(incident().diagnosis().time()).isEqualTo(Instant.EPOCH);
     }
 
     @Test
-    void norDoesTheEffectOfFirstAid() {
-        lasts(2, look(SLOWED));
-        lasts(10, new Look(diagnosis(BLOCKED, MoreThreads.WOULD_NOT_HELP), false, false, 32, 32));
-        lasts(20, look(PAUSED));
+    void overloadThenFirstAidThenAHangAreTwoCausesAndTheHangIsSeenSoon() {
+        lasts(100, look(OVERLOADED));
+        lasts(60, look(PAUSED));
+        assertThat(keeper.verdictOr(Optional.empty())).contains(OVERLOADED);
 
-        assertThat(keeper.diagnosisOf(trouble).verdict()).isEqualTo(SLOWED);
+        pace = Pace.STOPPED;
+        lasts(15, new Look(diagnosis(BLOCKED, MoreThreads.WOULD_NOT_HELP), Course.LASTS, true, 32, 32, "abc"));
+        assertThat(keeper.verdictOr(Optional.empty())).contains(BLOCKED);
+        endsAndReturnsAfter(1);
+
+        assertThat(causes()).containsExactly(OVERLOADED, BLOCKED);
+        assertThat(incident().causes())
+                .extracting(Phase::time)
+                .containsExactly(Instant.EPOCH, Instant.ofEpochSecond(171));
+        assertThat(incident().traceId()).isEqualTo("abc");
+        assertThat(events).containsExactly("began OVERLOADED", "changed BLOCKED", "ended BLOCKED");
+        assertThat(lines())
+                .hasSize(3)
+                .last()
+                .isEqualTo(
+                        "Pool 'orders' has recovered after 2m. At 1970-01-01T00:00:00Z it was overloaded. At 1970-01-01T00:02:51Z it was blocked.");
+        assertThat(keeper.verdictOr(Optional.of(HEALTHY))).contains(HEALTHY);
+    }
+
+    @Test
+    void twoHangsThreeSecondsApartAreTwoCauses() {
+        place = "Mailer.send";
+        lasts(8, look(BLOCKED));
+        pace = Pace.CALM;
+        lasts(3, look(HEALTHY));
+        pace = Pace.STOPPED;
+        place = "Ledger.post";
+        lasts(1, look(BLOCKED));
+
+        assertThat(incident().causes())
+                .extracting(
+                        phase -> phase.diagnosis().stacks().get(0).frame(),
+                        phase -> phase.time().getEpochSecond())
+                .containsExactly(tuple("Mailer.send", 0L), tuple("Ledger.post", 11L));
+    }
+
+    @Test
+    void aLesserCauseCountsOnceItIsSeenTwice() {
+        lasts(24, look(BLOCKED));
+        lasts(1, look(OVERLOADED));
+        assertThat(causes()).containsExactly(BLOCKED);
+
+        lasts(3, look(OVERLOADED));
+        assertThat(causes()).containsExactly(BLOCKED, OVERLOADED);
+        assertThat(incident().diagnosis().verdict()).isEqualTo(BLOCKED);
+        assertThat(keeper.verdictOr(Optional.empty())).contains(OVERLOADED);
+    }
+
+    @Test
+    void aLookThatSawTheEndReplacesNothing() {
+        place = "Mailer.send";
+        lasts(2, look(BLOCKED));
+        place = "Quick.task";
+        lasts(3, new Look(diagnosis(BLOCKED, MoreThreads.UNKNOWN), Course.ENDS, true, 8, 8, null));
+
+        assertThat(incident().causes()).hasSize(1);
+        assertThat(incident().diagnosis().time()).isEqualTo(Instant.EPOCH);
+    }
+
+    @Test
+    void aDayOfTroubleThatSwingsIsNewsTwiceAndOneThatWandersKeepsEightCauses() {
+        for (int i = 0; i < 144; i++) {
+            lasts(600, look(i % 2 == 0 ? OVERLOADED : SLOWED));
+        }
+        assertThat(events).containsExactly("began OVERLOADED", "changed SLOWED");
+
+        for (int i = 0; i < 20; i++) {
+            place = "place" + i;
+            lasts(70, look(BLOCKED));
+        }
+        assertThat(causes()).hasSize(8).startsWith(OVERLOADED);
+        assertThat(incident().diagnosis().stacks().get(0).frame()).isEqualTo("place19");
+    }
+
+    @Test
+    void anOpenIncidentIsWrittenOutOnceAndNothingFollows() {
+        lasts(1, look(SLOWED));
+        keeper.writeOut();
+        lasts(30, look(BLOCKED));
+        keeper.close();
+
+        assertThat(events).containsExactly("began SLOWED", "stopped SLOWED");
+        assertThat(lines()).singleElement().asString().contains("is still in trouble at the stop", "SLOWED");
+    }
+
+    @Test
+    void anEndIsNotLoggedWithoutItsBeginningAndABlipIsNoIncident() {
+        lasts(2, look(SLOWED));
+        endsAndReturnsAfter(10);
+        lasts(1, look(HEALTHY));
+        assertThat(keeper.verdictOr(Optional.of(HEALTHY))).isEmpty();
+        endsAndReturnsAfter(10);
+
+        assertThat(keeper.incidents()).hasSize(1);
+        assertThat(events).containsExactly("began SLOWED", "ended SLOWED");
+        assertThat(lines()).isEmpty();
+    }
+
+    @Test
+    void onlyTheLatestIncidentsOfAllPoolsKeepTheirStacks() {
+        place = "Mailer.send";
+        List<IncidentKeeper> keepers = new ArrayList<>();
+        for (int pools = 0; pools < 10; pools++) {
+            keeper = newKeeper();
+            keepers.add(keeper);
+            for (int i = 0; i < 30; i++) {
+                lasts(1, look(BLOCKED));
+                endsAndReturnsAfter(10);
+            }
+        }
+
+        List<Incident> all =
+                keepers.stream().flatMap(each -> each.incidents().stream()).toList();
+        assertThat(all)
+                .hasSize(200)
+                .extracting(Incident::id)
+                .doesNotHaveDuplicates()
+                .allMatch(id -> id.matches("[0-9a-f-]+"));
+        assertThat(all)
+                .filteredOn(each -> !each.diagnosis().stacks().isEmpty())
+                .hasSizeBetween(Service.DETAILED - 1, Service.DETAILED)
+                .contains(incident());
     }
 
     @Test
     void laterFiguresReplaceEarlyOnesAndLaterStillOnlyAGraverVerdictDoes() {
         lasts(100, look(OVERLOADED));
-        assertThat(keeper.diagnosisOf(trouble).time()).isEqualTo(Instant.ofEpochSecond(12));
+        assertThat(incident().diagnosis().time()).isEqualTo(Instant.ofEpochSecond(12));
 
         lasts(60, look(DEADLOCKED));
-        assertThat(keeper.diagnosisOf(trouble).verdict()).isEqualTo(DEADLOCKED);
+        assertThat(incident().diagnosis().verdict()).isEqualTo(DEADLOCKED);
     }
 
     @Test
     void callsThatSeemedToHangAreReconsideredOnlyIfTheyStaySlow() {
-        lasts(2, new Look(diagnosis(BLOCKED, MoreThreads.UNKNOWN), false, true, 8, 8));
+        lasts(2, new Look(diagnosis(BLOCKED, MoreThreads.UNKNOWN), Course.LASTS, true, 8, 8, null));
         lasts(3, look(OVERLOADED));
-        assertThat(keeper.diagnosisOf(trouble).verdict()).isEqualTo(BLOCKED);
+        assertThat(incident().diagnosis().verdict()).isEqualTo(BLOCKED);
 
-        lasts(3, new Look(diagnosis(SLOWED, MoreThreads.UNKNOWN), false, true, 8, 8));
-        assertThat(keeper.diagnosisOf(trouble).verdict()).isEqualTo(SLOWED);
+        lasts(3, new Look(diagnosis(SLOWED, MoreThreads.UNKNOWN), Course.LASTS, true, 8, 8, null));
+        assertThat(incident().diagnosis().verdict()).isEqualTo(SLOWED);
     }
 
     @Test
     void aBriefBacklogIsNeitherKeptAsHealthyNorLogged() {
         lasts(6, look(HEALTHY));
 
-        assertThat(keeper.diagnosisOf(trouble)).isNull();
+        assertThat(incident().diagnosis()).isNull();
         assertThat(lines()).isEmpty();
     }
 
@@ -146,11 +309,12 @@ class IncidentKeeperTest {
             lasts(10, look(verdict));
             endsAndReturnsAfter(10);
         }
-        assertThat(lines()).hasSize(2);
+        assertThat(beginnings()).hasSize(2);
+        assertThat(lines()).hasSize(4);
 
         endsAndReturnsAfter(60);
         lasts(10, look(SLOWED));
-        assertThat(lines()).hasSize(3);
+        assertThat(beginnings()).hasSize(3);
     }
 
     @Test
@@ -160,7 +324,7 @@ class IncidentKeeperTest {
             endsAndReturnsAfter(30);
         }
 
-        assertThat(lines()).hasSize(2);
+        assertThat(beginnings()).hasSize(2);
     }
 
     @Test
@@ -184,6 +348,7 @@ class IncidentKeeperTest {
         }
         lasts(1, look(SLOWED));
         log.taskRejected(pool, this, RejectReason.SHUTDOWN);
+        log.taskRejected(pool, this, RejectReason.CALLER_RAN);
         log.taskDropped(pool, this, DropReason.CANCELLED);
         lasts(1, look(SLOWED));
         assertThat(lines()).hasSize(1);
@@ -219,7 +384,7 @@ class IncidentKeeperTest {
         lasts(3, look(SLOWED));
 
         assertThat(lines()).containsExactly("Pool 'orders' is in trouble, and could not be diagnosed.");
-        assertThat(keeper.diagnosisOf(trouble).verdict()).isEqualTo(SLOWED);
+        assertThat(incident().diagnosis().verdict()).isEqualTo(SLOWED);
     }
 
     @Test
@@ -229,7 +394,7 @@ class IncidentKeeperTest {
         assertThat(lines()).isEmpty();
 
         lasts(30, look(BLOCKED));
-        new TroubleLog("dataSource", () -> now, told).lastingTrouble(next.diagnosis());
+        new TroubleLog("dataSource", () -> now, service).lastingTrouble(incident(), next, false);
 
         assertThat(lines()).singleElement().asString().startsWith("Pool 'orders' is in trouble.");
     }
@@ -239,7 +404,7 @@ class IncidentKeeperTest {
         lasts(30, look(BLOCKED));
         cause = new Diagnosis.Cause("tomcat", "GET /reports");
         lasts(30, look(BLOCKED));
-        assertThat(keeper.diagnosisOf(trouble).cause()).isEqualTo(cause);
+        assertThat(incident().diagnosis().cause()).isEqualTo(cause);
         cause = null;
         lasts(60, look(Verdict.SHORT_OF_MEMORY));
 
@@ -251,16 +416,17 @@ class IncidentKeeperTest {
         Diagnosis seen = next.diagnosis();
         return new Look(
                 diagnosis(seen.verdict(), seen.moreThreads()),
-                next.draining(),
+                next.course(),
                 next.longTasks(),
                 next.coreSize(),
-                next.maxSize());
+                next.maxSize(),
+                next.traceId());
     }
 
     private void lasts(int seconds, Look look) {
         next = look;
         for (int i = 0; i < seconds; i++) {
-            keeper.troubleSeen(trouble);
+            keeper.troubleSeen(trouble, pace);
             while (!work.isEmpty()) {
                 work.remove().run();
             }
@@ -269,13 +435,13 @@ class IncidentKeeperTest {
     }
 
     private void endsAndReturnsAfter(int seconds) {
-        keeper.troubleSeen(new Trouble(trouble.began(), Instant.EPOCH.plusNanos(now), 0));
+        keeper.troubleSeen(new Trouble(trouble.began(), Instant.EPOCH.plusNanos(now), 0), Pace.CALM);
         now += SECONDS.toNanos(seconds);
         trouble = new Trouble(Instant.EPOCH.plusNanos(now), null, 0);
     }
 
     private Look look(Verdict verdict) {
-        return new Look(diagnosis(verdict, MoreThreads.UNKNOWN), false, false, 8, 8);
+        return new Look(diagnosis(verdict, MoreThreads.UNKNOWN), Course.LASTS, false, 8, 8, null);
     }
 
     private Diagnosis diagnosis(Verdict verdict, MoreThreads moreThreads) {
@@ -289,7 +455,9 @@ class IncidentKeeperTest {
                 List.of(),
                 List.of(),
                 List.of(),
-                List.of(),
+                place == null
+                        ? List.of()
+                        : List.of(new Diagnosis.StackGroup(8, List.of(), "waiting", place, List.of(place), null)),
                 List.of(),
                 List.of());
     }

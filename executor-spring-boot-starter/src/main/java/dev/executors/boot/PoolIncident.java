@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param id the same for all events of one incident; safe in a URL, and unique in a fleet
  * @param stage what is new
  * @param pool the pool's name
- * @param instance the application's name and its host
+ * @param instance the application's name, its host and any port, such as {@code shop@shop-7d9f-x2k:8080}
  * @param began when the trouble began
  * @param ended null unless the stage is {@code ENDED}
  * @param diagnosis that of the new cause; at the end or at a stop, the one that mattered most

@@ -374,6 +374,11 @@ final class PolledPool implements RecordedPool {
     }
 
     @Override
+    public @Nullable String traceIdOn(Thread thread) {
+        return work == null ? null : work.traceIdOn(thread);
+    }
+
+    @Override
     public Ticker ticker() {
         return ticker;
     }

@@ -205,6 +205,16 @@ public final class WorkInFlight {
                 .toList();
     }
 
+    @Nullable
+    String traceIdOn(Thread thread) {
+        for (Piece piece : onThreads) {
+            if (piece.thread.equals(thread) && piece.traceId != null) {
+                return piece.traceId;
+            }
+        }
+        return null;
+    }
+
     boolean canLimit(String name) {
         return !name.equals(OTHER) && limitable.test(name);
     }
@@ -231,6 +241,9 @@ public final class WorkInFlight {
         private volatile boolean admitted;
 
         private volatile BooleanSupplier isLong = () -> false;
+
+        /** Not volatile: only a diagnosis reads it, long after it was set. */
+        private @Nullable String traceId;
 
         /** An object's first identity hash costs more than all the rest. */
         private final int hash = ThreadLocalRandom.current().nextInt();
@@ -262,6 +275,11 @@ public final class WorkInFlight {
          */
         public void longWhen(BooleanSupplier test) {
             isLong = test;
+        }
+
+        /** Notes the trace that it is part of. */
+        public void traceAs(@Nullable String traceId) {
+            this.traceId = traceId;
         }
 
         /** Its thread is free and its time is taken, but its outcome comes later. It counts against its limit until it ends. */

@@ -18,6 +18,11 @@ public final class Counts {
         return stats.taskCount() - stats.delayedCount() - (scheduler ? stats.droppedTaskCount() : 0) + refused;
     }
 
+    /** The tasks that found no room, and that their callers ran. They are rejected, but not turned away. */
+    public static long callerRan(PoolStats stats) {
+        return stats.rejected().getOrDefault(RejectReason.CALLER_RAN, 0L);
+    }
+
     /** How much a count has grown since earlier stats; 0 unless both have the figure. */
     public static long growth(
             PoolStats stats, PoolStats.Figure figure, ToLongFunction<PoolStats> count, PoolStats earlier) {

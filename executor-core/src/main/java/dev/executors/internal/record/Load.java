@@ -58,11 +58,12 @@ public record Load(
             int active,
             int waiting,
             double oldestWait,
+            double oldestRunning,
             PoolCondition condition,
             boolean troubled,
             boolean sizable,
             Set<Figure> missing) {
-        public static final State NONE = new State(0, 0, 1, 0, 0, 0, PoolCondition.OK, true, true, Set.of());
+        public static final State NONE = new State(0, 0, 1, 0, 0, 0, 0, PoolCondition.OK, true, true, Set.of());
 
         private State then(State later, boolean peaks) {
             return new State(
@@ -71,7 +72,8 @@ public record Load(
                     later.sizingLimit,
                     Math.max(peaks ? active : 0, later.active),
                     Math.max(peaks ? waiting : 0, later.waiting),
-                    later.oldestWait,
+                    Math.max(peaks ? oldestWait : 0, later.oldestWait),
+                    Math.max(peaks ? oldestRunning : 0, later.oldestRunning),
                     peaks ? worse(condition, later.condition) : later.condition,
                     troubled && later.troubled,
                     sizable && later.sizable,
@@ -175,6 +177,10 @@ public record Load(
     /** Whether no task arrived, waited, ran or ended. */
     public boolean isIdle() {
         return arrivals == 0 && completed == 0 && timed == 0 && state.active == 0 && state.waiting == 0;
+    }
+
+    boolean isTroubled() {
+        return state.troubled || turnedAway > 0;
     }
 
     /** Whether there were tasks, and none ended. The scaling rules know a stall as a series of such readings. */

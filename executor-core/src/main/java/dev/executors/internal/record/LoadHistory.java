@@ -44,7 +44,7 @@ final class LoadHistory {
      * Takes the next second, or a longer idle span.
      *
      * @param end in milliseconds since the epoch
-     * @param onTrial whether a change was in force that may be undone, and so says nothing of what is usual
+     * @param onTrial whether a change that may be undone was in force, or work was held back; that says nothing of what is usual
      * @return the trouble that it began, continued or ended, or null
      */
     @Nullable
@@ -53,7 +53,7 @@ final class LoadHistory {
         addRecent(tasks);
         double idleBefore = idleSeconds;
         idleSeconds = second.isIdle() ? idleSeconds + second.seconds() : 0;
-        if (second.state().troubled() || second.turnedAway() > 0) {
+        if (second.isTroubled()) {
             onProbation.clear();
             return continueTrouble(end, second);
         }
@@ -123,6 +123,10 @@ final class LoadHistory {
 
     boolean isInTrouble() {
         return !troubles.isEmpty() && troubles.getFirst().ended() == null;
+    }
+
+    Load lastSecond() {
+        return recent.isEmpty() ? Load.NONE : recent.getLast().total();
     }
 
     List<Trouble> troubles() {

@@ -3,6 +3,7 @@ package dev.executors.internal.record;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.executors.Growth;
 import dev.executors.PoolCondition;
+import dev.executors.PoolSettings;
 import dev.executors.PoolState;
 import dev.executors.PoolStats;
 import dev.executors.PoolStats.Figure;
@@ -29,8 +30,12 @@ public final class LoadMeter {
      * One reading.
      *
      * @param gap the idle time before it, if the pool was idle and not read for a while
+     * @param callerRan the tasks that found no room, and that their callers ran
      */
-    record Reading(@Nullable Load gap, NamedLoads loads) {}
+    record Reading(@Nullable Load gap, NamedLoads loads, long callerRan) {}
+
+    /** Whether the late tasks were all held back by their names' settings. */
+    private record Excuse(boolean holds, PoolSettings settings, long until) {}
 
     /** What the timed tasks of one name took since the last reading, in seconds. */
     private static final class Runs {
@@ -52,6 +57,7 @@ public final class LoadMeter {
     private final StuckRule stuckRule = new StuckRule();
     private final Object timesLock = new Object();
     private volatile long targetWait;
+    private volatile @Nullable Excuse excuse;
 
     @GuardedBy("timesLock")
     private Map<String, Runs> runs = new HashMap<>();
@@ -177,19 +183,48 @@ public final class LoadMeter {
         return stuckRule.knows(task);
     }
 
+    /** The one definition of congestion. A pool that is full, or whose tasks are all old, has none while nobody waits too long. */
+    boolean isCongested(Status status) {
+        return !status.isPaused() && (status.blockedCallers() || (status.late() && !isExcused(status)));
+    }
+
+    /** Whether work has just been seen to wait for its name's limit or pause. */
+    boolean holdsBack() {
+        Excuse known = excuse;
+        return known != null && known.holds && pool.ticker().now() < known.until;
+    }
+
+    /** Work that an operator holds back is not late. The look at the queue is not free, so its answer holds for a second. */
+    private boolean isExcused(Status status) {
+        PoolSettings settings = status.settings();
+        if (!status.late() || pool.isPolled() || settings.tasks().isEmpty()) {
+            return false;
+        }
+        long now = pool.ticker().now();
+        Excuse known = excuse;
+        if (known == null || now >= known.until || !known.settings.equals(settings)) {
+            HeldBack held = HeldBack.of(pool, pool.activity(), Set.of(), settings.targetWait());
+            known = new Excuse(!held.isEmpty() && held.byFairness().isEmpty(), settings, now + 1_000_000_000);
+            excuse = known;
+        }
+        return known.holds;
+    }
+
     PoolCondition condition(Status status, Duration stalledAfter) {
         PoolStats stats = status.stats();
         long youngest = status.tasks().youngest();
-        boolean allOld = youngest >= 0 && youngest >= Ticker.nanos(stalledAfter);
+        long old = Math.max(
+                Ticker.nanos(stalledAfter), Ticker.nanos(status.settings().targetWait()));
+        boolean allOld = youngest >= 0 && youngest >= old;
         if (status.state() != PoolState.RUNNING) {
             return PoolCondition.SHUT_DOWN;
         } else if (status.isPaused()) {
             return PoolCondition.PAUSED;
-        } else if (allOld && (stats.isFull() || stats.waitingCount() > 0)) {
+        } else if (allOld && (stats.isFull() || (stats.waitingCount() > 0 && !isExcused(status)))) {
             return PoolCondition.STALLED;
         } else if (stats.isFull()) {
             return PoolCondition.FULL;
-        } else if (status.late()) {
+        } else if (status.late() && !isExcused(status)) {
             return PoolCondition.SATURATED;
         } else if (stuckRule.anyStuck(status.tasks())) {
             return PoolCondition.STUCK;
@@ -236,6 +271,7 @@ public final class LoadMeter {
         last = status;
         lastAt = now;
         targetWait = Ticker.nanos(status.settings().targetWait());
+        stuckRule.noteWaits(targetWait, !pool.isPolled() && !status.scheduler() && !isCongested(status));
         Set<Figure> missing = Load.union(stats.missing(), before.missing());
         lastMissing = missing.equals(lastMissing) ? lastMissing : missing;
 
@@ -246,6 +282,7 @@ public final class LoadMeter {
                 stats.activeCount(),
                 stats.waitingCount(),
                 Ticker.nanos(stats.oldestWait()) / 1e9,
+                status.tasks().oldest() / 1e9,
                 condition(status, STALLED_AFTER),
                 isTroubled(status),
                 !status.isPaused() && !arrivedUnseen,
@@ -258,7 +295,8 @@ public final class LoadMeter {
         sawCompletions = load.completed() > 0;
         sawUntimed = load.completed() > load.timed();
         Load gap = resumed ? Load.idle(elapsed - seconds, restingState(before, wasPaused, state)) : null;
-        return new Reading(gap, NamedLoads.of(load, tasks));
+        return new Reading(
+                gap, NamedLoads.of(load, tasks), Math.max(0, Counts.callerRan(stats) - Counts.callerRan(before)));
     }
 
     /** How a pool is taken to have been while nobody read it. */
@@ -266,13 +304,13 @@ public final class LoadMeter {
         int threads = Math.min(before.poolSize(), after.threads());
         PoolCondition condition = paused ? PoolCondition.PAUSED : PoolCondition.OK;
         return new Load.State(
-                threads, before.threadLimit(), after.sizingLimit(), 0, 0, 0, condition, false, true, lastMissing);
+                threads, before.threadLimit(), after.sizingLimit(), 0, 0, 0, 0, condition, false, true, lastMissing);
     }
 
     private boolean isTroubled(Status status) {
         return status.state() == PoolState.RUNNING
                 && !status.isPaused()
-                && (status.isCongested() || stuckRule.anyNewlyStuck(status.tasks()));
+                && (isCongested(status) || stuckRule.anyNewlyStuck(status.tasks()));
     }
 
     private Map<String, Load> byName(Map<String, Runs> ended, RunningTasks now) {

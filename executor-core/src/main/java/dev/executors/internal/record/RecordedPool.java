@@ -23,6 +23,7 @@ public interface RecordedPool {
      *
      * @param paused by the setting, or by suspension
      * @param late whether a task has waited for longer than the target
+     * @param blockedCallers whether a submitter has
      */
     record Status(
             PoolState state,
@@ -36,11 +37,6 @@ public interface RecordedPool {
 
         boolean isPaused() {
             return paused && state == PoolState.RUNNING;
-        }
-
-        /** The one definition of congestion. A pool that is full, or whose tasks are all old, has none while nobody waits. */
-        boolean isCongested() {
-            return !isPaused() && (late || blockedCallers);
         }
 
         public Growth growth() {
@@ -107,6 +103,11 @@ public interface RecordedPool {
 
     /** Whether a thread that {@link #activity} listed as running may still be in a task, with this stack. */
     boolean isBusy(List<StackTraceElement> stack);
+
+    /** The trace id of the task that this thread runs for the pool, if it has one. */
+    default @Nullable String traceIdOn(Thread thread) {
+        return null;
+    }
 
     Ticker ticker();
 

@@ -14,6 +14,7 @@ import dev.executors.PoolState;
 import dev.executors.QueueType;
 import dev.executors.internal.Ticker;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -47,6 +48,9 @@ public final class Recorder {
     private static final long UNKNOWN_OVERDUE_NANOS = 8_000_000_000L;
 
     private static final int OVERDUE_FACTOR = 4;
+
+    /** A pool that has answered no poll for this long is not seen. */
+    private static final long UNSEEN_NANOS = 5_000_000_000L;
 
     /** Whoever has the readings taken. It lives for as long as its recorder. */
     public interface Schedule {
@@ -234,7 +238,7 @@ public final class Recorder {
                 && !status.isPaused()
                 && status.stats().isFull();
         synchronized (lock) {
-            return status.isCongested() || (full && history.isInTrouble());
+            return meter.isCongested(status) || (full && history.isInTrouble());
         }
     }
 
@@ -261,7 +265,7 @@ public final class Recorder {
 
     /**
      * How long a task of this name must run to be stuck: four times as long as its slower successes, and at least five
-     * seconds. If none has succeeded it is a minute, or for ever if no task of any name has.
+     * seconds. If none has succeeded it is a minute, or for ever if it may be an endless loop.
      */
     public Duration stuckAfter(String task) {
         return Duration.ofNanos(meter.stuckAfter(task));
@@ -301,6 +305,38 @@ public final class Recorder {
     public List<Trouble> troubles() {
         synchronized (lock) {
             return history.troubles();
+        }
+    }
+
+    /** Starts to keep the seconds of the trouble that began then. */
+    public Excerpt excerptFrom(Instant began) {
+        Excerpt excerpt = new Excerpt(began);
+        synchronized (lock) {
+            timeline.feed(excerpt);
+        }
+        return excerpt;
+    }
+
+    /** Brings the record of a resting pool, and so its excerpts, up to the present. */
+    public void catchUp() {
+        schedule.catchUp();
+    }
+
+    /** That of the last whole second. */
+    public Pace pace() {
+        synchronized (lock) {
+            return Pace.of(history.lastSecond());
+        }
+    }
+
+    /** The condition, without a call of any adapter. It is unknown while the polls of a pool fail or hang. */
+    public PoolCondition recordedCondition() {
+        if (!pool.isPolled()) {
+            return condition();
+        }
+        synchronized (lock) {
+            boolean stale = pool.ticker().now() - Math.max(restedUntil, meter.lastReadAt()) > UNSEEN_NANOS;
+            return stale ? PoolCondition.UNKNOWN : meter.condition(meter.lastStatus(), LoadMeter.STALLED_AFTER);
         }
     }
 
@@ -344,7 +380,8 @@ public final class Recorder {
             if (gap != null) {
                 addForSizing(gap);
             }
-            addForSizing(load);
+            // A task that its caller ran is no trouble, but it found no room.
+            addForSizing(load.plus(Load.counted(0, 0, reading.callerRan(), 0, 0, load.state())));
         }
         long end = now / 1_000_000;
         if (gap != null) {
@@ -416,7 +453,7 @@ public final class Recorder {
             second = NamedLoads.NONE; // First, or a failure below would have it counted twice.
             long shownEnd = display.show(end, whole.seconds(), !history.isInTrouble());
             timeline.add(shownEnd, whole.total());
-            Trouble trouble = history.add(shownEnd, whole, onTrial);
+            Trouble trouble = history.add(shownEnd, whole, onTrial || meter.holdsBack());
             if (trouble != null && !listeners.isEmpty()) {
                 news.add(trouble);
             }

@@ -10,6 +10,15 @@ import java.util.Map;
  */
 public record RunningTasks(Map<String, Named> byName, long youngest, long unseen) {
 
+    /** The age of the oldest running task, or 0 if none is known. */
+    long oldest() {
+        long oldest = Math.max(0, youngest);
+        for (Named named : byName.values()) {
+            oldest = Math.max(oldest, named.oldest);
+        }
+        return oldest;
+    }
+
     /** The tasks of one name. The ages are of those that run. */
     public record Named(long completed, long failed, double ageSum, long oldest) {
         public static final Named NONE = new Named(0, 0, 0, 0);

@@ -35,6 +35,18 @@ public final class StuckRule {
 
     private final Map<String, LongestRuns> byName = new HashMap<>();
     private boolean successesUnseen;
+    private boolean mayHaveLoops;
+    private long targetWait;
+
+    /**
+     * Takes what excuses a task that has no runs of its own to be compared with.
+     *
+     * @param mayHaveLoops whether the pool is of a kind that runs a listener's loop beside other tasks, and nobody waits for that thread
+     */
+    synchronized void noteWaits(long targetWait, boolean mayHaveLoops) {
+        this.targetWait = Math.min(targetWait, NEVER_NANOS);
+        this.mayHaveLoops = mayHaveLoops;
+    }
 
     /** The pool does not tell when a task ends, so its tasks are not taken for loops. */
     synchronized void assumeSuccesses() {
@@ -59,13 +71,17 @@ public final class StuckRule {
     synchronized long stuckAfter(String name) {
         LongestRuns runs = byName.get(name);
         if (runs == null) {
-            return byName.isEmpty() && !successesUnseen ? NEVER_NANOS : UNKNOWN_NAME_NANOS;
+            return mayHaveLoops || (byName.isEmpty() && !successesUnseen)
+                    ? NEVER_NANOS
+                    : Math.max(UNKNOWN_NAME_NANOS, targetWait);
         }
         long[] sorted = Arrays.stream(runs.nanos).sorted().toArray();
-        return Math.max(MIN_NANOS, FACTOR * sorted[MINUTES_KEPT - (runs.minutes > 2 ? 2 : 1)]);
+        // Tasks of all kinds share that name, so a batch's long one has nothing like it to be compared with.
+        long least = name.equals(RecordedPool.UNNAMED) ? Math.max(MIN_NANOS, targetWait) : MIN_NANOS;
+        return Math.max(least, FACTOR * sorted[MINUTES_KEPT - (runs.minutes > 2 ? 2 : 1)]);
     }
 
-    /** Whether this is the limit of a pool in which no task has succeeded. */
+    /** Whether this is the limit of a task that may be an endless loop. */
     public static boolean isNever(Duration stuckAfter) {
         return stuckAfter.equals(Duration.ofNanos(NEVER_NANOS));
     }

@@ -41,7 +41,7 @@ class TimelineTest {
                 return true;
             }
         };
-        Load.State state = new Load.State(1, 1, 1, 0, 0, 0, PoolCondition.OK, false, true, missing);
+        Load.State state = new Load.State(1, 1, 1, 0, 0, 0, 0, PoolCondition.OK, false, true, missing);
         Timeline timeline = new Timeline();
         timeline.add(3_600_000, Load.idle(3600, state));
 

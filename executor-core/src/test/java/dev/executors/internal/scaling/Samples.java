@@ -23,7 +23,7 @@ final class Samples {
             int waiting,
             double oldestWait) {
         Load.State state = new Load.State(
-                limit, limit, limit, active, waiting, oldestWait, PoolCondition.OK, false, true, Set.of());
+                limit, limit, limit, active, waiting, oldestWait, 0, PoolCondition.OK, false, true, Set.of());
         return Load.runs(times.count, times.sum, times.squares, 0)
                 .plus(Load.waits(times.count, 0, times.late))
                 .plus(Load.use(cpuSeconds, 0))

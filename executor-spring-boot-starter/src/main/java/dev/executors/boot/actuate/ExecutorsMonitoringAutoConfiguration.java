@@ -5,15 +5,13 @@ import dev.executors.boot.autoconfigure.ExecutorsAutoConfiguration;
 import dev.executors.boot.internal.config.ConditionalOnSwitch;
 import dev.executors.boot.internal.incident.PoolDiagnosers;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
-import org.springframework.beans.factory.BeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
-import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Lazy;
-import org.springframework.core.env.Environment;
 
 /**
  * Watches each pool for diagnosis and sizing advice. With Actuator on the class path, it also adds the endpoint, the
@@ -29,8 +27,8 @@ public final class ExecutorsMonitoringAutoConfiguration {
 
     @Bean
     @Lazy(false) // it must be listening before the first rejection
-    PoolDiagnosers executorsPoolDiagnosers(DefaultPoolRegistry registry, Environment environment, BeanFactory beans) {
-        return new PoolDiagnosers(registry, Binder.get(environment), beans);
+    PoolDiagnosers executorsPoolDiagnosers(DefaultPoolRegistry registry, ConfigurableApplicationContext context) {
+        return new PoolDiagnosers(registry, context);
     }
 
     @Bean

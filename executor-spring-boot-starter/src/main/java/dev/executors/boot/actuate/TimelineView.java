@@ -31,6 +31,8 @@ final class TimelineView implements PoolView {
             @Nullable Long turnedAway,
             @Nullable Double waitMillis,
             @Nullable Double runMillis,
+            @Nullable Double oldestWait,
+            @Nullable Double oldestRunning,
             PoolCondition condition) {
 
         static PointDescriptor of(Point point) {
@@ -47,6 +49,8 @@ final class TimelineView implements PoolView {
                     point.has(Figure.REJECTED) ? point.turnedAway() : null,
                     Descriptors.millis(point.meanWait()),
                     Descriptors.millis(point.meanRun()),
+                    Descriptors.millis(point.oldestWait()),
+                    Descriptors.millis(point.oldestRunning()),
                     point.condition());
         }
     }

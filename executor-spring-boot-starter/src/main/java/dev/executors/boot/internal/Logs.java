@@ -4,6 +4,7 @@ import dev.executors.internal.Log;
 import java.text.MessageFormat;
 import java.util.Map;
 import java.util.ResourceBundle;
+import java.util.function.Function;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.MDC;
@@ -25,7 +26,18 @@ public final class Logs {
     private Logs() {}
 
     public static Log of(Class<?> type) {
-        return new Log(new SpringLogger(type.getName(), LogFactory.getLog(type)));
+        return new Log(logger(type.getName()));
+    }
+
+    /** It may block, so only a {@link Log} calls it. */
+    public static System.Logger logger(String name) {
+        return new SpringLogger(name, LogFactory.getLog(name));
+    }
+
+    /** The trace id in an MDC, under the key of Micrometer Tracing or else of OpenTelemetry. */
+    public static @Nullable String traceIdIn(Function<String, @Nullable String> mdc) {
+        String id = mdc.apply("traceId");
+        return id != null ? id : mdc.apply("trace_id");
     }
 
     /** The calling thread's value for a key of the MDC. */
@@ -35,10 +47,12 @@ public final class Logs {
 
     /** A class of its own, since SLF4J is optional. */
     private static final class Mdc {
-        static Runnable carry(Runnable line) {
+        /** Boot's structured formats print what is in the MDC. */
+        static Runnable carry(Runnable line, Map<String, String> fields) {
             Map<String, String> values = MDC.getCopyOfContextMap();
             return () -> {
                 MDC.setContextMap(values == null ? Map.of() : values);
+                fields.forEach(MDC::put);
                 try {
                     line.run();
                 } finally {

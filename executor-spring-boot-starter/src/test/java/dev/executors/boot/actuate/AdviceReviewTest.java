@@ -40,7 +40,8 @@ class AdviceReviewTest {
     @ParameterizedTest
     @CsvSource({"PROBABLY_HELP,", "UNKNOWN, TOO_LITTLE_DATA", "WOULD_NOT_HELP, TOO_LITTLE_DATA"})
     void sizesAreNotTakenFromAnIncidentThatThreadsMayNotCure(MoreThreads found, Advice.Verdict shown) {
-        Incident incident = new Incident(Instant.EPOCH, Instant.EPOCH.plusSeconds(60), 0, diagnosis(found));
+        Incident incident =
+                new Incident("1", Instant.EPOCH, Instant.EPOCH.plusSeconds(60), 0, diagnosis(found), List.of(), null);
 
         Optional<Advice> instead = AdviceReview.after(incident, advice(Advice.Verdict.RESIZE, 30));
 

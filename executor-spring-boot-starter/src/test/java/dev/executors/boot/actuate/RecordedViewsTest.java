@@ -106,6 +106,8 @@ class RecordedViewsTest {
                         "completed",
                         "failed",
                         "turnedAway",
+                        "oldestWait",
+                        "oldestRunning",
                         "condition");
         assertThat(app.get("/idle/tasks").at("tasks")).isEqualTo(List.of());
         assertThat(app.get("/idle").at("$")).asInstanceOf(MAP).doesNotContainKeys("trial", "lastTrouble");

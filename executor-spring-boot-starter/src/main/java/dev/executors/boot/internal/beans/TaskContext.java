@@ -2,6 +2,8 @@ package dev.executors.boot.internal.beans;
 
 import dev.executors.ManagedExecutor;
 import dev.executors.PoolListener;
+import dev.executors.boot.internal.Logs;
+import dev.executors.internal.Traced;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -64,10 +66,25 @@ final class TaskContext implements TaskDecorator {
     private static final class Mdc {
         Runnable wrap(Runnable task) {
             Map<String, String> submitters = current();
-            if (submitters.isEmpty()) {
-                return task;
+            return submitters.isEmpty() ? task : new InMdc(task, submitters);
+        }
+
+        private static final class InMdc implements Runnable, Traced {
+            private final Runnable task;
+            private final Map<String, String> submitters;
+
+            InMdc(Runnable task, Map<String, String> submitters) {
+                this.task = task;
+                this.submitters = submitters;
             }
-            return () -> {
+
+            @Override
+            public @Nullable String traceId() {
+                return Logs.traceIdIn(submitters::get);
+            }
+
+            @Override
+            public void run() {
                 Map<String, String> own = current();
                 MDC.setContextMap(submitters);
                 try {
@@ -79,7 +96,7 @@ final class TaskContext implements TaskDecorator {
                         MDC.setContextMap(own);
                     }
                 }
-            };
+            }
         }
 
         void clear() {

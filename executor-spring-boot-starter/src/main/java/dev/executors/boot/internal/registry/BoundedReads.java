@@ -7,13 +7,19 @@ import dev.executors.PoolStats;
 import dev.executors.Setting;
 import dev.executors.TaskAction;
 import dev.executors.internal.observe.WorkInFlight;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** An adapted pool as its recorder sees it. A request that reads the recorder then waits for the adapter only so long. */
-record BoundedReads(ObservedPool pool, AdapterCaller caller) implements ObservedPool, WorkInFlight.Source {
+/** An adapted pool as its recorder sees it. A request that reads the recorder then waits for the adapter only so long.
+ *
+ * @param targetWait gives the configured one, or null. It is ours, not the pool's, so every pool can have it.
+ */
+record BoundedReads(ObservedPool pool, AdapterCaller caller, Supplier<@Nullable Duration> targetWait)
+        implements ObservedPool, WorkInFlight.Source {
     @Override
     public @Nullable WorkInFlight work() {
         return pool instanceof WorkInFlight.Source source ? source.work() : null;
@@ -31,7 +37,9 @@ record BoundedReads(ObservedPool pool, AdapterCaller caller) implements Observed
 
     @Override
     public PoolSettings settings() {
-        return caller.read(pool::settings);
+        PoolSettings own = caller.read(pool::settings);
+        Duration target = targetWait.get();
+        return target == null ? own : own.toBuilder().targetWait(target).build();
     }
 
     @Override

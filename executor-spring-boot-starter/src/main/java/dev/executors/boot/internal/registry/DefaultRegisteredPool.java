@@ -109,10 +109,11 @@ public final class DefaultRegisteredPool implements RegisteredPool {
         this.clock = notifier.clock();
         // An adapter that calls back holds the lock, for which another thread would wait.
         this.caller = new AdapterCaller(name, patience, () -> isManaged() || lock.isHeldByCurrentThread());
-        this.recording = recorder.apply(name, isManaged() ? adapter : new BoundedReads(adapter, caller));
+        this.configurer = new PoolConfigurer(this, adapter, settings);
+        this.recording =
+                recorder.apply(name, isManaged() ? adapter : new BoundedReads(adapter, caller, configurer::targetWait));
         this.trials = new PoolTrials(this, recording, watched, notifier);
         this.reverts = new Reverts(this, notifier);
-        this.configurer = new PoolConfigurer(this, adapter, settings);
         this.shadows = new Shadows(adapter, history, clock);
         this.tasks = new TaskControls(this, notifier);
         this.requests = new PoolRequests(this, sizeLimit, notifier);

@@ -15,6 +15,7 @@ import dev.executors.boot.internal.registry.ConfiguredKeys.Reloaded;
 import dev.executors.boot.internal.registry.ConfiguredKeys.Value;
 import dev.executors.boot.internal.registry.DefaultRegisteredPool.Cause;
 import dev.executors.internal.Log;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -27,10 +28,12 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Puts one pool's {@link PoolKeys} in force, and remembers why it could not. */
 final class PoolConfigurer {
     private static final Log log = Logs.of(PoolRegistry.class);
+    private static final SettingKey TARGET_WAIT = SettingKey.of(Setting.TARGET_WAIT);
 
     private final DefaultRegisteredPool pool;
     private final PoolAdapter adapter;
@@ -54,6 +57,13 @@ final class PoolConfigurer {
 
     Map<SettingKey, Reloaded> reloaded() {
         return inForce.reloaded();
+    }
+
+    /** The configured one, for the recorder. No adapter has to know that setting. */
+    @Nullable
+    Duration targetWait() {
+        Value value = inForce.values().get(TARGET_WAIT);
+        return value == null ? null : (Duration) value.value();
     }
 
     /** Why the pool's latest keys did not pass its checks. */
@@ -194,7 +204,7 @@ final class PoolConfigurer {
             Set<Setting> changeable = key.changeableIn(adapter);
             if (changeable.contains(key.setting())) {
                 accepted.put(key, value.value());
-            } else {
+            } else if (!key.equals(TARGET_WAIT)) {
                 String none =
                         key.task() == null ? "Remove it: the pool can only be read." : TaskControls.remedy(adapter);
                 problems.add(value.problem(
@@ -207,6 +217,10 @@ final class PoolConfigurer {
         accepted.forEach((key, value) -> key.put(builder, value, true));
         try {
             PoolSettings settings = builder.build();
+            if (values.containsKey(TARGET_WAIT)) {
+                builder.set(Setting.TARGET_WAIT, values.get(TARGET_WAIT).value())
+                        .build(); // only to check it
+            }
             if (problems.isEmpty()) {
                 adapter.check(settings);
                 return settings;

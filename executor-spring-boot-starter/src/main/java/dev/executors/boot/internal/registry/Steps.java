@@ -33,7 +33,7 @@ final class Steps {
         int limit = point.threadLimit();
         int waiting = hasWaiting(point) ? Math.max(1, point.waiting()) : 0;
         Load.State state = new Load.State(
-                point.threads(), limit, limit, point.active(), waiting, 0, point.condition(), false, true, missing);
+                point.threads(), limit, limit, point.active(), waiting, 0, 0, point.condition(), false, true, missing);
         Load counts = Load.counted(
                 point.seconds(),
                 point.arrivals(),

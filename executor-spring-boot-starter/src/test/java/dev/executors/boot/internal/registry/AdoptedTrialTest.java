@@ -69,6 +69,8 @@ class AdoptedTrialTest {
                 0,
                 null,
                 meanRun,
+                null,
+                null,
                 PoolCondition.OK,
                 Set.of());
     }
@@ -88,6 +90,8 @@ class AdoptedTrialTest {
                         completed,
                         0,
                         0,
+                        null,
+                        null,
                         null,
                         null,
                         PoolCondition.OK,

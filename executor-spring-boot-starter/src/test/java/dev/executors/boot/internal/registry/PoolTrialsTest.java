@@ -45,7 +45,22 @@ class PoolTrialsTest extends RegistryFixture {
             int threads = executor.settings().maxSize();
             Duration run = Duration.ofMillis(200);
             timeline.add(new Point(
-                    now, 1, threads, threads, threads, 200, 500, rate, 0, 0, null, run, PoolCondition.FULL, Set.of()));
+                    now,
+                    1,
+                    threads,
+                    threads,
+                    threads,
+                    200,
+                    500,
+                    rate,
+                    0,
+                    0,
+                    null,
+                    run,
+                    null,
+                    null,
+                    PoolCondition.FULL,
+                    Set.of()));
             orders.trials().check();
         }
     }

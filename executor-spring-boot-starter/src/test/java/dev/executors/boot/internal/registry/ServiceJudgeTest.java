@@ -251,6 +251,8 @@ class ServiceJudgeTest extends RegistryFixture {
                 0,
                 wait,
                 Duration.ofMillis(100),
+                null,
+                null,
                 own ? PoolCondition.FULL : PoolCondition.OK,
                 own ? missing : Set.of());
     }

@@ -190,6 +190,8 @@ final class SimulatedPool {
                 turnedAway,
                 null,
                 meanRun,
+                null,
+                null,
                 PoolCondition.OK,
                 Set.of()));
         arrivals = completed = failed = turnedAway = 0;

@@ -1,5 +1,6 @@
 package dev.executors.boot.adapters.internal.web;
 
+import dev.executors.boot.internal.Logs;
 import dev.executors.internal.observe.WorkInFlight;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.AsyncEvent;
@@ -68,6 +69,7 @@ final class NotedRequest implements AsyncListener {
         if (routes.isActuators(pattern)) {
             actuators = true;
         }
+        piece.traceAs(Logs.traceIdIn(Logs::mdcValue));
         return piece.admitAs(routes.name(method, pattern));
     }
 
