@@ -58,7 +58,7 @@
     <!-- Spring's tests run most code only a few times. The core's keep the optimizing compiler, which shows more races. -->
     <quick.jvm>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</quick.jvm>
     <!-- Run by .ci/run, or by name with -Dit.test. -->
-    <slow.its>RealIncidentsIT,HarmlessAdviceIT,OutagesIT,OutagesOnVirtualThreadsIT,ConsoleIT,IncidentsIT,FirstIncidentIT,AotIT,PrometheusIT</slow.its>
+    <slow.its>RealIncidentsIT,HarmlessAdviceIT,OutagesIT,OutagesOnVirtualThreadsIT,OutagesUnattendedIT,UnattendedIncidentsIT,ConsoleIT,IncidentsIT,FirstIncidentIT,AotIT,PrometheusIT</slow.its>
     <!-- JUnit cannot even read their tag without Spring Cloud on the class path. -->
     <spring-cloud.its>CloudRefreshIT,NamedContextIT</spring-cloud.its>
   </properties>

@@ -39,7 +39,12 @@ public final class Database {
 
     /** A query of a server that has time for only one at once, and takes them in their order. */
     public void takeTurn(int millis) throws SQLException {
-        run("select pg_advisory_xact_lock(" + table.hashCode() + "); " + sleep(millis));
+        takeTurn(table.hashCode(), millis);
+    }
+
+    /** The same, on a server that several services may share. */
+    public void takeTurn(int server, int millis) throws SQLException {
+        run("select pg_advisory_xact_lock(" + server + "); " + sleep(millis));
     }
 
     private void run(String sql) throws SQLException {

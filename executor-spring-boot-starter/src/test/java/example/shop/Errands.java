@@ -19,6 +19,11 @@ public class Errands {
         database.query(millis);
     }
 
+    @Async("exports")
+    public void audit(int server, int millis) throws SQLException {
+        database.takeTurn(server, millis);
+    }
+
     @Async
     public void sendNewsletter(int millis) throws SQLException {
         database.query(millis);

@@ -53,6 +53,11 @@ public final class Storefront implements AutoCloseable {
         errands.export(ms);
     }
 
+    @GetMapping("/audits")
+    void audit(int server, int ms) throws SQLException {
+        errands.audit(server, ms);
+    }
+
     @GetMapping("/newsletter")
     void newsletter(int tasks, int ms) throws SQLException {
         for (int i = 0; i < tasks; i++) {

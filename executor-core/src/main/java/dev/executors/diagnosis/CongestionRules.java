@@ -287,7 +287,7 @@ final class CongestionRules {
 
     /** If a trial of more threads was undone a short while ago, says so. */
     private boolean triedAlready(Finding finding) {
-        Optional<String> outcome = observation.recorder().undoneTrialOfThreads();
+        Optional<String> outcome = observation.recorder().undoneTrial(null, Setting.MAX_SIZE);
         outcome.ifPresent(summary -> {
             finding.addEvidence("A trial of more threads was undone. " + summary)
                     .addAction("Threads are not the limit. Mend what the tasks call, or send less work.");

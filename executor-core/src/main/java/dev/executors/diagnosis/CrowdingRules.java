@@ -77,10 +77,9 @@ final class CrowdingRules {
                 : general;
         StringBuilder summary = new StringBuilder(finding.summary);
         for (String name : held.bySetting()) {
-            Map<Setting, Object> own = settings.tasks().getOrDefault(name, Map.of());
-            boolean paused = isPaused(name);
+            boolean paused = HeldBack.isPaused(settings, name);
             summary.append(" %s is held back by its %s."
-                    .formatted(name, paused ? "pause" : "max-running of " + own.get(Setting.MAX_RUNNING)));
+                    .formatted(name, paused ? "pause" : "max-running of " + HeldBack.limitOf(settings, name)));
             if (paused) {
                 finding.addAction("Find out why " + name + " was paused, then set its paused to false.")
                         .addChange(Remedies.forTask("Resume " + name, observation, name, Setting.PAUSED, false));
@@ -93,16 +92,12 @@ final class CrowdingRules {
         finding.moreThreads = held.byFairness().isEmpty() ? MoreThreads.WOULD_NOT_HELP : MoreThreads.UNKNOWN;
         trend.slowdown(observation.busy()).ifPresent(slow -> finding.addEvidence(slow.describe() + "."));
         trend.arrivals().ifPresent(finding::addEvidence);
-        boolean onlyPaused =
-                held.byFairness().isEmpty() && held.bySetting().stream().allMatch(this::isPaused);
+        boolean onlyPaused = held.byFairness().isEmpty()
+                && held.bySetting().stream().allMatch(name -> HeldBack.isPaused(settings, name));
         return onlyPaused
                 ? finding
                 : finding.addAction(
                         "Find out why the work that is held back has grown or slowed. Give it more room only if that is meant to last.");
-    }
-
-    private boolean isPaused(String name) {
-        return Boolean.TRUE.equals(settings.tasks().getOrDefault(name, Map.of()).get(Setting.PAUSED));
     }
 
     /** With no limit on its threads a server is never crowded. But each request that is held keeps its memory and its socket. */
@@ -117,8 +112,7 @@ final class CrowdingRules {
         TaskLoad load = usual == null ? null : usual.tasks().get(route);
         int limit = (int) Math.max(MIN_ROUTE_LIMIT, ROUTE_HEADROOM * (load == null ? 0 : load.busyThreads()));
         Change change = Remedies.limit(observation.name(), route, limit);
-        if (Remedies.canTake(observation.pool(), change)
-                && !settings.tasks().getOrDefault(route, Map.of()).containsKey(Setting.MAX_RUNNING)) {
+        if (Remedies.canTake(observation.pool(), change) && HeldBack.limitOf(settings, route) == Integer.MAX_VALUE) {
             finding.cause = new Cause(observation.name(), route);
             putFirst(
                     finding,
@@ -179,16 +173,18 @@ final class CrowdingRules {
                 && !workers.isEmpty();
         int threads = observation.busy();
         double others = trend.usualThreadsBeside(name).orElse(threads / 4.0);
-        int reserve = (int) Math.ceil(Math.max(threads / 4.0, others + 2 * Math.sqrt(others)));
+        int reserve = Remedies.reserve(threads, others, 0);
         int wanted = Math.max(1, Math.min(threads - reserve, (int) Math.ceil(shareOf(name) * threads) - 1));
-        int inForce = (Integer)
-                settings.tasks().getOrDefault(name, Map.of()).getOrDefault(Setting.MAX_RUNNING, Integer.MAX_VALUE);
+        int inForce = HeldBack.limitOf(settings, name);
         int limit = Math.min(wanted, inForce);
         Optional<Duration> timeout = hangs ? stuck.timeoutThatFrees(workers) : Optional.empty();
         Change change = Remedies.limit(observation.name(), name, limit);
 
         if (timeout.isPresent()) {
             finding.changes.removeIf(other -> other.settings().containsKey(Setting.RUN_TIMEOUT));
+            if (!hasGroups() && (canBecomeFair() || isFair())) {
+                offerFairQueue(finding, name, reserve); // second, for those who may not interrupt
+            }
             putFirst(
                     finding,
                     "Only an interrupt frees a thread that %s holds. So give it a run-timeout, and a max-running that leaves threads for the others."

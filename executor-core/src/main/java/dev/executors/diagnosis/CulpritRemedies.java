@@ -11,6 +11,7 @@ import dev.executors.diagnosis.Diagnosis.Change;
 import dev.executors.diagnosis.Diagnosis.MoreThreads;
 import dev.executors.diagnosis.Gate.Hold;
 import dev.executors.diagnosis.WaitGraph.Link;
+import dev.executors.internal.record.HeldBack;
 import java.util.List;
 import java.util.Map;
 
@@ -110,12 +111,7 @@ final class CulpritRemedies {
     }
 
     private static int limitOf(Work work) {
-        return (Integer) work.pool
-                .pool
-                .settings()
-                .tasks()
-                .getOrDefault(work.place.title(), Map.of())
-                .getOrDefault(Setting.MAX_RUNNING, Integer.MAX_VALUE);
+        return HeldBack.limitOf(work.pool.pool.settings(), work.place.title());
     }
 
     private void forLock(Link link, Work holder) {
@@ -177,10 +173,9 @@ final class CulpritRemedies {
         return Remedies.canTake(pool.pool, change) && finding.changes.add(change);
     }
 
-    /** The others get their usual number, two standard deviations and one more; and at least a quarter. */
+    /** One more is spared than of threads, since a task may need a second connection. */
     private static int leavingRoom(int size, double others) {
-        double usual = Math.max(0, others);
-        return size - (int) Math.ceil(Math.max(size / 4.0, usual + 2 * Math.sqrt(usual) + 1));
+        return size - Remedies.reserve(size, others, 1);
     }
 
     /** Cuts an offer of threads that would borrow connections down to those that are spare. */

@@ -136,6 +136,38 @@ final class Remedies {
         }
     }
 
+    /** Takes out what a trial in that pool has just shown not to help, and says so. */
+    static void dropUndone(Finding finding, PoolReading pool) {
+        for (Change change : List.copyOf(finding.changes)) {
+            Map<Setting, Object> settings = change.settings();
+            boolean shrinks = settings.get(Setting.MAX_SIZE) instanceof Integer size
+                    && change.pool().equals(pool.name())
+                    && size < pool.pool.settings().maxSize();
+            // A change of several things, such as a fair queue on more threads, is not the one that was tried.
+            List<Setting> kinds = settings.keySet().stream()
+                    .filter(setting -> setting != Setting.QUEUE_CAPACITY)
+                    .map(setting -> setting == Setting.CORE_SIZE ? Setting.MAX_SIZE : setting)
+                    .distinct()
+                    .toList();
+            if (change.pool().equals(pool.name())
+                    && kinds.size() == 1
+                    && !shrinks
+                    && finding.verdict != Verdict.DEADLOCKED) {
+                pool.recorder.undoneTrial(change.task(), kinds.get(0)).ifPresent(summary -> {
+                    finding.changes.remove(change);
+                    finding.addEvidence("'%s' is not offered, as a trial like it was undone. %s"
+                            .formatted(change.label(), summary));
+                });
+            }
+        }
+    }
+
+    /** The threads or connections to leave to other work: its usual number, two standard deviations and the spare; at least a quarter. */
+    static int reserve(int size, double usual, int spare) {
+        double mean = Math.max(0, usual);
+        return (int) Math.ceil(Math.max(size / 4.0, mean + 2 * Math.sqrt(mean) + spare));
+    }
+
     static boolean resizes(Change change) {
         return change.settings().containsKey(Setting.CORE_SIZE)
                 || change.settings().containsKey(Setting.MAX_SIZE);

@@ -101,6 +101,7 @@ final class VerdictRules {
         blockedWorkers.adviseEventLoops(finding);
         jvm.addQueueGrowth(finding);
         new CulpritRemedies(finding, graph, own).keepWithinConnections(observation);
+        graph.scene.pools.forEach(pool -> Remedies.dropUndone(finding, pool));
         Remedies.fitToPool(finding, observation);
         return finding;
     }

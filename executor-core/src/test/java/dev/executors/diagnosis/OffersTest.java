@@ -81,6 +81,20 @@ class OffersTest {
     }
 
     @Test
+    void whatATrialHasUndoneIsNotOfferedAgain() throws Exception {
+        ManagedPool pool = fixture.pool("orders", 4);
+        submit(pool.named("export"), FLOOD, OffersTest::call);
+        checkout(pool);
+        Diagnoser.recorderOf(pool).noteUndoneTrial(null, Setting.QUEUE_TYPE, "The change did harm.");
+
+        Diagnosis diagnosis = fixture.expect(Verdict.OVERLOADED, pool);
+
+        assertThat(diagnosis.changes()).isNotEmpty().allMatch(Remedies::resizes);
+        assertThat(diagnosis.evidence())
+                .anyMatch(fact -> fact.matches("'Make the queue fair' is not offered.*did harm."));
+    }
+
+    @Test
     void aNameThatWasTurnedAwayLongAgoIsNoVictim() throws Exception {
         ManagedPool pool = fixture.pool(
                 "orders", settings -> settings.coreSize(4).queueCapacity(0).paused(true));
@@ -360,7 +374,7 @@ class OffersTest {
     void threadsAreNotOfferedAgainAfterTheirTrialWasUndone() throws Exception {
         ManagedPool pool = fixture.pool("orders", 4);
         submit(pool, FLOOD, OffersTest::call);
-        Diagnoser.recorderOf(pool).noteUndoneTrialOfThreads("The change did harm.");
+        Diagnoser.recorderOf(pool).noteUndoneTrial(null, Setting.MAX_SIZE, "The change did harm.");
 
         Diagnosis diagnosis = fixture.expect(Verdict.OVERLOADED, pool);
 

@@ -44,7 +44,9 @@ public record PoolChange(
         REVERT,
         /** The end of a trial, with its summary as the reason. Unless it undoes something, it leaves the revision alone. */
         TRIAL,
-        /** A new configuration, or the keys of {@code executors.adopted} when the pool is adopted. */
+        /** The keys of {@code executors.adopted}, when the pool is adopted. */
+        CONFIGURATION,
+        /** A new configuration. */
         RELOAD,
         /** Java code that called the pool itself. */
         APPLICATION,

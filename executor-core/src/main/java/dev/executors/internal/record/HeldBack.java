@@ -7,6 +7,7 @@ import dev.executors.PoolStats;
 import dev.executors.QueueType;
 import dev.executors.Setting;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
@@ -26,12 +27,12 @@ public record HeldBack(Set<String> bySetting, Set<String> byFairness) {
     static HeldBack of(RecordedPool pool, PoolActivity now, Set<String> ranLately, Duration tooLong) {
         PoolSettings settings = pool.settings();
         Set<String> bySetting = new TreeSet<>();
-        settings.tasks().forEach((name, own) -> {
-            if (Boolean.TRUE.equals(own.get(Setting.PAUSED))
-                    || (own.get(Setting.MAX_RUNNING) instanceof Integer limit && isAtLimit(name, limit, pool, now))) {
+        for (String name : settings.tasks().keySet()) {
+            int limit = limitOf(settings, name);
+            if (isPaused(settings, name) || (limit < Integer.MAX_VALUE && isAtLimit(name, limit, pool, now))) {
                 bySetting.add(name);
             }
-        });
+        }
         Set<String> late = new TreeSet<>();
         for (Waiting task : now.waiting()) {
             if (task.waitingFor().compareTo(tooLong) > 0 && !bySetting.contains(task.name())) {
@@ -66,6 +67,15 @@ public record HeldBack(Set<String> bySetting, Set<String> byFairness) {
 
     public boolean isEmpty() {
         return bySetting.isEmpty() && byFairness.isEmpty();
+    }
+
+    /** The name's {@code maxRunning}, or the greatest number. */
+    public static int limitOf(PoolSettings settings, String name) {
+        return (int) settings.tasks().getOrDefault(name, Map.of()).getOrDefault(Setting.MAX_RUNNING, Integer.MAX_VALUE);
+    }
+
+    public static boolean isPaused(PoolSettings settings, String name) {
+        return (boolean) settings.tasks().getOrDefault(name, Map.of()).getOrDefault(Setting.PAUSED, false);
     }
 
     /** What a fair queue sorts a task by, in words. */

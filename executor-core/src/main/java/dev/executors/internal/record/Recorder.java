@@ -12,6 +12,7 @@ import dev.executors.PoolRecorder.Trouble;
 import dev.executors.PoolSettings;
 import dev.executors.PoolState;
 import dev.executors.QueueType;
+import dev.executors.Setting;
 import dev.executors.internal.Ticker;
 import java.time.Duration;
 import java.time.Instant;
@@ -20,6 +21,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -103,7 +105,7 @@ public final class Recorder {
     private volatile boolean onTrial;
     private volatile @Nullable UndoneTrial undoneTrial;
 
-    private record UndoneTrial(String summary, long at) {}
+    private record UndoneTrial(@Nullable String task, Setting setting, String summary, long at) {}
 
     public Recorder(RecordedPool pool, Schedule schedule) {
         this.schedule = schedule;
@@ -121,13 +123,15 @@ public final class Recorder {
         this.onTrial = onTrial;
     }
 
-    public void noteUndoneTrialOfThreads(String summary) {
-        undoneTrial = new UndoneTrial(summary, pool.ticker().now());
+    /** The setting is {@code MAX_SIZE} for any trial of more threads. */
+    public void noteUndoneTrial(@Nullable String task, Setting setting, String summary) {
+        undoneTrial = new UndoneTrial(task, setting, summary, pool.ticker().now());
     }
 
-    /** How a trial of more threads ended, if it was undone in the last five minutes. */
-    public Optional<String> undoneTrialOfThreads() {
+    /** How a trial of this setting ended, if it was undone in the last five minutes. */
+    public Optional<String> undoneTrial(@Nullable String task, Setting setting) {
         return Optional.ofNullable(undoneTrial)
+                .filter(trial -> trial.setting() == setting && Objects.equals(trial.task(), task))
                 .filter(trial -> pool.ticker().now() - trial.at() < SAMPLES_FOR_ADVICE * PERIOD_NANOS)
                 .map(UndoneTrial::summary);
     }

@@ -22,6 +22,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param primaryScheduler The scheduler that serves scheduled methods that name none.
  * @param sameThread For tests: whether pools run each task on the thread that submits it.
  * @param applicationPackages The packages whose frames a diagnosis names first. By default, the base packages of Spring Boot.
+ * @param automaticFirstAid Whether the service tries a limit, a fair queue or a resize by itself when a diagnosis offers one.
  * @param watch The watched file.
  */
 @ConfigurationProperties("executors")
@@ -36,6 +37,7 @@ record ExecutorsProperties(
         @Nullable String primaryScheduler,
         boolean sameThread,
         List<String> applicationPackages,
+        boolean automaticFirstAid,
         Watch watch) {
 
     /**

@@ -1,6 +1,7 @@
 package dev.executors.boot.actuate;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -8,6 +9,7 @@ import java.net.HttpURLConnection;
 import java.net.Proxy;
 import java.net.URI;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -72,6 +74,18 @@ final class Customers implements AutoCloseable {
         } catch (IOException lateOrRefused) {
             return false;
         }
+    }
+
+    /** When the first request was sent from which on 95% of each so many in a row were in time. It fails if the last were not. */
+    static long servedFrom(List<Request> requests, int inARow) {
+        List<Boolean> inTime =
+                requests.stream().map(request -> request.inTime().join()).toList();
+        int from = inTime.size() - inARow;
+        while (from >= 0 && Collections.frequency(inTime.subList(from, from + inARow), true) >= 0.95 * inARow) {
+            from--;
+        }
+        assertThat(from).as("the last request before 95% were in time").isLessThan(inTime.size() - inARow);
+        return requests.get(from + 1).sentAt();
     }
 
     @Override

@@ -8,6 +8,7 @@ import dev.executors.boot.PoolAdvisors;
 import dev.executors.boot.PoolChange;
 import dev.executors.boot.RegisteredPool;
 import dev.executors.boot.autoconfigure.StarterContexts;
+import dev.executors.boot.internal.incident.FirstAid;
 import dev.executors.boot.internal.incident.PoolDiagnosers;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import dev.executors.diagnosis.Diagnosis;
@@ -26,6 +27,7 @@ import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.boot.actuate.audit.listener.AuditApplicationEvent;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.event.EventListener;
 
@@ -50,6 +52,20 @@ class MonitoringBeansTest {
             assertThat(context.getBean(ExecutorsEndpoint.class).view("orders", "advice"))
                     .containsEntry("summary", advice.summary());
         });
+    }
+
+    @Test
+    void firstAidRunsOnlyIfItIsAskedForAndNeedsNoActuator() {
+        runner.run(context -> assertThat(context.getBeansOfType(FirstAid.class)).isEmpty());
+        runner.withPropertyValues("executors.automatic-first-aid=true")
+                .withClassLoader(new FilteredClassLoader("org.springframework.boot.actuate"))
+                .run(context -> {
+                    assertThat(context).doesNotHaveBean(ExecutorsEndpoint.class);
+                    FirstAid aid = context.getBean(FirstAid.class);
+                    assertThat(aid.isRunning()).isTrue();
+                    context.close();
+                    assertThat(aid.isRunning()).isFalse();
+                });
     }
 
     @Test

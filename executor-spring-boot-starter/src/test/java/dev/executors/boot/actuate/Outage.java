@@ -28,6 +28,7 @@ import java.util.logging.Logger;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
+import org.awaitility.core.ConditionTimeoutException;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -102,14 +103,22 @@ final class Outage implements BeforeEachCallback, AfterEachCallback {
 
     @Override
     public void beforeEach(ExtensionContext context) {
-        name = context.getRequiredTestMethod().getName();
+        name = context.getDisplayName();
+    }
+
+    void start(String... properties) {
+        startWith(Stream.concat(Stream.of(RunningApp.WRITABLE), Stream.of(properties)));
+    }
+
+    /** With automatic first aid, which needs no write access to the endpoint. */
+    void startUnattended(String... properties) {
+        startWith(Stream.concat(Stream.of("executors.automatic-first-aid=true"), Stream.of(properties)));
     }
 
     /** Starts the service. Actuator has its own port, as it cannot otherwise answer while all of Tomcat's threads are held. */
-    void start(String... properties) {
+    private void startWith(Stream<String> properties) {
         Stage.postgres();
         Stream<String> common = Stream.of(
-                RunningApp.WRITABLE,
                 "management.server.port=0",
                 "management.server.address=127.0.0.1",
                 "management.endpoints.web.exposure.include=executors",
@@ -126,8 +135,7 @@ final class Outage implements BeforeEachCallback, AfterEachCallback {
         try {
             synchronized (Stage.START) {
                 app = OwnCopy.startWith(() -> new RunningApp(
-                        Service.class,
-                        Stream.concat(common, Stream.of(properties)).toArray(String[]::new)));
+                        Service.class, Stream.concat(common, properties).toArray(String[]::new)));
             }
         } finally {
             STARTING.decrementAndGet();
@@ -283,6 +291,65 @@ final class Outage implements BeforeEachCallback, AfterEachCallback {
                 .until(() -> app.get("/" + pool), answer -> !Objects.equals(answer.at("trial.outcome"), "running"));
         note(ended.at("trial").toString());
         return ended;
+    }
+
+    /** First aid has changed that, its trial was kept, and the others have been served since so soon after the fault struck. */
+    void assertCuredItself(String pool, String what, Duration within) {
+        String trial = awaitEndOfTrial(pool);
+        assertThat(firstAidIn(pool)).as(trial).first().asString().contains(what);
+        assertThat(trial).contains("kept");
+        Duration cured = Duration.ofNanos(Customers.servedFrom(since(began), SAMPLE) - began);
+        note("cured after " + cured + "; " + shareInTime() + " of the others were in time");
+        assertThat(cured).isLessThan(within);
+    }
+
+    /** Half a minute after the harm began, and after any trial that began meanwhile, the service has its own settings. */
+    void assertNothingStays() {
+        awaitHarm();
+        pass(Duration.ofSeconds(30));
+        for (String pool : JsonPath.<List<String>>read(app.get("").body(), "pools.*.name")) {
+            if (!firstAidIn(pool).isEmpty()) {
+                awaitEndOfTrial(pool);
+            }
+        }
+        assertNoOverrides();
+    }
+
+    void assertNoOverrides() {
+        List<Map<String, Object>> overrides = JsonPath.read(app.get("").body(), "pools..overrides");
+        assertThat(overrides).isNotEmpty().allMatch(Map::isEmpty);
+        note("no change is in force");
+    }
+
+    String awaitEndOfTrial(String pool) {
+        try {
+            Answer ended = patiently()
+                    .pollInterval(Duration.ofSeconds(1))
+                    .until(() -> app.get("/" + pool), Outage::hasEndedATrial);
+            note(firstAidIn(pool) + " " + ended.at("trial"));
+            return ended.at("trial").toString();
+        } catch (ConditionTimeoutException none) {
+            throw new AssertionError("No trial has ended. " + diagnose(pool).body(), none);
+        }
+    }
+
+    static boolean hasEndedATrial(Answer pool) {
+        return ((Map<?, ?>) pool.at("$")).get("trial") instanceof Map<?, ?> trial
+                && !trial.get("outcome").equals("running");
+    }
+
+    List<Object> firstAidIn(String pool) {
+        return JsonPath.read(app.get("/" + pool + "/history").body(), "history[?(@.source == 'first-aid')]");
+    }
+
+    double shareInTime() {
+        List<Request> all = since(began);
+        return (double) inTime(all) / all.size();
+    }
+
+    /** Lets the traffic flow. */
+    void pass(Duration time) {
+        next((int) (5 * time.toSeconds()));
     }
 
     private List<Request> since(long time) {

@@ -25,7 +25,7 @@ import org.springframework.boot.SpringBootVersion;
 @Execution(ExecutionMode.CONCURRENT)
 class OutagesIT {
     /** Runs every outage on every variant, and the two longest at their full length. */
-    private static final boolean ALL = Boolean.getBoolean("outages.all");
+    static final boolean ALL = Boolean.getBoolean("outages.all");
 
     enum Variant {
         BOOT_4,
@@ -37,6 +37,10 @@ class OutagesIT {
     final Outage outage = new Outage(variant() == Variant.VIRTUAL);
 
     Variant variant() {
+        return bootLine();
+    }
+
+    static Variant bootLine() {
         return SpringBootVersion.getVersion().startsWith("3.") ? Variant.BOOT_3 : Variant.BOOT_4;
     }
 

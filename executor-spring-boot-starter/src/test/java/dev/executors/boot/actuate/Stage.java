@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
@@ -83,16 +84,18 @@ final class Stage implements BeforeEachCallback, AfterEachCallback {
 
     private final Deque<AutoCloseable> dependencies = new ArrayDeque<>();
     private final ScheduledExecutorService customers = Executors.newSingleThreadScheduledExecutor();
+    private final List<String> properties = new ArrayList<>(List.of(
+            RunningApp.WRITABLE, "executors.pools.orders.core-size=8", "executors.pools.orders.queue-capacity=200"));
     private ScheduledFuture<?> arrivals;
+
+    Stage(String... more) {
+        properties.addAll(List.of(more));
+    }
 
     @Override
     public void beforeEach(ExtensionContext context) {
         synchronized (START) {
-            app = new RunningApp(
-                    Shop.class,
-                    RunningApp.WRITABLE,
-                    "executors.pools.orders.core-size=8",
-                    "executors.pools.orders.queue-capacity=200");
+            app = new RunningApp(Shop.class, properties.toArray(String[]::new));
         }
     }
 
@@ -182,7 +185,7 @@ final class Stage implements BeforeEachCallback, AfterEachCallback {
                         answer -> list(answer, "incidents[?(!@.ended)]").isEmpty()));
     }
 
-    private void send(int perSecond, Traffic traffic) {
+    void send(int perSecond, Traffic traffic) {
         if (arrivals != null) {
             arrivals.cancel(false);
         }

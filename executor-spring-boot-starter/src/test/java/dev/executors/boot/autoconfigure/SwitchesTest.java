@@ -136,6 +136,7 @@ class SwitchesTest {
                 "enabled=",
                 "enabled=${UNSET}",
                 "adoption.enabled=flase",
+                "automatic-first-aid=always",
                 "adoption-enabled=false"
             })
     void aSwitchThatCannotBeObeyedStopsTheStart(String setting) {

@@ -136,7 +136,8 @@ public final class ConfigurationLoader {
     }
 
     private static Optional<?> parseOption(String key, ConfigEntry entry, ConfigBinder binder) {
-        if (List.of(Keys.ENABLED, Keys.ADOPTION_ENABLED, Keys.SAME_THREAD).contains(key)) {
+        if (List.of(Keys.ENABLED, Keys.ADOPTION_ENABLED, Keys.AUTOMATIC_FIRST_AID, Keys.SAME_THREAD)
+                .contains(key)) {
             return binder.parse(entry, Boolean.class);
         }
         if (key.equals(Keys.WATCH_INTERVAL)) {

@@ -17,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.event.ApplicationStartedEvent;
@@ -75,7 +76,7 @@ public final class ConfigurationReloader implements SmartApplicationListener, Sm
     @EventListener
     void retryBlockedReload(PoolChange change) {
         // Java code may make many changes, and may hold a lock while it does.
-        if (change.source() == Source.RELOAD || change.source() == Source.APPLICATION) {
+        if (Set.of(Source.CONFIGURATION, Source.RELOAD, Source.APPLICATION).contains(change.source())) {
             return;
         }
         // Checked before the lock is taken, so that other changes never wait for a reload.

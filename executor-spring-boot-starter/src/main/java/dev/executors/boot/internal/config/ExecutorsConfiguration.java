@@ -28,6 +28,10 @@ public record ExecutorsConfiguration(
         return (boolean) options.getOrDefault(Keys.SAME_THREAD, false);
     }
 
+    public boolean automaticFirstAid() {
+        return (boolean) options.getOrDefault(Keys.AUTOMATIC_FIRST_AID, false);
+    }
+
     Duration watchInterval() {
         return (Duration) options.getOrDefault(Keys.WATCH_INTERVAL, Duration.ofSeconds(1));
     }

@@ -23,6 +23,7 @@ final class Keys {
     static final String ENABLED = "enabled";
     static final String ADOPTION_ENABLED = "adoption.enabled";
     static final String APPLICATION_PACKAGES = "application-packages";
+    static final String AUTOMATIC_FIRST_AID = "automatic-first-aid";
     static final String PRIMARY_POOL = "primary-pool";
     static final String PRIMARY_SCHEDULER = "primary-scheduler";
     static final String SAME_THREAD = "same-thread";
@@ -32,6 +33,7 @@ final class Keys {
             ENABLED,
             ADOPTION_ENABLED,
             APPLICATION_PACKAGES,
+            AUTOMATIC_FIRST_AID,
             PRIMARY_POOL,
             PRIMARY_SCHEDULER,
             SAME_THREAD,

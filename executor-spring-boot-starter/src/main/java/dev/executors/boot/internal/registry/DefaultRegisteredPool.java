@@ -221,6 +221,18 @@ public final class DefaultRegisteredPool implements RegisteredPool {
         return trials;
     }
 
+    PoolRequests requests() {
+        return requests;
+    }
+
+    RegistryClock clock() {
+        return clock;
+    }
+
+    Source lastSourceOf(Set<SettingKey> keys) {
+        return history.lastSourceOf(keys);
+    }
+
     Reverts reverts() {
         return reverts;
     }
@@ -338,7 +350,7 @@ public final class DefaultRegisteredPool implements RegisteredPool {
 
     /** Whether the value in force came with a reload. An undo must not bring back an older override of it. */
     private boolean isSetByReload(SettingKey key, PoolLayers layers) {
-        return !layers.overrides().values().containsKey(key) && history.wasLastSetBy(key, Source.RELOAD);
+        return !layers.overrides().values().containsKey(key) && lastSourceOf(Set.of(key)) == Source.RELOAD;
     }
 
     /** Puts in force what a plan makes of the layers. If a direct change comes between, it plans again. */

@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  */
 record Fare(double seconds, double ended, double failed, double timeSum, double busySeconds) {
 
+    /** Callers begin to leave after this. */
+    static final Duration TOO_LONG = Duration.ofSeconds(2);
+
     /** Work has got worse if it takes so many times as long, and at least {@link #LEAST_DELAY_SECONDS} longer. */
     private static final double SLOWER = 3;
 
@@ -34,6 +37,16 @@ record Fare(double seconds, double ended, double failed, double timeSum, double 
         double ended = task.completedPerSecond() * time;
         return new Fare(
                 time, ended, task.failedPerSecond() * time, ended * seconds(task.meanRun()), task.busyThreads() * time);
+    }
+
+    /** The runs of all names. */
+    static Fare ofAll(Load load) {
+        double time = load.seconds();
+        double ended = load.completedPerSecond() * time;
+        double busy = load.tasks().values().stream()
+                .mapToDouble(TaskLoad::busyThreads)
+                .sum();
+        return new Fare(time, ended, load.failedPerSecond() * time, ended * seconds(load.meanRun()), busy * time);
     }
 
     /** The waits for a pool, where to be turned away is to fail. The median of the seconds leaves out a brief burst. */
@@ -72,6 +85,15 @@ record Fare(double seconds, double ended, double failed, double timeSum, double 
         return isSlowerThan(other) || failsMoreThan(other);
     }
 
+    /** Whether it fails or takes too long, and usually does not. */
+    boolean isInDistress(Fare usual) {
+        return failsMoreThan(usual) || (isSlowerThan(usual) && time() >= TOO_LONG.toSeconds());
+    }
+
+    double busyThreads() {
+        return busySeconds / seconds;
+    }
+
     /** Whether clearly more succeeded, or as many and far sooner. */
     boolean isBetterThan(Fare other) {
         double chance = 2 * Math.sqrt(successes() / seconds + other.successes() / other.seconds);
@@ -81,7 +103,7 @@ record Fare(double seconds, double ended, double failed, double timeSum, double 
 
     /** Both figures of what differs, as the end of a sentence. */
     String against(Fare before) {
-        if (isSlowerThan(before) || before.isSlowerThan(this)) {
+        if ((isSlowerThan(before) || before.isSlowerThan(this)) && !isHeld() && !before.isHeld()) {
             return String.format(Locale.ROOT, "%.2f s before, %.2f s after", before.time(), time());
         }
         return failsMoreThan(before)
@@ -102,9 +124,14 @@ record Fare(double seconds, double ended, double failed, double timeSum, double 
         return failed >= LEAST_FAILURES && failedShare() >= other.failedShare() + MORE_FAILING;
     }
 
-    /** Where none ends, those that are held tell. */
+    /** Those that are held count too, or the last quick ones would hide a hang. */
     private double time() {
-        return ended > 0.5 ? timeSum / ended : busySeconds;
+        return ended > 0.5 ? Math.max(timeSum, busySeconds) / ended : busySeconds;
+    }
+
+    /** Whether most of its time went to runs that have not ended, so that its {@link #time} is no figure to show. */
+    private boolean isHeld() {
+        return busySeconds > 2 * timeSum;
     }
 
     private double failedShare() {

@@ -2,11 +2,10 @@ package dev.executors.boot.internal.registry;
 
 import dev.executors.boot.PoolChange;
 import dev.executors.boot.PoolChange.Source;
-import dev.executors.boot.internal.Spelling;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
-import java.util.Objects;
+import java.util.Set;
 
 /** A pool's latest changes. Each source has its own limit, so automatic changes never push out those of an operator. */
 final class History {
@@ -28,21 +27,20 @@ final class History {
         return List.copyOf(newestFirst);
     }
 
-    /** Whether the latest change of the setting's value came from that source. */
-    synchronized boolean wasLastSetBy(SettingKey key, Source source) {
-        String name = Spelling.camelCase(key.setting());
+    /** What last changed the value of any of these settings. */
+    synchronized Source lastSourceOf(Set<SettingKey> keys) {
         return newestFirst.stream()
                 .filter(change -> change.differences().stream()
-                        .anyMatch(difference ->
-                                difference.key().equals(name) && Objects.equals(difference.task(), key.task())))
-                .limit(1)
-                .anyMatch(change -> change.source() == source);
+                        .anyMatch(value -> keys.stream().anyMatch(key -> key.isIn(value))))
+                .map(PoolChange::source)
+                .findFirst()
+                .orElse(Source.CONFIGURATION);
     }
 
     private static Source group(PoolChange change) {
         return switch (change.source()) {
-            case OPERATOR, RESET, REVERT, TRIAL, FIRST_AID -> Source.OPERATOR;
-            case RELOAD, APPLICATION, ADAPTIVE -> change.source();
+            case OPERATOR, RESET, REVERT, TRIAL -> Source.OPERATOR;
+            case CONFIGURATION, RELOAD, APPLICATION, FIRST_AID, ADAPTIVE -> change.source();
         };
     }
 }

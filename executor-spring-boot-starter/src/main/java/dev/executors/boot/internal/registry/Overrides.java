@@ -72,6 +72,13 @@ record Overrides(Map<SettingKey, Object> lasting, Map<SettingKey, Timed> timed) 
         return firstDeadlineAfter(time - 1) == time;
     }
 
+    Map<SettingKey, Object> valuesUntil(long deadline) {
+        Map<SettingKey, Object> values = values();
+        values.keySet()
+                .removeIf(key -> !timed.containsKey(key) || timed.get(key).until() != deadline);
+        return values;
+    }
+
     /** Sets values until a time, or for good if that is {@code NEVER}. */
     Overrides with(Map<SettingKey, Object> values, long until) {
         Overrides next = new Overrides(new TreeMap<>(lasting), new TreeMap<>(timed));

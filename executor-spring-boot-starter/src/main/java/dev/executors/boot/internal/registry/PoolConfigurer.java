@@ -102,11 +102,11 @@ final class PoolConfigurer {
      * Puts the latest keys in force, and returns the problems. They are read under the pool's lock, so of a reload and
      * an adoption that race, the later one cannot bring older keys.
      */
-    List<Problem> follow(Supplier<PoolKeys> latest, String reason) {
-        return follow(latest, reason, Runnable::run);
+    List<Problem> follow(Supplier<PoolKeys> latest) {
+        return follow(latest, Cause.of(Source.CONFIGURATION, "executors.adopted"), Runnable::run);
     }
 
-    private List<Problem> follow(Supplier<PoolKeys> latest, String reason, Executor asker) {
+    private List<Problem> follow(Supplier<PoolKeys> latest, Cause cause, Executor asker) {
         if (!isNamed(latest.get())) {
             return List.of();
         }
@@ -116,7 +116,7 @@ final class PoolConfigurer {
             refusal = List.of();
             failure = List.of();
             if (!pool.isRetired()) {
-                putInForce(transaction, latest.get(), Cause.of(Source.RELOAD, reason));
+                putInForce(transaction, latest.get(), cause);
             }
             return unapplied();
         }
@@ -124,9 +124,10 @@ final class PoolConfigurer {
 
     /** The same for a reload, which waits for an adapter only so long. */
     List<Problem> followReload(Supplier<PoolKeys> latest, String reason) {
+        Cause cause = Cause.of(Source.RELOAD, reason);
         return pool.isManaged() || !isNamed(latest.get())
-                ? follow(latest, reason)
-                : within(asker -> follow(latest, reason, asker));
+                ? follow(latest, cause, Runnable::run)
+                : within(asker -> follow(latest, cause, asker));
     }
 
     /** No reload waits for an adapter that the configuration has never named. */

@@ -29,7 +29,7 @@ import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Carries out an operator's requests to one pool, and makes their answers. */
+/** Carries out the requests of an operator or of first aid to one pool, and makes their answers. */
 final class PoolRequests {
     private static final int SIZE_LIMIT = 1024;
     private static final int VIRTUAL_SIZE_LIMIT = 100_000;
@@ -75,7 +75,7 @@ final class PoolRequests {
                 hit);
     }
 
-    private int sizeLimit(PoolLayers layers) {
+    int sizeLimit(PoolLayers layers) {
         PoolSettings configured = layers.configured();
         int usual = configured.threads() == ThreadType.VIRTUAL ? VIRTUAL_SIZE_LIMIT : SIZE_LIMIT;
         return Math.max(Objects.requireNonNullElse(sizeLimit, usual), configured.maxSize());
@@ -86,8 +86,12 @@ final class PoolRequests {
             return act(request, request.action, new Cause(Source.OPERATOR, user, request.reason, null, null));
         }
         long until = request.revertAfter == null ? NEVER : clock.now() + request.revertAfter.toNanos();
+        return change(request, Source.OPERATOR, user, until);
+    }
+
+    PoolSnapshot change(ChangeRequest request, Source source, @Nullable String user, long until) {
         Cause cause = new Cause(
-                Source.OPERATOR,
+                source,
                 user,
                 request.reason,
                 until == NEVER ? null : clock.wallTimeAt(until),
@@ -166,7 +170,7 @@ final class PoolRequests {
                         Problem.of("pool", pool.name(), "cannot end a change, as the application has stopped", "")));
             }
             PoolLayers now = pool.noteDirectChange(transaction);
-            if (cause.source() == Source.OPERATOR) {
+            if (cause.source() != Source.RESET) {
                 request.checkAgainst(adapter, now.valuesInUse(adapter), sizeLimit(now));
             }
             // If one size could not be read, a fault of the pair of sizes would mislead.
@@ -229,7 +233,7 @@ final class PoolRequests {
                 ? trials.isRunning()
                 : trials.isTrying(request.task) && (reset || !request.values.isEmpty());
         if (request.trial) {
-            trials.begin(transaction, timeline, survey, pool.valuesSince(), pool.layers(), next);
+            trials.begin(transaction, timeline, survey, next, cause.source() == Source.FIRST_AID);
         } else if (endsTrial) {
             trials.giveWay(transaction, timeline, "A later change ended the trial, and stands. Nothing was undone.");
         }

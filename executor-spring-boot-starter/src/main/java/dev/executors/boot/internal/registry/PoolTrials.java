@@ -11,6 +11,7 @@ import dev.executors.boot.Trial;
 import dev.executors.boot.Trial.Outcome;
 import dev.executors.boot.internal.registry.DefaultRegisteredPool.Cause;
 import dev.executors.internal.BackgroundThreads.Job;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class PoolTrials {
     private static final long TICK = SECONDS.toNanos(1);
+    private static final long LONGEST_DRAIN = SECONDS.toNanos(45);
     private static final String BACK = "The earlier settings are back.";
     static final String LEFT = "The pool has left the registry.";
 
@@ -39,6 +41,9 @@ final class PoolTrials {
     private volatile @Nullable RunningTrial running;
     private volatile @Nullable Undoing undoing;
     private volatile @Nullable Trial latest;
+
+    /** Since when the running trial's change has been able to act. */
+    private volatile long actingSince;
 
     private volatile @Nullable RunningTrial loggedAsFailing;
 
@@ -76,7 +81,7 @@ final class PoolTrials {
     /** When the running trial must have been decided. */
     long decisionDueAt() {
         RunningTrial trial = running;
-        return trial == null ? NEVER : trial.began() + trial.judge().limit().toNanos();
+        return trial == null ? NEVER : actingSince + trial.judge().limit().toNanos();
     }
 
     /** What to know before a trial. */
@@ -106,28 +111,34 @@ final class PoolTrials {
         return toBegin ? Survey.of(pool, watched, Survey.MOST_SECONDS, clock.now()) : Survey.NONE;
     }
 
+    TrialJudge judgeOfPresent() {
+        return judgeOf(recording.timeline());
+    }
+
+    /** Points from before the last change say nothing about the settings in force. */
+    private TrialJudge judgeOf(List<Point> points) {
+        long since = pool.valuesSince();
+        return new TrialJudge(since == NEVER ? points : RunningTrial.latest((clock.now() - since) / 1e9, points));
+    }
+
     /** Puts on trial a change that has just been made. It takes the place of a trial that is running. */
-    void begin(
-            Transaction transaction,
-            List<Point> points,
-            Survey survey,
-            long since,
-            PoolLayers before,
-            PoolLayers tried) {
+    void begin(Transaction transaction, List<Point> points, Survey survey, PoolLayers tried, boolean unattended) {
+        PoolLayers before = pool.layers();
         long now = clock.now();
         RunningTrial earlier = isRunning() ? running : justUndone(before, now);
         RunningTrial trial = earlier == null
-                ? RunningTrial.begin(points, survey, since == NEVER ? NEVER : now - since, before, tried, now)
-                : earlier.followedBy(points, before, tried, now);
+                ? RunningTrial.begin(judgeOf(points), points, survey, before, tried, now, unattended)
+                : earlier.followedBy(points, before, tried, now, unattended);
         giveWay(transaction, points, "Another trial took its place.");
         Undoing ending = undoing;
         if (ending != null) {
             leaveInForce(transaction, ending.as(Outcome.INCONCLUSIVE, "Another trial began before it was undone."));
         }
         recording.setOnTrial(true);
+        actingSince = now;
         running = trial;
         undone = null;
-        latest = trial.judge(pool.name(), points, Survey.NONE, now);
+        latest = trial.judge(pool.name(), points, Survey.NONE, Duration.ZERO);
         timer.runAfter(TICK);
     }
 
@@ -172,9 +183,15 @@ final class PoolTrials {
             return;
         }
         List<Point> points = recording.timeline();
-        int seconds = trial.secondsToSurvey(clock.now());
+        boolean draining = trial.isDraining(recording);
+        if (draining && clock.now() - trial.began() < LONGEST_DRAIN) {
+            actingSince = clock.now();
+        }
+        Duration elapsed = Duration.ofNanos(clock.now() - actingSince);
+        int seconds =
+                (int) Math.min(Survey.MOST_SECONDS, elapsed.toSeconds() - 2); // the first two hold the change itself
         Survey survey = seconds < Survey.LEAST_SECONDS ? Survey.NONE : Survey.of(pool, watched, seconds, clock.now());
-        Trial judged = trial.judge(pool.name(), points, survey, clock.now());
+        Trial judged = trial.judge(pool.name(), points, survey, elapsed);
         try (Transaction transaction = pool.beginUnlessBusy()) {
             if (transaction == null || !trial.equals(running)) {
                 return;
@@ -195,6 +212,11 @@ final class PoolTrials {
                 end(transaction, trial, trial.cutShort(points, "No value differs from what it is compared with."));
             } else if (judged.outcome() == Outcome.RUNNING) {
                 latest = judged;
+            } else if (draining && judged.outcome() != Outcome.KEPT) {
+                end(
+                        transaction,
+                        trial,
+                        trial.cutShort(points, "The tasks above the limit have not ended, so it could not act."));
             } else {
                 end(transaction, trial, judged);
             }
@@ -225,8 +247,8 @@ final class PoolTrials {
             leaveInForce(transaction, result);
             return;
         }
-        if (result.outcome() == Outcome.UNDONE && trial.onlyAddsThreads()) {
-            recording.noteUndoneTrialOfThreads(result.summary());
+        if (result.outcome() == Outcome.UNDONE) {
+            trial.noteUndone(recording, result.summary());
         }
         long now = clock.now();
         if (!pool.undoAt(transaction, trial::undo, now)) {

@@ -4,12 +4,15 @@ import dev.executors.ObservedPool;
 import dev.executors.PoolRecorder;
 import dev.executors.PoolRecorder.Load;
 import dev.executors.PoolRecorder.Point;
+import dev.executors.PoolStats;
+import dev.executors.Setting;
 import dev.executors.TaskStats;
 import dev.executors.internal.hooks.Hooks;
 import dev.executors.internal.record.RecordedPool;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The record of one registered pool. It starts when the pool joins the registry, and ends when it leaves. */
 public class Recording {
@@ -31,6 +34,21 @@ public class Recording {
         return pool.namesTasks() ? Optional.of(pool.taskStats()) : Optional.empty();
     }
 
+    Optional<TaskStats> statsOf(@Nullable String task) {
+        return taskStats().orElse(List.of()).stream()
+                .filter(stats -> stats.name().equals(task))
+                .findAny();
+    }
+
+    /** As of the last reading, so it calls no adapter. */
+    PoolStats lastStats() {
+        return Hooks.get().recorderBehind(recorder).lastStatus().stats();
+    }
+
+    public boolean isInTrouble() {
+        return recorder.troubles().stream().anyMatch(trouble -> trouble.ended() == null);
+    }
+
     List<Point> timeline() {
         return recorder.timeline();
     }
@@ -39,12 +57,12 @@ public class Recording {
         return recorder.recent(span);
     }
 
-    Optional<Load> usual() {
+    public Optional<Load> usual() {
         return recorder.usual();
     }
 
-    void noteUndoneTrialOfThreads(String summary) {
-        Hooks.get().recorderBehind(recorder).noteUndoneTrialOfThreads(summary);
+    void noteUndoneTrial(@Nullable String task, Setting setting, String summary) {
+        Hooks.get().recorderBehind(recorder).noteUndoneTrial(task, setting, summary);
     }
 
     void setOnTrial(boolean onTrial) {

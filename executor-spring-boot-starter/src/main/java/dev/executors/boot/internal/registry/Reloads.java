@@ -65,7 +65,7 @@ final class Reloads {
 
     /** Gives a new pool its keys. A refusal is only reported, since the pool is at work by now. */
     void configure(DefaultRegisteredPool pool) {
-        List<Problem> problems = pool.configurer().follow(() -> keys.of(pool), "executors.adopted");
+        List<Problem> problems = pool.configurer().follow(() -> keys.of(pool));
         if (!problems.isEmpty()) {
             log.error("Pool '" + pool.name() + "' keeps its own settings: " + describe(problems));
         }

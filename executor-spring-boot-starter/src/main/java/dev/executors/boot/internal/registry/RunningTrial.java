@@ -2,6 +2,9 @@ package dev.executors.boot.internal.registry;
 
 import dev.executors.PoolRecorder.Point;
 import dev.executors.PoolSettings;
+import dev.executors.QueueType;
+import dev.executors.Setting;
+import dev.executors.TaskStats;
 import dev.executors.boot.PoolChange.Difference;
 import dev.executors.boot.Trial;
 import dev.executors.boot.Trial.Outcome;
@@ -19,6 +22,7 @@ import java.util.Optional;
  * @param tried the layers that it put in force
  * @param began when, by the {@link RegistryClock}
  * @param lastPointBefore where the timeline ended then, by the recorder's clock
+ * @param unattended whether first aid sent it
  */
 record RunningTrial(
         TrialJudge judge,
@@ -27,30 +31,36 @@ record RunningTrial(
         Overrides earlier,
         PoolLayers tried,
         long began,
-        Instant lastPointBefore) {
+        Instant lastPointBefore,
+        boolean unattended) {
+    /** A limit is judged by a survey alone, which does not get better with the length of the tasks. */
+    private static final Duration FOR_A_LIMIT = Duration.ofSeconds(Survey.MOST_SECONDS + 3);
 
-    /** Takes the nanoseconds for which the earlier settings have been in force. Older points say nothing about them. */
+    private static final String AT_ITS_LIMIT =
+            "But each task took longer, so what they call is at its limit, and other instances may have lost as much.";
+
     static RunningTrial begin(
-            List<Point> timeline, Survey survey, long inForceFor, PoolLayers before, PoolLayers tried, long now) {
+            TrialJudge judge,
+            List<Point> timeline,
+            Survey survey,
+            PoolLayers before,
+            PoolLayers tried,
+            long now,
+            boolean unattended) {
         return new RunningTrial(
-                new TrialJudge(latest(inForceFor / 1e9, timeline)),
-                survey,
-                before.merged(),
-                before.overrides(),
-                tried,
-                now,
-                endOf(timeline));
+                judge, survey, before.merged(), before.overrides(), tried, now, endOf(timeline), unattended);
     }
 
     /** A trial that follows straight on this one is compared with, and returns to, what was there before both. */
-    RunningTrial followedBy(List<Point> timeline, PoolLayers from, PoolLayers next, long now) {
-        return new RunningTrial(judge, survey, replaced, undo(from.overrides()), next, now, endOf(timeline));
+    RunningTrial followedBy(List<Point> timeline, PoolLayers from, PoolLayers next, long now, boolean unattended) {
+        return new RunningTrial(
+                judge, survey, replaced, undo(from.overrides()), next, now, endOf(timeline), unattended);
     }
 
     /** The same trial, which has left other overrides than it set. Those are then what it undoes. */
     RunningTrial leaving(Overrides left) {
         PoolLayers layers = new PoolLayers(tried.configured(), left, tried.merged());
-        return new RunningTrial(judge, survey, replaced, earlier, layers, began, lastPointBefore);
+        return new RunningTrial(judge, survey, replaced, earlier, layers, began, lastPointBefore, unattended);
     }
 
     /** Empty if the pool has ignored it. A gain would then not be the trial's. */
@@ -58,31 +68,48 @@ record RunningTrial(
         return PoolLayers.differences(replaced, tried.merged());
     }
 
-    /** The seconds to survey. The first two hold the change itself. */
-    int secondsToSurvey(long now) {
-        return (int) Math.min(Survey.MOST_SECONDS, Duration.ofNanos(now - began).toSeconds() - 2);
+    /** Whether more tasks of a name run than its new limit allows. The limit can do nothing until they have ended. */
+    boolean isDraining(Recording recording) {
+        return change().stream()
+                .anyMatch(value -> isLimit(value)
+                        && recording
+                                        .statsOf(value.task())
+                                        .map(TaskStats::running)
+                                        .orElse(0)
+                                > (int) value.to());
     }
 
-    Trial judge(String pool, List<Point> timeline, Survey present, long now) {
+    private static boolean isLimit(Difference value) {
+        return value.key().equals("maxRunning") && value.to() instanceof Integer;
+    }
+
+    /** Takes the time for which the change has been able to act. */
+    Trial judge(String pool, List<Point> timeline, Survey present, Duration elapsed) {
         List<Point> points = after(lastPointBefore, timeline);
-        Duration elapsed = Duration.ofNanos(now - began);
-        ServiceJudge service = new ServiceJudge(pool, change(), survey, present);
+        ServiceJudge service = new ServiceJudge(pool, change(), unattended, survey, present);
         Optional<String> harm = service.harm();
         if (harm.isPresent()) {
             return new Trial(Outcome.UNDONE, String.join(" ", judge.rates(points), harm.get(), TrialJudge.HARM));
         }
         if (service.protects()) {
-            return elapsed.compareTo(judge.limit()) < 0
-                    ? new Trial(Outcome.RUNNING, "It is judged by the work that it protects. " + judge.deadline())
+            boolean limits = change().stream().anyMatch(RunningTrial::isLimit);
+            String when = limits ? "It is decided 15 s after the excess has ended." : judge.deadline();
+            return elapsed.compareTo(limits ? FOR_A_LIMIT : judge.limit()) < 0
+                    ? new Trial(Outcome.RUNNING, "It is judged by the work that it protects. " + when)
                     : service.judgeProtection(judge.isExact(points));
         }
         Trial own = judge.judge(points, elapsed, onlyAddsThreads());
         boolean routeDecides =
                 own.outcome() == Outcome.INCONCLUSIVE && !judge.isExact(points) && judge.finishesMore(points);
-        return service.gainOfARoute()
+        Trial result = service.gainOfARoute()
                 .filter(gain -> routeDecides)
                 .map(gain -> new Trial(Outcome.KEPT, String.join(" ", judge.rates(points), gain, "The change helped.")))
                 .orElse(own);
+        // At a shared dependency that is full, more threads win a larger share. That looks like a gain to each
+        // instance.
+        return unattended && result.outcome() == Outcome.KEPT && judge.runsLonger(points)
+                ? new Trial(Outcome.UNDONE, judge.rates(points) + " " + AT_ITS_LIMIT)
+                : result;
     }
 
     Trial cutShort(List<Point> timeline, String why) {
@@ -93,7 +120,19 @@ record RunningTrial(
         return now.undoing(earlier, tried.overrides());
     }
 
-    boolean onlyAddsThreads() {
+    /** Keeps diagnoses from offering the same again. */
+    void noteUndone(Recording recording, String summary) {
+        for (Difference value : change()) {
+            if (onlyAddsThreads()) {
+                recording.noteUndoneTrial(null, Setting.MAX_SIZE, summary);
+            } else if (isLimit(value) || value.to() == QueueType.FAIR) {
+                recording.noteUndoneTrial(
+                        value.task(), isLimit(value) ? Setting.MAX_RUNNING : Setting.QUEUE_TYPE, summary);
+            }
+        }
+    }
+
+    private boolean onlyAddsThreads() {
         return change().stream().allMatch(Difference::addsThreads);
     }
 

@@ -16,16 +16,22 @@ final class ServiceJudge {
     private final Survey before;
     private final Survey after;
     private final boolean makesFair;
+    private final boolean needsDistress;
+
+    /** Whether all of the pool is held back, as first aid does to one that cannot limit a name. */
+    private final boolean restrainsPool;
 
     /** The names or groups that the change is meant to hold back. */
     private final Set<String> restrained = new HashSet<>();
 
-    ServiceJudge(String pool, List<Difference> change, Survey before, Survey after) {
+    ServiceJudge(String pool, List<Difference> change, boolean unattended, Survey before, Survey after) {
         this.pool = pool;
         this.before = before;
         this.after = after;
         this.makesFair = change.stream()
                 .anyMatch(value -> value.to() == QueueType.FAIR || value.key().equals("fairBy"));
+        this.restrainsPool =
+                unattended && change.stream().anyMatch(value -> value.key().equals("maxSize") && !value.addsThreads());
         for (Difference value : change) {
             boolean lowered = value.key().equals("maxRunning")
                     && value.to() instanceof Integer to
@@ -34,6 +40,7 @@ final class ServiceJudge {
                 restrained.add(value.task());
             }
         }
+        this.needsDistress = unattended && !restrained.isEmpty();
         if (makesFair) {
             before.busiest().ifPresent(restrained::add);
         }
@@ -41,7 +48,7 @@ final class ServiceJudge {
 
     /** Whether the change holds some work back for the sake of the rest, so that fewer tasks may end. */
     boolean protects() {
-        return makesFair || !restrained.isEmpty();
+        return makesFair || restrainsPool || !restrained.isEmpty();
     }
 
     /** The pool's own tasks may well get slower on more threads, which its rate then weighs. */
@@ -56,7 +63,7 @@ final class ServiceJudge {
     Optional<String> gainOfARoute() {
         return before.othersChanged() || after.othersChanged()
                 ? Optional.empty()
-                : after.gain(before, work -> work.route() && !isRestrained(work));
+                : after.gain(before, work -> work.route() && isProtected(work));
     }
 
     /** The outcome of a change that {@link #protects}, given whether the pool saw every failure. */
@@ -75,7 +82,7 @@ final class ServiceJudge {
             return new Trial(Outcome.INCONCLUSIVE, TrialJudge.UNSEEN);
         }
         return gain.or(() -> after.gain(
-                        before, work -> work.pool().equals(pool) && work.name() != null && !isRestrained(work)))
+                        before, work -> work.pool().equals(pool) && work.name() != null && isProtected(work)))
                 .or(() -> after.shorterWait(before, pool).filter(wait -> servesOtherRoutes()))
                 .or(() -> Optional.of("The other tasks now get a place and start in time.")
                         .filter(relief -> holdsUpOthers(before) && !holdsUpOthers(after)))
@@ -97,7 +104,12 @@ final class ServiceJudge {
         return !restrained.containsAll(survey.late()) || (makesFair && survey.full());
     }
 
+    /** A little more speed for work that was served anyway is not worth the requests that first aid's limit refuses. */
+    private boolean isProtected(Work work) {
+        return !isRestrained(work) && (!needsDistress || before.keepsWaiting() || before.isInDistress(work));
+    }
+
     private boolean isRestrained(Work work) {
-        return restrained.contains(work.name());
+        return restrained.contains(work.name()) || (restrainsPool && work.pool().equals(pool));
     }
 }

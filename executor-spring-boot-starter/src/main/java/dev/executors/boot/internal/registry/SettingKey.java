@@ -5,7 +5,9 @@ import static dev.executors.boot.internal.SettingParser.UNSET;
 import dev.executors.ObservedPool;
 import dev.executors.PoolSettings;
 import dev.executors.Setting;
+import dev.executors.boot.PoolChange.Difference;
 import dev.executors.boot.internal.SettingParser;
+import dev.executors.boot.internal.Spelling;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -81,6 +83,10 @@ public record SettingKey(@Nullable String task, Setting setting) implements Comp
 
     private @Nullable Object given(PoolSettings settings) {
         return (task == null ? settings.given() : settings.tasks().getOrDefault(task, Map.of())).get(setting);
+    }
+
+    boolean isIn(Difference difference) {
+        return difference.key().equals(Spelling.camelCase(setting)) && Objects.equals(difference.task(), task);
     }
 
     boolean agrees(PoolSettings one, PoolSettings other) {

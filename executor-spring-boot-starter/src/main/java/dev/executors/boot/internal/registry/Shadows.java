@@ -13,6 +13,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Knows which of one pool's reloaded values are outranked, and logs when that begins and ends. */
@@ -82,8 +83,9 @@ final class Shadows {
             return wanted.outrankedBy();
         }
         Instant until = layers.overrides().deadlines(clock::wallTimeAt).get(key);
-        String override = (history.wasLastSetBy(key, Source.APPLICATION) ? "an override by Java code" : "an override")
-                + (until == null ? "" : " until " + until);
+        String override =
+                (history.lastSourceOf(Set.of(key)) == Source.APPLICATION ? "an override by Java code" : "an override")
+                        + (until == null ? "" : " until " + until);
         return wanted.outrankedBy() == null ? override : override + ", and beneath it " + wanted.outrankedBy();
     }
 }

@@ -26,11 +26,17 @@ import org.jspecify.annotations.Nullable;
  * @param running in the pool on trial, how many tasks of each name or group run
  * @param late those names or groups of which a task has waited too long
  * @param full whether that pool would turn the next task away
+ * @param keepsWaiting whether requests, or the tasks of several names, wait too long for that pool
  * @param othersChanged whether another pool has been changed so lately that its change may still be taking effect
  */
 record Survey(
-        Map<Work, Fares> work, Map<String, Integer> running, Set<String> late, boolean full, boolean othersChanged) {
-    static final Survey NONE = new Survey(Map.of(), Map.of(), Set.of(), false, false);
+        Map<Work, Fares> work,
+        Map<String, Integer> running,
+        Set<String> late,
+        boolean full,
+        boolean keepsWaiting,
+        boolean othersChanged) {
+    static final Survey NONE = new Survey(Map.of(), Map.of(), Set.of(), false, false, false);
     static final int MOST_SECONDS = 10;
     static final int LEAST_SECONDS = 6;
 
@@ -76,6 +82,9 @@ record Survey(
                 running,
                 late,
                 onTrial.executor().filter(pool -> pool.stats().isFull()).isPresent(),
+                SERVERS.contains(onTrial.kind())
+                        ? onTrial.recording().lastStats().oldestWait().compareTo(Fare.TOO_LONG) >= 0
+                        : late.size() > 1,
                 pools.stream()
                         .anyMatch(pool -> !pool.equals(onTrial)
                                 && pool.valuesSince() != RegistryClock.NEVER
@@ -105,6 +114,19 @@ record Survey(
                     new Work(pool.name(), null, false),
                     new Fares(Fare.ofWaits(points.subList(0, split)), last, Optional.empty()));
         }
+    }
+
+    /** Whether any work is in distress, beside the tasks of that name or, for null, all those of that pool. */
+    boolean showsDistress(String pool, @Nullable String task) {
+        return keepsWaiting
+                || work.keySet().stream()
+                        .anyMatch(each -> !(task == null ? pool.equals(each.pool) : task.equals(each.name))
+                                && isInDistress(each));
+    }
+
+    boolean isInDistress(Work each) {
+        Fares fares = work.get(each);
+        return fares != null && fares.usual.filter(fares.latest::isInDistress).isPresent();
     }
 
     /** A sentence on some work that is worse off now than in any part of the earlier survey. Work that was idle then is left out. */

@@ -136,8 +136,7 @@ public final class TaskControls {
             return "%s named '%s' %s %s.".formatted(count(hit), task, verb, done);
         }
         PoolSettings settings = pool.layers().merged();
-        boolean running = pool.recording().taskStats().orElse(List.of()).stream()
-                .anyMatch(stats -> stats.name().equals(task) && stats.running() > 0);
+        boolean running = pool.recording().statsOf(task).map(TaskStats::running).orElse(0) > 0;
         boolean paused = settings.paused()
                 || new SettingKey(task, Setting.PAUSED).valueIn(settings).equals(true);
         return switch (action) {

@@ -87,6 +87,19 @@ final class TrialJudge {
         return Steps.isExact(baseline);
     }
 
+    /** Whether tasks have waited for long enough to show what the pool can do, and still do. */
+    boolean hasBaseline() {
+        return congestedBefore.size() >= RECENT_STEPS && Steps.isCongested(before.get(before.size() - 1));
+    }
+
+    /** Whether tasks have taken clearly longer since the change. */
+    boolean runsLonger(List<Point> points) {
+        List<Load> after = Steps.of(points, stepSeconds);
+        Load lately = Load.sum(last(RECENT_STEPS, congestedBefore));
+        Load steady = Load.sum(last(after.size() - SETTLING_STEPS, after));
+        return lately.timed() > 0 && steady.runTime() > LEAST_GAIN * lately.runTime();
+    }
+
     /** Whether every failure was seen, before the change and in these points after it. */
     boolean isExact(List<Point> points) {
         return knowsSuccesses() && Steps.isExact(Load.sum(Steps.of(points, stepSeconds)));
@@ -131,7 +144,8 @@ final class TrialJudge {
         }
         // A task that fails at once finishes sooner than one that succeeds, so more finished tasks may mean harm.
         if (!exact) {
-            return fell ? trial(Outcome.UNDONE, steady, HARM) : trial(Outcome.INCONCLUSIVE, steady, UNSEEN);
+            String why = congested && !finishesMore(points) ? "No more tasks finished, and tasks still wait." : UNSEEN;
+            return fell ? trial(Outcome.UNDONE, steady, HARM) : trial(Outcome.INCONCLUSIVE, steady, why);
         }
         if (congestedBefore.isEmpty()) {
             return trial(
@@ -139,8 +153,9 @@ final class TrialJudge {
                     steady,
                     "Tasks had not been waiting, or too briefly to measure what the pool could do.");
         }
-        boolean steadyGain =
-                !settled.isEmpty() && gains(steady, congested ? steady.busyThreads() : baseline.busyThreads(), noise);
+        boolean steadyGain = !settled.isEmpty()
+                && (gains(steady, congested ? steady.busyThreads() : baseline.busyThreads(), noise)
+                        || keepsUpOnMoreThreads(settled));
         // A pool that has caught up completes only what arrives. Then its gain shows in how fast the backlog went.
         boolean caughtUp = last(RECENT_STEPS, after).stream().anyMatch(step -> !Steps.isCongested(step));
         Optional<Load> gainfulDrain = drains(after)
@@ -188,6 +203,15 @@ final class TrialJudge {
         double lately = Load.sum(last(RECENT_STEPS, congestedBefore)).throughput();
         return after.throughput() > LEAST_GAIN * Math.max(expected, lately)
                 && after.throughput() - expected > margin(after, inFlight, noise);
+    }
+
+    /** A few tasks a second are too few to compare rates. But it shows if none waits, none is slower, and more threads are busy. */
+    private boolean keepsUpOnMoreThreads(List<Load> settled) {
+        Load now = Load.sum(settled);
+        return last(RECENT_STEPS, settled).stream().noneMatch(Steps::isCongested)
+                && now.throughput() > LEAST_GAIN * baseline.throughput()
+                && now.perSecond(now.runSum()) > LEAST_GAIN * baseline.busyThreads()
+                && now.runTime() < LEAST_GAIN * baseline.runTime();
     }
 
     /** More threads never make a task faster, so something else did. */

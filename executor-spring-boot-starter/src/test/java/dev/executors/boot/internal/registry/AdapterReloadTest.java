@@ -8,6 +8,8 @@ import static org.awaitility.Awaitility.await;
 import dev.executors.PoolSettings;
 import dev.executors.PoolState;
 import dev.executors.boot.CapturedLog;
+import dev.executors.boot.PoolChange;
+import dev.executors.boot.PoolChange.Source;
 import dev.executors.boot.Problem;
 import dev.executors.boot.RegisteredPool;
 import dev.executors.boot.internal.registry.ConfiguredKeys.PoolKeys;
@@ -55,6 +57,16 @@ class AdapterReloadTest extends RegistryFixture {
                         Map.of(SettingKey.of(MAX_SIZE), new Value(name, size, size.toString(), "a test")), Map.of())));
         return registry.reload(
                 "a test", Map.of("orders", sizes(2, ordersMax)), new ConfiguredKeys(Map.of(), adopted), List.of());
+    }
+
+    @Test
+    void theKeysThatAPoolIsAdoptedWithAreNoReload() {
+        reload(4, Map.of("first", 7, "second", 7));
+
+        assertThat(pool.history()).extracting(PoolChange::source).containsExactly(Source.RELOAD);
+        assertThat(registry.register("second", second).history())
+                .extracting(PoolChange::source)
+                .containsExactly(Source.CONFIGURATION);
     }
 
     @Test

@@ -76,7 +76,7 @@ class ServiceJudgeTest extends RegistryFixture {
 
         assertTrial(Outcome.UNDONE, "GET /login in 'tomcat' got worse: 0.04 s before, 2.90 s after.");
         assertThat(executor.settings().maxSize()).isEqualTo(4);
-        assertThat(Hooks.get().recorderBehind(orders.recording().recorder()).undoneTrialOfThreads())
+        assertThat(Hooks.get().recorderBehind(orders.recording().recorder()).undoneTrial(null, Setting.MAX_SIZE))
                 .hasValueSatisfying(summary -> assertThat(summary).contains("GET /login"));
     }
 
@@ -276,7 +276,7 @@ class ServiceJudgeTest extends RegistryFixture {
             }
 
             @Override
-            Optional<Load> usual() {
+            public Optional<Load> usual() {
                 return secondsOf(pool).stream().findFirst().map(first -> sum(List.of(first)));
             }
         };

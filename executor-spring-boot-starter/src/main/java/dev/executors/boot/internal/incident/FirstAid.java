@@ -1,0 +1,219 @@
+package dev.executors.boot.internal.incident;
+
+import static java.util.concurrent.TimeUnit.MINUTES;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.executors.Setting;
+import dev.executors.boot.PoolChange.Source;
+import dev.executors.boot.PoolRegistry;
+import dev.executors.boot.RefusedSettingsException;
+import dev.executors.boot.RegisteredPool;
+import dev.executors.boot.Trial.Outcome;
+import dev.executors.boot.internal.Logs;
+import dev.executors.boot.internal.registry.DefaultRegisteredPool;
+import dev.executors.boot.internal.registry.Recording;
+import dev.executors.boot.internal.registry.Treatment;
+import dev.executors.diagnosis.Diagnoser;
+import dev.executors.diagnosis.Diagnosis;
+import dev.executors.diagnosis.Diagnosis.Change;
+import dev.executors.internal.BackgroundThreads;
+import dev.executors.internal.BackgroundThreads.Job;
+import dev.executors.internal.Log;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.context.SmartLifecycle;
+
+/**
+ * Sends a service the first change of a diagnosis that it may make by itself, as a {@link Treatment}, while no other trial runs.
+ * It starts last and stops first. What is in force at the stop stays, and protects the work that drains.
+ */
+public final class FirstAid implements SmartLifecycle {
+    private static final Log log = Logs.of(PoolRegistry.class);
+
+    /** A timeout would interrupt or drop. The capacity comes only with a fair queue, to keep the room that there is. */
+    private static final Set<Setting> ALLOWED = Set.of(
+            Setting.CORE_SIZE, Setting.MAX_SIZE, Setting.MAX_RUNNING, Setting.QUEUE_TYPE, Setting.QUEUE_CAPACITY);
+
+    private static final long TICK = SECONDS.toNanos(1);
+    private static final Duration FRESH = Duration.ofSeconds(5);
+
+    /** For so long after the start, a pool that has not been seen to keep up may only be cold. */
+    private static final long WARM_UP = MINUTES.toNanos(1);
+
+    private static final long SHORTEST_PAUSE = MINUTES.toNanos(1);
+    private static final long LONGEST_PAUSE = MINUTES.toNanos(32);
+
+    /** A kind of change, whatever its values. */
+    private record Remedy(String pool, @Nullable String task, Set<Setting> settings) {}
+
+    private record Pause(long until, long length) {}
+
+    private record Spell(long began, long nextLookAt) {}
+
+    private final PoolRegistry registry;
+    private final Function<RegisteredPool, Optional<Diagnosis>> diagnoses;
+    private final Executor threads;
+    private final LongSupplier clock;
+    private final Map<RegisteredPool, Spell> spells = new ConcurrentHashMap<>();
+    private final Set<RegisteredPool> looking = ConcurrentHashMap.newKeySet();
+    private volatile @Nullable Job timer;
+    private volatile long startedAt;
+
+    // Guarded by this.
+    private final Map<Remedy, Treatment> treatments = new HashMap<>();
+    private final Map<Remedy, Pause> pauses = new HashMap<>();
+
+    public FirstAid(PoolRegistry registry, PoolDiagnosers diagnosers) {
+        this(
+                registry,
+                pool -> freshDiagnosis(pool, diagnosers),
+                look -> BackgroundThreads.run("executors-first-aid", look),
+                System::nanoTime);
+    }
+
+    FirstAid(
+            PoolRegistry registry,
+            Function<RegisteredPool, Optional<Diagnosis>> diagnoses,
+            Executor threads,
+            LongSupplier clock) {
+        this.registry = registry;
+        this.diagnoses = diagnoses;
+        this.threads = threads;
+        this.clock = clock;
+    }
+
+    /** The incident's own is taken if it will do, since the next reading of stacks may have to wait for seconds. */
+    private static Optional<Diagnosis> freshDiagnosis(RegisteredPool pool, PoolDiagnosers diagnosers) {
+        return diagnosers
+                .of(pool)
+                .flatMap(diagnoser -> diagnoser.incidents().stream().findFirst())
+                .map(Diagnoser.Incident::diagnosis)
+                .filter(made ->
+                        Duration.between(made.time(), Instant.now()).abs().compareTo(FRESH) < 0)
+                .or(() -> diagnosers.diagnose(pool));
+    }
+
+    @Override
+    public void start() {
+        start(BackgroundThreads.every("executors-first-aid", TICK, this::tick));
+    }
+
+    void start(Job ticks) {
+        startedAt = clock.getAsLong();
+        timer = ticks;
+    }
+
+    @Override
+    public void stop() {
+        Optional.ofNullable(timer).ifPresent(Job::stop);
+        timer = null;
+    }
+
+    @Override
+    public boolean isRunning() {
+        return timer != null;
+    }
+
+    /** Looks at young trouble each second, and at old trouble every ten. Each look is made aside, since an adapter may hang. */
+    void tick() {
+        long now = clock.getAsLong();
+        tend(now);
+        var troubled =
+                registry.pools().stream().filter(pool -> needsALook(pool, now)).toList();
+        spells.keySet().retainAll(troubled);
+        for (RegisteredPool pool : troubled) {
+            Spell spell = spells.computeIfAbsent(pool, absent -> new Spell(now, now + 2 * TICK));
+            if (now - spell.nextLookAt >= 0 && !isAnyOnTrial() && looking.add(pool)) {
+                spells.put(pool, new Spell(spell.began, now + Math.min(10 * TICK, (now - spell.began) / 20)));
+                threads.execute(() -> look(pool));
+            }
+        }
+    }
+
+    private boolean needsALook(RegisteredPool pool, long now) {
+        Recording recording = ((DefaultRegisteredPool) pool).recording();
+        return recording.isInTrouble()
+                && (now - startedAt >= WARM_UP || recording.usual().isPresent());
+    }
+
+    private boolean isAnyOnTrial() {
+        return registry.pools().stream()
+                .flatMap(pool -> pool.trial().stream())
+                .anyMatch(trial -> trial.outcome() == Outcome.RUNNING || trial.outcome() == Outcome.OVERDUE);
+    }
+
+    private void look(RegisteredPool pool) {
+        try {
+            diagnoses
+                    .apply(pool)
+                    .ifPresent(diagnosis -> diagnosis.changes().stream()
+                            .filter(change -> change.action() == null
+                                    && ALLOWED.containsAll(change.settings().keySet()))
+                            .findFirst()
+                            .ifPresent(change -> treat(change, diagnosis.summary())));
+        } finally {
+            looking.remove(pool);
+        }
+    }
+
+    private synchronized void treat(Change change, String reason) {
+        tend(clock.getAsLong()); // the outcome of the last trial is read before another can take its place
+        Remedy remedy =
+                new Remedy(change.pool(), change.task(), change.settings().keySet());
+        RegisteredPool pool = registry.find(change.pool()).orElse(null);
+        Pause pause = pauses.get(remedy);
+        if (pool == null || treatments.containsKey(remedy) || (pause != null && clock.getAsLong() - pause.until < 0)) {
+            return;
+        }
+        Treatment treatment = new Treatment(pool, change);
+        if (treatment.isCalledFor() && !isAnyOnTrial() && isRunning()) {
+            attempt(remedy, () -> {
+                treatment.begin(reason);
+                treatments.put(remedy, treatment);
+            });
+        }
+    }
+
+    private synchronized void tend(long now) {
+        pauses.values().removeIf(pause -> now - pause.until > LONGEST_PAUSE);
+        Map.copyOf(treatments)
+                .forEach((remedy, treatment) -> attempt(
+                        remedy,
+                        () -> treatment.tend().ifPresent(endedBy -> {
+                            treatments.remove(remedy);
+                            if (endedBy
+                                    != Source.REVERT) { // a person who takes it away must not have to do so again soon
+                                boolean undone = endedBy == Source.TRIAL || endedBy == Source.FIRST_AID;
+                                backOff(remedy, undone ? SHORTEST_PAUSE : LONGEST_PAUSE);
+                            }
+                        })));
+    }
+
+    /** A change that is given up ends by its timer. */
+    private void attempt(Remedy remedy, Runnable step) {
+        try {
+            step.run();
+        } catch (RefusedSettingsException.Conflict overtaken) {
+            // The next look sees the other change.
+        } catch (RuntimeException failure) {
+            log.warn("Automatic first aid could not change pool '" + remedy.pool + "'", failure);
+            treatments.remove(remedy);
+            backOff(remedy, SHORTEST_PAUSE);
+        }
+    }
+
+    private void backOff(Remedy remedy, long least) {
+        Pause last = pauses.get(remedy);
+        long length = Math.max(least, last == null ? 0 : Math.min(LONGEST_PAUSE, 2 * last.length));
+        pauses.put(remedy, new Pause(clock.getAsLong() + length, length));
+    }
+}

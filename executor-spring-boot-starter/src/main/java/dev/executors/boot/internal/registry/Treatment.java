@@ -1,0 +1,156 @@
+package dev.executors.boot.internal.registry;
+
+import static java.util.concurrent.TimeUnit.MINUTES;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.executors.PoolRecorder.Load;
+import dev.executors.PoolSettings;
+import dev.executors.QueueType;
+import dev.executors.Setting;
+import dev.executors.TaskStats;
+import dev.executors.boot.PoolChange.Source;
+import dev.executors.boot.RefusedSettingsException;
+import dev.executors.boot.RegisteredPool;
+import dev.executors.boot.Trial.Outcome;
+import dev.executors.boot.internal.Spelling;
+import dev.executors.boot.internal.registry.DefaultRegisteredPool.Version;
+import dev.executors.diagnosis.Diagnosis.Change;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.StringUtils;
+
+/**
+ * One change that automatic first aid makes. It begins as a timed trial. If that is kept, its timer is set again while it is needed,
+ * since the outage would return, and is cut short once it is not. Its overrides are those with its deadline, so a value that anybody
+ * else sets is no longer its own. Not thread-safe.
+ */
+public final class Treatment {
+    private static final long TIMER = MINUTES.toNanos(10);
+    private static final long RENEW_BEFORE = MINUTES.toNanos(2);
+    private static final long UNNEEDED_FOR = SECONDS.toNanos(30);
+    private static final Duration LATELY = Duration.ofSeconds(3);
+
+    private final DefaultRegisteredPool pool;
+    private final @Nullable String task;
+    private final Map<SettingKey, Object> values = new TreeMap<>();
+    private final Version before;
+    private final @Nullable Fare usual;
+
+    /** The threads that the work would be short of without the change, or is held to by it. */
+    private final int bound;
+
+    private long until;
+    private long neededAt;
+    private long turnedAway;
+    private boolean kept;
+
+    public Treatment(RegisteredPool registered, Change change) {
+        pool = (DefaultRegisteredPool) registered;
+        task = change.task();
+        before = pool.version();
+        usual = pool.recording().usual().map(this::fareIn).orElse(null);
+        int most = pool.requests().sizeLimit(before.layers());
+        change.settings().forEach((setting, value) -> {
+            SettingKey key = new SettingKey(task, setting);
+            values.put(key, SettingKey.SIZES.contains(key) ? Math.min(most, (int) value) : value);
+        });
+        Object limit = change.settings().get(task == null ? Setting.MAX_SIZE : Setting.MAX_RUNNING);
+        int threads = task == null ? pool.recording().lastStats().activeCount() : Integer.MAX_VALUE;
+        bound = limit == null ? threads : Math.min(threads, (int) limit);
+    }
+
+    /**
+     * Whether a trial could show it to be safe and of use, and no override stands in its way.
+     *
+     * <p>One instance cannot see what more connections do to the others, nor what a listener's resize does at its broker.
+     */
+    public boolean isCalledFor() {
+        PoolSettings now = before.layers().merged();
+        if (pool.kind().equals("hikari")
+                || pool.adapter() instanceof GuardedAdapter
+                || before.layers().overrides().values().keySet().stream().anyMatch(this::concerns)) {
+            return false;
+        }
+        // A limit refuses or delays work that may be a healthy peak, so others must be in real distress.
+        if (task != null || (int) values.getOrDefault(SettingKey.of(Setting.MAX_SIZE), now.maxSize()) < now.maxSize()) {
+            return pool.trials().survey(true).showsDistress(pool.name(), task);
+        }
+        TrialJudge judge = pool.trials().judgeOfPresent();
+        Load load = pool.recording().recent(LATELY);
+        boolean worksItOff = load.arrivalsPerSecond() < 0.9 * load.completedPerSecond();
+        return judge.hasBaseline()
+                && (values.containsValue(QueueType.FAIR) || !worksItOff)
+                && (judge.knowsSuccesses() || pool.trials().survey(true).showsDistress(pool.name(), null));
+    }
+
+    /** Either size bounds the other. */
+    private boolean concerns(SettingKey key) {
+        return values.containsKey(key)
+                || (SettingKey.SIZES.contains(key) && SettingKey.SIZES.stream().anyMatch(values::containsKey));
+    }
+
+    /** Throws a {@link RefusedSettingsException.Conflict} if the pool has changed since this was made. */
+    public void begin(String reason) {
+        send(before, values, TIMER, true, StringUtils.truncate(reason, 400));
+    }
+
+    /** Call this each second. Gives what ended the change, once it is no longer in force as first aid's. */
+    public Optional<Source> tend() {
+        Version now = pool.version();
+        Map<SettingKey, Object> own = now.layers().overrides().valuesUntil(until);
+        long time = pool.clock().now();
+        if (own.isEmpty() || pool.isRetired()) {
+            return Optional.of(pool.lastSourceOf(values.keySet()));
+        } else if (pool.trials().isRunning()) {
+            neededAt = time;
+            return Optional.empty();
+        }
+        kept |= pool.trial().filter(trial -> trial.outcome() == Outcome.KEPT).isPresent();
+        neededAt = isNeeded() ? time : neededAt;
+        PoolSettings configured = before.layers().configured();
+        if (!kept || SettingKey.differing(configured, now.layers().configured()).anyMatch(this::concerns)) {
+            end(now, own, time, "It gives way to a later change.");
+        } else if (time - neededAt >= UNNEEDED_FOR) {
+            end(now, own, time, "It is no longer needed.");
+        } else if (neededAt == time && until - time < RENEW_BEFORE && until > time) {
+            send(now, own, TIMER, false, "It is still needed.");
+        }
+        return Optional.empty();
+    }
+
+    /** Work that is back to what it was before the trouble needs nothing, although it may reach a limit. */
+    private boolean isNeeded() {
+        Fare now = fareIn(pool.recording().recent(LATELY));
+        long earlier = turnedAway;
+        turnedAway = pool.recording().statsOf(task).map(TaskStats::turnedAway).orElse(0L);
+        boolean waiting = task == null && pool.recording().lastStats().waitingCount() > 0;
+        return (now.busyThreads() >= 0.75 * bound || turnedAway > earlier || waiting)
+                && (usual == null || now.busyThreads() > 1.2 * usual.busyThreads() || now.isSlowerThan(usual));
+    }
+
+    private Fare fareIn(Load load) {
+        return task == null ? Fare.ofAll(load) : Fare.of(load, task);
+    }
+
+    private void end(Version now, Map<SettingKey, Object> own, long time, String reason) {
+        if (until - time > SECONDS.toNanos(1)) {
+            send(now, own, SECONDS.toNanos(1), false, reason);
+        }
+    }
+
+    private void send(Version version, Map<SettingKey, Object> settings, long nanos, boolean trial, String reason) {
+        Map<String, Object> fields =
+                new HashMap<>(Map.of("revision", version.revision(), "trial", trial, "reason", reason));
+        settings.forEach((key, value) -> fields.put(Spelling.camelCase(key.setting()), Setting.format(value)));
+        if (task != null) {
+            fields.put("task", task);
+        }
+        long deadline = pool.clock().now() + nanos;
+        pool.requests().change(new ChangeRequest(fields), Source.FIRST_AID, null, deadline);
+        until = deadline;
+    }
+}

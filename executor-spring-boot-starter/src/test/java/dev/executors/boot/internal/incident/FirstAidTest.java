@@ -1,0 +1,444 @@
+package dev.executors.boot.internal.incident;
+
+import static dev.executors.Setting.CORE_SIZE;
+import static dev.executors.Setting.MAX_RUNNING;
+import static dev.executors.Setting.MAX_SIZE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.executors.PoolSettings;
+import dev.executors.Setting;
+import dev.executors.TaskAction;
+import dev.executors.boot.PoolChange;
+import dev.executors.boot.PoolChange.Source;
+import dev.executors.boot.RefusedSettingsException;
+import dev.executors.boot.RegisteredPool;
+import dev.executors.boot.Trial.Outcome;
+import dev.executors.boot.internal.registry.SimulatedService;
+import dev.executors.boot.internal.registry.SimulatedService.Dependency;
+import dev.executors.boot.internal.registry.SimulatedService.Pool;
+import dev.executors.boot.internal.registry.Treatment;
+import dev.executors.diagnosis.Diagnosis;
+import dev.executors.diagnosis.Diagnosis.Change;
+import dev.executors.diagnosis.Diagnosis.MoreThreads;
+import dev.executors.diagnosis.Verdict;
+import dev.executors.internal.BackgroundThreads;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.SplittableRandom;
+import java.util.function.DoubleUnaryOperator;
+import java.util.function.Function;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * First aid and the registry's trials in simulated time. In place of the diagnosis stands one that is as eager as can be: at any
+ * trouble it offers a limit on a server's slowest route, and twice the threads to any other pool.
+ */
+class FirstAidTest {
+    private static final String LOGIN = "GET /login";
+    private static final String REPORT = "GET /report";
+
+    private final List<Instance> instances = new ArrayList<>();
+    private final Instance one = new Instance(1);
+    private final Dependency database = new Dependency(10);
+    private double reportSeconds = 0.04;
+    private double orderSeconds = 0.02;
+    private Dependency supplier = new Dependency(1000);
+
+    private final class Instance {
+        final SimulatedService service = new SimulatedService();
+        final Pool tomcat = service.add("tomcat", "tomcat", 200);
+        final Pool orders = service.add("orders", "executor", 8);
+        final FirstAid aid = new FirstAid(service.registry, this::diagnose, Runnable::run, service::nanoTime);
+        final SplittableRandom random;
+        Function<RegisteredPool, List<Change>> offers = pool -> List.of(eager(pool));
+        Runnable traffic = () -> {};
+
+        Instance(long seed) {
+            random = new SplittableRandom(seed);
+            instances.add(this);
+            aid.start(BackgroundThreads.job("never", () -> {}));
+        }
+
+        Change eager(RegisteredPool pool) {
+            int threads = 2 * pool.settings().maxSize();
+            return pool.name().equals("tomcat")
+                    ? change("tomcat", tomcat.slowest(), Map.of(MAX_RUNNING, 7))
+                    : change(pool.name(), null, Map.of(CORE_SIZE, threads, MAX_SIZE, threads));
+        }
+
+        Optional<Diagnosis> diagnose(RegisteredPool pool) {
+            return Optional.of(new Diagnosis(
+                    pool.name(),
+                    Instant.now(),
+                    Verdict.SLOWED,
+                    MoreThreads.UNKNOWN,
+                    "It is slow.",
+                    null,
+                    List.of(),
+                    List.of(),
+                    offers.apply(pool),
+                    List.of(),
+                    List.of(),
+                    List.of()));
+        }
+
+        /** Poisson arrivals for one step. */
+        void send(Pool pool, String name, double perSecond, DoubleUnaryOperator call) {
+            for (double at = random.nextExponential();
+                    at < perSecond * SimulatedService.STEP;
+                    at += random.nextExponential()) {
+                pool.submit(name, call);
+            }
+        }
+    }
+
+    private static Change change(String pool, String task, Map<Setting, Object> settings) {
+        return new Change("Try it", pool, task, settings, null, false, null);
+    }
+
+    @AfterEach
+    void close() {
+        instances.forEach(instance -> instance.service.close());
+    }
+
+    @Test
+    void aLimitWaitsForTheExcessToEndLastsAsLongAsTheOutageAndThenGoes() {
+        slowDownTheReports();
+        pass(40);
+        long served = one.tomcat.inTime.get(LOGIN);
+
+        pass(1500);
+        assertThat(one.tomcat.registered.trial().orElseThrow().outcome()).isEqualTo(Outcome.KEPT);
+        assertThat(one.tomcat.inTime.get(LOGIN) - served).isGreaterThan((long) (0.95 * 5 * 1500));
+        assertThat(reasons(one.tomcat))
+                .containsExactly("It is slow.", "It is still needed.", "It is still needed.", "It is still needed.");
+
+        reportSeconds = 0.04;
+        pass(70);
+        assertThat(one.tomcat.settings().tasks()).isEmpty();
+        assertThat(reasons(one.tomcat)).endsWith("It is no longer needed.");
+    }
+
+    @Test
+    void aLimitThatCannotActIsUndone() {
+        slowDownTheReports();
+        reportSeconds = 1000;
+        pass(80);
+
+        assertThat(one.tomcat.registered.trial().orElseThrow().summary()).contains("could not act", "are back");
+        assertThat(one.tomcat.settings().tasks()).isEmpty();
+    }
+
+    /** The logins would be quicker under the limit, but they were in time. */
+    @Test
+    void aPeakIsNotRefusedForLongBecauseSomethingElseHangs() {
+        one.offers = pool -> List.of(change("tomcat", REPORT, Map.of(MAX_RUNNING, 7)));
+        one.traffic = () -> {
+            boolean peak = one.service.now() > 20;
+            one.send(
+                    one.tomcat,
+                    LOGIN,
+                    5,
+                    start -> start + (peak && one.tomcat.settings().tasks().isEmpty() ? 0.5 : 0.01));
+            one.send(one.tomcat, REPORT, peak ? 100 : 10, start -> start + 0.1);
+            one.send(one.tomcat, "GET /quotes", 2, start -> start + (peak ? 10 : 0.01));
+        };
+        pass(50);
+
+        assertThat(one.tomcat.registered.trial().orElseThrow().outcome()).isEqualTo(Outcome.UNDONE);
+    }
+
+    @Test
+    void threadsStayWhileTheyAreNeeded() {
+        slowDownTheOrders();
+        pass(700);
+        assertThat(one.orders.settings().maxSize()).isEqualTo(16);
+        assertThat(reasons(one.orders)).containsExactly("It is slow.", "It is still needed.");
+
+        orderSeconds = 0.02;
+        pass(40);
+        assertThat(one.orders.registered.snapshot().overrides()).isEmpty();
+    }
+
+    @Test
+    void eachTrialThatIsUndoneDoublesThePause() {
+        supplier = new Dependency(8);
+        slowDownTheOrders();
+        List<Integer> trials = new ArrayList<>();
+        for (int minute = 1; minute <= 10; minute++) {
+            pass(60);
+            trials.add(reasons(one.orders).size());
+        }
+
+        assertThat(trials).containsExactly(1, 2, 2, 3, 3, 3, 3, 4, 4, 4);
+        assertThat(one.orders.settings().maxSize()).isEqualTo(8);
+    }
+
+    @Test
+    void oneTrialRunsAtATime() {
+        slowDownTheReports();
+        Runnable reports = one.traffic;
+        one.traffic = () -> {
+            reports.run();
+            one.send(one.orders, "fulfil", 100, supplier.call(0.12));
+        };
+        for (int second = 0; second < 80; second++) {
+            pass(1);
+            assertThat(one.service.registry.pools())
+                    .filteredOn(pool -> pool.trial()
+                            .filter(trial -> trial.outcome() == Outcome.RUNNING)
+                            .isPresent())
+                    .hasSizeLessThan(2);
+        }
+
+        assertThat(List.of(reasons(one.tomcat), reasons(one.orders))).noneMatch(List::isEmpty);
+    }
+
+    /** A pool that cannot limit one name is made smaller. Its own rate falls, and is not what counts. */
+    @Test
+    void aSmallerPoolIsJudgedByTheWorkThatItProtects() {
+        Pool indexing = one.service.add("indexing", "executor", 40);
+        one.offers = pool -> List.of(change("indexing", null, Map.of(CORE_SIZE, 7, MAX_SIZE, 7)));
+        one.traffic = () -> one.send(one.tomcat, LOGIN, 5, database.call(0.01));
+        pass(20);
+        for (int i = 0; i < 1500; i++) {
+            indexing.submit("reindex", database.call(1));
+        }
+        pass(100);
+        assertThat(indexing.registered.trial().orElseThrow().summary()).contains("GET /login in 'tomcat' got better");
+        assertThat(indexing.settings().maxSize()).isEqualTo(7);
+
+        pass(160);
+        assertThat(indexing.settings().maxSize()).isEqualTo(40);
+    }
+
+    @Test
+    void aReloadedSizeIsNotOutrankedForLong() {
+        slowDownTheOrders();
+        pass(60);
+
+        one.service.reloadMaxSize("orders", 12);
+        pass(3);
+
+        assertThat(one.orders.settings().maxSize()).isEqualTo(12);
+    }
+
+    @Test
+    void anOverrideOfEitherSizeKeepsItAway() {
+        one.orders.registered.change(Map.of("coreSize", 7), "ann");
+        one.offers = pool -> List.of(change("orders", null, Map.of(MAX_SIZE, 16)));
+        slowDownTheOrders();
+        pass(60);
+
+        assertThat(reasons(one.orders)).isEmpty();
+    }
+
+    @Test
+    void anOverrideBetweenTheCheckAndTheChangeStands() {
+        Treatment treatment = new Treatment(one.orders.registered, one.eager(one.orders.registered));
+        one.orders.registered.change(Map.of("maxSize", 9), "ann");
+
+        assertThatThrownBy(() -> treatment.begin("It is slow.")).isInstanceOf(RefusedSettingsException.Conflict.class);
+        assertThat(one.orders.settings().maxSize()).isEqualTo(9);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {12, 60})
+    void anOverrideDuringOrAfterTheTrialStands(int second) {
+        slowDownTheOrders();
+        pass(second);
+        assertThat(one.orders.settings().maxSize()).isEqualTo(16);
+
+        one.orders.registered.change(Map.of("coreSize", 16, "maxSize", 16), "ann");
+        orderSeconds = 0.02;
+        pass(700);
+
+        assertThat(one.orders.settings().maxSize()).isEqualTo(16);
+        assertThat(reasons(one.orders)).hasSize(1);
+    }
+
+    @Test
+    void aValueThatWasNeverJudgedEndsWhenAnOperatorEndsItsTrial() {
+        slowDownTheOrders();
+        pass(12);
+
+        one.orders.registered.change(Map.of("maxSize", 20), "ann");
+        pass(3);
+
+        assertThat(one.orders.registered.snapshot().overrides()).isEqualTo(Map.of(MAX_SIZE, 20));
+    }
+
+    @Test
+    void whatAnOperatorTakesAwayStaysAway() {
+        slowDownTheOrders();
+        pass(60);
+
+        one.orders.registered.reset(Map.of(), "ann");
+        pass(900);
+
+        assertThat(reasons(one.orders)).hasSize(1);
+    }
+
+    @Test
+    void itNeverInterruptsDropsPausesOrAddsConnectionsOrConsumers() {
+        Pool connections = one.service.add("dataSource", "hikari", 8);
+        Pool listener = one.service.addListener("payments", 8);
+        one.offers = pool -> !pool.name().equals("orders")
+                ? List.of(one.eager(pool))
+                : List.of(
+                        new Change("Interrupt", "orders", "fulfil", Map.of(), TaskAction.INTERRUPT, false, null),
+                        change("orders", "fulfil", Map.of(MAX_RUNNING, 4, Setting.RUN_TIMEOUT, Duration.ofSeconds(5))),
+                        change("orders", null, Map.of(Setting.QUEUE_TIMEOUT, Duration.ofSeconds(1))),
+                        change("orders", null, Map.of(Setting.PAUSED, true)),
+                        one.eager(pool));
+        one.traffic = () -> List.of(one.orders, connections, listener)
+                .forEach(pool -> one.send(pool, "fulfil", 100, supplier.call(0.12)));
+        pass(120);
+
+        assertThat(reasons(connections)).isEmpty();
+        assertThat(reasons(listener)).isEmpty();
+        assertThat(one.orders.registered.snapshot().overrides()).isEqualTo(Map.of(CORE_SIZE, 16, MAX_SIZE, 16));
+    }
+
+    @Test
+    void aPoolThatNeverKeptUpIsLeftAloneForAMinute() {
+        one.traffic = () -> one.send(one.orders, "fulfil", 100, supplier.call(0.12));
+
+        pass(59);
+        assertThat(reasons(one.orders)).isEmpty();
+        pass(5);
+        assertThat(reasons(one.orders)).hasSize(1);
+    }
+
+    @Test
+    void aDiagnosisThatEndsAfterTheStopChangesNothing() {
+        one.offers = pool -> {
+            one.aid.stop();
+            return List.of(one.eager(pool));
+        };
+        slowDownTheOrders();
+        pass(30);
+
+        assertThat(reasons(one.orders)).isEmpty();
+    }
+
+    /** Each tries its threads while the others do not, and so wins a larger share. */
+    @Test
+    void threeInstancesKeepNoThreadsOnADatabaseThatIsAtItsLimit() {
+        List<Instance> three = List.of(one, new Instance(2), new Instance(3));
+        for (Instance each : three) {
+            double floodAt = 30 + 25 * three.indexOf(each);
+            each.traffic =
+                    () -> each.send(each.orders, "fulfil", each.service.now() < floodAt ? 20 : 150, database.call(0.1));
+        }
+        pass(600);
+
+        for (Instance each : three) {
+            assertThat(each.orders.registered.history())
+                    .isNotEmpty()
+                    .noneMatch(change -> change.trial() == Outcome.KEPT);
+        }
+        assertThat(three.get(2).orders.registered.history())
+                .extracting(PoolChange::reason)
+                .anyMatch(reason -> reason.contains("other instances"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {1, 2})
+    void anHourOfHealthyLoadLeavesNoChangeAndIsServedAsWell(long seed) {
+        instances.clear();
+        one.service.close();
+        Instance aided = healthy(seed);
+        Instance alone = healthy(seed);
+        alone.aid.stop();
+        pass(3600);
+
+        for (RegisteredPool pool : aided.service.registry.pools()) {
+            System.out.println(pool.name() + ": "
+                    + pool.history().stream()
+                            .map(PoolChange::trial)
+                            .filter(Objects::nonNull)
+                            .toList());
+            assertThat(pool.snapshot().overrides()).isEmpty();
+            assertThat(pool.settings()).extracting(PoolSettings::tasks).isEqualTo(Map.of());
+        }
+        System.out.println(List.of(aided.tomcat.inTime, alone.tomcat.inTime, aided.orders.inTime, alone.orders.inTime));
+        assertThat(aided.tomcat.refused()).isZero();
+        assertThat(aided.service.registry.find("batch").orElseThrow().history()).isEmpty();
+        alone.tomcat.inTime.forEach((route, served) ->
+                assertThat(aided.tomcat.inTime.get(route)).isGreaterThanOrEqualTo((long) (0.999 * served)));
+        assertThat(aided.orders.inTime.get("fulfil")).isGreaterThanOrEqualTo(alone.orders.inTime.get("fulfil"));
+    }
+
+    /** A cold start, a day's ramp, peaks on one route, bursts of orders, a batch each quarter, and two jobs due each minute. */
+    private Instance healthy(long seed) {
+        Instance it = new Instance(seed);
+        Pool batch = it.service.add("batch", "executor", 4);
+        Pool cron = it.service.add("cron", "scheduler", 1);
+        Dependency own = new Dependency(10);
+        it.traffic = () -> {
+            double now = it.service.now();
+            long step = Math.round(now / SimulatedService.STEP);
+            double cold = 1 + 15 * Math.max(0, 1 - now / 25);
+            double day = 0.2 + 0.8 * Math.sin(Math.PI * now / 3600);
+            it.send(it.tomcat, LOGIN, 5, own.call(0.01 * cold));
+            it.send(it.tomcat, REPORT, now % 300 > 290 ? 105 : 40 * day, own.call(0.1 * cold));
+            it.send(it.orders, "fulfil", 55 * day, start -> start + 0.1 * cold);
+            int burst = it.random.nextDouble() < SimulatedService.STEP / 120 ? it.random.nextInt(50, 300) : 0;
+            for (int i = 0; i < burst; i++) {
+                it.orders.submit("fulfil", start -> start + 0.1);
+            }
+            for (int i = 0; step % 18_000 == 8000 && i < 3000; i++) {
+                batch.submit("reindex", start -> start + 0.2);
+            }
+            if (step % 1200 == 0) {
+                List.of("invoice", "purge").forEach(job -> cron.submit(job, start -> start + 3));
+            }
+        };
+        return it;
+    }
+
+    private void slowDownTheReports() {
+        one.traffic = () -> {
+            one.send(one.tomcat, LOGIN, 5, database.call(0.01));
+            one.send(one.tomcat, REPORT, 1.5, database.call(reportSeconds));
+        };
+        pass(20);
+        reportSeconds = 20;
+    }
+
+    private void slowDownTheOrders() {
+        one.traffic = () -> one.send(one.orders, "fulfil", 100, supplier.call(orderSeconds));
+        pass(20);
+        orderSeconds = 0.12;
+    }
+
+    private void pass(int seconds) {
+        for (long steps = Math.round(seconds / SimulatedService.STEP); steps > 0; steps--) {
+            for (Instance instance : instances) {
+                instance.traffic.run();
+                if (instance.service.step()) {
+                    instance.aid.tick();
+                }
+            }
+        }
+    }
+
+    /** Those of first aid's entries in the history, oldest first. */
+    private static List<String> reasons(Pool pool) {
+        List<String> reasons = new ArrayList<>();
+        pool.registered.history().stream()
+                .filter(change -> change.source() == Source.FIRST_AID)
+                .forEach(change -> reasons.add(0, change.reason()));
+        return reasons;
+    }
+}
