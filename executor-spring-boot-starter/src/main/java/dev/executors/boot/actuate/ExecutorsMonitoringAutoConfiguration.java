@@ -23,7 +23,7 @@ import org.springframework.context.annotation.Lazy;
  */
 @AutoConfiguration(after = ExecutorsAutoConfiguration.class)
 @ConditionalOnSwitch
-@ConditionalOnBean(DefaultPoolRegistry.class)
+@ConditionalOnBean(name = PoolBeanRegistrar.REGISTRY)
 @Import({EndpointConfiguration.class, ConsoleConfiguration.class, HealthConfiguration.class})
 public final class ExecutorsMonitoringAutoConfiguration {
 

@@ -3,6 +3,7 @@ package dev.executors.boot.adapters;
 import dev.executors.boot.PoolAdapter;
 import dev.executors.boot.adapters.internal.hikari.HikariAdapter;
 import dev.executors.boot.internal.registry.Adoptions.Unmanaged;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -24,7 +25,6 @@ final class ExecutorBeans {
 
     // One thread at a time reads the singletons.
     private final Map<String, Object> read = new HashMap<>();
-    private String[] namesRead = {};
 
     ExecutorBeans(ConfigurableListableBeanFactory beans) {
         this.beans = beans;
@@ -56,17 +56,12 @@ final class ExecutorBeans {
         return known;
     }
 
-    /** The singletons that are new since the last call, in the order of their creation. Forgets the destroyed ones. */
+    /**
+     * The executors, factories and data sources that are new since the last call, in the order of their creation. Forgets
+     * the destroyed ones.
+     */
     @SuppressWarnings("ReferenceEquality")
     List<String> newSingletons() {
-        String[] names = beans.getSingletonNames();
-        // An application has hundreds of beans that are no executors and never change.
-        if (names.length == read.size()
-                && Arrays.equals(names, namesRead)
-                && byName.keySet().stream().allMatch(name -> singleton(name) == read.get(name))) {
-            return List.of();
-        }
-        namesRead = names;
         for (var entry : List.copyOf(read.entrySet())) {
             String name = entry.getKey();
             if (singleton(name) != entry.getValue()) {
@@ -74,12 +69,17 @@ final class ExecutorBeans {
                 read.remove(name);
             }
         }
-        return Arrays.stream(names)
-                .filter(name -> {
-                    Object singleton = singleton(name);
-                    return singleton != null && read.putIfAbsent(name, singleton) == null;
-                })
-                .toList();
+        List<String> added = new ArrayList<>();
+        for (String name : beans.getSingletonNames()) {
+            Object singleton = singleton(name);
+            boolean mayHavePool = singleton instanceof FactoryBean<?>
+                    || ConnectionPools.isSource(singleton)
+                    || (singleton != null && isExecutor(singleton));
+            if (mayHavePool && read.putIfAbsent(name, singleton) == null) {
+                added.add(name);
+            }
+        }
+        return added;
     }
 
     /** The factory would hand out an early reference to a bean that is being created. */
@@ -87,12 +87,10 @@ final class ExecutorBeans {
         return beans.containsSingleton(name) ? beans.getSingleton(name) : null;
     }
 
-    /** Empty unless the singleton is an executor, its factory or a data source. */
-    Optional<ExecutorBean> read(String name) {
-        return Optional.ofNullable(add(name, read.get(name)));
-    }
-
-    private @Nullable ExecutorBean add(String name, @Nullable Object singleton) {
+    /** Null for the factory of something else. */
+    @Nullable
+    ExecutorBean read(String name) {
+        Object singleton = read.get(name);
         if (singleton instanceof FactoryBean<?> factory) {
             ExecutorBean bean = addFactory(name, factory);
             // If a bean depends on the product, it was made, perhaps before any post-processor could see it.
@@ -103,8 +101,6 @@ final class ExecutorBeans {
                 bean.exposed = beans.getBean(name);
             }
             return bean;
-        } else if (singleton == null || !(isExecutor(singleton) || ConnectionPools.isSource(singleton))) {
-            return null;
         }
         ExecutorBean bean = byName.computeIfAbsent(name, first -> new ExecutorBean());
         bean.exposed = singleton;

@@ -68,11 +68,13 @@ final class ExecutorSource {
 
     private void update(Adoptions adoptions, Predicate<FoundPool> listed, List<FoundPool> all) {
         List<FoundPool> present = worthListing(all);
-        List<Entry> gone = entries.stream()
-                .filter(entry -> present.stream().noneMatch(entry::isFor))
-                .toList();
-        entries.removeIf(entry -> present.stream().noneMatch(entry::isFor));
-        gone.forEach(entry -> entry.adoption().close()); // first, since a pool that is adopted anew is still listed
+        // First, since a pool that is adopted anew is still listed.
+        for (Entry entry : List.copyOf(entries)) {
+            if (present.stream().noneMatch(entry::isFor)) {
+                entries.removeIf(each -> each.adoption().equals(entry.adoption()));
+                entry.adoption().close();
+            }
+        }
         List<FoundPool> own =
                 present.stream().filter(pool -> has(pool) || !listed.test(pool)).toList();
         for (FoundPool pool : own) {
@@ -84,6 +86,9 @@ final class ExecutorSource {
 
     /** One entry does for a bean with no pool. Beside a pool, only an executor that may have threads is of interest. */
     private static List<FoundPool> worthListing(List<FoundPool> all) {
+        if (all.size() < 2) {
+            return all;
+        }
         return all.stream().allMatch(Opaque.class::isInstance)
                 ? all.stream().limit(1).toList()
                 : all.stream()

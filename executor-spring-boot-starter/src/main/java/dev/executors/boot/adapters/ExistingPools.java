@@ -129,7 +129,7 @@ final class ExistingPools
         registries = Stream.<ApplicationContext>iterate(context, Objects::nonNull, ApplicationContext::getParent)
                 .flatMap(each -> each.getBeansOfType(DefaultPoolRegistry.class).values().stream())
                 .toList();
-        implicitSources = implicit.sources(context);
+        implicitSources = implicit.sources(context.getBeanFactory(), pools);
         registry = pools;
         look(pools);
         quietly(() -> beans.scoped().forEach(pools.adoptions()::leaveOut));
@@ -169,12 +169,15 @@ final class ExistingPools
     private void look(DefaultPoolRegistry pools) {
         Map<String, ExecutorBean> added = new LinkedHashMap<>();
         for (String name : beans.newSingletons()) {
-            quietly(() -> beans.read(name).ifPresent(bean -> {
-                added.put(name, bean);
-                if (bean.isPool()) {
-                    sourceOf(pools, name, bean); // it goes by its own name, even if its wrapper was created first
+            quietly(() -> {
+                ExecutorBean bean = beans.read(name);
+                if (bean != null) {
+                    added.put(name, bean);
+                    if (bean.isPool()) {
+                        sourceOf(pools, name, bean); // it goes by its own name, even if its wrapper was created first
+                    }
                 }
-            }));
+            });
         }
         added.forEach((name, bean) -> sourceOf(pools, name, bean));
         new ArrayList<>(sources.values()).forEach(source -> update(pools, source));

@@ -2,22 +2,20 @@ package dev.executors.boot.adapters;
 
 import dev.executors.boot.adapters.internal.web.RoutesConfiguration;
 import dev.executors.boot.autoconfigure.ExecutorsAutoConfiguration;
+import dev.executors.boot.internal.beans.PoolBeanRegistrar;
 import dev.executors.boot.internal.config.ConditionalOnSwitch;
 import dev.executors.boot.internal.config.Switch;
-import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
-import org.springframework.context.annotation.ImportRuntimeHints;
 
 /** Adds the application's executor beans, its {@code PoolAdapter} beans and its web server's pool to the registry. */
 @AutoConfiguration(after = ExecutorsAutoConfiguration.class)
 @ConditionalOnSwitch
-@ConditionalOnBean(DefaultPoolRegistry.class)
+@ConditionalOnBean(name = PoolBeanRegistrar.REGISTRY)
 @Import(RoutesConfiguration.class)
-@ImportRuntimeHints({WebServerPools.Hints.class, PoolFieldHints.class})
 public final class ExistingPoolsAutoConfiguration {
 
     private ExistingPoolsAutoConfiguration() {}

@@ -55,12 +55,16 @@ final class ForeignPools {
     }
 
     static List<Thread> threads(Predicate<Thread> test) {
+        return allThreads().stream().filter(test).toList();
+    }
+
+    static List<Thread> allThreads() {
         ThreadGroup root = Thread.currentThread().getThreadGroup();
         while (root.getParent() != null) {
             root = root.getParent();
         }
         Thread[] all = new Thread[2 * root.activeCount() + 16];
-        return Arrays.stream(all, 0, root.enumerate(all)).filter(test).toList();
+        return Arrays.asList(all).subList(0, root.enumerate(all));
     }
 
     static RefusedSettingsException refusal(Setting setting, int value, String cause, String fix) {

@@ -21,7 +21,7 @@ import org.springframework.grpc.server.GlobalServerInterceptor;
  */
 @AutoConfiguration(after = ExistingPoolsAutoConfiguration.class)
 @ConditionalOnSwitch(Switch.ADOPTION)
-@ConditionalOnBean(ExistingPools.class)
+@ConditionalOnBean(name = "executorsExistingPools")
 public final class LibraryPoolsAutoConfiguration {
 
     private LibraryPoolsAutoConfiguration() {}

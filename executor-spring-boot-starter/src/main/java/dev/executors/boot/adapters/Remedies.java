@@ -1,7 +1,6 @@
 package dev.executors.boot.adapters;
 
 import dev.executors.boot.internal.registry.FoundPool.Opaque;
-import java.util.concurrent.ScheduledExecutorService;
 import org.springframework.core.task.SyncTaskExecutor;
 import org.springframework.scheduling.concurrent.ExecutorConfigurationSupport;
 
@@ -15,7 +14,12 @@ final class Remedies {
     static Opaque opaque(String field, Object executor) {
         String type = executor.getClass().getName();
         if (type.startsWith("java.util.concurrent.Executors$")) {
-            return hiddenByTheJdk(field, executor);
+            return new Opaque(
+                    field,
+                    executor,
+                    "The JDK hides the pool of an executor such as Executors.newSingleThreadExecutor or unconfigurableExecutorService.",
+                    "Use Executors.newFixedThreadPool(1) or newScheduledThreadPool(1), which keeps the order of tasks while nobody resizes it. If you made the pool yourself, "
+                            + ADOPT);
         } else if (type.endsWith(".ThreadPerTaskExecutor") || type.endsWith(".VirtualThreadTaskExecutor")) {
             return new Opaque(
                     field,
@@ -47,28 +51,6 @@ final class Remedies {
                 type + " is no pool of a known kind, and no pool can be seen in its fields.",
                 "If it is a pool, define a PoolAdapter bean for it. If it passes its tasks to a pool, make that a bean"
                         + " or " + ADOPT);
-    }
-
-    private static Opaque hiddenByTheJdk(String field, Object executor) {
-        boolean scheduled = executor instanceof ScheduledExecutorService;
-        String kind = scheduled ? "Scheduled" : "";
-        String maker = scheduled || executor.getClass().getName().endsWith("$DelegatedExecutorService")
-                ? "unconfigurable" + kind + "ExecutorService"
-                : "newSingleThreadExecutor";
-        String single = "Use Executors." + (scheduled ? "newScheduledThreadPool" : "newFixedThreadPool")
-                + "(1), which runs tasks in the same order for as long as nobody resizes it.";
-        if (scheduled) {
-            return new Opaque(
-                    field,
-                    executor,
-                    "The JDK hides the pool of Executors.newSingleThreadScheduledExecutor and " + maker + ".",
-                    single + " If you made the pool yourself, " + ADOPT);
-        }
-        return new Opaque(
-                field,
-                executor,
-                "The JDK hides the pool of Executors." + maker + ".",
-                maker.startsWith("new") ? single : "Make the pool inside it a bean, or " + ADOPT);
     }
 
     static Opaque otherDataSource(String field, Object source, boolean reactive) {

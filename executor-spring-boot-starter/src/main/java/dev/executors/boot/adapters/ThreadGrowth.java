@@ -39,7 +39,7 @@ final class ThreadGrowth {
     private final Supplier<List<RegisteredPool>> pools;
     private List<FoundPool> leak = List.of();
     private Map<String, Count> counts = Map.of();
-    private int nextLook;
+    private int nextLook = STEP;
 
     /** Takes the watched pools, whose growth is no leak. */
     ThreadGrowth(Supplier<List<RegisteredPool>> pools) {

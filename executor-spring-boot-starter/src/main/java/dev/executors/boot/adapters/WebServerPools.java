@@ -5,13 +5,8 @@ import dev.executors.boot.PoolAdapter;
 import dev.executors.boot.internal.registry.Adoptions.Unmanaged;
 import java.lang.reflect.Method;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
-import org.springframework.aot.hint.ExecutableMode;
-import org.springframework.aot.hint.RuntimeHints;
-import org.springframework.aot.hint.RuntimeHintsRegistrar;
 import org.springframework.context.ApplicationContext;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
@@ -73,30 +68,5 @@ final class WebServerPools {
         return Optional.ofNullable(getter)
                 .map(method -> ClassUtils.getPubliclyAccessibleMethodIfPossible(method, target.getClass()))
                 .map(method -> ReflectionUtils.invokeMethod(method, target));
-    }
-
-    /** Keeps those getters in a native image. */
-    static final class Hints implements RuntimeHintsRegistrar {
-        private static final String BOOT = "org.springframework.boot.";
-        private static final Map<String, List<String>> OWNERS = Map.of(
-                "getWebServer",
-                List.of(
-                        BOOT + "web.server.servlet.context.ServletWebServerApplicationContext",
-                        BOOT + "web.server.reactive.context.ReactiveWebServerApplicationContext",
-                        BOOT + "web.servlet.context.ServletWebServerApplicationContext",
-                        BOOT + "web.reactive.context.ReactiveWebServerApplicationContext"),
-                "getTomcat",
-                List.of(BOOT + "tomcat.TomcatWebServer", BOOT + "web.embedded.tomcat.TomcatWebServer"),
-                "getServer",
-                List.of(BOOT + "jetty.JettyWebServer", BOOT + "web.embedded.jetty.JettyWebServer"),
-                "getThreadPool",
-                List.of("org.eclipse.jetty.server.Server"));
-
-        @Override
-        public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
-            OWNERS.forEach((getter, owners) -> owners.forEach(owner -> hints.reflection()
-                    .registerTypeIfPresent(
-                            classLoader, owner, type -> type.withMethod(getter, List.of(), ExecutableMode.INVOKE))));
-        }
     }
 }

@@ -47,7 +47,7 @@ public final class ExecutorsAutoConfiguration {
         return new DeclaredPools(configuration, context, decorators, registry);
     }
 
-    @Bean
+    @Bean(PoolBeanRegistrar.REGISTRY)
     DefaultPoolRegistry executorsPoolRegistry(DeclaredPools pools) {
         return pools.registry();
     }

@@ -1,5 +1,6 @@
 package dev.executors.boot.autoconfigure;
 
+import dev.executors.boot.internal.beans.PoolBeanRegistrar;
 import dev.executors.boot.internal.config.ConditionalOnSwitch;
 import dev.executors.boot.internal.lifecycle.PoolLifecycle;
 import dev.executors.boot.internal.lifecycle.SchedulerSuspension;
@@ -14,7 +15,7 @@ import org.springframework.context.annotation.Bean;
 /** Lets the declared pools finish their work when the application stops, and suspends the schedulers while it is paused. */
 @AutoConfiguration(after = ExecutorsAutoConfiguration.class)
 @ConditionalOnSwitch
-@ConditionalOnBean(DefaultPoolRegistry.class)
+@ConditionalOnBean(name = PoolBeanRegistrar.REGISTRY)
 public final class PoolLifecycleAutoConfiguration {
 
     @Bean

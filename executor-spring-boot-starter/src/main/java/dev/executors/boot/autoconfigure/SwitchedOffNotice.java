@@ -1,11 +1,13 @@
 package dev.executors.boot.autoconfigure;
 
+import dev.executors.boot.internal.beans.AbsentPools;
 import dev.executors.boot.internal.config.Switch;
 import java.util.List;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
@@ -22,10 +24,15 @@ final class SwitchedOffNotice implements ApplicationContextInitializer<Configura
         Environment environment = context.getEnvironment();
         List<String> pools = Switch.STARTER.isOff(environment) ? declaredIn(environment) : List.of();
         if (!pools.isEmpty()) {
-            log.warn(("%s is false, so the declared pools %s do not exist. Code that asks for one fails, or gets"
-                            + " another executor. @TaskKey and @TaskPriority do nothing, so calls with one key may overlap"
+            log.warn(("%s is false, so the declared pools %s do not exist. Code that asks for one fails."
+                            + " @TaskKey and @TaskPriority do nothing, so calls with one key may overlap"
                             + " and lose their order. To keep the pools and leave existing pools alone, set %s to false instead.")
                     .formatted(Switch.STARTER.key(), pools, Switch.ADOPTION.key()));
+            context.addBeanFactoryPostProcessor(factory -> {
+                if (factory instanceof DefaultListableBeanFactory beans) {
+                    beans.setAutowireCandidateResolver(new AbsentPools(pools, beans));
+                }
+            });
         }
     }
 

@@ -2,13 +2,10 @@ package dev.executors.boot.internal;
 
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
-import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.springframework.aot.hint.RuntimeHints;
-import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /**
@@ -55,21 +52,7 @@ public final class Fields {
         return !isOfTheJdk(field) && field.trySetAccessible();
     }
 
-    private static boolean isOfTheJdk(Field field) {
+    static boolean isOfTheJdk(Field field) {
         return field.getDeclaringClass().getClassLoader() == null;
-    }
-
-    /** Keeps the fields of these classes, and of their superclasses, in a native image. */
-    public static void registerHints(RuntimeHints hints, Collection<String> owners, @Nullable ClassLoader classes) {
-        for (String owner : owners) {
-            try {
-                ReflectionUtils.doWithFields(
-                        ClassUtils.forName(owner, classes),
-                        hints.reflection()::registerField,
-                        field -> !isOfTheJdk(field));
-            } catch (ClassNotFoundException | LinkageError | IllegalStateException ignored) {
-                // An optional library is not there, so the fields cannot be read at run time either.
-            }
-        }
     }
 }

@@ -2,6 +2,7 @@ package dev.executors.boot.metrics;
 
 import dev.executors.ManagedExecutor;
 import dev.executors.boot.autoconfigure.ExecutorsAutoConfiguration;
+import dev.executors.boot.internal.beans.PoolBeanRegistrar;
 import dev.executors.boot.internal.config.ConditionalOnSwitch;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -16,7 +17,7 @@ import org.springframework.context.annotation.Bean;
 @AutoConfiguration(after = ExecutorsAutoConfiguration.class)
 @ConditionalOnSwitch
 @ConditionalOnClass(MeterRegistry.class)
-@ConditionalOnBean(DefaultPoolRegistry.class)
+@ConditionalOnBean(name = PoolBeanRegistrar.REGISTRY)
 public final class ExecutorMetricsAutoConfiguration {
 
     ExecutorMetricsAutoConfiguration() {}

@@ -16,6 +16,7 @@ import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.RefusedSettingsException;
 import dev.executors.boot.RegisteredPool;
 import dev.executors.boot.autoconfigure.StarterContexts;
+import dev.executors.boot.internal.ReflectionHints;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import dev.executors.boot.internal.registry.DefaultRegisteredPool;
 import java.time.Instant;
@@ -299,7 +300,7 @@ class ExistingPoolsTest {
     @Test
     void hintsCoverTheWayToTomcat() {
         RuntimeHints hints = new RuntimeHints();
-        new WebServerPools.Hints().registerHints(hints, getClass().getClassLoader());
+        new ReflectionHints().registerHints(hints, getClass().getClassLoader());
         assertThat(hints)
                 .matches(BootLine.allowsCalling(TomcatWebServer.class, "getTomcat"))
                 .matches(BootLine.allowsCalling(ServletWebServerApplicationContext.class, "getWebServer"));

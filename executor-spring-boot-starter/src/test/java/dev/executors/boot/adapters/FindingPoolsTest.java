@@ -16,6 +16,7 @@ import dev.executors.ManagedPool;
 import dev.executors.boot.PoolAdapter;
 import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.autoconfigure.StarterContexts;
+import dev.executors.boot.internal.ReflectionHints;
 import dev.executors.boot.internal.registry.Adoptions.Unmanaged;
 import dev.executors.boot.internal.registry.FoundPool;
 import io.micrometer.core.instrument.binder.jvm.ExecutorServiceMetrics;
@@ -352,7 +353,7 @@ class FindingPoolsTest {
     @Test
     void hintsCoverTheFieldsThatAreRead() {
         RuntimeHints hints = new RuntimeHints();
-        new PoolFieldHints().registerHints(hints, getClass().getClassLoader());
+        new ReflectionHints().registerHints(hints, getClass().getClassLoader());
         assertThat(hints.reflection().getTypeHint(ThreadPoolTaskExecutor.class).fields())
                 .anyMatch(field -> field.getName().equals("threadPoolExecutor"));
     }

@@ -15,6 +15,7 @@ import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadFactory;
@@ -38,6 +39,7 @@ import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.core.PriorityOrdered;
+import org.springframework.core.task.SyncTaskExecutor;
 
 class SwitchesTest {
     private static final String OFF = "executors.enabled=false";
@@ -106,6 +108,25 @@ class SwitchesTest {
                 .contains(
                         "executors.enabled is false, so the declared pools [orders, reports] do not exist",
                         "@TaskKey and @TaskPriority do nothing");
+    }
+
+    record Legacy(Executor orderEvents) {}
+
+    @Test
+    void aPoolThatIsNotMadeIsNotReplacedByAnotherExecutor() {
+        var off = runner.withInitializer(new SwitchedOffNotice())
+                .withPropertyValues(OFF, "executors.pools.order-events=");
+        off.withBean(DefaultRolesTest.ByType.class)
+                .run(context -> assertThat(context).hasNotFailed());
+        off.withBean(Legacy.class)
+                .run(context -> assertThat(context)
+                        .getFailure()
+                        .rootCause()
+                        .hasMessageContainingAll("'order-events'", "executors.enabled", "bean named 'orderEvents'"));
+        off.withBean(Legacy.class)
+                .withBean("orderEvents", SyncTaskExecutor.class)
+                .run(context ->
+                        assertThat(context.getBean(Legacy.class).orderEvents()).isInstanceOf(SyncTaskExecutor.class));
     }
 
     @Test

@@ -6,16 +6,12 @@ import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.Lock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.springframework.aot.hint.ExecutableMode;
-import org.springframework.aot.hint.RuntimeHints;
-import org.springframework.aot.hint.RuntimeHintsRegistrar;
 import org.springframework.util.ReflectionUtils;
 
 /**
@@ -26,14 +22,6 @@ import org.springframework.util.ReflectionUtils;
  * depend on that.
  */
 final class Internals {
-    /** The known wrappers of a JMS connection factory, each with the field that holds its target. */
-    static final Map<String, String> JMS_WRAPPERS = Map.of(
-            "org.springframework.jms.connection.CachingConnectionFactory", "targetConnectionFactory",
-            "org.springframework.jms.connection.SingleConnectionFactory", "targetConnectionFactory",
-            "org.springframework.jms.connection.DelegatingConnectionFactory", "targetConnectionFactory",
-            "org.springframework.jms.connection.TransactionAwareConnectionFactoryProxy", "targetConnectionFactory",
-            "org.springframework.jms.connection.UserCredentialsConnectionFactoryAdapter", "targetConnectionFactory",
-            "org.messaginghub.pooled.jms.JmsPoolConnectionFactory", "connectionFactory");
 
     private Internals() {}
 
@@ -100,41 +88,5 @@ final class Internals {
             }
             return Objects.requireNonNull(last.get());
         };
-    }
-
-    /** Keeps those members in a native image. */
-    static final class Hints implements RuntimeHintsRegistrar {
-        private static final String KAFKA = "org.springframework.kafka.listener.";
-        private static final String RABBIT = "org.springframework.amqp.rabbit.listener.";
-        private static final String JMS = "org.springframework.jms.listener.";
-        private static final List<String> OWNERS = List.of(
-                KAFKA + "ConcurrentMessageListenerContainer",
-                KAFKA + "KafkaMessageListenerContainer",
-                KAFKA + "KafkaMessageListenerContainer$ListenerConsumer",
-                KAFKA + "adapter.MessagingMessageListenerAdapter",
-                KAFKA + "adapter.HandlerAdapter",
-                KAFKA + "adapter.DelegatingInvocableHandler",
-                "org.apache.kafka.clients.consumer.KafkaConsumer",
-                "org.apache.kafka.clients.consumer.internals.ClassicKafkaConsumer",
-                "org.apache.kafka.clients.consumer.internals.AsyncKafkaConsumer",
-                RABBIT + "SimpleMessageListenerContainer",
-                RABBIT + "DirectMessageListenerContainer",
-                RABBIT + "adapter.MessagingMessageListenerAdapter",
-                RABBIT + "adapter.HandlerAdapter",
-                RABBIT + "adapter.DelegatingInvocableHandler",
-                JMS + "DefaultMessageListenerContainer",
-                JMS + "DefaultMessageListenerContainer$AsyncMessageListenerInvoker",
-                JMS + "adapter.MessagingMessageListenerAdapter");
-
-        @Override
-        public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
-            Fields.registerHints(hints, OWNERS, classLoader);
-            Fields.registerHints(hints, List.copyOf(JMS_WRAPPERS.keySet()), classLoader);
-            hints.reflection()
-                    .registerTypeIfPresent(
-                            classLoader,
-                            JMS + "DefaultMessageListenerContainer",
-                            type -> type.withMethod("scheduleNewInvoker", List.of(), ExecutableMode.INVOKE));
-        }
     }
 }

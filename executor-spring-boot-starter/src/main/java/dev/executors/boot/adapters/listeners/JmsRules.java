@@ -6,6 +6,7 @@ import jakarta.jms.Session;
 import jakarta.jms.Topic;
 import java.io.Serializable;
 import java.lang.reflect.Proxy;
+import java.util.Map;
 import java.util.Set;
 import org.springframework.aop.SpringProxy;
 import org.springframework.jms.connection.CachingConnectionFactory;
@@ -20,6 +21,15 @@ final class JmsRules {
             SPRING + "DynamicDestinationResolver",
             SPRING + "SimpleDestinationResolver",
             SPRING + "JndiDestinationResolver");
+
+    /** The known wrappers of a connection factory, each with the field that holds its target. */
+    private static final Map<String, String> WRAPPERS = Map.of(
+            "org.springframework.jms.connection.CachingConnectionFactory", "targetConnectionFactory",
+            "org.springframework.jms.connection.SingleConnectionFactory", "targetConnectionFactory",
+            "org.springframework.jms.connection.DelegatingConnectionFactory", "targetConnectionFactory",
+            "org.springframework.jms.connection.TransactionAwareConnectionFactoryProxy", "targetConnectionFactory",
+            "org.springframework.jms.connection.UserCredentialsConnectionFactoryAdapter", "targetConnectionFactory",
+            "org.messaginghub.pooled.jms.JmsPoolConnectionFactory", "connectionFactory");
 
     private JmsRules() {}
 
@@ -65,7 +75,7 @@ final class JmsRules {
                     "its CachingConnectionFactory keeps a consumer that ends open, with messages that nobody reads",
                     "Set cacheConsumers to false, or give the container the factory beneath it.");
         }
-        String target = Internals.JMS_WRAPPERS.get(factory.getClass().getName());
+        String target = WRAPPERS.get(factory.getClass().getName());
         if (target != null) {
             requireClosedConsumers(Internals.get(Object.class, factory, target));
         } else if (!isProviders(factory)) {

@@ -50,23 +50,26 @@ final class ListenerPools implements SmartLifecycle, ApplicationListener<Applica
     ListenerPools(ApplicationContext context, DefaultPoolRegistry registry) {
         this.context = context;
         this.registry = registry;
-        // Lambdas, not method references: an adapter is loaded only once its library is known to be present.
-        findWith(() -> KafkaAdapter.find(context), "org.springframework.kafka.listener.MessageListenerContainer");
-        findWith(
-                () -> RabbitAdapter.find(context),
-                "org.springframework.amqp.rabbit.listener.AbstractMessageListenerContainer");
-        findWith(
-                () -> JmsAdapter.find(context),
-                "org.springframework.jms.listener.DefaultMessageListenerContainer",
-                "jakarta.jms.Message");
-        findWith(() -> OtherListeners.amqp(context), OtherListeners.AMQP);
-        findWith(() -> OtherListeners.bindings(context), OtherListeners.STREAM);
+        // An adapter is loaded only once its library is known to be present.
+        if (has("org.springframework.kafka.listener.MessageListenerContainer")) {
+            finders.put("Kafka", () -> KafkaAdapter.find(context));
+        }
+        if (has("org.springframework.amqp.rabbit.listener.AbstractMessageListenerContainer")) {
+            finders.put("RabbitMQ", () -> RabbitAdapter.find(context));
+        }
+        if (has("org.springframework.jms.listener.DefaultMessageListenerContainer") && has("jakarta.jms.Message")) {
+            finders.put("JMS", () -> JmsAdapter.find(context));
+        }
+        if (has(OtherListeners.AMQP)) {
+            finders.put("AMQP", () -> OtherListeners.amqp(context));
+        }
+        if (has(OtherListeners.STREAM)) {
+            finders.put("Spring Cloud Stream", () -> OtherListeners.bindings(context));
+        }
     }
 
-    private void findWith(Supplier<List<FoundContainer>> finder, String... needs) {
-        if (Stream.of(needs).allMatch(type -> ClassUtils.isPresent(type, context.getClassLoader()))) {
-            finders.put(needs[0], finder);
-        }
+    private boolean has(String type) {
+        return ClassUtils.isPresent(type, context.getClassLoader());
     }
 
     @Override
@@ -97,7 +100,7 @@ final class ListenerPools implements SmartLifecycle, ApplicationListener<Applica
 
     @Override
     public void onApplicationEvent(ApplicationReadyEvent event) {
-        adoptNew();
+        lookAgain();
     }
 
     private void lookAgain() {
@@ -117,7 +120,7 @@ final class ListenerPools implements SmartLifecycle, ApplicationListener<Applica
             } catch (RuntimeException | LinkageError e) {
                 whole = false; // perhaps only this time, as a container came or went
                 if (failed.add(library.getKey())) {
-                    log.warn("Listeners of the type %s may be missing from the executors endpoint: %s"
+                    log.warn("Listeners of %s may be missing from the executors endpoint: %s"
                             .formatted(library.getKey(), e));
                 }
             }

@@ -1,6 +1,7 @@
 package dev.executors.boot.adapters.listeners;
 
 import dev.executors.boot.autoconfigure.ExecutorsAutoConfiguration;
+import dev.executors.boot.internal.beans.PoolBeanRegistrar;
 import dev.executors.boot.internal.config.ConditionalOnSwitch;
 import dev.executors.boot.internal.config.Switch;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
@@ -8,13 +9,11 @@ import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
-import org.springframework.context.annotation.ImportRuntimeHints;
 
 /** Adds the application's Kafka, RabbitMQ and JMS listener containers to the registry. */
 @AutoConfiguration(after = ExecutorsAutoConfiguration.class)
 @ConditionalOnSwitch(Switch.ADOPTION)
-@ConditionalOnBean(DefaultPoolRegistry.class)
-@ImportRuntimeHints(Internals.Hints.class)
+@ConditionalOnBean(name = PoolBeanRegistrar.REGISTRY)
 public final class ListenerPoolsAutoConfiguration {
 
     private ListenerPoolsAutoConfiguration() {}

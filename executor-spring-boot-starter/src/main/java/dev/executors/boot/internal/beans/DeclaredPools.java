@@ -25,20 +25,18 @@ import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.context.ConfigurableApplicationContext;
-import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.core.task.TaskDecorator;
 
 /**
  * Builds the declared pools. A listener, decorator, handler or thread factory may itself inject a pool. So each of those
  * beans is looked up on its first use, or at the end of the start.
  */
-@ImportRuntimeHints(ReplacedBean.Hints.class)
 public final class DeclaredPools implements SmartInitializingSingleton, DisposableBean {
     private final Map<String, ManagedExecutor> executors = new LinkedHashMap<>();
     private final List<Deferred<?>> collaborators = new ArrayList<>();
     private final ExecutorsConfiguration configuration;
     private final ListableBeanFactory beanFactory;
-    private final TaskDecorators decorators;
+    private final Deferred<TaskDecorators> decorators;
     private final DefaultPoolRegistry registry;
 
     public DeclaredPools(
@@ -48,7 +46,8 @@ public final class DeclaredPools implements SmartInitializingSingleton, Disposab
             DefaultPoolRegistry registry) {
         this.configuration = configuration;
         this.beanFactory = context.getBeanFactory();
-        this.decorators = new TaskDecorators(beanFactory, sharedDecorators, context.getClassLoader());
+        this.decorators =
+                new Deferred<>(() -> new TaskDecorators(beanFactory, sharedDecorators, context.getClassLoader()));
         this.registry = registry;
         try {
             for (PoolDeclaration pool : configuration.pools().values()) {
@@ -83,7 +82,7 @@ public final class DeclaredPools implements SmartInitializingSingleton, Disposab
     private ManagedExecutor build(PoolDeclaration pool) {
         Deferred<Optional<ReplacedBean>> replaced = defer(() -> replacedBy(pool));
         String name = pool.beans().get(BeanSetting.TASK_DECORATOR);
-        Deferred<TaskDecorator> decorator = defer(() -> decorators.of(name, replaced.get()));
+        Deferred<TaskDecorator> decorator = defer(() -> decorators.get().of(name, replaced.get()));
         if (pool.scheduler()) {
             Deferred<SpringScheduler> scheduler = defer(() -> get(pool.name(), SpringScheduler.class));
             return configure(ManagedScheduler.builder(pool.name()), pool)
@@ -102,7 +101,7 @@ public final class DeclaredPools implements SmartInitializingSingleton, Disposab
     }
 
     private <B extends ManagedExecutor.Builder<B, ?>> B configure(B builder, PoolDeclaration pool) {
-        Optional<ThreadUser> user = decorators.context.newThreadUser();
+        Optional<ThreadUser> user = decorators.get().context.newThreadUser();
         bean(pool, BeanSetting.THREAD_FACTORY, ThreadFactory.class)
                 .ifPresent(factory -> builder.threadFactory(worker -> user.isPresent()
                         ? user.get().newThread(factory.get(), worker)
@@ -113,7 +112,7 @@ public final class DeclaredPools implements SmartInitializingSingleton, Disposab
         if (hasOwnThreads(pool)) {
             // Before the application's listeners, which may set values.
             user.ifPresent(builder::listener);
-            decorators.context.transmittableValues().ifPresent(builder::listener);
+            decorators.get().context.transmittableValues().ifPresent(builder::listener);
         }
         return builder.settings(pool.settings());
     }
@@ -152,7 +151,8 @@ public final class DeclaredPools implements SmartInitializingSingleton, Disposab
         for (PoolDeclaration pool : configuration.pools().values()) {
             replacedBy(pool).ifPresent(replaced -> replaced.checkNothingIsLost(pool, beanFactory));
             if (isDecorated(pool) && hasOwnThreads(pool)) {
-                get(pool.name(), ManagedExecutor.class).addListener(decorators.context.cleaner());
+                get(pool.name(), ManagedExecutor.class)
+                        .addListener(decorators.get().context.cleaner());
             }
         }
     }

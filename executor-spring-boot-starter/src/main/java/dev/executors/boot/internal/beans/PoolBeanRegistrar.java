@@ -31,6 +31,9 @@ import org.springframework.core.env.ConfigurableEnvironment;
 public final class PoolBeanRegistrar implements BeanDefinitionRegistryPostProcessor, Ordered {
     public static final String FACTORY = "executorsDeclaredPools";
 
+    /** For conditions. One on the registry's type would resolve the type of every bean. */
+    public static final String REGISTRY = "executorsPoolRegistry";
+
     private final ConfigurableEnvironment environment;
     private final DefaultListableBeanFactory beanFactory;
     private @Nullable ConfigurationLoader loader;

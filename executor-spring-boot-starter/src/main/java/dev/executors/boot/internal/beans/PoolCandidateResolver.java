@@ -17,6 +17,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.BeanDefinitionHolder;
 import org.springframework.beans.factory.config.DependencyDescriptor;
+import org.springframework.beans.factory.support.AutowireCandidateResolver;
 import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.scheduling.TaskScheduler;
@@ -154,13 +155,11 @@ final class PoolCandidateResolver extends ForwardingCandidateResolver {
     }
 
     private @Nullable String poolNamedBy(DependencyDescriptor descriptor) {
-        if (!asksForExecutor(descriptor) || InjectionPoints.asksForMany(descriptor) || hasQualifier(descriptor)) {
+        if (!asksByName(descriptor, this)) {
             return null;
         }
         return InjectionPoints.namesOf(descriptor).stream()
-                .map(Spelling::uniform)
-                .flatMap(name -> pools.keySet().stream()
-                        .filter(pool -> Spelling.uniform(pool).equals(name)))
+                .flatMap(name -> Spelling.match(name, pools.keySet()).stream())
                 .findFirst()
                 .orElse(null);
     }
@@ -178,6 +177,12 @@ final class PoolCandidateResolver extends ForwardingCandidateResolver {
                         new BeanDefinitionHolder(ofThatType, pool, beans.getAliases(pool)), descriptor))
                 .findFirst()
                 .orElse(null);
+    }
+
+    static boolean asksByName(DependencyDescriptor descriptor, AutowireCandidateResolver resolver) {
+        return asksForExecutor(descriptor)
+                && !InjectionPoints.asksForMany(descriptor)
+                && !resolver.hasQualifier(descriptor);
     }
 
     private static boolean asksForExecutor(DependencyDescriptor descriptor) {

@@ -12,8 +12,6 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.AopProxyUtils;
-import org.springframework.aot.hint.RuntimeHints;
-import org.springframework.aot.hint.RuntimeHintsRegistrar;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.config.AutowireCapableBeanFactory;
 import org.springframework.beans.factory.config.BeanDefinition;
@@ -28,7 +26,6 @@ import org.springframework.core.task.TaskDecorator;
 import org.springframework.core.task.support.CompositeTaskDecorator;
 import org.springframework.scheduling.TaskScheduler;
 import org.springframework.scheduling.concurrent.ExecutorConfigurationSupport;
-import org.springframework.scheduling.concurrent.SimpleAsyncTaskScheduler;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 import org.springframework.util.ErrorHandler;
@@ -152,17 +149,5 @@ final class ReplacedBean {
 
     private @Nullable Object read(String name) {
         return isWrapped() ? null : Fields.find(Object.class, bean, name).orElse(null);
-    }
-
-    static final class Hints implements RuntimeHintsRegistrar {
-        @Override
-        public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
-            List<String> owners = List.of(
-                    ThreadPoolTaskExecutor.class.getName(),
-                    ThreadPoolTaskScheduler.class.getName(),
-                    SimpleAsyncTaskScheduler.class.getName(),
-                    CompositeTaskDecorator.class.getName());
-            Fields.registerHints(hints, owners, classLoader);
-        }
     }
 }

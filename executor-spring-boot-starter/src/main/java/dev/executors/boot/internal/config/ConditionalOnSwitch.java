@@ -4,7 +4,7 @@ import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
-import java.util.stream.Stream;
+import java.util.EnumSet;
 import org.springframework.boot.autoconfigure.condition.ConditionOutcome;
 import org.springframework.boot.autoconfigure.condition.SpringBootCondition;
 import org.springframework.context.annotation.ConditionContext;
@@ -28,11 +28,12 @@ public @interface ConditionalOnSwitch {
         public ConditionOutcome getMatchOutcome(ConditionContext context, AnnotatedTypeMetadata metadata) {
             Switch own =
                     metadata.getAnnotations().get(ConditionalOnSwitch.class).getEnum("value", Switch.class);
-            return Stream.of(Switch.STARTER, own)
-                    .filter(each -> each.isOff(context.getEnvironment()))
-                    .findFirst()
-                    .map(off -> ConditionOutcome.noMatch(off.key() + " is false"))
-                    .orElseGet(() -> ConditionOutcome.match(own.key() + " is not false"));
+            for (Switch each : EnumSet.of(Switch.STARTER, own)) {
+                if (each.isOff(context.getEnvironment())) {
+                    return ConditionOutcome.noMatch(each.key() + " is false");
+                }
+            }
+            return ConditionOutcome.match(own.key() + " is not false");
         }
     }
 }

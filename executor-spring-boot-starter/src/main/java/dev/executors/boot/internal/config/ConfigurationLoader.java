@@ -49,7 +49,7 @@ public final class ConfigurationLoader {
                 new ConfigBinder(environment.getPropertySources().stream().toList(), ValueDisplay.AS_WRITTEN, beans);
         Map<String, ConfigEntry> options = binder.keys.first(Keys.PREFIX, Keys.OPTIONS);
         this.watchedFile =
-                binder.parse(options.get(Keys.WATCH_FILE), String.class).map(WatchedFile::new);
+                binder.parse(options.get(Keys.WATCH_FILE), String.class).map(path -> new WatchedFile(path));
         if (watchedFile.isPresent()) {
             binder = read(ValueDisplay.AS_WRITTEN); // which finds any faults again
         }

@@ -17,6 +17,7 @@ import java.util.function.Predicate;
 import org.springframework.boot.context.properties.source.ConfigurationProperty;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
+import org.springframework.boot.env.OriginTrackedMapPropertySource;
 import org.springframework.boot.env.RandomValuePropertySource;
 import org.springframework.boot.origin.PropertySourceOrigin;
 import org.springframework.core.env.CompositePropertySource;
@@ -79,7 +80,9 @@ final class KeyTable {
         for (int rank = sources.size() - 1; rank >= 0; rank--) {
             if (sources.get(rank) instanceof EnumerablePropertySource<?> source) {
                 Set<String> keys = new LinkedHashSet<>(List.of(source.getPropertyNames()));
-                keys.addAll(YamlOutline.emptyMappingsOf(source));
+                if (source instanceof OriginTrackedMapPropertySource file) {
+                    keys.addAll(YamlOutline.emptyMappingsOf(file));
+                }
                 for (String key : keys) {
                     if (filter.test(key)) {
                         entries.add(ConfigEntry.of(key, source.getProperty(key), source, rank));

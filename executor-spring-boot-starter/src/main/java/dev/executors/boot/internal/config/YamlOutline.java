@@ -110,9 +110,9 @@ final class YamlOutline {
     }
 
     /** The keys of a YAML source whose value is <code>{}</code>. Boot 3.5 drops them, and would lose a pool. */
-    static List<String> emptyMappingsOf(PropertySource<?> source) {
+    static List<String> emptyMappingsOf(OriginTrackedMapPropertySource source) {
         Matcher name = FILE_IN_NAME.matcher(source.getName());
-        if (!(source instanceof OriginTrackedMapPropertySource) || !name.find()) {
+        if (!name.find()) {
             return List.of();
         }
         // A source with no keys has no origins, so only its name tells the file.

@@ -61,7 +61,7 @@ public final class PoolLifecycle implements SmartLifecycle, ApplicationListener<
     private ShutdownWatch beginStop() {
         if (watch == null) {
             logBridge.open();
-            executors().stream()
+            executors(registry).stream()
                     .filter(executor -> executor.settings().paused())
                     .forEach(ManagedExecutor::resume);
             Thread closer = Thread.currentThread();
@@ -115,12 +115,13 @@ public final class PoolLifecycle implements SmartLifecycle, ApplicationListener<
     }
 
     private List<StoppingPool> stoppingPools(Thread closer) {
-        return executors().stream()
+        return executors(registry).stream()
                 .map(executor -> stopping.computeIfAbsent(executor, first -> new StoppingPool(first, closer)))
                 .toList();
     }
 
-    private List<ManagedExecutor> executors() {
+    /** The pools whose life is the context's to end. */
+    static List<ManagedExecutor> executors(DefaultPoolRegistry registry) {
         return registry.pools().stream()
                 .flatMap(pool -> pool.executor().stream())
                 .filter(executor -> !registry.adoptions().isBorrowed(executor))

@@ -74,9 +74,7 @@ public final class SchedulerSuspension implements SmartLifecycle {
     }
 
     private List<ManagedScheduler> schedulers() {
-        return registry.pools().stream()
-                .flatMap(pool -> pool.executor().stream())
-                .filter(executor -> !registry.adoptions().isBorrowed(executor))
+        return PoolLifecycle.executors(registry).stream()
                 .filter(ManagedScheduler.class::isInstance)
                 .map(ManagedScheduler.class::cast)
                 .toList();

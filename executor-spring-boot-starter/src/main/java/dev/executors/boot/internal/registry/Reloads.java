@@ -180,6 +180,9 @@ final class Reloads {
 
     /** A name with no pool refuses nothing: a lazy bean may yet be created, and other instances may have the pool. */
     private List<Problem> unmatched() {
+        if (keys.adopted().isEmpty()) {
+            return List.of();
+        }
         List<String> names = pools.values().stream()
                 .filter(pool -> !pool.isDeclared())
                 .map(DefaultRegisteredPool::name)

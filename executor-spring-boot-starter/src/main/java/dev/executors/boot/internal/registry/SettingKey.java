@@ -9,7 +9,6 @@ import dev.executors.boot.PoolChange.Difference;
 import dev.executors.boot.internal.SettingParser;
 import dev.executors.boot.internal.Spelling;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Objects;
@@ -27,10 +26,6 @@ import org.jspecify.annotations.Nullable;
  */
 public record SettingKey(@Nullable String task, Setting setting) implements Comparable<SettingKey> {
     static final Set<SettingKey> SIZES = Set.of(of(Setting.CORE_SIZE), of(Setting.MAX_SIZE));
-
-    private static final Comparator<SettingKey> ORDER = Comparator.comparing(
-                    SettingKey::task, Comparator.nullsFirst(Comparator.<String>naturalOrder()))
-            .thenComparing(SettingKey::setting);
 
     public static SettingKey of(Setting setting) {
         return new SettingKey(null, setting);
@@ -124,6 +119,8 @@ public record SettingKey(@Nullable String task, Setting setting) implements Comp
 
     @Override
     public int compareTo(SettingKey other) {
-        return ORDER.compare(this, other);
+        // No task has an empty name, so the pool's own settings come first.
+        int byTask = Objects.toString(task, "").compareTo(Objects.toString(other.task, ""));
+        return byTask != 0 ? byTask : setting.compareTo(other.setting);
     }
 }

@@ -5,12 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.executors.ManagedExecutor;
 import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.RegisteredPool;
-import java.lang.reflect.Field;
+import dev.executors.boot.internal.Fields;
 import java.lang.reflect.Method;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.Pointcut;
-import org.springframework.aop.framework.AbstractAdvisingBeanPostProcessor;
 import org.springframework.aop.interceptor.AsyncExecutionAspectSupport;
 import org.springframework.beans.factory.NoSuchBeanDefinitionException;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -23,28 +22,22 @@ import org.springframework.util.ReflectionUtils;
  * Asks Spring's own advisor where a method will run. Its protected members are the only way to learn what an
  * {@code AsyncConfigurer} chose, short of calling that again and so making a second executor.
  */
-final class AsyncRouting {
-    static final Field ADVISOR =
-            requireNonNull(ReflectionUtils.findField(AbstractAdvisingBeanPostProcessor.class, "advisor"));
-    static final Method QUALIFIER = interceptorMethod("getExecutorQualifier");
-    static final Method EXECUTOR = interceptorMethod("determineAsyncExecutor");
-
-    private final ConfigurableListableBeanFactory beans;
-    private final AsyncAnnotationAdvisor advisor;
-
-    private AsyncRouting(ConfigurableListableBeanFactory beans, AsyncAnnotationAdvisor advisor) {
-        this.beans = beans;
-        this.advisor = advisor;
+public record AsyncRouting(ConfigurableListableBeanFactory beans, AsyncAnnotationAdvisor advisor) {
+    /** Empty unless {@code @Async} is enabled, and works through proxies. */
+    public static Optional<AsyncRouting> in(ConfigurableListableBeanFactory beans) {
+        for (Object processor : beans.getBeansOfType(AsyncAnnotationBeanPostProcessor.class, false, false)
+                .values()) {
+            if (Fields.find(Object.class, processor, "advisor").orElse(null)
+                    instanceof AsyncAnnotationAdvisor advisor) {
+                return Optional.of(new AsyncRouting(beans, advisor));
+            }
+        }
+        return Optional.empty();
     }
 
-    /** Empty unless {@code @Async} is enabled, and works through proxies. */
-    static Optional<AsyncRouting> in(ConfigurableListableBeanFactory beans) {
-        ReflectionUtils.makeAccessible(ADVISOR);
-        return beans.getBeansOfType(AsyncAnnotationBeanPostProcessor.class, false, false).values().stream()
-                .map(processor -> ReflectionUtils.getField(ADVISOR, processor))
-                .filter(AsyncAnnotationAdvisor.class::isInstance)
-                .map(advisor -> new AsyncRouting(beans, (AsyncAnnotationAdvisor) advisor))
-                .findFirst();
+    /** Spring asks the configurer once, at the first call. Asking sooner could create a lazy bean, and again a second pool. */
+    public Optional<Object> defaultExecutorIfUsed() {
+        return Fields.find(Object.class, advisor.getAdvice(), "defaultExecutor", "singletonInstance");
     }
 
     boolean isAsync(Class<?> beanClass, Method method) {
@@ -56,14 +49,12 @@ final class AsyncRouting {
     /** The declared pool or scheduler that gets the method's tasks. Null for any other executor. */
     @Nullable
     ManagedExecutor declaredExecutorOf(Method method) {
-        Object executor = executorOf(method);
+        Object executor = ask("determineAsyncExecutor", method);
         executor = mockedPoolOf(method).map(Object.class::cast).orElse(executor);
         if (executor instanceof PoolStandIn standIn) {
             executor = standIn.pool();
         }
-        return executor instanceof SpringPool || executor instanceof SpringScheduler
-                ? (ManagedExecutor) executor
-                : null;
+        return executor instanceof SpringFramework ? (ManagedExecutor) executor : null;
     }
 
     /**
@@ -71,27 +62,21 @@ final class AsyncRouting {
      * there, and must not pass for the pool.
      */
     private Optional<ManagedExecutor> mockedPoolOf(Method method) {
-        return Optional.ofNullable((String) ask(QUALIFIER, method))
+        return Optional.ofNullable((String) ask("getExecutorQualifier", method))
                 .map(new EmbeddedValueResolver(beans)::resolveStringValue)
                 .flatMap(beans.getBean(PoolRegistry.class)::find)
                 .filter(pool -> !beans.isFactoryBean(pool.name()))
                 .flatMap(RegisteredPool::executor);
     }
 
-    private @Nullable Object executorOf(Method method) {
+    private @Nullable Object ask(String name, Method method) {
+        Method question =
+                requireNonNull(ReflectionUtils.findMethod(AsyncExecutionAspectSupport.class, name, Method.class));
+        ReflectionUtils.makeAccessible(question);
         try {
-            return ask(EXECUTOR, method);
+            return ReflectionUtils.invokeMethod(question, advisor.getAdvice(), method);
         } catch (NoSuchBeanDefinitionException namesNoExecutor) {
             return null;
         }
-    }
-
-    private @Nullable Object ask(Method question, Method method) {
-        ReflectionUtils.makeAccessible(question);
-        return ReflectionUtils.invokeMethod(question, advisor.getAdvice(), method);
-    }
-
-    private static Method interceptorMethod(String name) {
-        return requireNonNull(ReflectionUtils.findMethod(AsyncExecutionAspectSupport.class, name, Method.class));
     }
 }

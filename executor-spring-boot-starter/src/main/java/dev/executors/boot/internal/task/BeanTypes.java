@@ -17,7 +17,10 @@ final class BeanTypes {
             "org.springframework.boot.",
             "org.springframework.context.",
             "org.springframework.web.",
-            "io.micrometer.");
+            "io.micrometer.",
+            "io.prometheus.",
+            "com.fasterxml.jackson.",
+            "tools.jackson.");
 
     private BeanTypes() {}
 

@@ -8,12 +8,10 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplicat
 import org.springframework.boot.autoconfigure.condition.SearchStrategy;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
-import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 
 /** Joins the declared pools to {@code @Async}, {@code @Scheduled} and MVC's asynchronous requests. */
 @Configuration(proxyBeanMethods = false)
-@ImportRuntimeHints(TaskHints.class)
 public final class SpringTasksConfiguration {
 
     @Bean

@@ -10,18 +10,14 @@ import dev.executors.boot.TaskKey;
 import dev.executors.boot.TaskPriority;
 import dev.executors.boot.internal.ExecutorWiringException;
 import dev.executors.boot.internal.Logs;
+import java.lang.annotation.Annotation;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.AopInfrastructureBean;
 import org.springframework.aop.framework.AopProxyUtils;
@@ -63,7 +59,7 @@ final class TaskOrderCheck implements SmartInitializingSingleton, BeanPostProces
         if (!started) {
             madeEarly.putIfAbsent(type, bean);
         } else if (!passed.contains(type)) {
-            refuse(faultsOf(type, bean));
+            check(type, bean);
             passed.add(type);
         }
         return bean;
@@ -73,59 +69,40 @@ final class TaskOrderCheck implements SmartInitializingSingleton, BeanPostProces
     @Override
     public void afterSingletonsInstantiated() {
         started = true;
-        List<Fault> faults = new ArrayList<>();
         for (String name : beans.getBeanNamesForType(Object.class, true, false)) {
             Class<?> type = BeanTypes.targetClass(beans, name);
             Object bean = beans.getSingleton(name);
             if (type != null && bean != null && AopUtils.isAopProxy(bean)) {
                 madeEarly.putIfAbsent(type, bean); // it may be older than this post-processor
-            } else if (type != null && bean == null && isConcrete(type)) {
-                faults.addAll(faultsOf(type, null));
+            } else if (type != null && bean == null && !Modifier.isAbstract(type.getModifiers())) {
+                check(type, null); // behind an abstract type, the bean's class may add the @Async
             }
         }
-        madeEarly.forEach((type, bean) -> faults.addAll(faultsOf(type, bean)));
+        madeEarly.forEach(this::check);
         madeEarly.clear();
-        faults.sort(Comparator.comparing(Fault::description));
-        refuse(faults);
     }
 
-    /** Behind any other declared type, the bean's class may add the {@code @Async}. */
-    private static boolean isConcrete(Class<?> type) {
-        return !Modifier.isAbstract(type.getModifiers());
-    }
-
-    private static void refuse(List<Fault> faults) {
-        if (!faults.isEmpty()) {
-            throw new ExecutorWiringException(lines(faults, Fault::description), lines(faults, Fault::fix));
-        }
-    }
-
-    private static String lines(List<Fault> faults, Function<Fault, String> text) {
-        return faults.stream().map(text).distinct().collect(Collectors.joining(System.lineSeparator()));
-    }
-
-    private List<Fault> faultsOf(Class<?> type, @Nullable Object bean) {
-        List<Fault> faults = new ArrayList<>();
+    private void check(Class<?> type, @Nullable Object bean) {
         if (!usesAnnotations(type)) {
-            return faults;
+            return;
         }
-        if (hasKeyInConstructor(type)) {
-            faults.add(new Fault(
+        if (anyAsksForOrder(type.getDeclaredConstructors())) {
+            throw new ExecutorWiringException(
                     "@TaskKey is on a parameter of a constructor of " + type.getName() + ".",
-                    "Move it to a parameter of an @Async method."));
+                    "Move it to a parameter of an @Async method.");
         }
         for (Method method : BeanTypes.methodsOf(type)) {
             AsyncMethod async = AsyncMethod.of(type, method);
             // This leaves out a method that a subclass or a generic implementation overrides.
             if (async.asksForOrder()
                     && AopUtils.getMostSpecificMethod(method, type).equals(method)) {
-                Fault fault = new Use(type, bean, method, async).firstFault();
-                if (fault != null) {
-                    faults.add(fault);
+                OrderedMethod ordered = new OrderedMethod(type, method, async);
+                ManagedPool pool = ordered.check(beans, bean);
+                if (async.priority() != null && watched.add(pool.name())) {
+                    pool.addListener(new LostPriority(async.name()));
                 }
             }
         }
-        return faults;
     }
 
     /** A quick look, which spares nearly every class the search for inherited annotations. */
@@ -134,9 +111,8 @@ final class TaskOrderCheck implements SmartInitializingSingleton, BeanPostProces
             return false;
         }
         try {
-            return Arrays.stream(type.getDeclaredMethods())
-                            .anyMatch(method -> method.isAnnotationPresent(TaskPriority.class) || hasKey(method))
-                    || hasKeyInConstructor(type)
+            return anyAsksForOrder(type.getDeclaredMethods())
+                    || anyAsksForOrder(type.getDeclaredConstructors())
                     || usesAnnotations(type.getSuperclass())
                     || Arrays.stream(type.getInterfaces()).anyMatch(TaskOrderCheck::usesAnnotations);
         } catch (LinkageError refersToMissingClass) {
@@ -144,17 +120,19 @@ final class TaskOrderCheck implements SmartInitializingSingleton, BeanPostProces
         }
     }
 
-    private static boolean hasKeyInConstructor(Class<?> type) {
-        return Arrays.stream(type.getDeclaredConstructors()).anyMatch(TaskOrderCheck::hasKey);
+    private static boolean anyAsksForOrder(Executable[] executables) {
+        for (Executable each : executables) {
+            for (Annotation[] ofParameter : each.getParameterAnnotations()) {
+                if (ofParameter.length > 0 && Arrays.stream(ofParameter).anyMatch(TaskKey.class::isInstance)) {
+                    return true;
+                }
+            }
+            if (each.isAnnotationPresent(TaskPriority.class)) {
+                return true;
+            }
+        }
+        return false;
     }
-
-    private static boolean hasKey(Executable executable) {
-        return Arrays.stream(executable.getParameterAnnotations())
-                .flatMap(Arrays::stream)
-                .anyMatch(TaskKey.class::isInstance);
-    }
-
-    private record Fault(String description, String fix) {}
 
     /** An operator may have reason to change the queue of a running pool, so that is not refused. */
     private record LostPriority(String method) implements PoolListener {
@@ -170,99 +148,63 @@ final class TaskOrderCheck implements SmartInitializingSingleton, BeanPostProces
     }
 
     /** One method that has a key or a priority. */
-    private final class Use {
-        private final Class<?> type;
-        private final @Nullable Object bean;
-        private final Method method;
-        private final AsyncMethod async;
-
-        Use(Class<?> type, @Nullable Object bean, Method method, AsyncMethod async) {
-            this.type = type;
-            this.bean = bean;
-            this.method = method;
-            this.async = async;
-        }
-
-        @Nullable
-        Fault firstFault() {
-            Fault fault = inSignature();
-            if (fault != null) {
-                return fault;
+    private record OrderedMethod(Class<?> type, Method method, AsyncMethod async) {
+        /** Gives the pool that runs it. The bean is null if it is not made yet. */
+        ManagedPool check(ConfigurableListableBeanFactory beans, @Nullable Object bean) {
+            if (!async.keys().isEmpty()) {
+                checkKey();
             }
-            AsyncRouting routing = AsyncRouting.in(beans).orElse(null);
-            if (routing == null) {
-                return fault("@Async is not enabled, or not through proxies", "Add @EnableAsync, in its default mode.");
-            }
+            AsyncRouting routing = AsyncRouting.in(beans)
+                    .orElseThrow(() -> fault(
+                            "@Async is not enabled, or not through proxies", "Add @EnableAsync, in its default mode."));
             if (!routing.isAsync(type, method)) {
-                return fault("the method is not @Async", "Add @Async, or remove " + annotation() + ".");
+                throw fault("the method is not @Async", "Add @Async, or remove the annotation.");
             }
-            fault = inExecutor(routing.declaredExecutorOf(method));
-            return fault != null ? fault : inProxy();
-        }
-
-        private @Nullable Fault inSignature() {
-            if (async.keys().isEmpty()) {
-                return null;
-            }
-            if (async.keys().size() > 1) {
-                return fault(
-                        "it marks " + async.keys().size() + " parameters",
-                        "Mark one parameter. For a key of several values, pass a record.");
-            }
-            if (async.priority() != null) {
-                return fault(
-                        "the method also has @TaskPriority, and a key's tasks run in the order of their calls",
-                        "Remove @TaskKey or @TaskPriority.");
-            }
-            Class<?> key = async.keys().get(0).getParameterType();
-            return lacksEquals(key)
-                    ? fault(
-                            "its type " + key.getSimpleName() + " has no equals of its own, so two with the same"
-                                    + " content would be different keys",
-                            "Mark an id or a record. To use an object's identity, declare the parameter as Object.")
-                    : null;
-        }
-
-        private @Nullable Fault inExecutor(@Nullable ManagedExecutor executor) {
-            if (!(executor instanceof ManagedPool)) {
-                return fault(
-                        executor == null
-                                ? "the method's executor is not a declared pool"
-                                : "the method runs on '" + executor.name() + "', which is a scheduler",
+            if (!(routing.declaredExecutorOf(method) instanceof ManagedPool pool)) {
+                throw fault(
+                        "the method's executor is a scheduler, or is not a declared pool",
                         "Name one of executors.pools in @Async, with no wrapper around it, or make it executors.primary-pool.");
             }
-            if (async.priority() != null && watched.add(executor.name())) {
-                executor.addListener(new LostPriority(async.name()));
+            QueueType queue = pool.settings().queueType();
+            if (async.priority() != null && queue != QueueType.PRIORITY) {
+                throw fault(
+                        "the queue-type of pool '" + pool.name() + "' is " + Setting.format(queue),
+                        "Set executors.pools." + pool.name() + ".queue-type to priority.");
             }
-            QueueType queue = executor.settings().queueType();
-            return async.priority() != null && queue != QueueType.PRIORITY
-                    ? fault(
-                            "the queue-type of pool '" + executor.name() + "' is " + Setting.format(queue),
-                            "Set executors.pools." + executor.name() + ".queue-type to priority.")
-                    : null;
+            if (!isIntercepted(bean)) {
+                throw fault(
+                        "the bean has no proxy that the starter can join, or the proxy cannot see the method",
+                        "Make the method neither private, static nor final. If the bean has interfaces, declare it in one, or set"
+                                + " proxyTargetClass in @EnableAsync. Let no post-processor inject the bean, or freeze its proxy.");
+            }
+            return pool;
         }
 
-        private @Nullable Fault inProxy() {
-            int modifiers = method.getModifiers();
-            boolean byInterface = bean != null && AopUtils.isJdkDynamicProxy(bean);
-            boolean bySubclass = bean != null ? !byInterface : type.getInterfaces().length == 0;
-            if (Modifier.isPrivate(modifiers)
-                    || Modifier.isStatic(modifiers)
-                    || (bySubclass && Modifier.isFinal(modifiers))) {
-                return fault(
-                        "Spring's proxy cannot intercept a private, static or final method",
-                        "Make it an instance method that can be overridden, and call it from another bean.");
+        private void checkKey() {
+            if (async.keys().size() > 1 || async.priority() != null) {
+                throw fault(
+                        "the method has another key, or a priority, and a key's tasks run in the order of their calls",
+                        "Keep one annotation. For a key of several values, pass a record.");
             }
-            if (bean != null && byInterface && !isInAnInterfaceOf(bean)) {
-                return fault(
-                        "the bean's proxy has only the methods of its interfaces",
-                        "Declare the method in one of them, or set proxyTargetClass in @EnableAsync.");
+            Class<?> key = async.keys().get(0).getParameterType();
+            if (lacksEquals(key)) {
+                throw fault(
+                        "its type " + key.getSimpleName() + " has no equals of its own, so two with the same"
+                                + " content would be different keys",
+                        "Mark an id or a record. To use an object's identity, declare the parameter as Object.");
             }
-            return bean != null && !AsyncAdvisors.announcesCalls(bean)
-                    ? fault(
-                            "the bean has no proxy that the starter can join",
-                            "Let Spring create the bean after the post-processors, and do not freeze its proxy.")
-                    : null;
+        }
+
+        private boolean isIntercepted(@Nullable Object bean) {
+            if ((method.getModifiers() & (Modifier.PRIVATE | Modifier.STATIC)) != 0) {
+                return false;
+            }
+            boolean canOverride = !Modifier.isFinal(method.getModifiers());
+            if (bean == null) {
+                return canOverride || type.getInterfaces().length > 0;
+            }
+            return AsyncAdvisors.announcesCalls(bean)
+                    && (AopUtils.isJdkDynamicProxy(bean) ? isInAnInterfaceOf(bean) : canOverride);
         }
 
         private boolean isInAnInterfaceOf(Object proxy) {
@@ -271,13 +213,10 @@ final class TaskOrderCheck implements SmartInitializingSingleton, BeanPostProces
                     .anyMatch(each -> AopUtils.getMostSpecificMethod(each, type).equals(method));
         }
 
-        private String annotation() {
-            return async.keys().isEmpty() ? "@TaskPriority" : "@TaskKey";
-        }
-
-        private Fault fault(String reason, String fix) {
-            return new Fault(
-                    "%s on %s.%s cannot work: %s.".formatted(annotation(), type.getName(), method.getName(), reason),
+        private ExecutorWiringException fault(String reason, String fix) {
+            String annotation = async.keys().isEmpty() ? "@TaskPriority" : "@TaskKey";
+            return new ExecutorWiringException(
+                    "%s on %s.%s cannot work: %s.".formatted(annotation, type.getName(), method.getName(), reason),
                     fix);
         }
     }

@@ -5,18 +5,23 @@ import static org.springframework.aot.hint.predicate.RuntimeHintsPredicates.refl
 
 import dev.executors.boot.TaskKey;
 import dev.executors.boot.TaskPriority;
+import dev.executors.boot.internal.ReflectionHints;
 import org.junit.jupiter.api.Test;
 import org.springframework.aop.framework.AbstractAdvisingBeanPostProcessor;
 import org.springframework.aop.interceptor.AsyncExecutionAspectSupport;
 import org.springframework.aot.hint.RuntimeHints;
+import org.springframework.aot.hint.RuntimeHintsRegistrar;
 import org.springframework.aot.hint.TypeReference;
+import org.springframework.beans.factory.aot.AotServices;
 
 class TaskHintsTest {
 
     @Test
     void theyCoverWhatIsReadByReflection() throws ClassNotFoundException {
         RuntimeHints hints = new RuntimeHints();
-        new TaskHints().registerHints(hints, getClass().getClassLoader());
+        AotServices.factories().load(RuntimeHintsRegistrar.class).stream()
+                .filter(ReflectionHints.class::isInstance)
+                .forEach(ours -> ours.registerHints(hints, getClass().getClassLoader()));
 
         assertThat(hints)
                 .matches(reflection().onType(TaskKey.class))
@@ -30,7 +35,7 @@ class TaskHintsTest {
                         .getTypeHint(AbstractAdvisingBeanPostProcessor.class)
                         .fields())
                 .extracting("name")
-                .containsExactly("advisor");
+                .contains("advisor");
         Class<?> wrapper = Class.forName("org.springframework.scheduling.config.Task$OutcomeTrackingRunnable");
         assertThat(hints.reflection().getTypeHint(TypeReference.of(wrapper)).fields())
                 .extracting("name")
