@@ -205,10 +205,12 @@ final class TrialJudge {
                 && after.throughput() - expected > margin(after, inFlight, noise);
     }
 
-    /** A few tasks a second are too few to compare rates. But it shows if none waits, none is slower, and more threads are busy. */
+    /** A few tasks a second are too few to compare rates. But it shows if the backlog has gone, no task is slower, and more threads are busy. */
     private boolean keepsUpOnMoreThreads(List<Load> settled) {
         Load now = Load.sum(settled);
-        return last(RECENT_STEPS, settled).stream().noneMatch(Steps::isCongested)
+        int backlog = baseline.state().waiting();
+        return last(RECENT_STEPS, settled).stream()
+                        .allMatch(step -> 2 * step.state().waiting() < backlog)
                 && now.throughput() > LEAST_GAIN * baseline.throughput()
                 && now.perSecond(now.runSum()) > LEAST_GAIN * baseline.busyThreads()
                 && now.runTime() < LEAST_GAIN * baseline.runTime();

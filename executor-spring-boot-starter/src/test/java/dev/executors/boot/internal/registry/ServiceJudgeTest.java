@@ -156,6 +156,16 @@ class ServiceJudgeTest extends RegistryFixture {
     }
 
     @Test
+    void aChangeUnderWhichNoMoreFinishIsNotToBeSentAgainWithATimer() {
+        missing = Set.of(Figure.FAILED_TASK_COUNT);
+        tryMoreThreads();
+        set("orders", "export", 40, 0, 400);
+        pass(13);
+
+        assertTrial(Outcome.INCONCLUSIVE, "No more tasks finished, and tasks still wait. The earlier");
+    }
+
+    @Test
     void aLimitIsKeptForTheWorkThatItProtectsThoughFewerTasksEnd() {
         crowdOutCheckout();
         set("orders", "export", 2, 0, 400);

@@ -49,6 +49,21 @@ class TrialJudgeTest {
     }
 
     @Test
+    void aPoolWithFewTasksShowsItsGainByKeepingUp() {
+        long kept = LongStream.range(0, 100)
+                .mapToObj(seed -> new SimulatedPool(seed)
+                        .resize(4, 7)
+                        .lead(8)
+                        .queue(200, 10)
+                        .arrivals(time -> 9)
+                        .calls(pool -> SimulatedPool.ok(0.55))
+                        .runTrial())
+                .filter(result -> result.trial().outcome() == Outcome.KEPT)
+                .count();
+        assertThat(kept).isGreaterThan(80);
+    }
+
+    @Test
     void clearHarmIsUndoneEarly() {
         Result result = run(TrialCase.CALLERS_TIME_OUT_IN_LINE, 1);
 
