@@ -114,9 +114,7 @@ final class ExecutorsWebExtension {
         } catch (ExecutorsEndpoint.NotFound e) {
             return refusal(List.of(e.problem), WebEndpointResponse.STATUS_NOT_FOUND);
         } catch (AdapterCaller.NoAnswer e) {
-            String fix = "See in a thread dump what it waits for. " + AdapterCaller.MAY_TAKE_EFFECT;
-            return refusal(
-                    List.of(Problem.of("pool", null, e.fault(), fix)), WebEndpointResponse.STATUS_SERVICE_UNAVAILABLE);
+            return refusal(List.of(e.problem("pool")), WebEndpointResponse.STATUS_SERVICE_UNAVAILABLE);
         } catch (RefusedSettingsException.Conflict e) {
             return refusal(e.problems(), CONFLICT);
         } catch (RefusedSettingsException e) {

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.executors.Setting;
 import dev.executors.boot.PoolRegistry;
+import dev.executors.boot.Problem;
 import dev.executors.boot.RegisteredPool;
 import dev.executors.boot.internal.Logs;
 import dev.executors.internal.BackgroundThreads;
@@ -32,7 +33,7 @@ import org.springframework.util.ReflectionUtils;
  * once, so that an adapter that hangs holds only a few threads.
  */
 public final class AdapterCaller {
-    public static final String MAY_TAKE_EFFECT = "A change that it has begun may still take effect.";
+    private static final String MAY_TAKE_EFFECT = "A change that it has begun may still take effect.";
     static final String CHANGE = "change";
 
     private static final Log log = Logs.of(PoolRegistry.class);
@@ -59,9 +60,9 @@ public final class AdapterCaller {
             this.fault = fault;
         }
 
-        /** To follow the pool's name. */
-        public String fault() {
-            return fault;
+        /** As a problem with this key, for an answer or a reload's status. */
+        public Problem problem(String key) {
+            return Problem.of(key, null, fault, "See in a thread dump what it waits for. " + MAY_TAKE_EFFECT);
         }
     }
 

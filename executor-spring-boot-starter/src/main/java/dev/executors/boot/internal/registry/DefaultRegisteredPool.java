@@ -23,7 +23,6 @@ import dev.executors.boot.Trial;
 import dev.executors.boot.internal.Logs;
 import dev.executors.boot.internal.registry.AdapterCaller.Asker;
 import dev.executors.internal.Log;
-import dev.executors.internal.hooks.Hooks.Update;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -63,6 +62,7 @@ public final class DefaultRegisteredPool implements RegisteredPool {
     private final Recording recording;
     private final PoolTrials trials;
     private final Reverts reverts;
+    private final Applier applier;
     private final PoolConfigurer configurer;
     private final Shadows shadows;
     private final TaskControls tasks;
@@ -70,7 +70,6 @@ public final class DefaultRegisteredPool implements RegisteredPool {
 
     // Written under the lock.
     private volatile Version version;
-    private volatile @Nullable LooseEnd looseEnd;
 
     // Written under the lock: when a value last changed, if one has.
     private volatile long valuesSince = NEVER;
@@ -109,6 +108,7 @@ public final class DefaultRegisteredPool implements RegisteredPool {
         this.clock = notifier.clock();
         // An adapter that calls back holds the lock, for which another thread would wait.
         this.caller = new AdapterCaller(name, patience, () -> isManaged() || lock.isHeldByCurrentThread());
+        this.applier = new Applier(this);
         this.configurer = new PoolConfigurer(this, adapter, settings);
         this.recording =
                 recorder.apply(name, isManaged() ? adapter : new BoundedReads(adapter, caller, configurer::targetWait));
@@ -233,6 +233,10 @@ public final class DefaultRegisteredPool implements RegisteredPool {
         return history.lastSourceOf(keys);
     }
 
+    Applier applier() {
+        return applier;
+    }
+
     Reverts reverts() {
         return reverts;
     }
@@ -322,7 +326,7 @@ public final class DefaultRegisteredPool implements RegisteredPool {
     /** Records a direct change, and returns the layers. Only the timer makes an adapter's reverts, which may hang. */
     PoolLayers catchUp(Transaction transaction) {
         if (!isRetired()) {
-            noteDirectChange(transaction);
+            applier.noteDirectChange(transaction);
             if (isManaged()) {
                 reverts.revertIfDue(transaction);
             }
@@ -353,133 +357,11 @@ public final class DefaultRegisteredPool implements RegisteredPool {
         return !layers.overrides().values().containsKey(key) && lastSourceOf(Set.of(key)) == Source.RELOAD;
     }
 
-    /** Puts in force what a plan makes of the layers. If a direct change comes between, it plans again. */
-    PoolLayers putInForce(Transaction transaction, UnaryOperator<PoolLayers> plan, long until, boolean trial) {
-        PoolLayers next = plan.apply(version.layers);
-        while (!apply(transaction, version.layers.merged(), next.merged(), until, trial)) {
-            next = plan.apply(noteDirectChange(transaction));
-        }
-        return next;
-    }
-
     void recordCommitted(Transaction transaction, PoolLayers next, Cause cause) {
         record(transaction, next, cause);
         if (!isManaged()) {
-            noteDirectChange(transaction); // the adapter may have taken other values than it was given
+            applier.noteDirectChange(transaction); // the adapter may have taken other values than it was given
         }
-    }
-
-    private boolean apply(
-            Transaction transaction, PoolSettings expected, PoolSettings next, long until, boolean trial) {
-        if (adapter instanceof ManagedAdapter managed) {
-            boolean committed = transaction.commit(List.of(new Update(managed.executor(), expected, next)));
-            if (committed) {
-                transaction.addNotes(notes(expected, next));
-            }
-            return committed;
-        }
-        try {
-            PoolSettings present = reverts.isUnfinished() ? adapter.settings() : expected;
-            if (!PoolLayers.differences(present, next).isEmpty()) {
-                List<String> notes = notes(present, next);
-                // A pool that does not run may be about to start, which would belie its notes.
-                boolean logged = !notes.isEmpty() && mayBeRunning();
-                callAdapter(transaction, next, until, trial);
-                transaction.addNotes(notes);
-                if (logged) {
-                    notes.forEach(note -> transaction.afterUnlock(() -> log.info("Pool '" + name + "': " + note)));
-                }
-            }
-            return true;
-        } catch (IllegalArgumentException e) {
-            throw PoolLayers.refusal(adapter, e);
-        }
-    }
-
-    private void callAdapter(Transaction transaction, PoolSettings next, long until, boolean trial) {
-        looseEnd = null;
-        if (until == NEVER && !trial) {
-            adapter.apply(next);
-            return;
-        }
-        try {
-            adapter.apply(next);
-            looseEnd = new LooseEnd(adapter instanceof BackgroundAdapter ? null : next, until, trial, clock.now());
-        } catch (RuntimeException | Error failure) {
-            looseEnd = new LooseEnd(null, Math.min(until, clock.now()), false, clock.now());
-            lookForResult(transaction);
-            throw failure;
-        } finally {
-            reverts.lookSoon();
-        }
-    }
-
-    boolean hasLooseEnd() {
-        return looseEnd != null;
-    }
-
-    /** The sooner a call's result is seen, the less can a change by Java code pass for it. */
-    void lookForResult(Transaction transaction) {
-        try {
-            if (hasLooseEnd()) {
-                noteDirectChange(transaction);
-            }
-        } catch (RuntimeException | Error unreadable) {
-            // The timer looks again.
-        }
-    }
-
-    boolean isApplying() {
-        return adapter instanceof BackgroundAdapter background && background.isApplying();
-    }
-
-    boolean mayBeRunning() {
-        try {
-            return adapter.state() == PoolState.RUNNING;
-        } catch (RuntimeException | Error unknown) {
-            return true;
-        }
-    }
-
-    /** A failure to describe a change must not prevent it: it may be the revert that ends an outage. */
-    List<String> notes(PoolSettings now, PoolSettings next) {
-        try {
-            List<String> notes = new ArrayList<>();
-            if (now.maxSize() == 1 && next.maxSize() > 1 && adapter.mayRelyOnOrder()) {
-                notes.add(
-                        "With one thread, the pool ran its tasks in order. With more they can overlap and overtake each other.");
-            }
-            if (!PoolLayers.differences(now, next).isEmpty()) {
-                notes.addAll(List.copyOf(adapter.notes(next)));
-            }
-            return notes;
-        } catch (RuntimeException | Error e) {
-            log.warn("Pool '" + name + "' could not say what a change would do", e);
-            return List.of("The pool could not say what this change does. The log says why.");
-        }
-    }
-
-    /** Records a direct change, if there was one, and returns the layers. */
-    PoolLayers noteDirectChange(Transaction transaction) {
-        LooseEnd call = looseEnd;
-        boolean over = call != null && !isApplying(); // first, so that the settings are then the call's result
-        PoolSettings actual = adapter.settings();
-        long until = NEVER;
-        boolean onTrial = false;
-        if (call != null && call.explains(actual)) {
-            onTrial = call.trial() && trials.isRunning();
-            until = isRetired() || (call.trial() && !onTrial) ? Math.min(call.until(), clock.now()) : call.until();
-        }
-        if (call != null && over && (call.explains(actual) || call.isGivenUpAt(clock.now()))) {
-            looseEnd = null;
-        }
-        if (!reverts.explains(actual)) {
-            record(transaction, version.layers.explaining(actual, until), Cause.of(Source.APPLICATION, null));
-            if (onTrial) {
-                trials.took(version.layers.overrides());
-            }
-        }
-        return version.layers;
     }
 
     /** Stores layers that are in force. If anything differs, that is a new revision. */
@@ -582,7 +464,7 @@ public final class DefaultRegisteredPool implements RegisteredPool {
     /** A change that is under way counts, as it may be a timed one. */
     boolean hasChangesToEnd() {
         return lock.isLocked()
-                || hasLooseEnd()
+                || applier.hasLooseEnd()
                 || trials.isRunning()
                 || !version.layers.overrides().timed().isEmpty();
     }
@@ -606,7 +488,7 @@ public final class DefaultRegisteredPool implements RegisteredPool {
         public void settingsChanged(ManagedExecutor pool, PoolSettings before, PoolSettings after) {
             try (Transaction transaction = begin()) {
                 transaction.finishOnThisThread();
-                noteDirectChange(transaction);
+                applier.noteDirectChange(transaction);
             }
         }
 

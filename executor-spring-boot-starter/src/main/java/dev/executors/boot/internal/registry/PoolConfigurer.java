@@ -140,8 +140,8 @@ final class PoolConfigurer {
         try {
             return pool.caller().call("reload", work);
         } catch (AdapterCaller.NoAnswer e) {
-            String fix = "See in a thread dump what it waits for. %s The next reload tries again.";
-            return List.of(Problem.of(path(), null, e.fault(), fix.formatted(AdapterCaller.MAY_TAKE_EFFECT)));
+            Problem late = e.problem(path());
+            return List.of(Problem.of(path(), null, late.cause(), late.fix() + " The next reload tries again."));
         } catch (RuntimeException | Error e) {
             return failed("could not be applied", e);
         }
@@ -150,10 +150,10 @@ final class PoolConfigurer {
     private void putInForce(Transaction transaction, PoolKeys keys, Cause cause) {
         boolean checked = false;
         try {
-            PoolLayers next = plan(pool.noteDirectChange(transaction), keys);
+            PoolLayers next = plan(pool.applier().noteDirectChange(transaction), keys);
             checked = true;
             if (isChangedBy(keys)) {
-                next = pool.putInForce(transaction, from -> plan(from, keys), RegistryClock.NEVER, false);
+                next = pool.applier().putInForce(transaction, from -> plan(from, keys), RegistryClock.NEVER, false);
             }
             record(transaction, keys, next, cause);
         } catch (RuntimeException e) {

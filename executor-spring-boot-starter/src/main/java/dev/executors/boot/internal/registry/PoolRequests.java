@@ -169,7 +169,7 @@ final class PoolRequests {
                 throw new RefusedSettingsException(List.of(
                         Problem.of("pool", pool.name(), "cannot end a change, as the application has stopped", "")));
             }
-            PoolLayers now = pool.noteDirectChange(transaction);
+            PoolLayers now = pool.applier().noteDirectChange(transaction);
             if (cause.source() != Source.RESET) {
                 request.checkAgainst(adapter, now.valuesInUse(adapter), sizeLimit(now));
             }
@@ -183,7 +183,7 @@ final class PoolRequests {
                     request.refuse("trial", true, "has nothing to try, as no value would change", "Send a new value.");
                 }
                 if (request.isValid() && request.dryRun) {
-                    notes.addAll(pool.notes(now.merged(), next.merged()));
+                    notes.addAll(pool.applier().notes(now.merged(), next.merged()));
                     Version dry = new Version(pool.version().revision(), next);
                     return () -> {
                         notes.addAll(TimeoutPreview.of(pool, now.merged(), next.merged()));
@@ -192,7 +192,7 @@ final class PoolRequests {
                 }
                 // A change that has waited until its caller gave up is not begun.
                 if (request.isValid() && !asker.hasLeft()) {
-                    PoolLayers applied = pool.putInForce(transaction, plan, until, request.trial);
+                    PoolLayers applied = pool.applier().putInForce(transaction, plan, until, request.trial);
                     recordRequest(
                             transaction, request, toEnd ? asTaken(applied, until) : applied, cause, timeline, survey);
                     transaction.finishOn(asker);

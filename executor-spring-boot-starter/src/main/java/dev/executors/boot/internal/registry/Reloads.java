@@ -254,7 +254,7 @@ final class Reloads {
             if (pool.isRetired() || !(pool.adapter() instanceof ManagedAdapter adapter)) {
                 return;
             }
-            PoolLayers now = pool.noteDirectChange(transaction);
+            PoolLayers now = pool.applier().noteDirectChange(transaction);
             try {
                 PoolLayers next = change.apply(now);
                 layers.put(pool, next);

@@ -117,7 +117,7 @@ final class Reverts {
 
     /** Sets the timer for the first deadline or, if that has passed, for the given delay. */
     private synchronized void setTimer(long delayIfDue) {
-        long due = pool.hasLooseEnd() ? Math.min(dueAt(), clock.now() + TICK) : dueAt();
+        long due = pool.applier().hasLooseEnd() ? Math.min(dueAt(), clock.now() + TICK) : dueAt();
         long delay = due - clock.now();
         timer.runAfter(due == NEVER ? NEVER : delay > 0 ? delay : delayIfDue);
     }
@@ -130,17 +130,17 @@ final class Reverts {
 
     /** One look of the timer. */
     void check() {
-        if ((isDue(clock.now()) || pool.hasLooseEnd()) && checking.compareAndSet(false, true)) {
+        if ((isDue(clock.now()) || pool.applier().hasLooseEnd()) && checking.compareAndSet(false, true)) {
             try (Transaction transaction = pool.begin()) {
                 try {
                     transaction.finishOnThisThread();
-                    pool.lookForResult(transaction);
+                    pool.applier().lookForResult(transaction);
                     revertIfDue(transaction);
                 } finally {
                     checking.set(false); // before the listeners, which may block
                 }
             }
-            if (pool.isRetired() && !pool.mayBeRunning()) {
+            if (pool.isRetired() && !pool.applier().mayBeRunning()) {
                 timer.runAfter(NEVER);
             }
         }
@@ -150,11 +150,11 @@ final class Reverts {
     /** A failure is not thrown, but shown as overdue. */
     void revertIfDue(Transaction transaction) {
         long now = clock.now();
-        if (!isDue(now) || (aim != null && pool.isApplying())) {
+        if (!isDue(now) || (aim != null && pool.applier().isApplying())) {
             return;
         }
         try {
-            pool.noteDirectChange(transaction);
+            pool.applier().noteDirectChange(transaction);
             if (isDue(now) && isTimeToTry(now)) {
                 revert(transaction, now);
             }
@@ -184,9 +184,9 @@ final class Reverts {
             aim = pool.isManaged() ? null : planned.merged();
             return planned;
         };
-        PoolLayers next =
-                pool.putInForce(transaction, plan, pool.layers().overrides().firstDeadline(), false);
-        if (pool.isApplying()) {
+        PoolLayers next = pool.applier()
+                .putInForce(transaction, plan, pool.layers().overrides().firstDeadline(), false);
+        if (pool.applier().isApplying()) {
             return;
         }
         if (pool.isManaged() || isBack(next.merged())) {

@@ -291,7 +291,7 @@ class RevertsTest extends RegistryFixture {
         };
         pool.change(TIMED, null);
         adapter.applying = false;
-        await().until(() -> !pool.hasLooseEnd());
+        await().until(() -> !pool.applier().hasLooseEnd());
 
         adapter.take(sizes(6, 6));
 
