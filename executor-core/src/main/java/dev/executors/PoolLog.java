@@ -44,8 +44,11 @@ final class PoolLog {
         }
     }
 
+    /** A task that its caller runs is not lost, and that policy was asked for. */
     void rejected(Object entry, RejectReason reason) {
-        warn(reason, () -> "rejected a task (" + Setting.format(reason) + "): " + names.describe(entry) + ".");
+        if (reason != RejectReason.CALLER_RAN) {
+            warn(reason, () -> "rejected a task (" + Setting.format(reason) + "): " + names.describe(entry) + ".");
+        }
     }
 
     void dropped(Object entry, DropReason reason) {

@@ -70,6 +70,7 @@ class TroubleByDesignTest extends PoolFixture {
 
         assertThat(recorder.troubles()).isEmpty();
         assertThat(recorder.timeline()).extracting(Point::turnedAway).containsOnly(0L);
+        assertThat(logged("rejected a task")).isEmpty();
         assertThat(pool.taskStats()).extracting(TaskStats::turnedAway).containsOnly(0L);
         assertThat(recorder.recorder.samplesForAdvice().stream()
                         .mapToDouble(load -> load.turnedAway())

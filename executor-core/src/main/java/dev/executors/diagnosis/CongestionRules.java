@@ -220,10 +220,7 @@ final class CongestionRules {
         }
         trend.runTimes().ifPresent(finding::addEvidence);
         addMoreThreads(addDemand(unnamed ? finding : addHotSpot(finding)));
-        boolean server = observation.pool().isPolled() && observation.pool().canChangePerTask(Setting.MAX_RUNNING);
-        return server || flow.refused() > 0
-                ? finding
-                : finding.addAction("If tasks are meant to wait here, as those of a batch are, raise target-wait.");
+        return finding;
     }
 
     /**

@@ -35,6 +35,9 @@ final class TroubleLog implements PoolListener {
     /** The time of the last refusal is updated at most this often, so that rejected callers do not contend on it. */
     private static final long UPDATE_INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
+    private static final String BY_DESIGN =
+            " If tasks are meant to wait in this pool, as a batch's are, raise its target-wait.";
+
     private enum Cause {
         FULL("it was full", " If short bursts are normal, raise queue-capacity or max-size."),
         PAUSED("it was paused and full", ""),
@@ -154,9 +157,12 @@ final class TroubleLog implements PoolListener {
         Diagnosis diagnosis = look.diagnosis();
         boolean news = told.isNews(diagnosis, clock.getAsLong());
         if (news) {
+            boolean mayBeMeant = incident.turnedAway() == 0
+                    && diagnosis.cause() == null
+                    && (diagnosis.verdict() == Verdict.OVERLOADED || look.isProvisional());
             write(
                     Level.WARNING,
-                    "is in trouble. " + diagnosis,
+                    "is in trouble. " + diagnosis + (mayBeMeant ? BY_DESIGN : ""),
                     fields(incident, loggedBefore ? "changed" : "began", diagnosis, look.traceId()));
         }
         return news;

@@ -278,7 +278,8 @@ class BlockedVerdictsTest {
             Diagnosis diagnosis = diagnoser.diagnose();
 
             assertThat(diagnosis.verdict()).isEqualTo(Verdict.UNKNOWN);
-            assertThat(diagnosis.summary()).contains("export has run for ", HERE + ".hang(");
+            assertThat(diagnosis.summary())
+                    .contains("export has never been seen to succeed, and has run for ", HERE + ".hang(");
             assertThat(diagnoser.incidents()).isEmpty();
         }
     }

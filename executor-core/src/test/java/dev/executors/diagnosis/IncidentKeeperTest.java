@@ -309,7 +309,7 @@ class IncidentKeeperTest {
             lasts(10, look(verdict));
             endsAndReturnsAfter(10);
         }
-        assertThat(beginnings()).hasSize(2);
+        assertThat(beginnings()).hasSize(2).first().asString().endsWith("raise its target-wait.");
         assertThat(lines()).hasSize(4);
 
         endsAndReturnsAfter(60);

@@ -1,6 +1,7 @@
 package dev.executors.boot.actuate;
 
 import dev.executors.boot.PoolRegistry;
+import dev.executors.boot.internal.incident.PoolDiagnosers;
 import org.springframework.aot.hint.annotation.RegisterReflectionForBinding;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
@@ -39,8 +40,8 @@ final class HealthConfiguration {
     }
 
     @Bean
-    PoolsHealth executorsPoolsHealth(PoolRegistry registry, Environment environment) {
-        return new PoolsHealth(registry, Binder.get(environment));
+    PoolsHealth executorsPoolsHealth(PoolRegistry registry, PoolDiagnosers diagnosers, Environment environment) {
+        return new PoolsHealth(registry, diagnosers, Binder.get(environment));
     }
 
     @Configuration(proxyBeanMethods = false)

@@ -9,6 +9,7 @@ import dev.executors.Setting;
 import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.RegisteredPool;
 import dev.executors.boot.internal.Spelling;
+import dev.executors.boot.internal.incident.PoolDiagnosers;
 import dev.executors.boot.internal.registry.AdapterCaller;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -35,15 +36,17 @@ final class PoolsHealth implements ApplicationListener<ApplicationStartedEvent> 
             @Nullable Integer activeCount,
             int threadLimit,
             @Nullable Integer waitingCount,
-            @Nullable Long oldestWaitMillis) {
+            @Nullable Long oldestWaitMillis,
+            @Nullable List<String> holdsUp) {
 
-        static HealthDescriptor of(PoolCondition condition, PoolStats stats) {
+        static HealthDescriptor of(PoolCondition condition, PoolStats stats, List<String> holdsUp) {
             return new HealthDescriptor(
                     condition,
                     ifKept(stats, Figure.ACTIVE_COUNT, stats.activeCount()),
                     stats.threadLimit(),
                     ifKept(stats, Figure.QUEUE_SIZE, stats.waitingCount()),
-                    ifKept(stats, Figure.OLDEST_WAIT, stats.oldestWait().toMillis()));
+                    ifKept(stats, Figure.OLDEST_WAIT, stats.oldestWait().toMillis()),
+                    holdsUp.isEmpty() ? null : holdsUp);
         }
     }
 
@@ -53,11 +56,13 @@ final class PoolsHealth implements ApplicationListener<ApplicationStartedEvent> 
     private static final Duration PATIENCE = Duration.ofMillis(500);
 
     private final PoolRegistry registry;
+    private final PoolDiagnosers diagnosers;
     private final Duration stalledAfter;
     private final Set<String> whenStalled;
     private final Set<String> whenFull;
 
-    PoolsHealth(PoolRegistry registry, Binder binder) {
+    PoolsHealth(PoolRegistry registry, PoolDiagnosers diagnosers, Binder binder) {
+        this.diagnosers = diagnosers;
         this.registry = registry;
         this.stalledAfter = stalledAfter(binder);
         this.whenStalled =
@@ -110,7 +115,9 @@ final class PoolsHealth implements ApplicationListener<ApplicationStartedEvent> 
                     return new Reading(Recordings.of(pool).condition(stalledAfter), stats);
                 });
                 inService &= !takesOutOfService(pool.name(), now.condition, now.stats);
-                details.put(pool.name(), PlainValues.of(HealthDescriptor.of(now.condition, now.stats)));
+                details.put(
+                        pool.name(),
+                        PlainValues.of(HealthDescriptor.of(now.condition, now.stats, diagnosers.heldUpBy(pool))));
             } catch (AdapterCaller.Unreadable e) {
                 details.put(pool.name(), Map.of("error", e.getMessage()));
             }

@@ -8,9 +8,15 @@ import static org.assertj.core.api.InstanceOfAssertFactories.LIST;
 import static org.assertj.core.api.InstanceOfAssertFactories.MAP;
 import static org.awaitility.Awaitility.await;
 
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.LoggerContext;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.AppenderBase;
 import com.sun.net.httpserver.HttpServer;
 import dev.executors.ManagedPool;
 import dev.executors.PoolCondition;
+import dev.executors.boot.CapturedLog;
+import dev.executors.boot.DocPage;
 import dev.executors.boot.PoolIncident;
 import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.RegisteredPool;
@@ -30,14 +36,17 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.slf4j.LoggerFactory;
 import org.slf4j.MDC;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.json.JsonParserFactory;
+import org.springframework.boot.logging.logback.StructuredLogEncoder;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.event.EventListener;
+import org.springframework.core.env.Environment;
 import org.springframework.http.MediaType;
 import org.springframework.http.client.SimpleClientHttpRequestFactory;
-import org.springframework.stereotype.Component;
+import org.springframework.mock.env.MockEnvironment;
 import org.springframework.web.client.RestClient;
 
 /** An incident from its pool to the endpoint, a listener and a chat. */
@@ -54,7 +63,6 @@ class IncidentsTest {
         dependency.complete(null);
     }
 
-    @Component
     static class IncidentChat {
         private final RestClient chat;
 
@@ -100,6 +108,18 @@ class IncidentsTest {
         });
         chat.start();
         Heard heard = new Heard();
+        Logger logger = (Logger) LoggerFactory.getLogger("dev.executors.diagnosis");
+        BlockingQueue<ILoggingEvent> lines = new LinkedBlockingQueue<>();
+        AppenderBase<ILoggingEvent> appender = new AppenderBase<>() {
+            @Override
+            protected void append(ILoggingEvent line) {
+                line.prepareForDeferredProcessing();
+                lines.add(line);
+            }
+        };
+        CapturedLog.flush();
+        appender.start();
+        logger.addAppender(appender);
         try {
             runner.withBean(IncidentChat.class)
                     .withBean(Heard.class, () -> heard)
@@ -129,9 +149,28 @@ class IncidentsTest {
                     });
         } finally {
             chat.stop(0);
+            CapturedLog.flush();
+            logger.detachAppender(appender);
         }
 
         assertThat(heard.events).singleElement().returns(PoolIncident.Stage.STOPPED, PoolIncident::stage);
+        ILoggingEvent atStop = lines.stream()
+                .filter(line -> line.getMessage().startsWith("Pool 'orders' is still in trouble at the stop"))
+                .findFirst()
+                .orElseThrow();
+        String id = heard.events.remove().id();
+        assertThat(structured("ecs", atStop))
+                .extractingByKey("incident", MAP)
+                .containsEntry("id", id)
+                .containsEntry("stage", "stopped")
+                .containsEntry("traceId", "4bf92f35");
+        assertThat(structured("logstash", atStop))
+                .containsEntry("incident.id", id)
+                .containsEntry("incident.verdict", "blocked");
+        assertThat(structured("gelf", atStop))
+                .containsEntry("_incident.id", id)
+                .containsEntry("_incident.pool", "orders");
+        DocPage.named("incidents.md").assertShows("class IncidentChat", IncidentsTest.class);
         assertThat(posts).hasSize(2).last().asString().contains("STOPPED orders on shop@shop-x2k");
         assertThat(JsonParserFactory.getJsonParser().parseMap(posts.remove()))
                 .containsOnlyKeys("blocks")
@@ -143,6 +182,16 @@ class IncidentsTest {
                 .asString()
                 .startsWith("BEGAN orders on shop@shop-x2k: ")
                 .contains(name);
+    }
+
+    private static Map<String, Object> structured(String format, ILoggingEvent line) {
+        LoggerContext context = new LoggerContext();
+        context.putObject(Environment.class.getName(), new MockEnvironment());
+        StructuredLogEncoder encoder = new StructuredLogEncoder();
+        encoder.setContext(context);
+        encoder.setFormat(format);
+        encoder.start();
+        return JsonParserFactory.getJsonParser().parseMap(new String(encoder.encode(line), UTF_8));
     }
 
     private static void assertShown(ExecutorsEndpoint endpoint, String id) {

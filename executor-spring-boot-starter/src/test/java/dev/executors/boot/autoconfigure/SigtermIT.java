@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.executors.ManagedPool;
+import dev.executors.boot.PoolIncident;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -38,6 +39,7 @@ import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.event.EventListener;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -90,6 +92,7 @@ class SigtermIT {
                 new AppProcess(directory, List.of(), Backlog.class, "--executors.pools.orders.core-size=8")) {
             Future<HttpResponse<String>> response = app.get("/checkout");
             app.awaitLog("All are submitted");
+            app.awaitLog("Heard BEGAN of orders");
 
             app.sigterm();
             app.process.waitFor(30, SECONDS);
@@ -97,6 +100,9 @@ class SigtermIT {
 
             assertThat(log).contains("Stopping, 0s in: pool 'orders' has 8 running", "Stopping, 12s in");
             assertThat(log.indexOf("Stopping, 0s in")).isLessThan(log.indexOf("Commencing graceful shutdown"));
+            assertThat(log)
+                    .containsOnlyOnce("Pool 'orders' is still in trouble at the stop")
+                    .containsOnlyOnce("Heard STOPPED of orders");
             Matcher report = Pattern.compile("Stopped pool 'orders' .* cancelled (\\d+) queued")
                     .matcher(log);
             assertThat(report.find()).as(log).isTrue();
@@ -127,6 +133,11 @@ class SigtermIT {
                     .toArray(CompletableFuture[]::new);
             System.out.println("All are submitted");
             CompletableFuture.allOf(all).join();
+        }
+
+        @EventListener
+        void hear(PoolIncident incident) {
+            System.out.println("Heard " + incident.stage() + " of " + incident.pool());
         }
 
         /** Boot's error page would not do: its graceful shutdown can stop Tomcat just before that page is dispatched. */
