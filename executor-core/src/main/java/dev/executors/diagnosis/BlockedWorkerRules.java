@@ -90,7 +90,7 @@ final class BlockedWorkerRules {
 
     private boolean isBlocked(ThreadSample worker) {
         return worker.activity() != ThreadActivity.COMPUTING
-                && (stuck.isStuck(worker) || (congested && isOverdue(worker)))
+                && (stuck.isStuck(worker) || (congested && isOverdue(worker) && !observation.isJobOnTime(worker)))
                 && observation.stayedAtLocation(worker);
     }
 
@@ -145,10 +145,7 @@ final class BlockedWorkerRules {
     private String describeAges(List<ThreadSample> group) {
         String most = duration(group.get(0).age());
         String least = duration(group.get(group.size() - 1).age());
-        if (observation.pool().isPolled()) {
-            return "at least " + (least.equals(most) ? most : least + " to " + most);
-        }
-        return least + " to " + most;
+        return (observation.pool().isPolled() ? "at least " : "") + (least.equals(most) ? most : least + " to " + most);
     }
 
     private Optional<Finding> contention() {

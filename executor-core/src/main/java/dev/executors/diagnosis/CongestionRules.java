@@ -124,6 +124,9 @@ final class CongestionRules {
         }
         List<ThreadSample> workers = observation.latest();
         ThreadSample middle = workers.isEmpty() ? null : workers.get(workers.size() / 2);
+        if (middle != null && observation.isJobOnTime(middle)) {
+            return false;
+        }
         String task = middle == null ? RecordedPool.UNNAMED : middle.taskName();
         double age = Math.max(Trend.seconds(observation.elapsed()), middle == null ? 0 : Trend.seconds(middle.age()));
         return !trend.getsThrough(task)
@@ -241,8 +244,12 @@ final class CongestionRules {
                     ? "Every thread is in use, and the pool has no room for another task."
                     : "Every thread is in use, so the next task will wait.";
         }
-        return flow.arrived() > flow.finished()
-                ? "More tasks " + (observation.scheduler() ? "fall due" : "arrive") + " than the threads can serve."
+        if (flow.arrived() > flow.finished()) {
+            return "More tasks " + (observation.scheduler() ? "fall due" : "arrive") + " than the threads can serve.";
+        }
+        // If no task was seen to end, it is not known how fast the backlog goes.
+        return flow.finished() == 0
+                ? "The threads are all in use, and tasks wait for them."
                 : "The threads are all in use, and do not catch up with the backlog.";
     }
 

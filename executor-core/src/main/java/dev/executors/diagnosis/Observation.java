@@ -241,6 +241,12 @@ record Observation(
         return ready < waiting.size() && ready * 2 < busy();
     }
 
+    /** Whether it runs a job that has succeeded after about as long. One that always delays another has no usual run time. */
+    boolean isJobOnTime(ThreadSample worker) {
+        Duration longest = recorder.longestSuccess(worker.taskName());
+        return scheduler() && worker.age().compareTo(longest.plus(longest.dividedBy(4))) < 0;
+    }
+
     /** The number of workers that a group of the {@link #latest} samples represents; an estimate in a large pool. */
     int workers(List<ThreadSample> group) {
         return isSampled()

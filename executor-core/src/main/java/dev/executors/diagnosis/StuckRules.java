@@ -122,6 +122,9 @@ final class StuckRules {
             finding.addEvidence(count(others, "other task is", "other tasks are") + " overdue too.");
         }
         addCauseAndActions(finding, List.of(task));
+        if (!congested && !observation.pool().isPolled() && !observation.scheduler()) {
+            finding.addAction("If it is meant to run this long, as a listener's loop is, give it a name of its own.");
+        }
         if (congested && !observation.mostWaitForKey()) {
             finding.addAction("Meanwhile, try one more thread for each stuck task, to restore the pool's capacity.")
                     .addChange(Remedies.tryThreads(

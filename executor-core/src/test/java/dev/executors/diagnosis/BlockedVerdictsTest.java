@@ -169,6 +169,7 @@ class BlockedVerdictsTest {
         Diagnosis diagnosis = fixture.expect(Verdict.STUCK_TASK, pool);
 
         assertThat(diagnosis.summary()).startsWith("A task seems stuck: " + EXPORT + " has run for ");
+        assertThat(diagnosis.actions()).last().asString().endsWith("give it a name of its own.");
         assertThat(diagnosis.longestRunning()).singleElement().satisfies(task -> {
             assertThat(task.runningFor()).isGreaterThan(STUCK_AFTER);
             assertThat(task.frame()).startsWith(HERE + ".hang(");

@@ -3,10 +3,13 @@ package dev.executors.diagnosis;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.executors.ManagedPool;
+import dev.executors.ManagedScheduler;
 import dev.executors.PoolRecorder.Load;
 import dev.executors.PoolRecorder.TaskLoad;
+import dev.executors.PoolSettings;
 import dev.executors.Setting;
 import dev.executors.diagnosis.Diagnosis.MoreThreads;
+import dev.executors.internal.record.Recorder;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -113,6 +116,28 @@ class ChangeVerdictsTest {
         assertThat(amongOthers.moreThreads).isEqualTo(MoreThreads.UNKNOWN);
         assertThat(amongOthers.evidence).contains("Of all the pool's runs, 75% still succeed.");
         assertThat(amongOthers.changes).singleElement().matches(Diagnosis.Change::trial);
+    }
+
+    @Test
+    void aJobThatAlwaysDelaysAnotherIsNotBlockedWhileItIsOnTime() throws Exception {
+        ManagedScheduler jobs = fixture.watch(ManagedScheduler.builder("jobs")
+                .settings(PoolSettings.scheduled(1))
+                .build());
+        Recorder recorder = Diagnoser.recorderOf(jobs);
+        DiagnosisFixture.submit(jobs.named("report"), 20, () -> Thread.sleep(900));
+        DiagnosisFixture.await(() -> !recorder.longestSuccess("report").isZero());
+        DiagnosisFixture.awaitRunning(jobs, 1, Duration.ofMillis(200));
+        Thresholds thresholds = new Thresholds(Duration.ofMillis(100), recorder::stuckAfter, () -> 2);
+        Observation observation = Observation.of(recorder, thresholds.window());
+        WaitGraph waits =
+                new WaitGraph(Scene.around(new WatchedPool(recorder, jobs, false), List.of()), thresholds.minWaitAge());
+        // Its earlier runs are in no usual load, and not in the present trouble.
+        Load none = load(0, 1, Map.of());
+
+        Finding finding =
+                new VerdictRules(observation, waits, new Trend(none, none, null, Instant.now()), thresholds).decide();
+
+        assertThat(finding.verdict).as(finding.summary).isEqualTo(Verdict.OVERLOADED);
     }
 
     private Finding decide(Load usual, Load recent) throws InterruptedException {

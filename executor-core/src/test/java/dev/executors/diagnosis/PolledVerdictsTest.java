@@ -123,6 +123,33 @@ class PolledVerdictsTest {
     }
 
     @Test
+    void aBacklogThatShrinksSlowlyUnderTrafficIsBeingWorkedOff() throws Exception {
+        start(2, () -> {
+            while (true) {
+                Thread.sleep(50);
+            }
+        });
+        AtomicInteger readings = new AtomicInteger();
+        recorder = poll(() -> {
+            int reading = readings.incrementAndGet();
+            // Nine tasks arrive for each ten that end.
+            return backlog()
+                    .threadLimit(2)
+                    .queueSize(5000 - reading)
+                    .queueRemainingCapacity(reading)
+                    .completedTaskCount(10L * reading)
+                    .build();
+        });
+        await(() -> !recorder.timeline().isEmpty());
+
+        try (Diagnoser diagnoser = Diagnoser.watch(recorder, List::of)) {
+            assertThat(diagnoser.diagnose().summary())
+                    .contains("is working off a backlog")
+                    .doesNotContain("do not catch up");
+        }
+    }
+
+    @Test
     void ofALargePoolOnlyASampleIsReadAndTheDiagnosisSaysSo() throws Exception {
         start(600, fixture.end::await);
         record(PoolStats.builder()

@@ -183,6 +183,10 @@ public final class LoadMeter {
         return stuckRule.knows(task);
     }
 
+    long longestSuccess(String task) {
+        return stuckRule.longestSuccess(task);
+    }
+
     /** The one definition of congestion. A pool that is full, or whose tasks are all old, has none while nobody waits too long. */
     boolean isCongested(Status status) {
         return !status.isPaused() && (status.blockedCallers() || (status.late() && !isExcused(status)));

@@ -275,6 +275,11 @@ public final class Recorder {
         return Duration.ofNanos(meter.stuckAfter(task));
     }
 
+    /** The longest that a task of this name has lately run and succeeded, in trouble or not. Zero if none has. */
+    public Duration longestSuccess(String task) {
+        return Duration.ofNanos(meter.longestSuccess(task));
+    }
+
     /**
      * How many nanoseconds a request of this name must be held to be overdue: far longer than is usual, which trouble never becomes.
      * The mean weighs each request by its length, as a look at those in flight does, so a route's rare slow ones count for much.

@@ -67,18 +67,25 @@ public final class StuckRule {
         return byName.containsKey(name);
     }
 
-    /** Once there are a few minutes, the worst is left out. It may be that of tasks that hung and then succeeded. */
-    synchronized long stuckAfter(String name) {
+    /** Zero if there was none. Once there are a few minutes, the worst is left out: its tasks may have hung and then succeeded. */
+    synchronized long longestSuccess(String name) {
         LongestRuns runs = byName.get(name);
         if (runs == null) {
+            return 0;
+        }
+        long[] sorted = Arrays.stream(runs.nanos).sorted().toArray();
+        return sorted[MINUTES_KEPT - (runs.minutes > 2 ? 2 : 1)];
+    }
+
+    synchronized long stuckAfter(String name) {
+        if (!knows(name)) {
             return mayHaveLoops || (byName.isEmpty() && !successesUnseen)
                     ? NEVER_NANOS
                     : Math.max(UNKNOWN_NAME_NANOS, targetWait);
         }
-        long[] sorted = Arrays.stream(runs.nanos).sorted().toArray();
         // Tasks of all kinds share that name, so a batch's long one has nothing like it to be compared with.
         long least = name.equals(RecordedPool.UNNAMED) ? Math.max(MIN_NANOS, targetWait) : MIN_NANOS;
-        return Math.max(least, FACTOR * sorted[MINUTES_KEPT - (runs.minutes > 2 ? 2 : 1)]);
+        return Math.max(least, FACTOR * longestSuccess(name));
     }
 
     /** Whether this is the limit of a task that may be an endless loop. */
