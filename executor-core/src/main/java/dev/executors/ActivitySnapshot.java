@@ -51,7 +51,7 @@ final class ActivitySnapshot {
                         typeOf(item.entry()),
                         futureOf(item.entry()),
                         item.submitter(),
-                        Duration.ofNanos(now - Sampler.time(item.stamp())),
+                        Duration.ofNanos(now - ArrivalStamps.time(item.stamp())),
                         item.behindKey(),
                         item.heldBack(),
                         Entries.groupName(item.entry())))

@@ -17,7 +17,7 @@ final class AdaptiveSizer implements Sizer, TaskTimer {
     private AdaptivePolicy policy = AdaptivePolicy.start();
 
     @GuardedBy("this")
-    private SharedRecorder.@Nullable Probe probe;
+    private RecorderLink.@Nullable Probe probe;
 
     /** The pool is still being built, so this must not use it yet. */
     AdaptiveSizer(ManagedExecutor pool) {

@@ -38,7 +38,7 @@ final class Arrivals {
     }
 
     static long timeOf(@Nullable TaskNode node) {
-        return node == null ? Ticker.NEVER : Sampler.time(node.stamp);
+        return node == null ? Ticker.NEVER : ArrivalStamps.time(node.stamp);
     }
 
     /** The droppable ones first. */

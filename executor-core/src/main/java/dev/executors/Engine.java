@@ -200,7 +200,7 @@ final class Engine implements JobOwner {
         listeners = new Listeners(pool, builder.listeners, log, names, lock::isPartlyHeld);
         runner = new TaskRunner(listeners, log, ticker, names, this::settings);
         rejections = new Rejections(pool, builder.rejectionHandler, listeners, runner, ownThreads);
-        queue = new TaskQueue(head, tail, new Sampler(ticker), names, blocked::keyMayBeFree);
+        queue = new TaskQueue(head, tail, new ArrivalStamps(ticker), names, blocked::keyMayBeFree);
         gates = queue.gates();
         times = new TaskTimes(listeners, names, queue::looksReady);
         counters = new TaskCounters(head, tail);

@@ -37,7 +37,7 @@ public abstract sealed class ManagedExecutor extends AbstractExecutorService imp
 
     final Engine engine;
     final Framework framework = this instanceof Framework subclass ? subclass : Framework.NONE;
-    final SharedRecorder recorder = new SharedRecorder(this);
+    final RecorderLink recorder = new RecorderLink(this);
     final KeyQueues keyQueues = new KeyQueues();
 
     private final Submitter submitter;

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * <p>What is written under this lock may be read under either end's alone. One end's lock alone guards these:
  *
  * <ul>
- *   <li>The tail's: the ring's tail, the {@link Sampler}, the {@link DelayHeap}, and the counts of accepted, rejected and dropped
+ *   <li>The tail's: the ring's tail, the {@link ArrivalStamps}, the {@link DelayHeap}, and the counts of accepted, rejected and dropped
  *       tasks.
  *   <li>The head's: the ring's head and holes, a worker's present task, and the counts of completed and failed tasks. It is also
  *       enough to take from the {@link PriorityQueues}, and for a fair queue's worker to pass on its thread.

@@ -65,9 +65,9 @@ final class Stopwatch {
         paused = true;
     }
 
-    /** Whether the last task was slow although the sampler, which left it out, still assumes a high rate. */
+    /** Whether the last task was slow although it was not timed, since {@link ArrivalStamps} still assumes a high rate. */
     boolean isSlowButUnsampled() {
-        return ran >= SLOW_NANOS && !Sampler.isTimed(stamp);
+        return ran >= SLOW_NANOS && !ArrivalStamps.isTimed(stamp);
     }
 
     /** How long the last task ran. */
@@ -87,7 +87,7 @@ final class Stopwatch {
             name = next;
         }
         stamp = nextStamp;
-        waitTold = Sampler.isTimed(stamp) && times.started(waited());
+        waitTold = ArrivalStamps.isTimed(stamp) && times.started(waited());
     }
 
     void end(boolean failed) {
@@ -97,13 +97,13 @@ final class Stopwatch {
         reading = now;
         boolean slow = ran >= SLOW_NANOS;
         lateShort = slow ? 0 : ran < SHORT_NANOS ? Math.min(4 * SHORT_RUN, lateShort + 1) : lateShort / 2;
-        if (slow || Sampler.isTimed(stamp)) {
+        if (slow || ArrivalStamps.isTimed(stamp)) {
             paused = times.ended(name, waited, ran, failed);
         }
     }
 
     /** A task may arrive just after the reading that begins it. One that was not sampled has an earlier one's arrival. */
     private long waited() {
-        return Math.max(0, reading - Sampler.time(stamp));
+        return Math.max(0, reading - ArrivalStamps.time(stamp));
     }
 }

@@ -33,7 +33,7 @@ final class TaskQueue {
     private final TaskRing ring;
 
     // Guarded by the tail's lock.
-    private final Sampler sampler;
+    private final ArrivalStamps stamps;
     private final DelayHeap delayed = new DelayHeap();
 
     // Added to under the pool's lock, and taken from under the head's.
@@ -86,12 +86,12 @@ final class TaskQueue {
     }
 
     /** {@code onKeyFree} is called, under the lock, when the last task with a key has left. */
-    TaskQueue(QueueEnd head, QueueEnd tail, Sampler sampler, TaskNames names, Consumer<KeyQueue> onKeyFree) {
+    TaskQueue(QueueEnd head, QueueEnd tail, ArrivalStamps stamps, TaskNames names, Consumer<KeyQueue> onKeyFree) {
         this.head = head;
         this.tail = tail;
         this.onKeyFree = onKeyFree;
         ring = new TaskRing(head, tail);
-        this.sampler = sampler;
+        this.stamps = stamps;
         gates = new TaskGates(names, prioritized);
     }
 
@@ -146,19 +146,22 @@ final class TaskQueue {
 
     /** No task that arrives from now on has an earlier time. */
     long lastArrival() {
-        return sampler.lastReading();
+        return stamps.lastReading();
     }
 
     /** Has the next arrival read the clock, because time may pass before it comes. */
     void refreshClock() {
         assert tail.isHeld();
-        sampler.refresh();
+        stamps.refresh();
     }
 
     /** Adds an entry with no key, priority or delay to a ring that has a free slot. Needs only the tail's lock. */
     void append(Object entry, boolean exactAge) {
-        long stamp = sampler.stamp(exactAge);
-        ring.add(entry, stamp, Sampler.isTimed(stamp) ? Thread.currentThread().getId() : 0);
+        long stamp = stamps.stamp(exactAge);
+        ring.add(
+                entry,
+                stamp,
+                ArrivalStamps.isTimed(stamp) ? Thread.currentThread().getId() : 0);
     }
 
     /** Adds a job that would not be ready. Needs only the tail's lock. */
@@ -188,7 +191,7 @@ final class TaskQueue {
         }
         ring.reserve();
         boolean gated = gates.applyTo(entry);
-        long stamp = sampler.stamp(exactAge || gated);
+        long stamp = stamps.stamp(exactAge || gated);
         if (!gated && (node == null || !node.isOrdered())) {
             ring.add(entry, stamp, submitter.getId());
             return;
@@ -210,7 +213,7 @@ final class TaskQueue {
 
     private void addDue(ScheduledJob<?> job) {
         ring.reserve();
-        long stamp = Sampler.withTime(sampler.stamp(false), job.due());
+        long stamp = ArrivalStamps.withTime(stamps.stamp(false), job.due());
         if (gates.applyTo(job)) {
             TaskNode node = prepare(job, stamp, 0, tail.position);
             goOn(node);
@@ -301,7 +304,7 @@ final class TaskQueue {
     /** Sets up the gates anew, and has each waiting task meet them in order of arrival. The workers' tasks have passed. */
     void setGates(EffectiveSettings settings, boolean draining, List<Worker> workers, long now) {
         List<Item> items = items(Integer.MAX_VALUE);
-        items.sort(Comparator.<Item>comparingLong(item -> Sampler.time(item.stamp))
+        items.sort(Comparator.<Item>comparingLong(item -> ArrivalStamps.time(item.stamp))
                 .thenComparingLong(Item::position)
                 .thenComparingLong(Item::sequence));
         List<TaskNode> nodes =
@@ -338,7 +341,7 @@ final class TaskQueue {
 
     /** Gives a ready entry straight to a new worker, as if it had passed through the queue. */
     void bypassInto(Worker worker, Object entry) {
-        worker.assign(entry, sampler.stamp(true), Thread.currentThread().getId());
+        worker.assign(entry, stamps.stamp(true), Thread.currentThread().getId());
         bypassGates(worker);
         TaskNode node = Entries.node(entry);
         if (node != null) {
@@ -601,7 +604,7 @@ final class TaskQueue {
     }
 
     private long timeAt(long position) {
-        return position < 0 ? Ticker.NEVER : Sampler.time(ring.stampAt(position));
+        return position < 0 ? Ticker.NEVER : ArrivalStamps.time(ring.stampAt(position));
     }
 
     /**

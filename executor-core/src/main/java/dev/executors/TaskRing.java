@@ -68,7 +68,7 @@ final class TaskRing {
             job.slot = index;
         }
         stamps[index] = stamp;
-        if (Sampler.isTimed(stamp)) {
+        if (ArrivalStamps.isTimed(stamp)) {
             submitters[index] = submitter;
         }
         SLOT.setRelease(slots, index, entry);
@@ -130,7 +130,7 @@ final class TaskRing {
     }
 
     long submitterAt(long position) {
-        return Sampler.isTimed(stampAt(position)) ? submitters[index(position)] : 0;
+        return ArrivalStamps.isTimed(stampAt(position)) ? submitters[index(position)] : 0;
     }
 
     /** The position of the first entry that may be evicted or expired, or -1. */

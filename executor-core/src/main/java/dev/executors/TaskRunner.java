@@ -144,7 +144,7 @@ final class TaskRunner {
     private boolean watchFuture(Worker worker, Object entry) {
         boolean stage = !(entry instanceof Job job) || job.hasStage();
         if (stage
-                && (!Sampler.isTimed(worker.stamp) || worker.watch.seesShortTasks())
+                && (!ArrivalStamps.isTimed(worker.stamp) || worker.watch.seesShortTasks())
                 && !settings.get().anyRunTimeout) {
             return false;
         }

@@ -82,7 +82,7 @@ class ArchitectureTest {
         Class<?>[] joints = {
             PoolRecorder.class,
             SizingAdvisor.class,
-            SharedRecorder.class,
+            RecorderLink.class,
             EnginePool.class,
             AdaptiveSizer.class,
             PoolHooks.class

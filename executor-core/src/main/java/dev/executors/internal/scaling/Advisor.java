@@ -71,7 +71,7 @@ final class Advisor {
         if (!isEnough(all)) {
             return tooLittle(all, "", now);
         }
-        List<Load> samples = withoutIdleEnds(Incidents.removeFrom(seen, goal.targetWait()));
+        List<Load> samples = withoutIdleEnds(FaultFilter.removeFrom(seen, goal.targetWait()));
         Load sound = Load.sum(samples);
         double stall = all.state().waiting() > 0 ? secondsWithNoEnd(history) : 0;
         if (stall >= Math.max(STALL_SECONDS, 2 * sound.runTime())) {

@@ -10,7 +10,7 @@ import dev.executors.internal.Ticker;
  *
  * <p>A stamp is a time shifted left by one, with the low bit set if the task is timed.
  */
-final class Sampler extends Padding {
+final class ArrivalStamps extends Padding {
     static final int TIMED_PER_SECOND = 20_000;
     private static final long SECOND = 1_000_000_000;
     private static final long MAX_ODDS = 1024;
@@ -30,7 +30,7 @@ final class Sampler extends Padding {
     private final Ticker ticker;
     private boolean stale;
 
-    Sampler(Ticker ticker) {
+    ArrivalStamps(Ticker ticker) {
         this.ticker = ticker;
     }
 

@@ -9,7 +9,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Joins a recorder to one of our own pools for its first user, and stops it when the last has gone. */
-final class SharedRecorder {
+final class RecorderLink {
     /** Passes the pool's times to the recorder, and wakes the readings when something happens. */
     static final class Probe implements TaskTimer, PoolListener {
         final Recorder recorder;
@@ -52,7 +52,7 @@ final class SharedRecorder {
     private int users;
 
     /** The pool is still being built, so this must not use it yet. */
-    SharedRecorder(ManagedExecutor pool) {
+    RecorderLink(ManagedExecutor pool) {
         this.pool = pool;
     }
 

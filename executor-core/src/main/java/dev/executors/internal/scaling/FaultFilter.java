@@ -10,7 +10,7 @@ import java.util.stream.IntStream;
  * Finds the samples that show a fault and not a load: most tasks failed, no task ended, or tasks ended that had hung. A
  * pool that was sized for them would be far too large once the fault is over.
  */
-final class Incidents {
+final class FaultFilter {
     private static final int WINDOW_TASKS = 20;
 
     /** No task ending for so many usual run times, and at least a second, is a stall. */
@@ -31,7 +31,7 @@ final class Incidents {
     private final double usualRunTime;
     private final BitSet faulty = new BitSet();
 
-    private Incidents(List<Load> samples) {
+    private FaultFilter(List<Load> samples) {
         this.samples = samples;
         double[] runTimes = samples.stream()
                 .filter(sample -> sample.failed() == 0 && sample.timed() > 0)
@@ -43,15 +43,15 @@ final class Incidents {
                 : Load.sum(samples).runTime();
     }
 
-    /** The samples without the incidents, and without the backlogs that those left. */
+    /** The samples without the faults, and without the backlogs that those left. */
     static List<Load> removeFrom(List<Load> samples, double targetWait) {
-        Incidents incidents = new Incidents(samples);
-        incidents.markFailures();
-        incidents.markStalls();
-        incidents.markHungTasks();
-        incidents.markBacklogs(targetWait);
+        FaultFilter filter = new FaultFilter(samples);
+        filter.markFailures();
+        filter.markStalls();
+        filter.markHungTasks();
+        filter.markBacklogs(targetWait);
         return IntStream.range(0, samples.size())
-                .filter(index -> !incidents.faulty.get(index))
+                .filter(index -> !filter.faulty.get(index))
                 .mapToObj(samples::get)
                 .toList();
     }
