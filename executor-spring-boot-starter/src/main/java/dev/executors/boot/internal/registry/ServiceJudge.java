@@ -84,6 +84,9 @@ final class ServiceJudge {
         return gain.or(() -> after.gain(
                         before, work -> work.pool().equals(pool) && work.name() != null && isProtected(work)))
                 .or(() -> after.shorterWait(before, pool).filter(wait -> servesOtherRoutes()))
+                // The waits are counted as they end, so they show nothing of a server in which no thread came free.
+                .or(() -> Optional.of("The other requests now get a thread in time.")
+                        .filter(relief -> before.keepsWaiting() && !after.keepsWaiting() && servesOtherRoutes()))
                 .or(() -> Optional.of("The other tasks now get a place and start in time.")
                         .filter(relief -> holdsUpOthers(before) && !holdsUpOthers(after)))
                 .map(what -> new Trial(Outcome.KEPT, what + " The change helped."))

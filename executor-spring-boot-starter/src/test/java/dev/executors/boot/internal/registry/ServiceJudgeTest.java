@@ -24,6 +24,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Trials of the congested pool {@code orders}, beside a web server and a pool of connections. */
 class ServiceJudgeTest extends RegistryFixture {
@@ -42,6 +44,7 @@ class ServiceJudgeTest extends RegistryFixture {
     private final Map<String, List<Second>> past = new ConcurrentHashMap<>();
     private final Map<String, DefaultRegisteredPool> pools = new HashMap<>();
     private Set<Figure> missing = Set.of();
+    private volatile Duration oldestWait = Duration.ZERO;
 
     @BeforeEach
     void start() {
@@ -210,6 +213,20 @@ class ServiceJudgeTest extends RegistryFixture {
                         "The wait for 'tomcat' got better: 3.00 s before, 0.00 s after. The change helped."));
     }
 
+    /** The limit comes so soon that the other route's last seconds still look sound. */
+    @ParameterizedTest
+    @CsvSource({"0, KEPT", "3, UNDONE"})
+    void aLimitOnARouteThatHangsIsKeptIfRequestsNoLongerPileUp(int secondsAfter, Outcome outcome) {
+        set("tomcat", "GET /report", 1, 0, 2000);
+        oldestWait = Duration.ofSeconds(3);
+        pass(10);
+        pools.get("tomcat").change(Map.of("task", "GET /report", "maxRunning", 2, "trial", true), null);
+        oldestWait = Duration.ofSeconds(secondsAfter);
+        pass(13);
+
+        assertThat(pools.get("tomcat").trial()).map(Trial::outcome).contains(outcome);
+    }
+
     private void crowdOutCheckout() {
         set("orders", "checkout", 10, 0, 10);
         pass(5);
@@ -277,6 +294,11 @@ class ServiceJudgeTest extends RegistryFixture {
             @Override
             List<Point> timeline() {
                 return secondsOf(pool).stream().map(Second::point).toList();
+            }
+
+            @Override
+            PoolStats lastStats() {
+                return PoolStats.builder().oldestWait(oldestWait).build();
             }
 
             @Override
