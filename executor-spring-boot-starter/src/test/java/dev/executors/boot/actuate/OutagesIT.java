@@ -37,10 +37,6 @@ class OutagesIT {
     final Outage outage = new Outage(variant() == Variant.VIRTUAL);
 
     Variant variant() {
-        return bootLine();
-    }
-
-    static Variant bootLine() {
         return SpringBootVersion.getVersion().startsWith("3.") ? Variant.BOOT_3 : Variant.BOOT_4;
     }
 

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.executors.boot.actuate.Customers.Flow;
-import dev.executors.boot.actuate.OutagesIT.Variant;
 import example.shop.Database;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -33,7 +32,7 @@ class OutagesUnattendedIT {
     final Outage third = new Outage(false);
 
     private void start(boolean usually, String... properties) {
-        assumeTrue(OutagesIT.ALL || (usually && OutagesIT.bootLine() == Variant.BOOT_3), "It runs with -Doutages.all");
+        assumeTrue(OutagesIT.ALL || usually, "It runs with -Doutages.all");
         outage.startUnattended(properties);
     }
 
@@ -165,7 +164,7 @@ class OutagesUnattendedIT {
 
     @Test
     void theDatabaseIsSlowForEverybody() throws Exception {
-        start(false);
+        start(true);
         List<Flow> flows = List.of(outage.send("/basket?ms=20", 3), outage.send("/wishes?ms=20", 2));
 
         outage.begin("/search?ms=20", () -> {
@@ -195,7 +194,7 @@ class OutagesUnattendedIT {
     /** The database serves one at a time. The last instance tries its threads alone, and so wins a larger share of it. */
     @Test
     void threeInstancesShareADatabaseThatIsAtItsLimit() throws Exception {
-        start(false);
+        start(true);
         second.startUnattended();
         third.startUnattended();
         String path = "/audits?ms=30&server=" + ThreadLocalRandom.current().nextInt(1_000_000);
