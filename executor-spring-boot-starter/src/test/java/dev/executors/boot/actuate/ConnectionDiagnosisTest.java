@@ -1,6 +1,8 @@
 package dev.executors.boot.actuate;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.InstanceOfAssertFactories.LIST;
+import static org.assertj.core.api.InstanceOfAssertFactories.MAP;
 import static org.awaitility.Awaitility.await;
 
 import com.zaxxer.hikari.HikariDataSource;
@@ -73,6 +75,13 @@ class ConnectionDiagnosisTest {
             }
             assertThat(context.getBean(PoolDiagnosers.class).heldUpBy(pool("jobs")))
                     .contains("dataSource");
+            Map<String, Object> health =
+                    context.getBean(PoolsHealth.class).check().details();
+            assertThat(health)
+                    .extractingByKey("jobs", MAP)
+                    .extractingByKey("holdsUp", LIST)
+                    .contains("dataSource");
+            assertThat(health).extractingByKey("web", MAP).doesNotContainKey("holdsUp");
 
             pool("jobs").change(Map.of("task", "export", "maxRunning", 6), null);
 

@@ -188,6 +188,8 @@ final class Reloads {
                 .map(DefaultRegisteredPool::name)
                 .toList();
         Map<String, PoolKeys> left = new LinkedHashMap<>(keys.adopted());
+        // Every JVM has this pool, although it is listed only from its first use.
+        left.remove(AdoptedNames.relaxed("commonPool"));
         for (String name : names) {
             left.remove(AdoptedNames.exact(name));
             left.remove(AdoptedNames.relaxed(name));

@@ -115,6 +115,14 @@ class AdoptedKeysTest {
     }
 
     @Test
+    void theCommonPoolMayBeNamedBeforeItsFirstUse(CapturedOutput log) throws IOException {
+        try (var app = start("executors.adopted.commonPool.target-wait: 10m")) {
+            assertThat(app.status().unapplied()).isEmpty();
+            assertThat(log).doesNotContain("names no adopted pool");
+        }
+    }
+
+    @Test
     void aPoolThatComesLaterGetsTheLatestKeys(CapturedOutput log) throws IOException {
         try (var app = start("executors.adopted.shop.reports-0.max-size: 6", "EXECUTORS_ADOPTED_TENANT_7_MAXSIZE=3");
                 var tenant = ManagedPool.builder("tenant-7").build()) {
