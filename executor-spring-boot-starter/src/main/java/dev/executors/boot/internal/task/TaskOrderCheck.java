@@ -160,9 +160,12 @@ final class TaskOrderCheck implements SmartInitializingSingleton, BeanPostProces
             if (!routing.isAsync(type, method)) {
                 throw fault("the method is not @Async", "Add @Async, or remove the annotation.");
             }
-            if (!(routing.declaredExecutorOf(method) instanceof ManagedPool pool)) {
+            ManagedExecutor executor = routing.declaredExecutorOf(method);
+            if (!(executor instanceof ManagedPool pool)) {
                 throw fault(
-                        "the method's executor is a scheduler, or is not a declared pool",
+                        executor == null
+                                ? "the method's executor is not a declared pool"
+                                : "the method runs on '" + executor.name() + "', which is a scheduler",
                         "Name one of executors.pools in @Async, with no wrapper around it, or make it executors.primary-pool.");
             }
             QueueType queue = pool.settings().queueType();
@@ -171,20 +174,20 @@ final class TaskOrderCheck implements SmartInitializingSingleton, BeanPostProces
                         "the queue-type of pool '" + pool.name() + "' is " + Setting.format(queue),
                         "Set executors.pools." + pool.name() + ".queue-type to priority.");
             }
-            if (!isIntercepted(bean)) {
-                throw fault(
-                        "the bean has no proxy that the starter can join, or the proxy cannot see the method",
-                        "Make the method neither private, static nor final. If the bean has interfaces, declare it in one, or set"
-                                + " proxyTargetClass in @EnableAsync. Let no post-processor inject the bean, or freeze its proxy.");
-            }
+            checkProxy(bean);
             return pool;
         }
 
         private void checkKey() {
-            if (async.keys().size() > 1 || async.priority() != null) {
+            if (async.keys().size() > 1) {
                 throw fault(
-                        "the method has another key, or a priority, and a key's tasks run in the order of their calls",
-                        "Keep one annotation. For a key of several values, pass a record.");
+                        "it marks " + async.keys().size() + " parameters",
+                        "Mark one parameter. For a key of several values, pass a record.");
+            }
+            if (async.priority() != null) {
+                throw fault(
+                        "the method also has @TaskPriority, and a key's tasks run in the order of their calls",
+                        "Remove @TaskKey or @TaskPriority.");
             }
             Class<?> key = async.keys().get(0).getParameterType();
             if (lacksEquals(key)) {
@@ -195,16 +198,26 @@ final class TaskOrderCheck implements SmartInitializingSingleton, BeanPostProces
             }
         }
 
-        private boolean isIntercepted(@Nullable Object bean) {
-            if ((method.getModifiers() & (Modifier.PRIVATE | Modifier.STATIC)) != 0) {
-                return false;
+        private void checkProxy(@Nullable Object bean) {
+            int modifiers = method.getModifiers();
+            boolean byInterface = bean != null ? AopUtils.isJdkDynamicProxy(bean) : type.getInterfaces().length > 0;
+            if (Modifier.isPrivate(modifiers)
+                    || Modifier.isStatic(modifiers)
+                    || (!byInterface && Modifier.isFinal(modifiers))) {
+                throw fault(
+                        "Spring's proxy cannot intercept a private, static or final method",
+                        "Make it an instance method that can be overridden, and call it from another bean.");
             }
-            boolean canOverride = !Modifier.isFinal(method.getModifiers());
-            if (bean == null) {
-                return canOverride || type.getInterfaces().length > 0;
+            if (bean != null && byInterface && !isInAnInterfaceOf(bean)) {
+                throw fault(
+                        "the bean's proxy has only the methods of its interfaces",
+                        "Declare the method in one of them, or set proxyTargetClass in @EnableAsync.");
             }
-            return AsyncAdvisors.announcesCalls(bean)
-                    && (AopUtils.isJdkDynamicProxy(bean) ? isInAnInterfaceOf(bean) : canOverride);
+            if (bean != null && !AsyncAdvisors.announcesCalls(bean)) {
+                throw fault(
+                        "the bean has no proxy that the starter can join",
+                        "Let Spring create the bean after the post-processors, and do not freeze its proxy.");
+            }
         }
 
         private boolean isInAnInterfaceOf(Object proxy) {
