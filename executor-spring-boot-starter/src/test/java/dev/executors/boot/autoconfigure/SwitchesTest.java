@@ -115,7 +115,7 @@ class SwitchesTest {
     @Test
     void aPoolThatIsNotMadeIsNotReplacedByAnotherExecutor() {
         var off = runner.withInitializer(new SwitchedOffNotice())
-                .withPropertyValues(OFF, "executors.pools.order-events=");
+                .withPropertyValues(OFF, "EXECUTORS_POOLS_ORDER_EVENTS_CORESIZE=many", "executors.pool.x.core-size=1");
         off.withBean(DefaultRolesTest.ByType.class)
                 .run(context -> assertThat(context).hasNotFailed());
         off.withBean(Legacy.class)

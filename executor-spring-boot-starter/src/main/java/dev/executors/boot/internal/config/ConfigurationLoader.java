@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.PropertySource;
@@ -61,6 +62,12 @@ public final class ConfigurationLoader {
             }
         }
         this.initial = load(binder, nameIsTaken, reloaded::atStart, List.of());
+    }
+
+    /** The pools and schedulers that the environment names, whatever faults their keys have. */
+    public static List<String> declaredNames(ConfigurableEnvironment environment, ListableBeanFactory beans) {
+        var binder = new ConfigBinder(environment.getPropertySources().stream().toList(), ValueDisplay.HIDDEN, beans);
+        return binder.keys.pools.values().stream().map(PoolName::name).sorted().toList();
     }
 
     /** The configuration that the application started with. */
