@@ -3,9 +3,11 @@ package dev.executors.boot.internal;
 import dev.executors.Setting;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.springframework.core.Conventions;
 
@@ -32,6 +34,27 @@ public final class Spelling {
     /** The same for the name of an adopted pool, which may have characters that no variable can. */
     public static String lettersAndDigits(String name) {
         return name.replaceAll("[^\\p{L}\\p{N}]", "").toLowerCase(Locale.ROOT);
+    }
+
+    /** Whether each of two names has a separator where the other has no word's start, as {@code ab-c} and {@code a-bc} do. */
+    public static boolean haveOtherWords(String one, String other) {
+        return splitsAWord(one, other) && splitsAWord(other, one);
+    }
+
+    private static boolean splitsAWord(String name, String other) {
+        String inWords = other.replaceAll("(?<=[\\p{Ll}\\p{N}])(?=\\p{Lu})", "-");
+        return !wordEnds(inWords).containsAll(wordEnds(name));
+    }
+
+    /** For each word, the number of letters and digits up to its end. */
+    private static Set<Integer> wordEnds(String name) {
+        Set<Integer> ends = new HashSet<>(Set.of(0));
+        int length = 0;
+        for (String word : name.split("[^\\p{L}\\p{N}]", -1)) {
+            length += word.length();
+            ends.add(length);
+        }
+        return ends;
     }
 
     /** A setting's name in JSON, such as {@code coreSize}. */

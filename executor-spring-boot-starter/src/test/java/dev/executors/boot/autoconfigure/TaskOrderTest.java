@@ -155,16 +155,16 @@ class TaskOrderTest {
     static Stream<Arguments> misuses() {
         return Stream.of(
                 arguments(NotAsync.class, "is not @Async", "Add @Async"),
-                arguments(TwoKeys.class, "has another key", "pass a record"),
-                arguments(KeyAndPriority.class, "or a priority", "Keep one annotation"),
+                arguments(TwoKeys.class, "marks 2 parameters", "Mark one parameter"),
+                arguments(KeyAndPriority.class, "also has @TaskPriority", "Remove @TaskKey or @TaskPriority"),
                 arguments(Unqualified.class, "not a declared pool", "executors.primary-pool"),
-                arguments(OnScheduler.class, "is a scheduler", "executors.pools"),
+                arguments(OnScheduler.class, "'reports', which is a scheduler", "executors.pools"),
                 arguments(NoPriorityQueue.class, "of pool 'orders' is bounded", "orders.queue-type to priority"),
                 arguments(ArrayKey.class, "byte[] has no equals", "Mark an id"),
                 arguments(IdentityKey.class, "StringBuilder has no equals", "Mark an id"),
-                arguments(Private.class, "cannot see the method", "neither private, static nor final"),
-                arguments(Final.class, "cannot see the method", "neither private, static nor final"),
-                arguments(OutsideInterface.class, "cannot see the method", "proxyTargetClass"));
+                arguments(Private.class, "private, static or final", "can be overridden"),
+                arguments(Final.class, "private, static or final", "can be overridden"),
+                arguments(OutsideInterface.class, "only the methods of its interfaces", "proxyTargetClass"));
     }
 
     @ParameterizedTest
@@ -212,8 +212,8 @@ class TaskOrderTest {
         assertRefused(
                 runner.withBean("lazy", TwoKeys.class, TwoKeys::new, bean -> bean.setLazyInit(true)),
                 "TwoKeys.work",
-                "has another key",
-                "Keep one annotation");
+                "marks 2",
+                "Mark one");
         runner.withUserConfiguration(HidesItsClass.class)
                 .run(context -> assertThatThrownBy(() -> context.getBean("hidden"))
                         .hasRootCauseInstanceOf(ExecutorWiringException.class)

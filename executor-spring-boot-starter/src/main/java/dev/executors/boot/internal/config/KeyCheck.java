@@ -6,11 +6,8 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.springframework.beans.factory.ListableBeanFactory;
 
 /**
@@ -131,7 +128,7 @@ final class KeyCheck {
         String exact = key.group("exact");
         String name = exact != null ? exact : key.group("pool");
         if (group.equals(Keys.ADOPTED)) {
-            tasks.check(entry, adopt(exact != null ? AdoptedNames.exact(name) : name), key.group("rest"));
+            tasks.check(entry, adopt(entry, exact != null ? AdoptedNames.exact(name) : name), key.group("rest"));
         } else {
             declare(entry, group.equals(Keys.SCHEDULERS), name)
                     .ifPresent(pool -> tasks.check(entry, pool.path(), key.group("rest")));
@@ -181,25 +178,21 @@ final class KeyCheck {
         if (name.equals(pool.name()) || (!isVariable && pool.declaredBy().rank() == entry.rank())) {
             return !name.equals(pool.name());
         }
-        Set<Integer> dashes = dashesIn(name);
-        Set<Integer> declared = dashesIn(pool.name());
         String relaxed = AdoptedNames.relaxed(name);
-        return !(declared.containsAll(dashes) || dashes.containsAll(declared))
+        return Spelling.haveOtherWords(name, pool.name())
                 || (!relaxed.equals(AdoptedNames.relaxed(pool.name())) && (!isVariable || relaxed.contains("-")));
     }
 
-    /** For each separator, the number of letters and digits before it. */
-    private static Set<Integer> dashesIn(String name) {
-        return IntStream.range(0, name.length())
-                .filter(i -> !Character.isLetterOrDigit(name.charAt(i)))
-                .mapToObj(i -> Spelling.uniform(name.substring(0, i)).length())
-                .collect(Collectors.toSet());
-    }
-
     /** Notes an adopted pool, and gives the owner of its keys. */
-    private String adopt(String written) {
+    private String adopt(ConfigEntry entry, String written) {
         String name = AdoptedNames.isExact(written) ? written : AdoptedNames.relaxed(written);
-        table.adopted.putIfAbsent(name, Keys.adoptedPath(written));
+        String first = table.adopted.computeIfAbsent(name, absent -> written);
+        if (Spelling.haveOtherWords(first, written)) {
+            problems.badKey(
+                    entry,
+                    "is another spelling of " + Keys.adoptedPath(first),
+                    "Spell both alike. If they are two pools, put each name in brackets.");
+        }
         return Keys.adoptedPath(name);
     }
 
@@ -214,7 +207,7 @@ final class KeyCheck {
         } else if (key.isEmpty()) {
             checkHasNoValue(entry);
         } else if (setting.isPresent()) {
-            table.add(entry, adopt(name), setting.get());
+            table.add(entry, adopt(entry, name), setting.get());
         } else if (Keys.isOnlyForTasks(key)) {
             refuseForPool(entry);
         } else if (Keys.isSetting(key)) {

@@ -35,7 +35,7 @@ final class KeyTable {
     /** The declared pools and schedulers, by their uniform names. */
     final Map<String, PoolName> pools = new LinkedHashMap<>();
 
-    /** The path of each adopted pool as it was first written, by its exact or relaxed name. */
+    /** The name of each adopted pool as it was first written, by its exact or relaxed name. */
     final Map<String, String> adopted = new LinkedHashMap<>();
 
     /** The names of tasks that the files mention, by owner. */

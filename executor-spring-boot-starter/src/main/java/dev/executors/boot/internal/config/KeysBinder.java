@@ -4,6 +4,7 @@ import dev.executors.InvalidSettingsException;
 import dev.executors.InvalidSettingsException.Code;
 import dev.executors.PoolSettings;
 import dev.executors.Setting;
+import dev.executors.boot.internal.Spelling;
 import dev.executors.boot.internal.registry.AdoptedNames;
 import dev.executors.boot.internal.registry.ConfiguredKeys;
 import dev.executors.boot.internal.registry.ConfiguredKeys.PoolKeys;
@@ -53,7 +54,7 @@ final class KeysBinder {
         Map<String, PoolKeys> adopted = new LinkedHashMap<>();
         for (String name : binder.keys.adopted.keySet()) {
             Map<SettingKey, List<ConfigEntry>> candidates = binder.keys.live(Keys.adoptedPath(name));
-            if (AdoptedNames.isExact(name)) {
+            if (AdoptedNames.isExact(name) && isSpelledAs(AdoptedNames.relaxed(name), name)) {
                 binder.keys
                         .live(Keys.adoptedPath(AdoptedNames.relaxed(name)))
                         .forEach((key, relaxed) -> candidates.merge(key, relaxed, KeyTable::byRank));
@@ -68,13 +69,18 @@ final class KeysBinder {
         Map<SettingKey, ConfigEntry> entries = new TreeMap<>();
         candidates.forEach((key, found) -> entries.put(key, found.get(0)));
         declarations.stream()
-                .filter(pool -> AdoptedNames.reaches(name, pool.name()))
+                .filter(pool -> AdoptedNames.reaches(name, pool.name()) && isSpelledAs(name, pool.name()))
                 .findFirst()
                 .ifPresent(pool -> entries.values()
                         .forEach(entry ->
                                 problems.badValue(entry, "names a declared pool", "Move it to " + pool.path() + ".")));
-        return new PoolKeys(
-                values(entries), reloaded(Objects.requireNonNull(binder.keys.adopted.get(name)), candidates));
+        String written = Objects.requireNonNull(binder.keys.adopted.get(name));
+        return new PoolKeys(written, values(entries), reloaded(Keys.adoptedPath(written), candidates));
+    }
+
+    /** Whether the keys of an exact or relaxed name were written with the words of this pool. */
+    private boolean isSpelledAs(String name, String pool) {
+        return !Spelling.haveOtherWords(binder.keys.adopted.getOrDefault(name, name), pool);
     }
 
     private Map<SettingKey, Value> values(Map<SettingKey, ConfigEntry> entries) {

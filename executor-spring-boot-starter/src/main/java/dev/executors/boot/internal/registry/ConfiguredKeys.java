@@ -1,6 +1,7 @@
 package dev.executors.boot.internal.registry;
 
 import dev.executors.boot.Problem;
+import dev.executors.boot.internal.Spelling;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -17,11 +18,16 @@ public record ConfiguredKeys(Map<String, PoolKeys> declared, Map<String, PoolKey
     /**
      * One pool's keys.
      *
+     * @param spelling an adopted pool's name as it was first written, or else empty
      * @param values what goes on top of the settings that an adopted pool came with
      * @param reloaded what the sources that can be reloaded ask for, whether or not they prevail
      */
-    public record PoolKeys(Map<SettingKey, Value> values, Map<SettingKey, Reloaded> reloaded) {
+    public record PoolKeys(String spelling, Map<SettingKey, Value> values, Map<SettingKey, Reloaded> reloaded) {
         static final PoolKeys NONE = new PoolKeys(Map.of(), Map.of());
+
+        public PoolKeys(Map<SettingKey, Value> values, Map<SettingKey, Reloaded> reloaded) {
+            this("", values, reloaded);
+        }
     }
 
     /**
@@ -52,8 +58,12 @@ public record ConfiguredKeys(Map<String, PoolKeys> declared, Map<String, PoolKey
     PoolKeys of(DefaultRegisteredPool pool) {
         return pool.isDeclared()
                 ? declared.getOrDefault(pool.name(), PoolKeys.NONE)
-                : adopted.getOrDefault(
-                        AdoptedNames.exact(pool.name()),
-                        adopted.getOrDefault(AdoptedNames.relaxed(pool.name()), PoolKeys.NONE));
+                : adopted.getOrDefault(AdoptedNames.exact(pool.name()), relaxed(pool.name()));
+    }
+
+    /** The keys with no brackets that reach an adopted pool. Those of {@code ab-c} do not reach {@code a-bc}. */
+    PoolKeys relaxed(String pool) {
+        PoolKeys keys = adopted.get(AdoptedNames.relaxed(pool));
+        return keys == null || Spelling.haveOtherWords(keys.spelling, pool) ? PoolKeys.NONE : keys;
     }
 }

@@ -192,18 +192,14 @@ final class Reloads {
         left.remove(AdoptedNames.relaxed("commonPool"));
         for (String name : names) {
             left.remove(AdoptedNames.exact(name));
-            left.remove(AdoptedNames.relaxed(name));
+            left.remove(AdoptedNames.relaxed(name), keys.relaxed(name));
         }
         List<Problem> problems = new ArrayList<>();
         left.forEach((name, pool) -> {
             String fix = fixForUnmatched(name, names);
             // What an exact name has from its relaxed one is reported there, or not at all.
-            Collection<Value> borrowed = AdoptedNames.isExact(name)
-                    ? keys.adopted()
-                            .getOrDefault(AdoptedNames.relaxed(name), PoolKeys.NONE)
-                            .values()
-                            .values()
-                    : List.of();
+            Collection<Value> borrowed =
+                    AdoptedNames.isExact(name) ? keys.relaxed(name).values().values() : List.of();
             pool.values().values().stream()
                     .filter(value -> !borrowed.contains(value))
                     .forEach(value -> problems.add(value.problem("names no adopted pool so far", fix)));

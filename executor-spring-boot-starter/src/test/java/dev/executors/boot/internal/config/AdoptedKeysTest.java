@@ -195,6 +195,34 @@ class AdoptedKeysTest {
                 .hasMessageContaining("is another spelling of executors.pools.a-bc");
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "ab-c, a-bc, 4",
+        "ab-c, ab_c, 9",
+        "abc, a-bc, 9",
+        "myapp-mail-pool, my-app.mailPool, 9",
+        "oauth2-tasks, oAuth2tasks, 9"
+    })
+    void anAdoptedPoolTakesOnlyTheKeysOfItsOwnWords(String key, String name, int maxSize) throws IOException {
+        try (var app = start("executors.adopted: {%s.max-size: 9, '[%s]': {core-size: 3}}".formatted(key, name))) {
+            var pool = new Beans().reports();
+            app.context().getBean(PoolRegistry.class).adopt(name, pool);
+
+            assertThat(List.of(pool.getCorePoolSize(), pool.getMaximumPoolSize()))
+                    .containsExactly(3, maxSize);
+            assertThat(app.status().unapplied()).hasSize(maxSize == 9 ? 0 : 1);
+            app.reload("executors.adopted.%s.max-size: 9".formatted(key));
+            assertThat(List.of(pool.getCorePoolSize(), pool.getMaximumPoolSize()))
+                    .containsExactly(2, maxSize);
+        }
+    }
+
+    @Test
+    void twoAdoptedNamesWithTheSameLettersNeedBrackets() {
+        assertThatThrownBy(() -> start("executors.adopted: {ab-c.max-size: 9, a-bc.core-size: 3}"))
+                .hasMessageContainingAll("is another spelling of executors.adopted.ab-c", "brackets");
+    }
+
     @Test
     void aMistypedNameIsReportedAndHoldsNothingUp(CapturedOutput log) throws IOException {
         try (var app = start(ORDERS)) {
