@@ -79,6 +79,7 @@ tests:
           - exp_labels: {instance: "a:8080", name: orders, severity: warning}
             exp_annotations:
               summary: Pool orders on a:8080 is turning tasks away
+              description: No verdict.
               runbook_url: docs/runbooks.md#executorrejecting
       - {eval_time: 9m, alertname: ExecutorRejecting, exp_alerts: []}
 
@@ -95,11 +96,14 @@ tests:
           - exp_labels: {instance: "a:8080", name: orders, severity: warning}
             exp_annotations:
               summary: Pool orders on a:8080 is dropping tasks that it accepted
+              description: No verdict.
               runbook_url: docs/runbooks.md#executordropping
 
   - name: a fifth of the tasks wait for long
     interval: 30s
     input_series:
+      - series: 'executor_target_wait_seconds{instance="a:8080", name="orders"}'
+        values: 0.1+0x30
       - series: 'executor_waited_tasks_total{instance="a:8080", name="orders", le="0.1"}'
         values: 0+50x30
       - series: 'executor_waited_tasks_total{instance="a:8080", name="orders", le="2.5"}'
@@ -116,11 +120,14 @@ tests:
           - exp_labels: {instance: "a:8080", name: orders, severity: warning}
             exp_annotations:
               summary: Tasks in pool orders on a:8080 wait more than 2.5s for a thread
+              description: No verdict.
               runbook_url: docs/runbooks.md#executorwaitingtoolong
 
   - name: every worker sticks after five minutes
     interval: 30s
     input_series:
+      - series: 'executor_target_wait_seconds{instance="a:8080", name="orders"}'
+        values: 10+0x30
       - series: 'executor_completed_tasks_total{instance="a:8080", name="orders"}'
         values: 0+100x10 1000+0x20
       - series: 'executor_queue_oldest_seconds{instance="a:8080", name="orders"}'
@@ -133,6 +140,7 @@ tests:
           - exp_labels: {instance: "a:8080", name: orders, severity: critical}
             exp_annotations:
               summary: Pool orders on a:8080 has waiting tasks and finishes none
+              description: No verdict.
               runbook_url: docs/runbooks.md#executorstalled
 
   - name: a tenth of the tasks fail
@@ -150,6 +158,7 @@ tests:
           - exp_labels: {instance: "a:8080", name: orders, severity: warning}
             exp_annotations:
               summary: More than 5% of the tasks in pool orders on a:8080 fail
+              description: No verdict.
               runbook_url: docs/runbooks.md#executorfailing
 
   - name: a half-written file, then a bad one that is later mended
@@ -279,3 +288,105 @@ tests:
             exp_annotations:
               summary: b:8080 does not run with the reloaded configuration
               runbook_url: docs/runbooks.md#executorreloadshadowed
+
+  - name: a route holds every connection for five minutes, and each victim's alert names it
+    interval: 30s
+    input_series:
+      - series: 'executor_verdict{instance="a:8080", name="tomcat", verdict="healthy", cause_pool="none", cause_task="none"}'
+        values: 1+0x9 stale _x9 1+0x5
+      - series: 'executor_verdict{instance="a:8080", name="tomcat", verdict="slowed", cause_pool="none", cause_task="none"}'
+        values: _x10 1 1 stale
+      - series: 'executor_verdict{instance="a:8080", name="tomcat", verdict="blocked", cause_pool="tomcat", cause_task="GET /reports/{year}"}'
+        values: _x12 1+0x7 stale
+      - series: 'executor_verdict{instance="a:8080", name="dataSource", verdict="healthy", cause_pool="none", cause_task="none"}'
+        values: 1+0x9 stale _x9 1+0x5
+      - series: 'executor_verdict{instance="a:8080", name="dataSource", verdict="overloaded", cause_pool="none", cause_task="none"}'
+        values: _x10 1+0x9 stale
+      - series: 'executor_verdict{instance="a:8080", name="orders", verdict="healthy", cause_pool="none", cause_task="none"}'
+        values: 1+0x9 stale _x9 1+0x5
+      - series: 'executor_verdict{instance="a:8080", name="orders", verdict="blocked", cause_pool="tomcat", cause_task="GET /reports/{year}"}'
+        values: _x10 1+0x9 stale
+      - series: 'executor_rejected_tasks_total{instance="a:8080", name="orders", reason="full"}'
+        values: 0+0x10 9+9x8
+    alert_rule_test:
+      - {eval_time: 7m, alertname: ExecutorInTrouble, exp_alerts: []}
+      - eval_time: 8m
+        alertname: ExecutorInTrouble
+        exp_alerts:
+          - exp_labels: {instance: "a:8080", name: tomcat, verdict: blocked, cause_pool: tomcat, cause_task: "GET /reports/{year}", severity: warning}
+            exp_annotations:
+              summary: Pool tomcat on a:8080 is in trouble
+              description: "Verdict: blocked. Cause: pool tomcat, task GET /reports/{year}."
+              runbook_url: docs/runbooks.md#executorintrouble
+          - exp_labels: {instance: "a:8080", name: orders, verdict: blocked, cause_pool: tomcat, cause_task: "GET /reports/{year}", severity: warning}
+            exp_annotations:
+              summary: Pool orders on a:8080 is in trouble
+              description: "Verdict: blocked. Cause: pool tomcat, task GET /reports/{year}."
+              runbook_url: docs/runbooks.md#executorintrouble
+          - exp_labels: {instance: "a:8080", name: dataSource, verdict: overloaded, cause_pool: none, cause_task: "none", severity: warning}
+            exp_annotations:
+              summary: Pool dataSource on a:8080 is in trouble
+              description: "Verdict: overloaded."
+              runbook_url: docs/runbooks.md#executorintrouble
+      - eval_time: 6m
+        alertname: ExecutorRejecting
+        exp_alerts:
+          - exp_labels: {instance: "a:8080", name: orders, severity: warning}
+            exp_annotations:
+              summary: Pool orders on a:8080 is turning tasks away
+              description: "Verdict: blocked. Cause: pool tomcat, task GET /reports/{year}."
+              runbook_url: docs/runbooks.md#executorrejecting
+      - {eval_time: 10m, alertname: ExecutorInTrouble, exp_alerts: []}
+
+  - name: with a scrape a minute and one missed, trouble fires from its fourth minute on, and trouble that was seen once does not
+    interval: 15s
+    input_series:
+      - series: 'executor_verdict{instance="a:8080", name="orders", verdict="blocked", cause_pool="none", cause_task="none"}'
+        values: _ 1 _ _ _ 1 _ _ _ 1 _ _ _ 1 _ _ _ stale _ _ _ 1 _ _ _ 1 _ _
+      - series: 'executor_verdict{instance="a:8080", name="mail", verdict="healthy", cause_pool="none", cause_task="none"}'
+        values: _ 1 _ _ _ 1 _ _ _ 1 _ _ _ stale _ _ _ _ _ _ _ 1 _ _ _ 1 _ _
+      - series: 'executor_verdict{instance="a:8080", name="mail", verdict="overloaded", cause_pool="none", cause_task="none"}'
+        values: _x13 1 _ _ _ stale
+    promql_expr_test:
+      - eval_time: 7m
+        expr: 'sum by (name) (count_over_time(ALERTS{alertstate="firing"}[7m]))'
+        exp_samples:
+          - {labels: '{name="orders"}', value: 8}
+
+  - name: a batch pool whose tasks wait and run for minutes by design, one that is paused, and one that cannot be seen
+    interval: 30s
+    input_series:
+      - series: 'executor_verdict{instance="a:8080", name="exports", verdict="healthy", cause_pool="none", cause_task="none"}'
+        values: 1+0x40
+      - series: 'executor_target_wait_seconds{instance="a:8080", name="exports"}'
+        values: 3600+0x40
+      - series: 'executor_queue_oldest_seconds{instance="a:8080", name="exports"}'
+        values: 0+30x40
+      - series: 'executor_completed_tasks_total{instance="a:8080", name="exports"}'
+        values: 0+0x20 1+1x19
+      - series: 'executor_waited_tasks_total{instance="a:8080", name="exports", le="2.5"}'
+        values: 0+0x40
+      - series: 'executor_waited_tasks_total{instance="a:8080", name="exports", le="60.0"}'
+        values: 0+0x40
+      - series: 'executor_waited_tasks_total{instance="a:8080", name="exports", le="+Inf"}'
+        values: 0+0x20 1+1x19
+      - series: 'executor_verdict{instance="a:8080", name="mail", verdict="paused", cause_pool="none", cause_task="none"}'
+        values: 1+0x40
+      - series: 'executor_verdict{instance="a:8080", name="legacy", verdict="unknown", cause_pool="none", cause_task="none"}'
+        values: 1+0x40
+    promql_expr_test:
+      - {eval_time: 20m, expr: 'count_over_time(ALERTS[20m])', exp_samples: []}
+
+  - name: a revert gets through at its second try, and a later one never does
+    interval: 30s
+    input_series:
+      - {series: 'executor_revert_overdue{instance="a:8080"}', values: 0 1 0+0x7 1+0x10}
+    alert_rule_test:
+      - {eval_time: 3m, alertname: ExecutorRevertOverdue, exp_alerts: []}
+      - eval_time: 8m
+        alertname: ExecutorRevertOverdue
+        exp_alerts:
+          - exp_labels: {instance: "a:8080", severity: warning}
+            exp_annotations:
+              summary: a:8080 cannot undo a timed change or a trial
+              runbook_url: docs/runbooks.md#executorrevertoverdue

@@ -71,12 +71,14 @@ class PrometheusIT {
 
     @Test
     void anOverloadAndItsCureShowInAlertsQueriesAndTheDashboard() throws IOException {
+        awaitData("executor_verdict{name='orders', verdict='healthy'}");
         awaitData("executor_pool_max_threads{name='orders'} == 4");
         assertThat(query("ALERTS")).isEmpty();
 
         sample.post("/load?perSecond=60");
         awaitData("ALERTS{alertname='ExecutorRejecting', alertstate='firing', name='orders'}");
         awaitData("executor_queued_tasks{name='orders'} > 90");
+        awaitData("executor_verdict{name='orders', verdict='overloaded'}");
 
         sample.change("orders", "{\"coreSize\": 64, \"maxSize\": 64}");
         awaitData("executor_pool_max_threads{name='orders'} == 64");
@@ -90,6 +92,9 @@ class PrometheusIT {
                                 + sample.get("/orders").get("accepted")))
                         .isNotEmpty());
 
+        // The table of verdicts leaves out the pools that are healthy.
+        sample.change("notifications", "{\"paused\": true}");
+        awaitData("executor_verdict{name='notifications', verdict='paused'}");
         everyDashboardQueryHasData();
         everyAlertReadsSeriesThatExist();
     }

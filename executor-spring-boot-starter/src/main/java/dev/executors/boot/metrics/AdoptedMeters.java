@@ -2,13 +2,16 @@ package dev.executors.boot.metrics;
 
 import dev.executors.PoolSettings;
 import dev.executors.PoolStats;
+import dev.executors.TaskStats;
 import dev.executors.boot.internal.registry.AdapterCaller;
 import dev.executors.boot.internal.registry.DefaultRegisteredPool;
 import dev.executors.internal.BackgroundThreads;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
@@ -54,10 +57,24 @@ final class AdoptedMeters implements AutoCloseable {
         PoolStats stats = read();
         meters.readingGauge(
                 RegisteredMeters.OVERRIDDEN, null, RegisteredMeters.OVERRIDDEN_MEANS, self -> self.overridden ? 1 : 0);
+        if (pool.recording().taskStats().isPresent()) {
+            meters.taskCounter(
+                    StatsMeters.REJECTED,
+                    Tags.of("reason", "limit"),
+                    StatsMeters.REJECTED_MEANS,
+                    AdoptedMeters::overLimit);
+        }
         if (stats != null && showsMore(stats)) {
             register(stats);
         }
         return this;
+    }
+
+    /** A server's stats leave out the requests that a route's limit turned away. */
+    private double overLimit() {
+        return pool.recording().taskStats().orElse(List.of()).stream()
+                .mapToDouble(TaskStats::turnedAway)
+                .sum();
     }
 
     private void register(PoolStats stats) {

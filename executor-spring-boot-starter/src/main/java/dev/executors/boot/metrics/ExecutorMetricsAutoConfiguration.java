@@ -4,10 +4,12 @@ import dev.executors.ManagedExecutor;
 import dev.executors.boot.autoconfigure.ExecutorsAutoConfiguration;
 import dev.executors.boot.internal.beans.PoolBeanRegistrar;
 import dev.executors.boot.internal.config.ConditionalOnSwitch;
+import dev.executors.boot.internal.incident.PoolDiagnosers;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.config.MeterFilter;
 import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -23,8 +25,8 @@ public final class ExecutorMetricsAutoConfiguration {
     ExecutorMetricsAutoConfiguration() {}
 
     @Bean
-    RegistryMetrics executorsRegistryMetrics(DefaultPoolRegistry pools) {
-        return new RegistryMetrics(pools);
+    RegistryMetrics executorsRegistryMetrics(DefaultPoolRegistry pools, ObjectProvider<PoolDiagnosers> diagnosers) {
+        return new RegistryMetrics(pools, diagnosers.getIfAvailable());
     }
 
     @Bean

@@ -7,6 +7,7 @@ import dev.executors.PoolSettings;
 import dev.executors.PoolStats;
 import dev.executors.PoolStats.Figure;
 import dev.executors.Setting;
+import dev.executors.internal.Ticker;
 import io.micrometer.core.instrument.Tags;
 import java.util.Map;
 import java.util.function.Function;
@@ -20,11 +21,19 @@ import org.jspecify.annotations.Nullable;
  * @param kept a reading of the pool, which says what figures it keeps
  */
 record StatsMeters<P>(Meters<P> meters, PoolStats kept) {
+    static final String REJECTED = "executor.rejected";
+    static final String REJECTED_MEANS = "Tasks that were never accepted";
 
     /** Takes a function that gives null while the settings are not known. */
     void register(Function<P, @Nullable PoolSettings> settings, boolean hasDelays) {
-        size("executor.pool.core", "Threads that the pool keeps", settings, PoolSettings::coreSize);
-        size("executor.pool.max", "Most threads that the pool may have", settings, PoolSettings::maxSize);
+        setting("executor.pool.core", THREADS, "Threads that the pool keeps", settings, PoolSettings::coreSize);
+        setting("executor.pool.max", THREADS, "Most threads that the pool may have", settings, PoolSettings::maxSize);
+        setting(
+                "executor.target.wait",
+                "seconds",
+                "The wait that is no trouble",
+                settings,
+                now -> Ticker.nanos(now.targetWait()) / 1e9);
         meters.statsGauge(
                 "executor.pool.limit",
                 THREADS,
@@ -82,18 +91,19 @@ record StatsMeters<P>(Meters<P> meters, PoolStats kept) {
                 Tags.empty(),
                 "Tasks that threw or ran out of time",
                 PoolStats::failedTaskCount);
-        byReason(Figure.REJECTED, "executor.rejected", "Tasks that were never accepted", PoolStats::rejected);
+        byReason(Figure.REJECTED, REJECTED, REJECTED_MEANS, PoolStats::rejected);
         byReason(Figure.DROPPED, "executor.dropped", "Tasks that were accepted and never ran", PoolStats::dropped);
     }
 
-    private void size(
+    private void setting(
             String name,
+            String unit,
             String description,
             Function<P, @Nullable PoolSettings> settings,
-            ToDoubleFunction<PoolSettings> size) {
-        meters.readingGauge(name, THREADS, description, pool -> {
+            ToDoubleFunction<PoolSettings> value) {
+        meters.readingGauge(name, unit, description, pool -> {
             PoolSettings now = settings.apply(pool);
-            return now == null ? Double.NaN : size.applyAsDouble(now);
+            return now == null ? Double.NaN : value.applyAsDouble(now);
         });
     }
 

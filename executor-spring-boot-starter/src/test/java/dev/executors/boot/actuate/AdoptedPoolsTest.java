@@ -217,10 +217,12 @@ class AdoptedPoolsTest {
             throw new IllegalStateException();
         };
         assertThat(app.get("").at("pools.legacy.overdue")).isEqualTo(overdue);
+        assertThat(scrape()).contains("executor_revert_overdue 1.0");
 
         legacy.counts = () -> legacy.sizes().build();
         legacy.beforeApply = next -> {};
         await().untilAsserted(() -> assertThat(app.get("/legacy").body()).doesNotContain("overdue"));
+        assertThat(scrape()).contains("executor_revert_overdue 0.0");
         assertThat(legacy.settings().coreSize()).isEqualTo(4);
     }
 

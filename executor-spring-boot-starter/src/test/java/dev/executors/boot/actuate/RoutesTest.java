@@ -220,6 +220,7 @@ class RoutesTest {
         assertThat(app.post("tomcat", "{'task': 'GET /reports/{year}', 'maxRunning': 1}")
                         .status())
                 .isEqualTo(200);
+        double before = countOverLimit();
         var first = send("GET", "/reports/2024");
         await().until(() -> shop.intercepted.get() == 1);
 
@@ -230,6 +231,7 @@ class RoutesTest {
         }
         assertThat(shop.intercepted).hasValue(1);
         assertThat(server.stats().turnedAwayCount()).isZero();
+        assertThat(countOverLimit()).isEqualTo(before + 2);
 
         app.delete("tomcat");
         var second = send("GET", "/reports/2025");
@@ -238,6 +240,15 @@ class RoutesTest {
         assertThat(List.of(
                         first.get(10, SECONDS).body(), second.get(10, SECONDS).body()))
                 .containsOnly("done");
+    }
+
+    private static double countOverLimit() {
+        return app.context
+                .getBean(MeterRegistry.class)
+                .get("executor.rejected")
+                .tags("name", "tomcat", "reason", "limit")
+                .functionCounter()
+                .count();
     }
 
     @Test
