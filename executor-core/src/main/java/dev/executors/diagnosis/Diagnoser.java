@@ -206,6 +206,11 @@ public final class Diagnoser implements AutoCloseable {
                 });
     }
 
+    /** The work that causes the open incident now, if that is known. It reads no stack. */
+    public Optional<Diagnosis.Cause> cause() {
+        return keeper.presentCause();
+    }
+
     /** If the trouble ends meanwhile, it judges only what came before. */
     private Look lookAtTrouble() throws InterruptedException {
         Trend before = Trend.of(recorder);

@@ -159,6 +159,12 @@ final class IncidentKeeper {
                         .map(look -> look.diagnosis().verdict());
     }
 
+    synchronized Optional<Diagnosis.Cause> presentCause() {
+        return Optional.ofNullable(ongoingSpell())
+                .map(spell -> spell.causes.present())
+                .map(look -> look.diagnosis().cause());
+    }
+
     /** Tells of an open incident for the last time. */
     synchronized void writeOut() {
         Spell spell = ongoingSpell();

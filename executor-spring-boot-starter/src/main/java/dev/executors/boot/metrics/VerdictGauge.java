@@ -4,6 +4,7 @@ import dev.executors.Setting;
 import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.RegisteredPool;
 import dev.executors.boot.internal.incident.PoolDiagnosers;
+import dev.executors.diagnosis.Diagnoser;
 import dev.executors.diagnosis.Diagnosis.Cause;
 import dev.executors.diagnosis.Verdict;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -36,7 +37,7 @@ final class VerdictGauge {
 
     private MultiGauge.Row<?> row(RegisteredPool pool) {
         Verdict verdict = diagnosers.verdictOf(pool).orElse(Verdict.UNKNOWN);
-        Optional<Cause> cause = diagnosers.causeOf(pool);
+        Optional<Cause> cause = diagnosers.of(pool).flatMap(Diagnoser::cause);
         Tags tags = Tags.of("name", pool.name(), "verdict", Setting.format(verdict))
                 .and("cause.pool", cause.map(Cause::pool).orElse(NONE))
                 .and("cause.task", cause.map(Cause::task).orElse(NONE));
