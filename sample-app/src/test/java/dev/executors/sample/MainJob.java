@@ -14,6 +14,8 @@ final class MainJob {
 
     static void runOn(SampleProcess sample) throws IOException, InterruptedException {
         JsonNode before = sample.get("/orders");
+        int otherTasks = sample.stats("orders").get("completedTaskCount").asInt()
+                - before.get("accepted").asInt();
         JsonNode burst = sample.post("/orders?count=200");
         int accepted = before.get("accepted").asInt() + burst.get("accepted").asInt();
         int rejected = before.get("rejected").asInt() + burst.get("rejected").asInt();
@@ -25,7 +27,8 @@ final class MainJob {
                 .as("the backlog, in the answer to the resize")
                 .isZero();
 
-        await().atMost(30, SECONDS).until(() -> sample.scrape("executor_pool_completed_tasks", "orders") == accepted);
+        await().atMost(30, SECONDS)
+                .until(() -> sample.scrape("executor_pool_completed_tasks", "orders") == otherTasks + accepted);
         assertThat(sample.scrape("executor_pool_max_threads", "orders")).isEqualTo(128);
         assertThat(sample.scrape("executor_pool_largest_threads", "orders")).isBetween(5.0, 128.0);
 

@@ -10,6 +10,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.springframework.web.client.HttpClientErrorException;
+import tools.jackson.databind.JsonNode;
 
 @DisabledOnOs(value = OS.WINDOWS, disabledReason = "Windows has no SIGTERM")
 class QuickStartIT {
@@ -26,14 +27,9 @@ class QuickStartIT {
             assertThatExceptionOfType(HttpClientErrorException.BadRequest.class)
                     .isThrownBy(() -> sample.post("/orders?count=many"))
                     .withMessageContaining("count 'many' is not a whole number");
-            MainJob.runOn(sample);
-        }
-    }
-
-    @Test
-    void theReadmesOutageIsNamedAndCured() throws Exception {
-        try (SampleProcess sample = SampleProcess.ofJar("127.0.0.1")) {
             followTheReadme(sample);
+            calmDown(sample);
+            MainJob.runOn(sample);
         }
     }
 
@@ -57,6 +53,15 @@ class QuickStartIT {
 
         assertThat(orders(sample, "accepted")).isGreaterThan(accepted);
         assertThat(orders(sample, "rejected")).isEqualTo(rejected);
+    }
+
+    private static void calmDown(SampleProcess sample) throws Exception {
+        Shell.run("curl -X DELETE 'http://127.0.0.1:%d/incidents'".formatted(sample.port()));
+        sample.reset("orders");
+        await().atMost(1, MINUTES).until(() -> {
+            JsonNode stats = sample.stats("orders");
+            return stats.get("queueSize").asInt() + stats.get("activeCount").asInt() == 0;
+        });
     }
 
     private static void awaitOutput(String commands, List<String> lines) {
