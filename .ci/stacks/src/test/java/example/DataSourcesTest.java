@@ -70,7 +70,7 @@ class DataSourcesTest {
                     .filteredOn(meter -> "dataSource".equals(meter.getId().getTag("name")))
                     .extracting(meter -> meter.getId().getName())
                     .filteredOn(name -> name.startsWith("executor"))
-                    .containsExactly("executor.overridden");
+                    .containsExactlyInAnyOrder("executor.overridden", "executor.verdict");
         }
     }
 

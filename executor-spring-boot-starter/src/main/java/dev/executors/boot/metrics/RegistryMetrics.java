@@ -30,7 +30,6 @@ final class RegistryMetrics implements MeterBinder, AutoCloseable {
         RegisteredMeters.bind(pools, registry);
         if (diagnosers != null) {
             VerdictGauge verdicts = new VerdictGauge(pools, diagnosers, registry);
-            verdicts.refresh();
             jobs.add(BackgroundThreads.every("executors-meters", VERDICT_NANOS, verdicts::refresh));
         }
         Gauge.builder("executor.revert.overdue", pools, RegistryMetrics::countOverdue)

@@ -1,16 +1,19 @@
 package dev.executors.boot.metrics;
 
 import dev.executors.Setting;
-import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.RegisteredPool;
 import dev.executors.boot.internal.incident.PoolDiagnosers;
+import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import dev.executors.diagnosis.Diagnoser;
 import dev.executors.diagnosis.Diagnosis.Cause;
 import dev.executors.diagnosis.Verdict;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * One series for each pool, whose tags give its present verdict and cause. Micrometer does not say when a scrape begins,
@@ -19,20 +22,35 @@ import java.util.Optional;
 final class VerdictGauge {
     private static final String NONE = "none";
 
-    private final PoolRegistry pools;
+    private final Map<RegisteredPool, MultiGauge.Row<?>> rows = new ConcurrentHashMap<>();
     private final PoolDiagnosers diagnosers;
     private final MultiGauge gauge;
 
-    VerdictGauge(PoolRegistry pools, PoolDiagnosers diagnosers, MeterRegistry registry) {
-        this.pools = pools;
+    VerdictGauge(DefaultPoolRegistry pools, PoolDiagnosers diagnosers, MeterRegistry registry) {
         this.diagnosers = diagnosers;
         this.gauge = MultiGauge.builder("executor.verdict")
                 .description("1 for the pool's present verdict, and the work that causes it")
                 .register(registry);
+        pools.attach(pool -> Optional.of(add(pool)));
     }
 
     void refresh() {
-        gauge.register(pools.pools().stream().map(this::row).toList());
+        rows.replaceAll((pool, old) -> row(pool));
+        publish();
+    }
+
+    /** A series comes and goes with its pool, as the pool's other meters do. */
+    private AutoCloseable add(RegisteredPool pool) {
+        rows.put(pool, row(pool));
+        publish();
+        return () -> {
+            rows.remove(pool);
+            publish();
+        };
+    }
+
+    private synchronized void publish() {
+        gauge.register(List.copyOf(rows.values()));
     }
 
     private MultiGauge.Row<?> row(RegisteredPool pool) {

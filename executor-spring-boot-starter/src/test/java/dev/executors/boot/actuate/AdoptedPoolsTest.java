@@ -64,7 +64,10 @@ class AdoptedPoolsTest {
         await().untilAsserted(() -> assertThat(health().at("components.executors.details.legacy"))
                 .isEqualTo(Map.of("condition", "unknown", "threadLimit", 4)));
         assertThat(scrape().lines().filter(line -> line.contains("name=\"legacy\"")))
+                // Every pool has a verdict, whatever it keeps.
+                .filteredOn(line -> !line.startsWith("executor_verdict"))
                 .containsExactlyInAnyOrder(
+                        "executor_target_wait_seconds{name=\"legacy\"} 0.1",
                         "executor_pool_size_threads{name=\"legacy\"} 3.0",
                         "executor_pool_core_threads{name=\"legacy\"} 4.0",
                         "executor_pool_max_threads{name=\"legacy\"} 4.0",

@@ -49,7 +49,7 @@ class StatsCacheTest {
     void eachScrapeReadsTheStatsOnce() {
         int before = reads.get();
         for (int scrape = 1; scrape <= 3; scrape++) {
-            assertThat(Scrape.of(registry).values()).hasSize(11).containsOnly((double) before + scrape, 1000.0);
+            assertThat(Scrape.of(registry).values()).hasSize(12).containsOnly((double) before + scrape, 1000.0, 0.1);
             assertThat(reads).hasValue(before + scrape);
         }
     }
