@@ -38,7 +38,7 @@ class QuickStartIT {
         Page readme = Page.at("README.md");
         String script = readme.block("sh", "/incidents/").replace("localhost:8080", "127.0.0.1:" + sample.port());
         String variable = script.lines().findFirst().orElseThrow() + "\n";
-        String[] steps = script.split("(?m)^sleep .*\n");
+        String[] steps = script.split("(?m)^sleep .*\n", -1);
         List<String> askAndCure = steps[1].lines().toList();
         List<String> shown = readme.block("text", "crowds out").lines().toList();
 
