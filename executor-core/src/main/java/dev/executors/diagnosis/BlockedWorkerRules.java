@@ -90,12 +90,12 @@ final class BlockedWorkerRules {
 
     private boolean isBlocked(ThreadSample worker) {
         return worker.activity() != ThreadActivity.COMPUTING
-                && (stuck.isStuck(worker) || (congested && isOverdue(worker) && !observation.isJobOnTime(worker)))
+                && (stuck.isStuck(worker) || (congested && isOverdue(worker)))
                 && observation.stayedAtLocation(worker);
     }
 
     private boolean isOverdue(ThreadSample worker) {
-        Duration known = trend.knownRun(worker.taskName()).orElse(Duration.ZERO);
+        Duration known = trend.knownRun(worker.taskName()).orElse(observation.longestRunOfJob(worker.taskName()));
         // As a hang begins, the recent figures still have runs that ended, and more traffic keeps the tasks young.
         if (flow.nothingEnded()
                 && !known.isZero()

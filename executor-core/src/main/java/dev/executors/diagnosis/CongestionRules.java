@@ -124,13 +124,10 @@ final class CongestionRules {
         }
         List<ThreadSample> workers = observation.latest();
         ThreadSample middle = workers.isEmpty() ? null : workers.get(workers.size() / 2);
-        if (middle != null && observation.isJobOnTime(middle)) {
-            return false;
-        }
         String task = middle == null ? RecordedPool.UNNAMED : middle.taskName();
         double age = Math.max(Trend.seconds(observation.elapsed()), middle == null ? 0 : Trend.seconds(middle.age()));
         return !trend.getsThrough(task)
-                && age > OVERRUN * Trend.seconds(trend.knownRun(task).orElse(null));
+                && age > OVERRUN * Trend.seconds(trend.knownRun(task).orElse(observation.longestRunOfJob(task)));
     }
 
     private Finding hanging() {

@@ -8,6 +8,7 @@ import dev.executors.PoolSettings;
 import dev.executors.PoolState;
 import dev.executors.PoolStats;
 import dev.executors.PoolStats.Figure;
+import dev.executors.Setting;
 import dev.executors.TaskStats;
 import dev.executors.diagnosis.ThreadProbe.Round;
 import dev.executors.internal.Jvm;
@@ -241,10 +242,14 @@ record Observation(
         return ready < waiting.size() && ready * 2 < busy();
     }
 
-    /** Whether it runs a job that has succeeded after about as long. One that always delays another has no usual run time. */
-    boolean isJobOnTime(ThreadSample worker) {
-        Duration longest = recorder.longestSuccess(worker.taskName());
-        return scheduler() && worker.age().compareTo(longest.plus(longest.dividedBy(4))) < 0;
+    /**
+     * How long a job has lately taken to succeed; zero for other work. One that always delays another runs only in trouble, so it
+     * has no usual run time. An adopted scheduler is known by having names but, unlike a server, no limits for them.
+     */
+    Duration longestRunOfJob(String name) {
+        boolean adopted =
+                pool.isPolled() && !name.equals(RecordedPool.UNNAMED) && !pool.canChangePerTask(Setting.MAX_RUNNING);
+        return scheduler() || adopted ? recorder.longestSuccess(name) : Duration.ZERO;
     }
 
     /** The number of workers that a group of the {@link #latest} samples represents; an estimate in a large pool. */
