@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.EndpointId;
 import org.springframework.boot.actuate.endpoint.web.PathMappedEndpoints;
@@ -28,30 +28,18 @@ final class ConsolePage {
 
     private static final EndpointId CONSOLE = EndpointId.of("executorconsole");
     private static final EndpointId EXECUTORS = EndpointId.of("executors");
-    private static final Set<String> FILES = Set.of(
-            "console.css",
-            "console.js",
-            "api.js",
-            "charts.js",
-            "detail.js",
-            "dom.js",
-            "fields.js",
-            "form.js",
-            "format.js",
-            "outcome.js",
-            "overview.js",
-            "pools.js",
-            "reports.js",
-            "tasks.js",
-            "timeline.js",
-            "token.js",
-            "views.js",
-            "uPlot.iife.min.js",
-            "uPlot.min.css");
 
-    /** The header that a write must carry. */
-    record Csrf(String header, String token) {
-        static final Csrf NONE = new Csrf("", "");
+    /** A name with no path in it. */
+    private static final Pattern FILE = Pattern.compile("\\w[\\w.]*\\.(js|css)");
+
+    /**
+     * The header that a write must carry.
+     *
+     * @param oneTry whether a wrong token logs the user out. Under Basic authentication, a servlet application answers it with 401,
+     *     and the browser then forgets the password.
+     */
+    record Csrf(String header, String token, boolean oneTry) {
+        static final Csrf NONE = new Csrf("", "", false);
     }
 
     private final Supplier<PathMappedEndpoints> endpoints;
@@ -76,14 +64,16 @@ final class ConsolePage {
                 "csrfHeader",
                 csrf.header,
                 "csrfToken",
-                csrf.token);
+                csrf.token,
+                "csrfOneTry",
+                Boolean.toString(csrf.oneTry));
         String html = new PropertyPlaceholderHelper("${", "}")
                 .replacePlaceholders(template(), key -> HtmlUtils.htmlEscape(values.getOrDefault(key, "")));
         return new WebEndpointResponse<>(new ByteArrayResource(html.getBytes(UTF_8)), text("html"));
     }
 
     WebEndpointResponse<Resource> file(String name) {
-        return FILES.contains(name)
+        return FILE.matcher(name).matches() && resource(name).exists()
                 ? new WebEndpointResponse<>(resource(name), text(name.endsWith(".css") ? "css" : "javascript"))
                 : new WebEndpointResponse<>(WebEndpointResponse.STATUS_NOT_FOUND);
     }

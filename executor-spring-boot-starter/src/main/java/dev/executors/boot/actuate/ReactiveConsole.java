@@ -46,6 +46,6 @@ final class ReactiveConsole {
     /** It takes an Object, so that this class can be inspected without Spring Security. */
     private static Csrf csrf(Object found) {
         CsrfToken token = (CsrfToken) found;
-        return new Csrf(token.getHeaderName(), token.getToken());
+        return new Csrf(token.getHeaderName(), token.getToken(), false);
     }
 }

@@ -7,8 +7,9 @@ import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
 import org.springframework.boot.actuate.endpoint.web.annotation.WebEndpoint;
 import org.springframework.core.io.Resource;
 import org.springframework.security.web.csrf.CsrfToken;
-import org.springframework.web.context.request.RequestAttributes;
+import org.springframework.util.StringUtils;
 import org.springframework.web.context.request.RequestContextHolder;
+import org.springframework.web.context.request.ServletRequestAttributes;
 
 /** The {@code executorconsole} endpoint in a servlet application. */
 @WebEndpoint(id = "executorconsole")
@@ -23,11 +24,14 @@ final class ServletConsole {
 
     @ReadOperation(produces = "text/html")
     WebEndpointResponse<Resource> page() {
-        RequestAttributes request = RequestContextHolder.getRequestAttributes();
-        Object found = request == null ? null : request.getAttribute(TOKEN, RequestAttributes.SCOPE_REQUEST);
         // An instanceof of null loads no class, so this runs without Spring Security.
-        return console.page(
-                found instanceof CsrfToken csrf ? new Csrf(csrf.getHeaderName(), csrf.getToken()) : Csrf.NONE);
+        if (RequestContextHolder.getRequestAttributes() instanceof ServletRequestAttributes current
+                && current.getRequest().getAttribute(TOKEN) instanceof CsrfToken csrf) {
+            boolean basic =
+                    StringUtils.startsWithIgnoreCase(current.getRequest().getHeader("Authorization"), "Basic ");
+            return console.page(new Csrf(csrf.getHeaderName(), csrf.getToken(), basic));
+        }
+        return console.page(Csrf.NONE);
     }
 
     @ReadOperation(produces = {"text/javascript", "text/css"})

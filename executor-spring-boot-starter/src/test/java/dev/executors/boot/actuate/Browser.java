@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.security.auth.module.UnixSystem;
 import java.io.File;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +25,9 @@ import org.openqa.selenium.logging.LogType;
 
 /** Headless Chromium, as found on the PATH. Naming the driver keeps Selenium from downloading one. */
 final class Browser implements AutoCloseable {
+    /** A name of loopback that the browser does not trust, so that its pages are as any on plain HTTP. */
+    static final String PLAIN_HOST = "shop.test";
+
     private static final long PHONE_WIDTH = 320;
 
     final ChromeDriver driver;
@@ -37,9 +41,11 @@ final class Browser implements AutoCloseable {
                         "--disable-gpu",
                         "--disable-quic",
                         "--no-first-run",
+                        "--no-proxy-server",
                         "--disable-background-networking",
                         "--disable-component-update",
-                        "--disable-sync");
+                        "--disable-sync",
+                        "--host-resolver-rules=MAP " + PLAIN_HOST + " 127.0.0.1");
         if (OS.LINUX.isCurrentOs() && new UnixSystem().getUid() == 0) {
             options.addArguments("--no-sandbox");
         }
@@ -65,7 +71,12 @@ final class Browser implements AutoCloseable {
     }
 
     static void eventually(ThrowingRunnable check) {
-        Awaitility.await().atMost(Duration.ofSeconds(60)).ignoreExceptions().untilAsserted(check);
+        Awaitility.await()
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(50))
+                .atMost(Duration.ofSeconds(25))
+                .ignoreExceptions()
+                .untilAsserted(check);
     }
 
     WebElement find(String selector) {
@@ -108,6 +119,32 @@ final class Browser implements AutoCloseable {
     void awaitNoSidewaysScrolling() {
         eventually(() -> assertThat(driver.executeScript("return document.documentElement.scrollWidth"))
                 .isEqualTo(PHONE_WIDTH));
+    }
+
+    /** Makes the page's requests fail, if their addresses match any of these patterns, until the next call. */
+    void cutOff(String... patterns) {
+        driver.executeCdpCommand("Network.enable", Map.of());
+        driver.executeCdpCommand("Network.setBlockedURLs", Map.of("urls", List.of(patterns)));
+    }
+
+    /** Clicks a control that copies, and gives what a paste then brings. */
+    String copyWith(String selector) {
+        click(selector);
+        eventually(() -> assertThat(find(selector).getDomAttribute("data-note")).isEqualTo("copied"));
+        var area = (WebElement)
+                driver.executeScript("return document.body.appendChild(document.createElement('textarea'))");
+        area.sendKeys(Keys.chord(OS.MAC.isCurrentOs() ? Keys.COMMAND : Keys.CONTROL, "v"));
+        return (String) driver.executeScript("arguments[0].remove(); return arguments[0].value", area);
+    }
+
+    /** Clicks a control that saves a page into this empty folder, and gives the file. */
+    Path saveWith(String selector, Path folder) {
+        driver.executeCdpCommand(
+                "Browser.setDownloadBehavior", Map.of("behavior", "allow", "downloadPath", folder.toString()));
+        click(selector);
+        eventually(() ->
+                assertThat(folder.toFile().list()).singleElement().asString().endsWith(".html"));
+        return folder.toFile().listFiles()[0].toPath();
     }
 
     /** Clicks as soon as the element is there and enabled. */

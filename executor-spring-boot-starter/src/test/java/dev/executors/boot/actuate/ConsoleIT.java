@@ -1,6 +1,7 @@
 package dev.executors.boot.actuate;
 
 import static dev.executors.boot.actuate.Browser.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.InstanceOfAssertFactories.LIST;
 
@@ -17,9 +18,12 @@ import dev.executors.boot.DocPage;
 import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.RegisteredPool;
 import dev.executors.boot.SparseAdapter;
+import dev.executors.boot.internal.Spelling;
 import dev.executors.boot.internal.incident.PoolDiagnosers;
 import dev.executors.boot.internal.registry.Adoptions.Unmanaged;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
+import dev.executors.boot.internal.registry.Treatment;
+import dev.executors.diagnosis.Diagnosis;
 import example.shop.BackOffice;
 import example.shop.NightShift;
 import example.shop.Packing;
@@ -32,6 +36,7 @@ import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.net.URI;
+import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse.BodyHandlers;
@@ -50,6 +55,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -61,10 +67,12 @@ import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.WebElement;
+import org.openqa.selenium.WindowType;
 import org.openqa.selenium.interactions.Actions;
 import org.springframework.boot.security.autoconfigure.actuate.web.servlet.EndpointRequest;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
+import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.http.HttpMethod;
 import org.springframework.http.HttpStatus;
 import org.springframework.scheduling.annotation.EnableAsync;
@@ -76,7 +84,9 @@ import org.springframework.security.config.annotation.web.reactive.EnableWebFlux
 import org.springframework.security.config.http.SessionCreationPolicy;
 import org.springframework.security.config.web.server.ServerHttpSecurity;
 import org.springframework.security.core.context.SecurityContextHolder;
+import org.springframework.security.core.userdetails.MapReactiveUserDetailsService;
 import org.springframework.security.core.userdetails.User;
+import org.springframework.security.core.userdetails.UserDetails;
 import org.springframework.security.provisioning.InMemoryUserDetailsManager;
 import org.springframework.security.web.SecurityFilterChain;
 import org.springframework.security.web.authentication.AnonymousAuthenticationFilter;
@@ -93,12 +103,18 @@ class ConsoleIT {
     private static final String CONSOLE = "/actuator/executorconsole";
     private static final String MARKUP = "<img src=x onerror=alert(1)>";
 
+    private static final String LINK = ".incident[open] .share a";
+    private static final String MARKDOWN = ".incident[open] .share button:first-of-type";
+    private static final String FILE = ".incident[open] .share button:last-of-type";
+
     private static Browser browser;
+    private static String loggedIn = "";
     private static RunningApp shop;
 
     private final CountDownLatch warehouseAnswers = new CountDownLatch(1);
     private final List<ManagedPool> added = new ArrayList<>();
 
+    @Import(Hang.class)
     static class Roles {
         @Bean
         SecurityFilterChain security(HttpSecurity http) throws Exception {
@@ -114,12 +130,7 @@ class ConsoleIT {
 
         @Bean
         InMemoryUserDetailsManager users() {
-            return new InMemoryUserDetailsManager(Stream.of("READER", "WRITER")
-                    .map(role -> User.withUsername(role)
-                            .password("{noop}test")
-                            .roles(role)
-                            .build())
-                    .toList());
+            return new InMemoryUserDetailsManager(user("READER"), user("WRITER"));
         }
     }
 
@@ -157,10 +168,41 @@ class ConsoleIT {
     }
 
     @EnableWebFluxSecurity
-    static class ReactiveToken {
+    static class ReactiveLogin {
         @Bean
         SecurityWebFilterChain security(ServerHttpSecurity http) {
-            return http.build();
+            return http.authorizeExchange(exchanges -> exchanges.anyExchange().authenticated())
+                    .formLogin(Customizer.withDefaults())
+                    .build();
+        }
+
+        @Bean
+        MapReactiveUserDetailsService users() {
+            return new MapReactiveUserDetailsService(user("WRITER"));
+        }
+
+        @Bean
+        SimpleAsyncTaskExecutor mailer() {
+            return new SimpleAsyncTaskExecutor();
+        }
+    }
+
+    static class Basic {
+        @Bean
+        SecurityFilterChain security(HttpSecurity http) throws Exception {
+            return http.authorizeHttpRequests(requests -> requests.requestMatchers(HttpMethod.POST, "/ui/**")
+                            .hasRole("WRITER")
+                            .anyRequest()
+                            .authenticated())
+                    .httpBasic(Customizer.withDefaults())
+                    .csrf(BootLine::singlePageApplication)
+                    .headers(headers -> headers.disable())
+                    .build();
+        }
+
+        @Bean
+        InMemoryUserDetailsManager users() {
+            return new InMemoryUserDetailsManager(user("READER"), user("WRITER"));
         }
     }
 
@@ -193,13 +235,6 @@ class ConsoleIT {
         }
     }
 
-    static class Hanging extends CookieToken {
-        @Bean
-        Hang hang() {
-            return new Hang();
-        }
-    }
-
     @EnableAsync
     @Import(BackOffice.class)
     static class Neighbours extends CookieToken {}
@@ -224,6 +259,7 @@ class ConsoleIT {
     void nothingWentWrongInThePage() {
         browser.driver.get("about:blank");
         browser.useDesktop();
+        browser.cutOff();
         warehouseAnswers.countDown();
         for (ManagedPool pool : added) {
             pool.shutdownNow();
@@ -233,15 +269,18 @@ class ConsoleIT {
     }
 
     @Test
-    void afterAnIncidentItTellsWhenItWasWhichTaskAtWhichLineAndWhy() {
+    void afterAnIncidentItTellsWhenItWasWhichTaskAtWhichLineAndWhy(@TempDir Path folder) throws IOException {
         ManagedPool pool = add("recovered", 1);
         block(pool, 6);
         eventually(() -> assertThat(PoolRecorder.of(pool).troubles()).hasSize(1));
         block(pool, 698);
         openShop("WRITER", "");
-        browser.awaitText("#incidents", "not over", "698 tasks turned away");
-        eventually(
-                () -> assertThat(browser.findAll("#incidents summary .badge")).hasSize(1));
+        // Even folded, it names its task.
+        browser.awaitText("#incidents summary", "not over", "698 tasks turned away", "fulfil");
+        // No task ends in a stall, so only the ages show it.
+        eventually(() -> assertThat(browser.find("#charts").getText())
+                .containsPattern("oldest running:?\\s*[\\d.]+ s")
+                .containsPattern("oldest waiting:?\\s*[\\d.]+ s"));
         browser.driver.get("about:blank");
         pool(shop, "recovered").change(Map.of("queueCapacity", 6), "colleague");
         warehouseAnswers.countDown();
@@ -252,12 +291,17 @@ class ConsoleIT {
 
         browser.awaitText("#name", "recovered");
         browser.awaitText("#pools [aria-current]", "ok", "incident");
-        String began = LocalTime.ofInstant(
-                        PoolRecorder.of(pool).troubles().get(0).began(), ZoneId.systemDefault())
-                .format(DateTimeFormatter.ofPattern("HH:mm:ss"));
-        browser.awaitText(
-                "#incidents", began + " to ", "698 tasks turned away", "fulfil", "Warehouse.reserve(Warehouse.java:");
-        assertThat(browser.findAll("#incidents button"))
+        String began = clock(PoolRecorder.of(pool).troubles().get(0).began());
+        String[] story = {
+            began,
+            "698 tasks turned away",
+            "fulfil",
+            "Warehouse.reserve(Warehouse.java:",
+            "queue-capacity 5 → 6",
+            "colleague"
+        };
+        browser.awaitText("#incidents", story);
+        assertThat(browser.findAll("#incidents .offers"))
                 .as("offers of past changes")
                 .isEmpty();
         browser.awaitText("#tasks", "fulfil", "698");
@@ -277,6 +321,50 @@ class ConsoleIT {
         });
         browser.click("#range [value=day]");
         browser.awaitText("#marks", "1 incident", "1 change");
+
+        assertThat(browser.copyWith(MARKDOWN))
+                .startsWith("### Incident of recovered")
+                .contains(story)
+                .contains("```\n");
+        String link = browser.copyWith(LINK);
+        assertThat(browser.driver.getCurrentUrl()).isEqualTo(link);
+
+        // A colleague has to log in first. The pool's timeline, which grows coarse with age, is not needed.
+        browser.cutOff("*/recovered/timeline*");
+        browser.usePhone();
+        endSession();
+        browser.driver.get(link);
+        logIn("READER");
+        browser.awaitText("#incidents", story);
+        eventually(() ->
+                assertThat(browser.find(".incident .charts").getText()).containsPattern("waiting:?\\s*up to 5\\b"));
+        browser.awaitNoSidewaysScrolling();
+        browser.useDesktop();
+        Path file = browser.saveWith(FILE, folder);
+
+        browser.driver.get(link.replace("incident=", "incident=elsewhere-"));
+        browser.awaitText("#incidents .notice", "This instance does not have the incident “elsewhere-");
+        assertThat(browser.findAll(".incident[open]")).isEmpty();
+
+        // Only a service's latest hundred incidents keep their seconds.
+        browser.driver.executeScript("""
+                const json = Response.prototype.json;
+                Response.prototype.json = async function () {
+                  const answer = await json.call(this);
+                  if (this.url.includes('?id=')) answer.incidents[0].timeline = [];
+                  return answer;
+                };""");
+        browser.click("#incidents summary");
+        browser.awaitText(".incident[open]", "too old to have kept its charts", "queue-capacity 5 → 6");
+        assertThat(browser.findAll(".incident figure")).isEmpty();
+
+        openAlone(file);
+        browser.awaitText("body", story);
+        browser.awaitText("pre", "example.shop.Warehouse.reserve");
+        assertThat(browser.findAll("figure img"))
+                .hasSize(5)
+                .allMatch(chart -> Integer.parseInt(chart.getDomProperty("naturalWidth")) > 200);
+        assertThat(browser.find(".charts").getText()).containsPattern("waiting:?\\s*up to 5\\b");
     }
 
     @Test
@@ -298,33 +386,120 @@ class ConsoleIT {
         browser.awaitText("#history", "core-size 2 → 8", "sale", "WRITER, until");
         assertThat(orders.settings().maxSize()).isEqualTo(16);
         assertThat(orders.snapshot().revertsAt()).hasSize(2);
+        browser.click("#yaml summary");
+        browser.awaitText("#yaml", "orders:", "core-size: 8 # until", "max-size: 16");
+        assertThat(browser.copyWith("#yaml button"))
+                .startsWith("executors:\n  pools:\n    orders:\n      core-size: 8");
 
         browser.click("#drop");
         browser.awaitText("#preview", "core-size 8 → 2");
         assertThat(orders.settings().coreSize()).isEqualTo(8);
         browser.click("#apply");
         eventually(() -> assertThat(orders.snapshot().overrides()).isEmpty());
+        eventually(() -> assertThat(browser.find("#overrides").getText()).isEmpty());
     }
 
     @Test
-    void aTimedChangeCanBeExtendedAndKept() {
+    void eachTimerCanBeExtendedOrRemovedAlone() {
         add("timed", 1);
         RegisteredPool timed = pool(shop, "timed");
-        timed.change(Map.of("maxSize", 4, "runTimeout", "30s", "revertAfter", "10m"), "colleague");
-        Instant first = timed.snapshot().revertsAt().get(Setting.MAX_SIZE);
+        timed.change(Map.of("maxSize", 4, "runTimeout", "30s", "revertAfter", "5d"), "colleague");
+        timed.change(Map.of("paused", true, "revertAfter", "15m"), "colleague");
+        Instant first = timed.snapshot().revertsAt().get(Setting.PAUSED);
         openShop("WRITER", "timed");
 
-        browser.click("#extend");
-        browser.awaitText("#preview", "max-size stays 4", "run-timeout stays 30s", "reverts after 1 hour");
+        browser.click("[aria-label='Extend the timer of paused true']");
+        browser.awaitText("#preview", "paused stays true", "reverts after 1 hour");
         browser.click("#apply");
-        browser.awaitText("#outcome", "Applied");
-        assertThat(timed.snapshot().revertsAt().values()).hasSize(2).allMatch(time -> time.isAfter(first));
+        browser.awaitText("#history", "the timer changed");
+        assertThat(timed.snapshot().revertsAt().get(Setting.PAUSED))
+                .isBetween(first.plusSeconds(60), first.plusSeconds(3600));
+        assertThat(timed.snapshot().revertsAt().get(Setting.MAX_SIZE)).isAfter(first.plus(Duration.ofDays(4)));
 
-        browser.click("#keep");
-        browser.awaitText("#preview", "max-size stays 4", "lasts until a restart");
+        browser.click("[aria-label^='Remove the timer of'][aria-label*=max-size]");
+        browser.awaitText("#preview", "max-size stays 4", "run-timeout stays 30s", "lasts until a restart");
         browser.click("#apply");
-        eventually(() -> assertThat(timed.snapshot().revertsAt()).isEmpty());
+        browser.awaitText("#history", "has no timer now");
+        assertThat(timed.snapshot().revertsAt()).containsOnlyKeys(Setting.PAUSED);
         assertThat(timed.settings().maxSize()).isEqualTo(4);
+    }
+
+    @Test
+    void anotherSettingWaitsForAChoiceAndFixedChoicesAreLists() {
+        openShop("WRITER", "orders");
+
+        eventually(() -> browser.find("#other").sendKeys("run"));
+        assertThat(browser.findAll("[name=rejectionPolicy], [name=runTimeout]")).isEmpty();
+        browser.find("#other").sendKeys(Keys.ENTER);
+        assertThat(browser.driver.switchTo().activeElement().getDomAttribute("name"))
+                .isEqualTo("runTimeout");
+
+        for (Setting setting : pool(shop, "orders").changeable()) {
+            Object[] choices = setting.type() == Boolean.class
+                    ? new Object[] {false, true}
+                    : setting.type().getEnumConstants();
+            String name = Spelling.camelCase(setting);
+            if (choices != null) {
+                for (WebElement option : browser.findAll("#other [value=" + name + "]")) {
+                    option.click();
+                    browser.click("#add");
+                }
+                assertThat(browser.findAll("select[name=" + name + "] option"))
+                        .map(option -> option.getDomProperty("value"))
+                        .containsExactlyInAnyOrderElementsOf(
+                                Stream.of(choices).map(Setting::format).toList());
+            }
+        }
+    }
+
+    @Test
+    void aChangeThatTheNetworkLostIsSettledAndCanBeSentAgain() {
+        ManagedPool pool = add("cut", 1);
+        openShop("WRITER", "cut");
+        browser.type("maxSize", "3");
+        browser.type("reason", "sale");
+        browser.choose("revertAfter", "15");
+        browser.awaitText("#preview", "max-size 1 → 3", "reverts after 15 minutes");
+
+        browser.cutOff("*");
+        browser.click("#apply");
+        browser.awaitText("#outcome", "It is unknown whether cut was changed", "does not answer");
+        browser.click("#pools a[href='#orders']");
+        browser.awaitText("#change-title", "orders");
+        assertThat(browser.find("#outcome").getText()).isEmpty();
+        browser.click("#pools a[href='#cut']");
+        browser.cutOff();
+
+        browser.awaitText("#outcome", "cut has not been changed");
+        browser.click("#outcome button");
+        browser.click("#apply");
+        browser.awaitText("#history", "max-size 1 → 3", "sale", "until");
+        assertThat(pool.settings().maxSize()).isEqualTo(3);
+    }
+
+    @Test
+    void afterItsSessionHasEndedThePageSaysSoAndWritesAgainAfterALoginInAnotherTab() {
+        ManagedPool pool = add("expired", 1);
+        openShop("WRITER", "expired");
+        browser.type("maxSize", "3");
+        browser.awaitText("#preview", "max-size 1 → 3");
+
+        endSession();
+        browser.click("#apply");
+        browser.awaitText("#outcome", "expired was not changed", "If your session has ended");
+        browser.awaitText("#notice", "If your session has ended", "What you see is from");
+        assertThat(browser.find("#token").isDisplayed()).isFalse();
+
+        String console = browser.driver.getWindowHandle();
+        browser.driver.switchTo().newWindow(WindowType.TAB);
+        open(shop, "/shop/login");
+        logIn("WRITER");
+        browser.driver.close();
+        browser.driver.switchTo().window(console);
+        eventually(() -> assertThat(browser.find("#live").getText()).isEqualTo("live"));
+        browser.type("maxSize", "4");
+        browser.click("#apply");
+        eventually(() -> assertThat(pool.settings().maxSize()).isEqualTo(4));
     }
 
     @Test
@@ -504,10 +679,16 @@ class ConsoleIT {
             victim.named("fulfil").execute(() -> Warehouse.reserve(prices, new CountDownLatch(0)));
         }
         openShop("WRITER", "victim");
+        browser.awaitText("#incidents summary", "reload" + MARKUP);
         browser.awaitText("#pools tr:first-child", "guilty", "holds up victim");
         browser.awaitText("#diagnosis .cause", "reload" + MARKUP);
-        assertThat(browser.find("#diagnosis .cause a").getDomAttribute("href")).isEqualTo("#guilty");
+        browser.awaitText("#pools [aria-current]", "held up by guilty");
+        assertThat(browser.findAll("#diagnosis .cause a, #condition a"))
+                .map(link -> link.getDomAttribute("href"))
+                .containsExactly("#guilty", "#guilty");
 
+        browser.type("reason", "ticket 7");
+        browser.choose("revertAfter", "15");
         browser.click("#diagnosis .offers button");
         browser.awaitText("#change-title", "reload" + MARKUP + " in guilty");
         browser.awaitText("#preview", "would be interrupted");
@@ -515,36 +696,38 @@ class ConsoleIT {
 
         eventually(() -> assertThat(victim.stats().completedTaskCount()).isEqualTo(7));
         assertThat(victim.stats().failedTaskCount()).isZero();
-        browser.awaitText("#history", "reload" + MARKUP + ": 1 task interrupted");
+        browser.awaitText("#history", "reload" + MARKUP + ": 1 task interrupted", "ticket 7");
         assertThat(browser.findAll("img")).isEmpty();
+
+        // The cure was in another pool, and is part of the victim's incident.
+        browser.click("#pools a[href='#victim']");
+        browser.awaitText(".incident[open] .history", "in guilty", "1 task interrupted");
     }
 
     @Test
-    void advisedSizesGoThroughThePreview() {
-        ManagedPool steady = add("steady", 1);
-        try (var load = overload(steady)) {
-            openShop("WRITER", "steady");
-
-            browser.awaitText("#advice", "Resize");
-            browser.click("#advice button");
-
-            browser.awaitText("#preview", "core-size 1 → ");
-            assertThat(steady.settings().coreSize()).isEqualTo(1);
-            load.shutdownNow();
-        }
-    }
-
-    @Test
-    void aTrialShowsItsProgressAndItsOutcome() {
+    void anOverloadIsShownToAReaderAndAWriterTriesMoreThreads() {
         ManagedPool tried = add("tried", 1);
         try (var load = overload(tried)) {
-            openShop("WRITER", "tried");
-            browser.awaitText("#incidents", "not over");
+            openShop("READER", "tried");
+            browser.awaitText("#closed", "You may read the pools, but not change them.");
             browser.awaitText("#diagnosis", "Overloaded");
+            browser.awaitText("#tasks", "Packing");
+            assertThat(browser.findAll("#detail button")).noneMatch(WebElement::isDisplayed);
+
             // A trial can prove a gain only against several seconds of the rate before it.
             eventually(() -> assertThat(PoolRecorder.of(tried).timeline())
                     .filteredOn(point -> point.waiting() > 0)
                     .hasSizeGreaterThanOrEqualTo(8));
+            openShop("WRITER", "tried");
+            browser.awaitText("#incidents", "not over");
+            browser.type("reason", "ticket 7");
+            browser.choose("revertAfter", "4");
+            browser.awaitText("#advice", "Resize");
+            browser.click("#advice button");
+            browser.awaitText("#preview", "core-size 1 → ", "reverts after 4 hours");
+            assertThat(browser.valueOf("reason")).isEqualTo("ticket 7");
+            assertThat(tried.settings().coreSize()).isEqualTo(1);
+            browser.click("#cancel");
 
             browser.type("coreSize", "8");
             browser.type("maxSize", "8");
@@ -554,11 +737,68 @@ class ConsoleIT {
 
             browser.awaitText("#trial", "A trial is running");
             assertThat(browser.findAll(".offers button")).isEmpty();
-            browser.awaitText("#trial", "The last trial was kept");
+            browser.awaitText("#trial", "The last trial was kept at ", "The change helped");
             browser.awaitText("#history", "trial begun: core-size 1 → 8", "trial kept");
             assertThat(tried.settings().coreSize()).isEqualTo(8);
+
+            pool(shop, "tried").reset(Map.of(), "colleague");
+            browser.awaitText("#settings", "core-size 1 ");
+            assertThat(browser.find("#trial").getText()).isEmpty();
             load.shutdownNow();
         }
+    }
+
+    @Test
+    void anIncidentTellsOfABacklogOfFirstAidAndOfTheHangAfterIt() {
+        ManagedPool pool = add("draining", 2);
+        RegisteredPool draining = pool(shop, "draining");
+        draining.change(Map.of("queueCapacity", 500), "colleague");
+        AtomicBoolean hangs = new AtomicBoolean();
+        for (int task = 0; task < 500; task++) {
+            packAndReorder(pool, task, hangs);
+        }
+
+        openShop("WRITER", "draining");
+
+        browser.awaitText("#diagnosis", "Overloaded", "working off a backlog");
+        browser.awaitText("#incidents summary", "Overloaded");
+
+        Map<Setting, Object> sizes = Map.of(Setting.CORE_SIZE, 3, Setting.MAX_SIZE, 3);
+        new Treatment(draining, new Diagnosis.Change("Resize", "draining", null, sizes, null, true, null))
+                .begin("Overload");
+        browser.awaitText("#trial", "A trial is running", "Automatic first aid began it.");
+        hangs.set(true);
+        browser.awaitText("#overrides", "queue-capacity 500 until a restart\n", "set by automatic first aid");
+
+        browser.awaitText("#incidents summary", "Overloaded", "Blocked");
+        browser.click("#incidents summary");
+        browser.awaitText(".incident .history", "automatic first aid", "core-size 2 → 3");
+        var causes = shop.context
+                .getBean(PoolDiagnosers.class)
+                .of(draining)
+                .orElseThrow()
+                .incidents()
+                .get(0)
+                .causes();
+        assertThat(browser.copyWith(MARKDOWN))
+                .containsSubsequence(
+                        "Overloaded from " + clock(causes.get(0).time()),
+                        "Blocked from " + clock(causes.get(causes.size() - 1).time()),
+                        "automatic first aid");
+    }
+
+    /** Five tasks in six bring another. */
+    private void packAndReorder(ManagedPool pool, int number, AtomicBoolean hangs) {
+        var unused = pool.submit(() -> {
+            new Packing().call();
+            if (hangs.get()) {
+                // A worker that queues tasks and then waits on a latch would be taken to wait for them.
+                Thread.sleep(Long.MAX_VALUE);
+            } else if (number % 6 != 0) {
+                packAndReorder(pool, number + 1, hangs);
+            }
+            return null;
+        });
     }
 
     @Test
@@ -585,64 +825,62 @@ class ConsoleIT {
 
     @Test
     void aHangIsMarkedWithinSecondsAndALateChangeIsAnnounced() throws InterruptedException {
-        try (var app = app(Hanging.class, RunningApp.WRITABLE)) {
-            Hang hang = app.context.getBean(Hang.class);
-            open(app, CONSOLE + "#orders");
-            browser.type("coreSize", "3");
-            browser.awaitText("#preview", "core-size 2 → 3");
-            try {
-                hang.armed = true;
-                hang.begun.await();
-                browser.click("#apply");
+        add("late", 2);
+        Hang hang = shop.context.getBean(Hang.class);
+        openShop("WRITER", "late");
+        browser.type("maxSize", "3");
+        browser.awaitText("#preview", "max-size 2 → 3");
+        // The test says when the requests time out.
+        browser.driver.executeScript("window.limit = new AbortController(); AbortSignal.timeout = () => limit.signal;");
+        try {
+            hang.armed = true;
+            hang.begun.await();
+            browser.click("#apply");
 
-                browser.awaitText("#live", "not live");
-                // It says so before any request has timed out.
-                browser.awaitText("#notice", "Waiting for the application", "What you see is from");
-                browser.awaitText("#outcome", "It is unknown whether orders was changed", "no answer yet");
-                browser.awaitText("#outcome", "It is unknown whether orders was changed", "does not answer");
-            } finally {
-                hang.over.countDown();
-            }
-
-            browser.awaitText("#outcome", "Applied late to orders", "core-size 2 → 3");
-            eventually(() -> assertThat(browser.find("#live").getText()).isEqualTo("live"));
+            browser.awaitText("#live", "not live");
+            browser.awaitText("#notice", "Waiting for the application", "What you see is from");
+            browser.awaitText("#outcome", "It is unknown whether late was changed", "no answer yet");
+            browser.driver.executeScript("limit.abort(); limit = new AbortController();");
+            browser.awaitText("#outcome", "It is unknown whether late was changed", "does not answer");
+        } finally {
+            hang.over.countDown();
         }
+
+        browser.awaitText("#outcome", "Applied late to late", "max-size 2 → 3");
+        eventually(() -> assertThat(browser.find("#live").getText()).isEqualTo("live"));
     }
 
     @Test
-    void itNoticesARestartWithOtherSizes() {
+    void itFollowsRestartsWithOtherAccessAndOtherSizes(@TempDir Path directory) throws IOException {
+        Path file = Files.writeString(directory.resolve("pools.yml"), "executors.pools.orders.max-size: 32\n");
         String port;
-        try (var app = app(CookieToken.class, RunningApp.WRITABLE)) {
-            port = app.port();
-            open(app, CONSOLE + "#orders");
-            browser.type("maxSize", "16");
-            browser.awaitText("#preview", "max-size 4 → 16");
-        }
-        try (var app = new RunningApp(
-                CookieToken.class, RunningApp.WRITABLE, "server.port=" + port, "executors.pools.orders.max-size=22")) {
-            browser.awaitText("#notice", "The application restarted");
-            browser.awaitText("#settings", "max-size 22");
-            browser.awaitText("#meanwhile", "max-size 4 → 22");
-
-            assertThat(browser.valueOf("coreSize")).isEqualTo("22");
-            assertThat(browser.find("#apply").isEnabled()).isFalse();
-            assertThat(pool(app, "orders").settings().maxSize()).isEqualTo(22);
-        }
-    }
-
-    @Test
-    void theFormFollowsARestartAsWritableAndAsReadOnly() {
-        String port;
-        try (var app = app(CookieToken.class)) {
+        try (var app = app(CookieToken.class, "executors.watch.file=" + file)) {
             port = "server.port=" + app.port();
             open(app, CONSOLE + "#orders");
+            browser.awaitText("#notice", "executors.pools.orders.max-size is 4, not 32", "command-line argument");
             browser.awaitText("#closed", "Writes are closed");
-            browser.awaitText("#diagnosis", "Healthy");
             assertThat(browser.find("#change").isDisplayed()).isFalse();
         }
         browser.awaitText("#notice", "The application does not answer.");
         try (var app = app(CookieToken.class, RunningApp.WRITABLE, port)) {
             resize(app);
+            browser.type("coreSize", "22");
+            browser.type("maxSize", "22");
+            browser.awaitText("#preview", "core-size 3 → 22", "max-size 4 → 22");
+        }
+        browser.click("#apply");
+        browser.awaitText("#outcome", "It is unknown whether orders was changed");
+        browser.type("maxSize", "30");
+        // It comes back with the very values that were sent.
+        try (var app =
+                new RunningApp(CookieToken.class, RunningApp.WRITABLE, port, "executors.pools.orders.max-size=22")) {
+            browser.awaitText("#outcome", "The change was not applied", "restarted");
+            browser.awaitText("#notice", "The application restarted");
+            browser.awaitText("#meanwhile", "max-size 4 → 22");
+
+            assertThat(browser.valueOf("coreSize")).isEqualTo("22");
+            assertThat(browser.find("#apply").isEnabled()).isFalse();
+            assertThat(pool(app, "orders").settings().maxSize()).isEqualTo(22);
         }
         try (var app = app(CookieToken.class, port)) {
             browser.awaitText("#closed", "Writes are closed");
@@ -671,6 +909,10 @@ class ConsoleIT {
                                 "return [...document.querySelectorAll('#pools td')].some(td => td.scrollWidth > td.clientWidth)"))
                 .as("whether a name is cut")
                 .isEqualTo(false);
+        assertThat((Long) browser.driver.executeScript(
+                        "return document.querySelector('#pools a').getClientRects().length"))
+                .as("the lines of a name")
+                .isLessThanOrEqualTo(2);
         browser.awaitText("#diagnosis", "Warehouse.reserve");
         browser.awaitNoSidewaysScrolling();
 
@@ -805,16 +1047,6 @@ class ConsoleIT {
     }
 
     @Test
-    void aReloadedValueThatIsOutrankedIsAnnounced(@TempDir Path directory) throws IOException {
-        Path file = Files.writeString(directory.resolve("pools.yml"), "executors.pools.orders.max-size: 32\n");
-        try (var app = app(CookieToken.class, "executors.watch.file=" + file)) {
-            open(app, CONSOLE);
-
-            browser.awaitText("#notice", "executors.pools.orders.max-size is 4, not 32", "command-line argument");
-        }
-    }
-
-    @Test
     void aServiceWithBearerTokensAloneIsReadAndChangedWithAPastedOne() {
         DocPage.named("security.md").assertShows("permitAll", ConsoleIT.class);
         try (var app = app(BearerTokens.class, RunningApp.WRITABLE)) {
@@ -840,55 +1072,74 @@ class ConsoleIT {
     }
 
     @Test
-    void aReaderIsOfferedNoChange() {
-        try (var load = overload(add("watched", 1))) {
-            openShop("READER", "watched");
-
-            browser.awaitText("#closed", "You may read the pools, but not change them.");
-            browser.awaitText("#diagnosis", "Overloaded");
-            browser.awaitText("#tasks", "Packing");
-            assertThat(browser.findAll("#detail button")).noneMatch(WebElement::isDisplayed);
-            load.shutdownNow();
-        }
-    }
-
-    @Test
-    void namesReasonsThreadsAndFramesStayText() {
+    void namesReasonsThreadsAndFramesStayTextInThePageTheMarkdownAndTheFile(@TempDir Path folder) {
         ManagedPool pool = add(MARKUP + " #?&\"'é", 2);
-        pool(shop, pool.name()).change(Map.of("maxSize", 3, "reason", "reason" + MARKUP), "user" + MARKUP);
         pool.named("task" + MARKUP).submit(() -> {
             var failure = new IllegalStateException();
             failure.setStackTrace(
                     new StackTraceElement[] {new StackTraceElement("Frame" + MARKUP, "run", "F.java", 1)});
             throw failure;
         });
-        block(pool, 1);
-        openShop("WRITER", MARKUP);
+        for (int task = 0; task < 7; task++) {
+            pool.named("`task" + MARKUP).execute(() -> Warehouse.reserve(warehouseAnswers));
+        }
+        String reason = "- [a](b) @all https://shop.test **now** ``` </title></style><script>";
+        pool(shop, pool.name()).change(Map.of("keepAlive", "5s", "reason", reason), "user" + MARKUP);
+        endSession();
+        browser.driver.get("http://" + Browser.PLAIN_HOST + ":" + shop.port() + "/shop" + CONSOLE + "?pool="
+                + URLEncoder.encode(MARKUP, UTF_8));
+        logIn("WRITER");
         browser.awaitText("#missing", MARKUP);
         eventually(() -> browser.driver.findElement(By.partialLinkText(MARKUP)).click());
 
         browser.awaitText("#name", pool.name());
-        browser.awaitText("#history", "reason" + MARKUP, "user" + MARKUP);
+        browser.awaitText("#history", reason, "user" + MARKUP);
         browser.awaitText("#tasks", "task" + MARKUP);
         eventually(() -> assertThat(browser.find("#diagnosis").getDomProperty("textContent"))
                 .contains("Frame" + MARKUP, pool.name() + "-"));
         browser.type("coreSize", MARKUP);
         browser.awaitText("#preview", MARKUP);
+        browser.awaitText("#incidents summary", "`task" + MARKUP);
+        browser.click("#incidents summary");
+        browser.awaitText(".incident .history", reason);
         assertThat(browser.findAll("img")).isEmpty();
+
+        assertThat(browser.driver.executeScript("return navigator.clipboard")).isNull();
+        String markdown = browser.copyWith(MARKDOWN);
+        assertThat(markdown)
+                .contains("`` `task<img `` src=x `onerror=alert(1)>`")
+                .contains("- `[a](b)` `@all` `https://shop.test` `**now**` ```` ``` ```` `</title></style><script>`");
+        String outsideCode = markdown.replaceAll("(?s)(?<!`)(`+)(?!`).*?(?<!`)\\1(?!`)", "");
+        assertThat(outsideCode).contains("Evidence").doesNotContain("<img", "`", "@", "*", "[");
+
+        String link = browser.copyWith(LINK);
+        Path file = browser.saveWith(FILE, folder);
+        browser.driver.get(link);
+        browser.awaitText(".incident[open] .history", reason);
+        openAlone(file);
+        browser.awaitText("body", pool.name(), "`task" + MARKUP, reason, "user" + MARKUP, "Frame" + MARKUP);
+        assertThat(browser.driver.getTitle()).contains(pool.name());
     }
 
     @Test
-    void itWorksOnAManagementPortWithRemappedPathsAndACookieTokenButNotInAFrame() {
+    void itWorksOnAManagementPortWithRemappedPathsBasicAuthenticationAndACookieTokenButNotInAFrame() {
         try (var app = app(
-                CookieToken.class,
+                Basic.class,
                 RunningApp.WRITABLE,
                 "management.server.port=0",
                 "management.server.address=127.0.0.1",
                 "management.server.base-path=/admin",
                 "management.endpoints.web.base-path=/",
-                "management.endpoints.web.path-mapping.executors=pools",
+                "management.endpoints.web.path-mapping.executors=ui/data",
                 "management.endpoints.web.path-mapping.executorconsole=ui/pools")) {
-            open(app, "/admin/ui/pools#orders");
+            endSession();
+            browser.driver.get(
+                    "http://READER:test@" + Browser.PLAIN_HOST + ":" + app.port() + "/admin/ui/pools#orders");
+            browser.awaitText("#closed", "You may read the pools, but not change them.");
+            // Finding that out has not made the browser forget the password.
+            browser.awaitText("#history", "Nothing has been changed");
+
+            browser.driver.get("http://WRITER:test@127.0.0.1:" + app.port() + "/admin/ui/pools#orders");
             resize(app);
 
             open(app, "/admin/ui/pools/dom.js");
@@ -902,10 +1153,22 @@ class ConsoleIT {
 
     @Test
     void itWorksUnderWebFlux() {
-        try (var app = app(ReactiveToken.class, RunningApp.WRITABLE, "spring.main.web-application-type=reactive")) {
+        try (var app = app(ReactiveLogin.class, RunningApp.WRITABLE, "spring.main.web-application-type=reactive")) {
             assertThat(app.post("orders", "{'coreSize': 3}").status()).isEqualTo(403);
-            open(app, CONSOLE + "#orders");
+            endSession();
+            open(app, CONSOLE + "?pool=orders&incident=gone");
+            logIn("WRITER");
+            browser.awaitText("#incidents", "This instance does not have the incident “gone”");
             resize(app);
+            browser.awaitText("#history", "WRITER");
+
+            browser.click("#pools a[href='#mailer']");
+            browser.awaitText("#closed", "mailer has no setting of its own that can change");
+            browser.awaitText("#settings", "max-size unlimited");
+            assertThat(browser.find("#change").isDisplayed()).isFalse();
+
+            endSession();
+            browser.awaitText("#notice", "If your session has ended");
         }
     }
 
@@ -950,6 +1213,10 @@ class ConsoleIT {
         load.scheduleAtFixedRate(() -> new FutureTask<>(call).run(), 0, millis, TimeUnit.MILLISECONDS);
     }
 
+    private static String clock(Instant time) {
+        return LocalTime.ofInstant(time, ZoneId.systemDefault()).format(DateTimeFormatter.ofPattern("HH:mm:ss"));
+    }
+
     private static void control(String label) {
         browser.click("#tasks [aria-label='" + label + "']");
     }
@@ -962,14 +1229,39 @@ class ConsoleIT {
         assertThat(pool(app, "orders").settings().coreSize()).isEqualTo(3);
     }
 
-    private static void openShop(String user, String pool) {
-        browser.driver.get("about:blank");
+    /** The file must need nothing else, and have nothing that runs. */
+    private static void openAlone(Path file) {
+        browser.cutOff("http*");
+        browser.driver.get(file.toUri().toString());
+        assertThat(browser.findAll("script, link, iframe, a, button, [onerror], [src]:not([src^='data:image/png'])"))
+                .isEmpty();
+        assertThat(browser.find("main").getCssValue("border-top-style")).isEqualTo("solid");
+    }
+
+    private static UserDetails user(String role) {
+        return User.withUsername(role).password("{noop}test").roles(role).build();
+    }
+
+    private static void endSession() {
         browser.driver.executeCdpCommand("Network.clearBrowserCookies", Map.of());
-        open(shop, "/shop/login");
+        loggedIn = "";
+    }
+
+    private static void logIn(String user) {
         browser.type("username", user);
         browser.type("password", "test");
         browser.click("button");
         eventually(() -> assertThat(browser.driver.getCurrentUrl()).doesNotContain("login"));
+    }
+
+    private static void openShop(String user, String pool) {
+        browser.driver.get("about:blank");
+        if (!user.equals(loggedIn)) {
+            endSession();
+            open(shop, "/shop/login");
+            logIn(user);
+            loggedIn = user;
+        }
         open(shop, "/shop" + CONSOLE + "#" + pool);
         browser.awaitText("#pools", "orders");
     }

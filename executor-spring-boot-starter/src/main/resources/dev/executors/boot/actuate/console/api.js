@@ -89,9 +89,10 @@ export async function whyReadOnly(name) {
   if (page.writable !== 'true') return 'Writes are closed. management.endpoint.executors.access=unrestricted opens them.';
   // A meta element cannot forbid framing, and a framing page could steal a click.
   if (window.top !== window.self) return 'The console does not write from inside a frame.';
-  // Set up for single-page applications, Spring Security wants the token as its cookie has it.
-  const cookie = document.cookie.match(/(?:^|; )XSRF-TOKEN=([^;]*)/)?.[1];
-  for (csrfToken of [page.csrfToken, ...cookie ? [cookie] : []]) {
+  // Set up for single-page applications, Spring Security wants the token as its cookie has it. That is why scripts may read it.
+  const cookie = page.csrfHeader === 'X-XSRF-TOKEN' && document.cookie.match(/(?:^|; )XSRF-TOKEN=([^;]*)/)?.[1];
+  const tokens = [...cookie ? [cookie] : [], page.csrfToken];
+  for (csrfToken of page.csrfOneTry === 'true' ? tokens.slice(0, 1) : tokens) {
     const refusal = await call('POST', pathOf(name), {dryRun: true}).then(() => null, refusal => refusal);
     if (refusal && !refusal.isFinal) throw refusal;
     if (![401, 403, 405].includes(refusal?.status)) return null;

@@ -5,9 +5,10 @@ import {forgetViews, markStaleViews, showDetail} from './detail.js';
 import {button, byId, el, fill} from './dom.js';
 import {openForm} from './form.js';
 import {clock, moment, timeZone} from './format.js';
+import {linked} from './links.js';
 import {followUp} from './outcome.js';
 import {showPools, showUnmanaged} from './overview.js';
-import {isAdopted, troubleFirst} from './pools.js';
+import {culpritsOf, isAdopted, troubleFirst} from './pools.js';
 import {offerToken, onToken} from './token.js';
 
 /** `wall` is for display. Ages come from `steady`, which nobody can set. */
@@ -28,25 +29,19 @@ let writable;
 let restarted = false;
 let changesApplied = 0;
 
-function linkedName() {
-  const name = location.hash.slice(1);
-  try {
-    return decodeURIComponent(name);
-  } catch {
-    return name;
-  }
-}
-
 function show() {
   // The page picks a pool only once, so the form never turns to another by itself.
   openedOn ??= pools[0]?.name;
-  const name = linkedName() || openedOn;
-  const pool = pools.find(pool => pool.name === name);
+  const {name: linkedName, incident} = linked();
+  const name = linkedName || openedOn;
+  const all = pools.map(pool => ({...pool, heldUpBy: culpritsOf(pool, pools)}));
+  const pool = all.find(pool => pool.name === name);
   document.title = pool ? `${pool.name} · Executors` : 'Executors';
   fill(byId('missing'), !pool && (name ? `There is no pool named “${name}”.` : 'There are no pools. Declare one under executors.pools.'),
+    !pool && incident && ` So this instance does not have the incident “${incident}”.`,
     pool?.error && `“${name}” cannot be read. ${pool.error} See the application's log.`);
-  showPools(pools, name);
-  showDetail(pool?.error ? undefined : pool, writable);
+  showPools(all, name);
+  showDetail(pool?.error ? undefined : pool, writable, list.pools[name]?.revision === pool?.revision ? list.overridesYaml : null);
 }
 
 function dismissRestart() {
@@ -78,7 +73,7 @@ function showStatus() {
 
 function applied(changed) {
   changesApplied++;
-  pools = pools.map(pool => pool.name === changed.name ? changed : pool);
+  pools = pools.map(pool => pool.name === changed.name ? {...changed, startedAt: pool.startedAt} : pool);
   show();
 }
 
@@ -88,11 +83,13 @@ async function refresh() {
   // An answer that was on its way during a change may be from before it.
   if (changes !== changesApplied) return;
   const isRestart = list != null && answer.startedAt !== list.startedAt;
-  if (isRestart) await rereadPage();
+  // A login in another tab brings another session, with its own CSRF token and perhaps other rights.
+  const isNewSession = isRestart || [401, 403].includes(failure?.status);
+  if (isNewSession) await rereadPage();
   // The dry run calls the pool, and one of our own answers at once.
   const readable = Object.values(answer.pools).filter(pool => !pool.error);
   const first = (readable.find(pool => !isAdopted(pool)) ?? readable[0])?.name;
-  if (first != null && (isRestart || writable == null)) {
+  if (first != null && (isNewSession || writable == null)) {
     const whyNot = await whyReadOnly(first);
     writable = whyNot == null;
     openForm(whyNot, applied);
@@ -102,8 +99,8 @@ async function refresh() {
     forgetViews();
   }
   [list, asked, failure] = [answer, time, null];
-  pools = Object.values(answer.pools).sort(troubleFirst);
-  followUp(readable);
+  pools = Object.values(answer.pools).map(pool => ({...pool, startedAt: answer.startedAt})).sort(troubleFirst);
+  followUp(pools.filter(pool => !pool.error), time.steady);
   showUnmanaged(answer.unmanaged ?? []);
   show();
 }
@@ -126,7 +123,8 @@ addEventListener('hashchange', () => {
 });
 // Another token may have other rights.
 onToken(() => writable = null);
-byId('filter').addEventListener('input', show);
+byId('filter').addEventListener('input', () => list && show());
+byId('incidents').addEventListener('toggle', show, {capture: true});
 byId('skip').addEventListener('click', () => byId('name').focus());
 if (document.body.dataset.endpoint) {
   // A request that hangs reports nothing, so the age of the figures is watched apart from it.

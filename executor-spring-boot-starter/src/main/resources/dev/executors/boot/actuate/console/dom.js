@@ -1,5 +1,8 @@
 // All data enters the page through these, as text. The page's policy forbids anything that parses HTML.
 
+/** Attributes that follow what the user does, and not the data. */
+const OWN_STATE = ['open', 'data-note'];
+
 export const byId = id => document.getElementById(id);
 
 const present = children => children.flat(Infinity).filter(child => child != null && child !== false);
@@ -13,7 +16,10 @@ export function el(description, ...children) {
   return element;
 }
 
-/** Sets properties. Among its siblings, an element's `key` tells `fill` which element it was last time. */
+/**
+ * Sets properties. Among its siblings, an element's `key` tells `fill` which element it was last time. `fill` leaves the children
+ * of one that `isOpaque` to whoever made them.
+ */
 export const set = Object.assign;
 
 export const button = (label, onclick) => set(el('button', label), {type: 'button', onclick});
@@ -47,11 +53,11 @@ function update(old, node) {
   }
   for (const name of new Set([...old.getAttributeNames(), ...node.getAttributeNames()])) {
     const value = node.getAttribute(name);
-    if (name === 'open' || value === old.getAttribute(name)) continue;
+    if (OWN_STATE.includes(name) || value === old.getAttribute(name)) continue;
     if (value == null) old.removeAttribute(name);
     else old.setAttribute(name, value);
   }
   old.onclick = node.onclick;
-  merge(old, [...node.childNodes]);
+  if (!node.isOpaque) merge(old, [...node.childNodes]);
   return old;
 }

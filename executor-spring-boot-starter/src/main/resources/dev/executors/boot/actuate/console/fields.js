@@ -4,11 +4,13 @@ import {byId, el, set} from './dom.js';
 import {key} from './format.js';
 
 const NUMBERS = ['coreSize', 'maxSize', 'queueCapacity', 'maxRunning'];
+const FLAGS = ['paused', 'prestart', 'allowCoreThreadTimeout', 'continueOnFailure'];
 const YES_OR_NO = {false: 'no', true: 'yes'};
 const CHOICES = {
   queueType: ['bounded', 'unbounded', 'synchronous', 'priority', 'fair'],
   growth: ['queue-first', 'threads-first', 'adaptive'],
-  paused: Object.keys(YES_OR_NO),
+  rejectionPolicy: ['abort', 'caller-runs', 'discard', 'discard-oldest', 'block'],
+  ...Object.fromEntries(FLAGS.map(name => [name, Object.keys(YES_OR_NO)])),
 };
 /** What an empty field means, for the settings that may have no value. */
 const POOL_BLANKS = {fairBy: 'task names'};
@@ -23,7 +25,7 @@ export function addField(name, value, isForTask) {
       autocomplete: 'off', inputMode: NUMBERS.includes(name) ? 'numeric' : 'text',
       placeholder: (isForTask ? TASK_BLANKS : POOL_BLANKS)[name] ?? '',
     });
-  byId('other').parentElement.before(el('label.added', key(name), set(input, {name})));
+  byId('another').before(el('label.added', key(name), set(input, {name})));
   setField(name, value);
 }
 

@@ -1,24 +1,19 @@
 // The form that changes a pool or one name in it.
 // Apply sends exactly the request that the last dry run showed, under the revision that it saw.
 
-import {send, serverTime} from './api.js';
+import {send} from './api.js';
 import {button, byId, el, fill, set} from './dom.js';
 import {addField, field, setField, valueOf} from './fields.js';
-import {ACTIONS, differences, key, moment, ofTask, scopeOf} from './format.js';
-import {forgetOutcome, submit} from './outcome.js';
-import {isOnTrial, linkTo, takesTrials} from './pools.js';
+import {ACTIONS, differences, key, ofTask, scopeOf} from './format.js';
+import {linkTo} from './links.js';
+import {forgetOutcome, showOutcome, submit} from './outcome.js';
+import {isOnTrial, takesTrials, wordsOf} from './pools.js';
 
 const USUAL = ['coreSize', 'maxSize', 'queueType', 'queueCapacity', 'fairBy', 'growth', 'paused'];
 const OF_TASK = ['maxRunning', 'runTimeout', 'queueTimeout', 'paused'];
 const OF_FAIR_QUEUE = ['queueCapacity', 'fairBy'];
 const TYPING_MILLIS = 250;
-const TRIALS = {
-  running: ['', 'A trial is running'],
-  kept: ['good', 'The last trial was kept'],
-  undone: ['warn', 'The last trial was undone'],
-  inconclusive: ['warn', 'The last trial was inconclusive'],
-  overdue: ['bad', 'The last trial is not undone yet'],
-};
+const OPTIONS = ['reason', 'revertAfter'];
 
 const form = byId('change');
 
@@ -26,13 +21,14 @@ let pool;
 /**
  * What the user is preparing, besides the fields' values. `settings` have a field. `pinned` ones are sent even with their
  * present value. `unseenSince` is the pool as it was before a change by someone else that awaits acknowledgement.
- * With a `task` it is for that name alone, and an `action` takes the place of settings.
+ * With a `task` it is for that name alone, and an `action` takes the place of settings. `entered` has the options that the user has set.
  */
 let draft;
 let previewed = null;
 let edits = 0;
 let typing;
 let onApplied;
+let whyShut;
 /** A proposal for another pool, until the page has turned to that pool. */
 let forwarded;
 
@@ -43,9 +39,8 @@ const isEdited = name => draft.pinned.has(name) || field(name).value.trim() !== 
 const edited = () => draft.settings.filter(isEdited);
 const isReady = () => draft.reset || draft.action != null || edited().length > 0;
 const isStarted = () => isReady() || draft.task != null || field('reason').value !== '' || field('revertAfter').value !== '';
-const timed = () => ({
-  task: draft.task, ...Object.fromEntries(Object.keys(scope().revertsAt).map(name => [name, scope().overrides[name]])),
-});
+/** The timer and the reason that the user has entered. They outrank those of a proposal. */
+const entered = () => Object.fromEntries([...draft.entered].map(name => [name, field(name).value]).filter(([name, value]) => value || name !== 'reason'));
 
 function withdraw() {
   edits++;
@@ -60,19 +55,20 @@ function include(name) {
   addField(name, inForce(name), draft.task != null);
 }
 
-/** Each change starts clean: a timer or a reason that carried over would apply to something that it was not meant for. */
-function clear(task, action) {
+/** After a change, the next starts clean: a timer or a reason that carried over would apply to something that it was not meant for. */
+function clear(task, action, options = {}) {
   form.querySelectorAll('.added').forEach(added => added.remove());
   form.reset();
-  draft = {task, action, settings: [], pinned: new Set(), reset: false, unseenSince: null};
+  draft = {task, action, settings: [], pinned: new Set(), entered: new Set(Object.keys(options)), reset: false, unseenSince: null};
+  Object.entries(options).forEach(([name, value]) => setField(name, value));
+  fill(byId('form-pool'), task != null && `${task} in `, pool.name);
   fill(byId('preview'));
   withdraw();
-  showState();
 }
 
 function request() {
   const {task, action, reset} = draft;
-  const options = reset ? ['reason'] : ['reason', 'revertAfter'];
+  const options = reset || action ? ['reason'] : OPTIONS;
   const names = [...edited(), ...options.filter(name => field(name).value.trim())];
   const fields = Object.fromEntries(names.map(name => [name, valueOf(name)]));
   if (field('trial').checked && !reset) fields.trial = true;
@@ -113,7 +109,8 @@ async function preview() {
 }
 
 async function apply() {
-  const change = previewed;
+  const {revision, ...fields} = previewed.fields;
+  const change = {...previewed, again: () => change.reset ? proposeReset(fields.task, fields.reason) : bringUp(load(fields))};
   clear();
   byId('controls').disabled = true;
   byId('outcome').focus();
@@ -121,9 +118,8 @@ async function apply() {
   byId('controls').disabled = false;
   if (changed) {
     onApplied(changed);
-  } else if (!change.isUnanswered && !change.reset && pool.name === change.name) {
+  } else if (change.failedAt == null && !change.reset && pool.name === change.name) {
     // A refused change comes back, to be checked against the pool as it is now.
-    const {revision, ...fields} = change.fields;
     load(fields);
   }
 }
@@ -136,12 +132,22 @@ function showFields() {
   field('trial').parentElement.hidden = !(takesTrials(pool) || field('trial').checked) || draft.action != null;
   field('revertAfter').parentElement.hidden = draft.action != null;
   const others = changeable().filter(name => !draft.settings.includes(name));
-  byId('other').parentElement.hidden = others.length === 0;
+  byId('another').hidden = others.length === 0;
   fill(byId('other'), el('option'), others.map(name => set(el('option', key(name)), {value: name, key: name})));
+}
+
+function whyFixed() {
+  if (pool.changeable.length > 0 || isReady() || draft.task != null) return null;
+  const hasControls = pool.changeablePerTask.length + pool.actions.length > 0;
+  return `${pool.name} has no setting of its own that can change while it runs: the code or the library that made it has fixed them. `
+    + (hasControls ? `See the controls under ${wordsOf(pool).tasks}.` : 'Change it where it is made, and restart.');
 }
 
 function showDraft() {
   const {task, action, unseenSince} = draft;
+  const whyNot = whyShut ?? whyFixed();
+  form.hidden = whyNot != null;
+  fill(byId('closed'), whyNot);
   byId('meanwhile').hidden = !unseenSince;
   fill(byId('unseen'), unseenSince && differences(unseenSince, pool).map(line => el('li', line)));
   byId('apply').disabled = !previewed || unseenSince != null;
@@ -151,33 +157,13 @@ function showDraft() {
   showFields();
 }
 
-function overridesOf(task) {
-  const {overrides, revertsAt} = scopeOf(pool, task);
-  const isLate = name => pool.overdue && Date.parse(revertsAt[name]) <= Math.max(serverTime(), Date.parse(pool.overdue.since));
-  return Object.entries(overrides).map(([name, value]) => ofTask(task,
-    `${key(name)} ${value}${revertsAt[name] ? ` ${isLate(name) ? 'overdue since' : 'until'} ${moment(revertsAt[name])}` : ''}`));
-}
-
-function showState() {
-  const {task, action} = draft;
-  // Dropping a pool's overrides drops those of its names too.
-  const overrides = (task == null ? [null, ...Object.keys(pool.tasks ?? {})] : [task]).flatMap(overridesOf);
-  fill(byId('form-pool'), task != null && `${task} in `, pool.name);
-  fill(byId('overrides'), overrides.length > 0 && `Overridden: ${overrides.join(', ')}.`);
-  byId('drop').hidden = overrides.length === 0 || action != null;
-  byId('extend').hidden = byId('keep').hidden = Object.keys(scope().revertsAt).length === 0 || action != null;
-  const [tone, heading] = TRIALS[pool.trial?.outcome] ?? [];
-  fill(byId('trial'), heading && el(`p.verdict.${tone}`, el('strong', heading), ' ', pool.trial.summary,
-    isOnTrial(pool) && set(el('progress'), {ariaLabel: heading})));
-}
-
 /** Shows the pool as it is now, and keeps what has been typed. */
 export function showForm(next) {
   if (next.name !== pool?.name) {
     pool = next;
-    forgetOutcome();
+    showOutcome(pool.name);
     clear();
-    if (forwarded?.name === pool.name) propose(forwarded.body, forwarded.reason);
+    if (forwarded?.name === pool.name) propose(forwarded.body, forwarded.reason, pool.name, forwarded.options);
     forwarded = null;
   } else if (next.revision !== pool.revision) {
     const untouched = draft.settings.filter(name => !isEdited(name));
@@ -188,28 +174,19 @@ export function showForm(next) {
   } else {
     pool = next;
   }
-  showState();
 }
 
 /** Puts the body of a POST into the fields, whatever settings it names. */
-function load({task, action, trial, revertAfter = '', reason = '', ...settings}) {
-  clear(task, action);
+function load({task, action, trial, revertAfter = '', reason = '', ...settings}, options = {}) {
+  clear(task, action, options);
   for (const [name, value] of Object.entries(settings)) {
     include(name);
     setField(name, String(value));
     draft.pinned.add(name);
   }
   field('trial').checked = trial === true;
-  setField('revertAfter', revertAfter);
-  setField('reason', reason);
+  Object.entries({revertAfter, reason, ...options}).forEach(([name, value]) => setField(name, value));
   return preview();
-}
-
-/** The shortest choice that ends well after the present timers. */
-function extension() {
-  const left = Math.max(...Object.values(scope().revertsAt).map(Date.parse)) - serverTime();
-  const choices = [...field('revertAfter').options].filter(option => option.dataset.minutes);
-  return (choices.find(option => option.dataset.minutes * 6e4 > 2 * left) ?? choices.at(-1)).value;
 }
 
 async function bringUp(previewing) {
@@ -220,15 +197,23 @@ async function bringUp(previewing) {
 }
 
 /** Previews a change. For another pool, the page first turns to that one, so that its state is in sight. */
-export function propose(body, reason, name = pool.name) {
-  if (name === pool.name) return bringUp(load({reason, ...body}));
-  forwarded = {body, reason, name};
+export function propose(body, reason, name = pool.name, options = entered()) {
+  if (name === pool.name) return bringUp(load({reason, ...body}, options));
+  forwarded = {body, reason, name, options};
   location.hash = linkTo(name);
 }
 
+/** Previews giving these overrides a timer that ends well after the `left` milliseconds of their present one or, without those, none. */
+export function proposeTimer(body, left) {
+  const choices = [...field('revertAfter').options].filter(option => option.dataset.minutes);
+  const longer = (choices.find(option => option.dataset.minutes * 6e4 > 2 * left) ?? choices.at(-1)).value;
+  const {revertAfter, ...options} = entered();
+  bringUp(load({...body, revertAfter: left == null ? '' : revertAfter || longer}, options));
+}
+
 /** Previews dropping the overrides of one name, or all. */
-export function proposeReset(task) {
-  clear(task);
+export function proposeReset(task, reason = entered().reason) {
+  clear(task, undefined, reason ? {reason} : {});
   draft.reset = true;
   bringUp(preview());
 }
@@ -236,21 +221,30 @@ export function proposeReset(task) {
 /** Turns the form to one name, for a value that the user has to choose. */
 export function edit(task, setting) {
   forgetOutcome();
-  clear(task);
+  clear(task, undefined, entered());
   byId('apply').scrollIntoView({block: 'nearest'});
   field(setting).focus();
 }
 
 /** Opens the form or, given the reason, says why it stays shut. `applied` gets each pool that the form has changed. */
 export function openForm(whyNot, applied) {
-  onApplied = applied;
-  form.hidden = whyNot != null;
+  [whyShut, onApplied] = [whyNot, applied];
   byId('read-only').hidden = whyNot == null;
-  fill(byId('closed'), whyNot);
+  if (pool) showDraft();
+}
+
+/** A list takes its first match at each key that is typed, so choosing in it is not enough. */
+function addAnother() {
+  const name = byId('other').value;
+  if (!name) return byId('other').focus();
+  include(name);
+  showDraft();
+  field(name).focus();
 }
 
 form.addEventListener('input', ({target}) => {
   if (target === byId('other')) return;
+  if (OPTIONS.includes(target.name)) draft.entered.add(target.name);
   draft.reset &&= target === field('reason');
   forgetOutcome();
   withdraw();
@@ -260,12 +254,11 @@ form.addEventListener('submit', event => {
   event.preventDefault();
   if (!byId('apply').disabled) apply();
 });
-byId('other').addEventListener('change', ({target}) => {
-  const name = target.value;
-  if (!name) return;
-  include(name);
-  showDraft();
-  field(name).focus();
+byId('add').addEventListener('click', addAnother);
+byId('other').addEventListener('keydown', event => {
+  if (event.key !== 'Enter') return;
+  event.preventDefault();
+  addAnother();
 });
 byId('seen').addEventListener('click', () => {
   draft.unseenSince = null;
@@ -273,6 +266,3 @@ byId('seen').addEventListener('click', () => {
   byId('preview').focus();
 });
 byId('cancel').addEventListener('click', () => clear());
-byId('keep').addEventListener('click', () => propose(timed()));
-byId('extend').addEventListener('click', () => propose({...timed(), revertAfter: extension()}));
-byId('drop').addEventListener('click', () => proposeReset(draft.task));

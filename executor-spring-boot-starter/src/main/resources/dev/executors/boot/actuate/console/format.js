@@ -40,9 +40,14 @@ export function ago(millis) {
 /** A setting's name as the configuration has it. */
 export const key = name => name.replace(/[A-Z]/g, letter => '-' + letter.toLowerCase());
 
+export const UNBOUNDED = 2 ** 31 - 1;
+
+/** A setting's value. */
+export const worded = value => value === UNBOUNDED ? 'unlimited' : value ?? 'unset';
+
 export const ofTask = (task, text) => task == null ? text : `${task}: ${text}`;
 
-export const difference = (name, from, to) => `${key(name)} ${from ?? 'unset'} → ${to ?? 'unset'}`;
+export const difference = (name, from, to) => `${key(name)} ${worded(from)} → ${worded(to)}`;
 
 /** The `settings`, `overrides` and `revertsAt` of one name, or of the whole pool if there is no name. */
 export function scopeOf(pool, task) {

@@ -1,8 +1,9 @@
 // The table of all pools, its filter, and the executors that are not in it.
 
 import {bar, byId, el, fill, set} from './dom.js';
-import {ago, amount, count, span} from './format.js';
-import {blameOf, calmFor, conditionOf, isInTrouble, linkTo, toneOf, UNBOUNDED, wordFor, wordsOf} from './pools.js';
+import {ago, amount, count, span, UNBOUNDED} from './format.js';
+import {linkTo} from './links.js';
+import {blameOf, calmFor, conditionOf, isInTrouble, toneOf, wordFor, wordsOf} from './pools.js';
 
 const FILTER_FROM = 7;
 
@@ -32,7 +33,7 @@ function row(pool, selected) {
   const alarm = pool.condition === 'ok' ? '' : toneOf(pool);
   return set(el('tr',
     el('td', set(el('a', pool.name), {href}), el('span.quiet.kind', wordsOf(pool).label)),
-    el('td', conditionOf(pool), ' ', blameOf(pool), ' ', pool.overdue && [el('span.badge.bad', 'overdue'), ' '],
+    el('td', conditionOf(pool), ' ', blameOf(pool), pool.overdue && [el('span.badge.bad', 'overdue'), ' '],
       lastTrouble?.ended && el('span.past', `incident ${ago(calmFor(pool))}`)),
     el('td', threads(stats, alarm)),
     el('td', gauge(stats.queueSize - (stats.delayedCount ?? 0), settings.queueCapacity, alarm)),

@@ -17,10 +17,6 @@ const WORDS = {
 /** What things are called in this kind of pool. */
 export const wordsOf = pool => ({label: 'adopted', ...USUAL_WORDS, ...WORDS[pool.kind]});
 
-export const linkTo = name => '#' + encodeURIComponent(name);
-
-export const UNBOUNDED = 2 ** 31 - 1;
-
 export const isAdopted = pool => pool.kind !== 'pool' && pool.kind !== 'scheduler';
 
 export const toneOf = pool => TONES[pool.condition] ?? 'warn';
@@ -30,7 +26,14 @@ export const wordFor = pool => pool.error ? 'unknown' : pool.condition;
 
 export const conditionOf = pool => el(`span.badge.${toneOf(pool)}`, wordFor(pool).replace('-', ' '));
 
-export const blameOf = pool => pool.holdsUp && el('span.badge.bad.blame', `holds up ${pool.holdsUp.join(', ')}`);
+export const culpritsOf = (victim, pools) => pools.filter(pool => pool.holdsUp?.includes(victim.name)).map(pool => pool.name);
+
+/** Whom the pool holds up, and who holds it up. `show` may make links of their names. */
+export function blameOf({holdsUp = [], heldUpBy}, show = name => name) {
+  const badge = (tone, words, names) => names.length > 0
+    && [el(`span.badge.blame.${tone}`, words, names.map((name, at) => [at > 0 ? ', ' : ' ', show(name)])), ' '];
+  return [badge('bad', 'holds up', holdsUp), badge('warn', 'held up by', heldUpBy)];
+}
 
 /** A trial is kept only on successes, so it needs both counts. A connection pool is judged by its borrowers' own. */
 export const takesTrials = ({kind, stats}) => kind === 'hikari' || (stats.completedTaskCount != null && stats.failedTaskCount != null);

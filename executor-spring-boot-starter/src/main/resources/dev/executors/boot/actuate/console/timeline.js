@@ -1,15 +1,18 @@
 // A pool's timeline as the server recorded it: fetched piece by piece, and thinned to what a chart can show.
 
 import {call} from './api.js';
-import {UNBOUNDED} from './pools.js';
+import {UNBOUNDED} from './format.js';
 
 // The server merges old points, so the pieces are replaced by the whole now and then.
 const WHOLE_MILLIS = 120000;
 
+export const pointsOf = timeline => timeline
+  .map(point => ({...point, end: Date.parse(point.time), start: Date.parse(point.time) - point.seconds * 1000}));
+
 export async function readTimeline(path, known) {
   const last = known && performance.now() - known.wholeAt < WHOLE_MILLIS ? known.points.at(-1) : null;
   const {timeline} = await call('GET', last ? `${path}?${new URLSearchParams({since: last.time})}` : path);
-  const points = timeline.map(point => ({...point, end: Date.parse(point.time), start: Date.parse(point.time) - point.seconds * 1000}));
+  const points = pointsOf(timeline);
   if (!last) return {points, wholeAt: performance.now()};
   // An idle span is one point that grows, and so comes again.
   const from = points[0]?.start ?? Infinity;
@@ -33,6 +36,7 @@ export function steps(points, from, millis) {
 function step(points) {
   const sum = (some, valueOf) => some.reduce((total, point) => total + valueOf(point), 0);
   const most = field => Math.max(...points.map(point => point[field]));
+  const oldest = field => Math.max(...points.map(point => point[field] ?? -Infinity));
   const rate = valueOf => sum(points, valueOf) / sum(points, point => point.seconds);
   const mean = field => {
     const timed = points.filter(point => point[field] != null);
@@ -52,5 +56,7 @@ function step(points) {
     'waiting': most('waiting'),
     'mean wait': mean('waitMillis'),
     'mean run': mean('runMillis'),
+    'oldest waiting': oldest('oldestWait'),
+    'oldest running': oldest('oldestRunning'),
   };
 }

@@ -1,6 +1,7 @@
 // Keeps the views of one pool up to date, and knows when one is not.
 
 import {call, pathOf} from './api.js';
+import {lacksWhole, readIncidents} from './incidents.js';
 import {isInTrouble} from './pools.js';
 import {readTimeline} from './timeline.js';
 
@@ -9,13 +10,13 @@ const GRACE_MILLIS = 5000;
 const spell = pool => [pool.lastTrouble?.began, pool.lastTrouble?.ended];
 const situation = pool => [pool.revision, isInTrouble(pool) || pool.condition, pool.holdsUp, ...spell(pool)];
 
-// A view is read again after its period, and at once when its basis changes.
+// A view is read again after its period, and at once when its basis changes or its data lacks something.
 const VIEWS = {
   diagnosis: {period: pool => isInTrouble(pool) ? 5000 : 10000, basis: situation},
-  incidents: {period: pool => isInTrouble(pool) ? 3000 : 15000, basis: spell},
+  incidents: {period: pool => isInTrouble(pool) ? 3000 : 15000, basis: spell, read: readIncidents, lacks: lacksWhole},
   timeline: {period: () => 1500, read: readTimeline},
   tasks: {period: () => 1500, basis: pool => pool.revision},
-  history: {period: () => 10000, basis: pool => pool.revision},
+  history: {period: () => 10000, basis: pool => [pool.revision, pool.trial?.outcome]},
   advice: {period: () => 10000, basis: situation},
 };
 
@@ -50,7 +51,7 @@ class View {
 
   isDue(pool) {
     return !this.#pending && !this.isAbsent
-      && (this.#basis !== this.#basisOf(pool) || performance.now() - this.#tried > this.#kind.period(pool));
+      && (this.#kind.lacks?.(this.data) || this.#basis !== this.#basisOf(pool) || performance.now() - this.#tried > this.#kind.period(pool));
   }
 
   /** Makes it due now. */
@@ -63,7 +64,7 @@ class View {
     this.#pending = true;
     this.#tried = asked;
     try {
-      this.data = await (this.#kind.read?.(path, this.data) ?? call('GET', path));
+      this.data = await (this.#kind.read?.(path, this.data, pool.name) ?? call('GET', path));
       this.time = time;
       this.#asked = asked;
       this.refusal = null;
