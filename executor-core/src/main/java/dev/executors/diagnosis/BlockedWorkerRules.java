@@ -63,7 +63,7 @@ final class BlockedWorkerRules {
                         summary.formatted(oldest.title(), duration(oldest.age()), oldest.describe()))
                 .addEvidence(stuck.describeRunTime(oldest));
         stuck.addCauseAndActions(finding, List.of(oldest));
-        if (congested && !observation.mostWaitForKey()) {
+        if (flow.lacksThreads()) {
             finding.addAction("Meanwhile, "
                             + (observation.countsSuccesses()
                                     ? "a trial of more threads shows"

@@ -181,7 +181,7 @@ final class CongestionRules {
 
     /** Recommends a trial of more threads, after a sentence that gives their two possible effects. */
     Finding addTrial(Finding finding, String effects) {
-        if (!observation.neverLacksThreads() && !adaptsAlready(finding) && !triedAlready(finding)) {
+        if (!rulesOutThreads(finding)) {
             finding.addAction(effects + " The pool cannot see which, so raise " + sizes()
                             + (observation.countsSuccesses()
                                     ? " as a trial, which undoes itself unless it helps."
@@ -233,8 +233,11 @@ final class CongestionRules {
     }
 
     private String describeBacklog() {
-        if (flow.isCatchingUp()) {
+        if (flow.isCatchingUp() && flow.waiting() > 0) {
             return "The pool is working off a backlog; at this rate it clears in " + duration(flow.timeToDrain()) + ".";
+        }
+        if (flow.hasThreadsToSpare()) {
+            return "Tasks are overdue, although none waits for a thread.";
         }
         if (flow.waiting() == 0 && flow.refused() == 0) {
             return observation.last().queueRemainingCapacity() == 0
@@ -251,7 +254,7 @@ final class CongestionRules {
     }
 
     private void addMoreThreads(Finding finding) {
-        if (adaptsAlready(finding) || triedAlready(finding)) {
+        if (rulesOutThreads(finding)) {
             return;
         }
         PoolSettings settings = observation.settings();
@@ -273,28 +276,24 @@ final class CongestionRules {
         finding.addChange(Remedies.tryThreads(observation, trialSize()));
     }
 
-    /** An adaptive pool below its max size makes its own trials. If this is one, says so. */
-    private boolean adaptsAlready(Finding finding) {
+    /** Whether there is a reason to offer no threads. If so, gives it. An adaptive pool below its max size makes its own trials. */
+    private boolean rulesOutThreads(Finding finding) {
         PoolSettings settings = observation.settings();
-        if (settings.growth() != Growth.ADAPTIVE || observation.last().threadLimit() >= settings.maxSize()) {
+        Optional<String> undone = observation.recorder().undoneTrial(null, Setting.MAX_SIZE);
+        if (settings.growth() == Growth.ADAPTIVE && observation.last().threadLimit() < settings.maxSize()) {
+            finding.addEvidence("Adaptive growth holds the pool below its max-size of " + settings.maxSize()
+                            + ": it is still growing, or it found that more threads gain nothing.")
+                    .addAction(
+                            "Read the reasons for its latest moves in the history. To overrule it, raise core-size.");
+            finding.moreThreads = MoreThreads.UNKNOWN;
+        } else if (undone.isPresent() || flow.hasThreadsToSpare()) {
+            undone.ifPresent(summary -> finding.addEvidence("A trial of more threads was undone. " + summary));
+            finding.addAction("Threads are not the limit. Mend what the tasks call, or send less work.");
+            finding.moreThreads = MoreThreads.WOULD_NOT_HELP;
+        } else {
             return false;
         }
-        finding.addEvidence("Adaptive growth holds the pool below its max-size of " + settings.maxSize()
-                        + ": it is still growing, or it found that more threads gain nothing.")
-                .addAction("Read the reasons for its latest moves in the history. To overrule it, raise core-size.");
-        finding.moreThreads = MoreThreads.UNKNOWN;
         return true;
-    }
-
-    /** If a trial of more threads was undone a short while ago, says so. */
-    private boolean triedAlready(Finding finding) {
-        Optional<String> outcome = observation.recorder().undoneTrial(null, Setting.MAX_SIZE);
-        outcome.ifPresent(summary -> {
-            finding.addEvidence("A trial of more threads was undone. " + summary)
-                    .addAction("Threads are not the limit. Mend what the tasks call, or send less work.");
-            finding.moreThreads = MoreThreads.WOULD_NOT_HELP;
-        });
-        return outcome.isPresent();
     }
 
     private String sizes() {

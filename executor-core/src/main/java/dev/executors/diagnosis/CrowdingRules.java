@@ -55,7 +55,7 @@ final class CrowdingRules {
             return finding;
         } else if (!flow.heldBack().isEmpty()) {
             return adviseOnTenants(heldBack(finding));
-        } else if (observation.neverLacksThreads() && observation.pool().isPolled()) {
+        } else if (flow.hasThreadsToSpare() && observation.pool().isPolled()) {
             return pileUp(finding);
         } else if (!flow.isCongested()) {
             return finding;
@@ -100,7 +100,7 @@ final class CrowdingRules {
                         "Find out why the work that is held back has grown or slowed. Give it more room only if that is meant to last.");
     }
 
-    /** With no limit on its threads a server is never crowded. But each request that is held keeps its memory and its socket. */
+    /** With threads to spare a server is not crowded. But each request that is held keeps its memory and its socket. */
     private Finding pileUp(Finding finding) {
         List<ThreadSample> most = WaitGraph.largest(observation.latest(), ThreadSample::taskName);
         if ((finding.verdict != Verdict.BLOCKED && finding.verdict != Verdict.SLOWED)
@@ -112,7 +112,9 @@ final class CrowdingRules {
         TaskLoad load = usual == null ? null : usual.tasks().get(route);
         int limit = (int) Math.max(MIN_ROUTE_LIMIT, ROUTE_HEADROOM * (load == null ? 0 : load.busyThreads()));
         Change change = Remedies.limit(observation.name(), route, limit);
-        if (Remedies.canTake(observation.pool(), change) && HeldBack.limitOf(settings, route) == Integer.MAX_VALUE) {
+        if (limit < observation.last().threadLimit()
+                && Remedies.canTake(observation.pool(), change)
+                && HeldBack.limitOf(settings, route) == Integer.MAX_VALUE) {
             finding.cause = new Cause(observation.name(), route);
             putFirst(
                     finding,

@@ -17,6 +17,9 @@ import java.util.Map;
 
 /** First aid that acts on those who hold what others wait for. */
 final class CulpritRemedies {
+    private static final String HELD_LONG =
+            "Find out why the connections are held so long: a slow query, a lock in the database, or a remote call inside a transaction.";
+
     private final Finding finding;
     private final WaitGraph graph;
     private final PoolReading own;
@@ -38,8 +41,11 @@ final class CulpritRemedies {
                                 : "Act on '" + gate.pool.name() + "'. More threads here would only wait for it too.");
             }
             return;
-        } else if (CulpritRules.cannotConnect(link) || link.holds().isEmpty()) {
+        } else if (CulpritRules.cannotConnect(link)) {
             finding.addAction("Check that the database is up, can be reached, and accepts more connections.");
+            return;
+        } else if (link.holds().isEmpty()) {
+            finding.addAction(HELD_LONG);
             return;
         }
         Hold oldest = link.largest().get(0);
@@ -70,7 +76,7 @@ final class CulpritRemedies {
         finding.addAction(
                 nested
                         ? "Do not borrow a connection while holding one, as REQUIRES_NEW does. More connections only put this off."
-                        : "Find out why the connections are held so long: a slow query, a lock in the database, or a remote call inside a transaction.");
+                        : HELD_LONG);
         int more = size + (size + 1) / 2;
         boolean draining = limitOf(holder) < link.largest().size();
         if (limited) {
@@ -123,8 +129,13 @@ final class CulpritRemedies {
                 && link.waiters().stream().allMatch(waiter -> waiter.age().compareTo(holder.age()) <= 0);
         boolean reached = ThreadSample.endsOnInterrupt(holder.place.activity(), holder.place.stack());
         String task = holder.place.title();
+        // An interrupt hits every running task of the name, and some may have no part in this.
+        boolean hitsNoOther = graph.scene.worksOf(holder.pool).stream()
+                .filter(work -> work != holder && work.who().equals(holder.who()))
+                .allMatch(work -> work.gates.contains(link.gate()));
         if (keeps
                 && reached
+                && hitsNoOther
                 && holder.isNamed()
                 && offer(holder.pool, Remedies.action(holder.pool.name(), task, TaskAction.INTERRUPT))) {
             finding.addAction("Interrupt " + task + ", so that it lets go of the lock.");
@@ -153,8 +164,11 @@ final class CulpritRemedies {
             return true;
         }
         finding.addAction("Let at most %s of %s run at once, as a pool of that size would.".formatted(running, task));
-        // With no queue, fewer threads would hold up or refuse the callers.
+        // With no queue, fewer threads would hold up or refuse the callers. Other tasks of that pool would lose theirs.
         return holder.pool.takesTasks()
+                && running < settings.maxSize()
+                && graph.scene.worksOf(holder.pool).stream()
+                        .allMatch(work -> work.who().equals(holder.who()))
                 && settings.queueType() != QueueType.SYNCHRONOUS
                 && offer(
                         holder.pool,

@@ -3,10 +3,13 @@ package dev.executors.diagnosis;
 import static dev.executors.diagnosis.Formats.count;
 import static dev.executors.diagnosis.Formats.quoted;
 import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.toSet;
 
 import dev.executors.Setting;
+import dev.executors.diagnosis.Diagnosis.Cause;
 import dev.executors.diagnosis.Diagnosis.Change;
 import dev.executors.diagnosis.Diagnosis.MoreThreads;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -17,6 +20,9 @@ import java.util.stream.Stream;
 final class DeadlockRules {
     /** What is taken for a deadlock in an unlisted queue may be a dependency that hangs. It must not get thousands of calls. */
     private static final int MAX_THREADS_ON_A_GUESS = 100;
+
+    /** Each step towards the circle goes through all works, and a chain of tasks may be as long as the pool. */
+    private static final int MAX_APPROACH = 16;
 
     private final PoolReading own;
     private final List<Work> workers;
@@ -35,26 +41,25 @@ final class DeadlockRules {
         if (closed.isEmpty() || closed.stream().anyMatch(gate -> gate.kind == Gate.Kind.CONNECTION)) {
             return Optional.empty();
         }
-        List<Work> cycle = closed.stream()
-                .flatMap(gate -> gate.holders().stream())
-                .distinct()
-                .toList();
-        List<PoolReading> queues = closed.stream()
+        Set<Gate> circle = withoutApproaches(closed);
+        List<Work> cycle = holders(circle);
+        List<PoolReading> queues = circle.stream()
                 .filter(gate -> gate.kind == Gate.Kind.QUEUE)
                 .map(gate -> gate.pool)
                 .distinct()
                 .sorted(comparing(pool -> pool != own))
                 .toList();
-        boolean presumed = Stream.concat(workers.stream(), cycle.stream()).anyMatch(work -> work.presumed)
-                || closed.stream().anyMatch(gate -> gate.presumed);
+        boolean guessed = closed.stream().anyMatch(gate -> gate.presumed);
+        boolean presumed = guessed
+                || Stream.concat(workers.stream(), holders(closed).stream()).anyMatch(work -> work.presumed);
         if (queues.isEmpty() && presumed) {
             return Optional.empty();
         }
         List<String> pools = names(cycle.stream().map(work -> work.pool).toList());
         boolean onePool = pools.equals(List.of(own.name()));
-        boolean behindKey = closed.stream().anyMatch(gate -> gate.behindKey);
+        boolean behindKey = circle.stream().anyMatch(gate -> gate.behindKey);
         String waiting = count(workers.size(), "worker waits", "workers wait");
-        String name = closed.stream().anyMatch(gate -> gate.presumed) ? "A presumed deadlock" : "Deadlock";
+        String name = guessed ? "A presumed deadlock" : "Deadlock";
         String summary;
         if (queues.isEmpty()) {
             summary =
@@ -62,8 +67,9 @@ final class DeadlockRules {
         } else if (onePool) {
             summary = name + ": " + waiting + " for tasks that are queued behind them in this pool.";
         } else {
-            summary = "%s through %s: %s, in the end, for tasks queued in %s, where every worker waits too."
-                    .formatted(name, quoted(pools), waiting, quoted(names(queues)));
+            summary = "%s %s %s: %s, in the end, for tasks queued in %s, where every worker waits too."
+                    .formatted(
+                            name, pools.size() == 1 ? "in" : "through", quoted(pools), waiting, quoted(names(queues)));
         }
         Finding finding = new Finding(
                 Verdict.DEADLOCKED,
@@ -75,11 +81,17 @@ final class DeadlockRules {
                 .distinct()
                 .limit(4)
                 .forEach(finding::addEvidence);
-        finding.cause = cycle.stream()
-                .filter(work -> work.pool != own)
-                .map(Work::who)
-                .findFirst()
-                .orElse(null);
+        // A circle has no end. Every pool must name the same part of it, or they would blame each other.
+        List<String> suspects = queues.isEmpty() ? pools : names(queues);
+        String blamed = suspects.get(suspects.size() - 1);
+        finding.cause = WaitGraph.largest(
+                        cycle.stream()
+                                .map(Work::who)
+                                .filter(who -> who.pool().equals(blamed))
+                                .sorted(comparing(Cause::toString))
+                                .toList(),
+                        who -> who)
+                .get(0);
         if (queues.isEmpty()) {
             return Optional.of(
                     finding.addAction(
@@ -95,6 +107,25 @@ final class DeadlockRules {
                                 .addAction(
                                         "More threads would not help. A task must never wait for a later task with its own key.")
                         : addResizes(finding, queues));
+    }
+
+    /** Takes out the gates at which only work from outside the circle waits. */
+    private static Set<Gate> withoutApproaches(Set<Gate> closed) {
+        Set<Gate> circle = new LinkedHashSet<>(closed);
+        boolean shrinks = true;
+        for (int step = 0; shrinks && step < MAX_APPROACH; step++) {
+            shrinks = circle.retainAll(holders(circle).stream()
+                    .flatMap(work -> work.gates.stream())
+                    .collect(toSet()));
+        }
+        return circle;
+    }
+
+    private static List<Work> holders(Set<Gate> gates) {
+        return gates.stream()
+                .flatMap(gate -> gate.holders().stream())
+                .distinct()
+                .toList();
     }
 
     private Finding addResizes(Finding finding, List<PoolReading> queues) {

@@ -9,6 +9,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.executors.PoolActivity;
 import dev.executors.PoolRecorder.Load;
 import dev.executors.PoolRecorder.TaskLoad;
+import dev.executors.PoolStats.Figure;
 import dev.executors.Setting;
 import dev.executors.diagnosis.Diagnosis.MoreThreads;
 import dev.executors.internal.record.Recorder;
@@ -130,7 +131,8 @@ final class FailureRules {
                 ? (double) flow.failed() / flow.finished()
                 : lately.failedPerSecond() / lately.completedPerSecond();
         // While most fail, a few successes in a row are chance.
-        if (failed < MIN_FAILURES || !(share > 0.5) || (hasRecovered() && flow.finished() >= MIN_FAILURES)) {
+        boolean recovered = hasRecovered() && flow.finished() >= MIN_FAILURES;
+        if (failed < MIN_FAILURES || !(share > 0.5) || recovered || !observation.has(Figure.COMPLETED_TASK_COUNT)) {
             return Optional.empty();
         }
         String last = observation.activity().recentFailures().stream()
@@ -147,7 +149,8 @@ final class FailureRules {
     /** The same, by the record alone. */
     static boolean mostFailLately(Recorder recorder) {
         Load lately = recorder.recent(LATELY);
-        return lately.failedPerSecond() * lately.seconds() >= MIN_FAILURES
+        return recorder.lastStatus().stats().has(Figure.COMPLETED_TASK_COUNT)
+                && lately.failedPerSecond() * lately.seconds() >= MIN_FAILURES
                 && 2 * lately.failedPerSecond() > lately.completedPerSecond();
     }
 
@@ -164,7 +167,8 @@ final class FailureRules {
                         Verdict.FAILING,
                         starvesOthers ? MoreThreads.UNKNOWN : MoreThreads.WOULD_NOT_HELP,
                         "%s fails after %s%s. Runs that fail take %s of the threads' time."
-                                .formatted(task, duration(failsAfter), how(task), percent(trend.failingShare())))
+                                .formatted(
+                                        subject(task), duration(failsAfter), how(task), percent(trend.failingShare())))
                 .addEvidence("Of its %s runs a second, %s fail."
                         .formatted(number(load.completedPerSecond()), number(load.failedPerSecond())));
         trend.usualRun(task).ifPresent(run -> finding.addEvidence("It took " + duration(run) + " before."));
@@ -182,7 +186,7 @@ final class FailureRules {
     /** A sentence on the task that fails most, if any failed during the observation. */
     Optional<String> describe() {
         return trend.mostFailing()
-                .filter(task -> flow.failed() > 0)
+                .filter(task -> flow.failed() > 0 && observation.has(Figure.COMPLETED_TASK_COUNT))
                 .map(task -> "%s of the runs of %s fail%s."
                         .formatted(
                                 percent(task.getValue().failedPerSecond()

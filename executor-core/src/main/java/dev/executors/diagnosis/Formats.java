@@ -44,8 +44,9 @@ final class Formats {
         return text.replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]", " ");
     }
 
+    /** Counts are read at different moments, so a part can seem larger than the whole. */
     static String percent(double share) {
-        return Math.round(share * 100) + "%";
+        return Math.round(Math.min(1, share) * 100) + "%";
     }
 
     static String quoted(Collection<String> names) {

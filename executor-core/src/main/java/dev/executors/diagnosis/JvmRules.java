@@ -20,6 +20,9 @@ final class JvmRules {
     /** A shorter queue is not worth a word on its bound. */
     private static final int LONG_QUEUE = 100;
 
+    /** While the collector stops every worker, any queue grows. So a shorter one is as likely a victim. */
+    private static final int HEAP_FILLING_QUEUE = 10_000;
+
     private final Observation observation;
     private final WaitGraph graph;
     private final PoolReading own;
@@ -56,12 +59,12 @@ final class JvmRules {
                         + queue.map(pool -> " The queue of '%s' has no bound, and holds %s tasks."
                                         .formatted(pool.name(), pool.stats.waitingCount()))
                                 .orElse(""));
-        finding.cause = queue.filter(pool -> pool != own)
+        finding.cause = queue.filter(pool -> pool != own && pool.stats.waitingCount() >= HEAP_FILLING_QUEUE)
                 .map(pool -> new Cause(pool.name(), null))
                 .orElse(null);
-        return Optional.of(
-                finding.addAction(queue.map(JvmRules::boundIt).orElse("Take a heap dump to see what fills the heap."))
-                        .addAction("More CPU or threads would not help. A restart or a larger heap buys time."));
+        queue.map(JvmRules::boundIt).ifPresent(finding::addAction);
+        return Optional.of(finding.addAction("Take a heap dump to see what fills the heap.")
+                .addAction("More CPU or threads would not help. A restart or a larger heap buys time."));
     }
 
     /** Warns of the queue while the heap still has room. */

@@ -208,11 +208,6 @@ record Observation(
         return busy >= last().threadLimit() && samples.size() >= 0.9 * expected;
     }
 
-    /** Whether every task gets a thread at once, as on a server with virtual threads. */
-    boolean neverLacksThreads() {
-        return last().threadLimit() == Integer.MAX_VALUE && last().waitingCount() == 0;
-    }
-
     /** Whether threads above the core size start only when the queue is full. */
     boolean queuesFirst() {
         return !scheduler() && settings.growth() == Growth.QUEUE_FIRST;

@@ -125,7 +125,7 @@ final class StuckRules {
         if (!congested && !observation.pool().isPolled() && !observation.scheduler()) {
             finding.addAction("If it is meant to run this long, as a listener's loop is, give it a name of its own.");
         }
-        if (congested && !observation.mostWaitForKey()) {
+        if (flow.lacksThreads()) {
             finding.addAction("Meanwhile, try one more thread for each stuck task, to restore the pool's capacity.")
                     .addChange(Remedies.tryThreads(
                             observation,
@@ -187,15 +187,18 @@ final class StuckRules {
             finding.addAction("Interrupt " + name + " to free its thread now. No other task is touched.")
                     .addChange(interrupt);
         }
-        timeoutFor(name, MIN_RUN_TIMEOUT)
-                .ifPresent(timeout -> finding.addAction(
-                                "A run-timeout for " + name + " alone would end each run that hangs.")
-                        .addChange(Remedies.forTask(
-                                "Interrupt %s after %s".formatted(name, Setting.format(timeout)),
-                                observation,
-                                name,
-                                Setting.RUN_TIMEOUT,
-                                timeout)));
+        timeoutFor(name, MIN_RUN_TIMEOUT).ifPresent(timeout -> {
+            String label = "Interrupt %s after %s".formatted(name, Setting.format(timeout));
+            Map<Setting, Object> settings = Map.of(Setting.RUN_TIMEOUT, timeout);
+            // With no success to go by, a lasting timeout could keep a long job from ever ending.
+            boolean guessed = observation.recorder().longestSuccess(name).isZero();
+            finding.addAction("A run-timeout for " + name + " alone would end each run that hangs"
+                            + (guessed ? ", and each that needs longer." : "."))
+                    .addChange(
+                            guessed
+                                    ? Remedies.timed(label, observation.name(), name, settings)
+                                    : Remedies.forTask(label, observation, name, Setting.RUN_TIMEOUT, timeout));
+        });
     }
 
     /** A timeout for the name of these workers that frees them within seconds, if there is one that spares its successes. */

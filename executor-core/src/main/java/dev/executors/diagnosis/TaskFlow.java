@@ -57,6 +57,24 @@ final class TaskFlow {
                 || (!observation.has(Figure.QUEUE_SIZE) && observation.alwaysBusy());
     }
 
+    /** Whether every task gets a thread at once. A server is in trouble even then, if its requests are overdue. */
+    boolean hasThreadsToSpare() {
+        int limit = observation.last().threadLimit();
+        boolean neverFull = observation.has(Figure.ACTIVE_COUNT)
+                && refused() == 0
+                && observation.counts().stream()
+                        .allMatch(stats -> stats.activeCount() + (long) stats.waitingCount() < limit);
+        return waiting() == 0 && (limit == Integer.MAX_VALUE || neverFull);
+    }
+
+    /** Whether tasks wait for a thread. A backlog beside idle threads waits for something else, such as its key or its partition. */
+    boolean lacksThreads() {
+        return isCongested()
+                && !hasThreadsToSpare()
+                && !observation.mostWaitForKey()
+                && 2 * observation.busy() > observation.last().poolSize();
+    }
+
     /** Whether the backlog shrinks fast. */
     boolean isDraining() {
         return refused() == 0 && finished() > 0 && drained() * 4 > finished();

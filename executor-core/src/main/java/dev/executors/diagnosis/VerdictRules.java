@@ -183,7 +183,7 @@ final class VerdictRules {
         if (flow.waiting() > 0 && !observation.has(Figure.COMPLETED_TASK_COUNT)) {
             return BRIEF_BACKLOG;
         }
-        boolean idle = observation.busy() == 0 && flow.arrived() == 0;
+        boolean idle = observation.busy() == 0 && flow.arrived() == 0 && flow.failed() == 0;
         if (!idle && own.lends) {
             return "The pool keeps up: nobody waits long for a connection.";
         }

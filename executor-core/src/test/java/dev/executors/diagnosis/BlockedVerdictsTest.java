@@ -179,6 +179,9 @@ class BlockedVerdictsTest {
                 .containsExactly(
                         tuple(EXPORT, TaskAction.INTERRUPT, Map.of()),
                         tuple(EXPORT, null, Map.of(Setting.RUN_TIMEOUT, Duration.ofSeconds(30))));
+        assertThat(diagnosis.changes().get(1).revertAfter())
+                .as("it has never succeeded, so the timeout is a guess")
+                .isNotNull();
     }
 
     @Test

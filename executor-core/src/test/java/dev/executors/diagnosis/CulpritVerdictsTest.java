@@ -40,6 +40,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.api.condition.JRE;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Chains of waits across pools. Those through connections are tested in the starter, on HikariCP. */
 class CulpritVerdictsTest {
@@ -92,6 +94,22 @@ class CulpritVerdictsTest {
                 .isEqualTo(victim.changes());
     }
 
+    @Test
+    void noInterruptIsOfferedThatWouldHitASoundTaskOfTheHoldersName() throws Exception {
+        ManagedPool cache = fixture.pool("cache", 4);
+        ManagedPool orders = fixture.pool("orders", 2);
+        submit(cache.named("reload"), 1, this::reload);
+        awaitBlocked(cache, 1);
+        submit(cache.named("reload").forKey("steady"), 1000, () -> Thread.sleep(100));
+        submit(orders.named("look up"), 5, this::lookUp);
+        DiagnosisFixture.awaitRunning(orders, 2, DiagnosisFixture.STUCK_AFTER);
+
+        Diagnosis diagnosis = fixture.expect(Verdict.BLOCKED, orders);
+
+        assertThat(diagnosis.cause()).isEqualTo(new Cause("cache", "reload"));
+        assertThat(diagnosis.changes()).isEmpty();
+    }
+
     private void reload() throws InterruptedException {
         prices.lock();
         try {
@@ -134,6 +152,57 @@ class CulpritVerdictsTest {
                 .contains("report holds 4 of the 4 ", HERE + ".yearly(");
         assertThat(diagnosis.cause()).isEqualTo(new Cause("web", "report"));
         assertThat(diagnosis.changes()).containsExactly(Remedies.limit("web", "report", 3));
+    }
+
+    @Test
+    void aPoolThatCannotLimitOneNameIsShrunk() throws Exception {
+        Adopted legacy = new Adopted();
+        submit(legacy, 4, () -> withPermit(this::yearly));
+
+        assertThat(diagnoseLoginsOnceNoPermitIsLeft().changes())
+                .singleElement()
+                .returns(Map.of(Setting.CORE_SIZE, 3, Setting.MAX_SIZE, 3), Change::settings);
+    }
+
+    @Test
+    void butNotToMoreThreadsThanItHas() throws Exception {
+        permits.release(4);
+        Adopted legacy = new Adopted();
+        submit(legacy, 4, () -> withPermit(this::yearly));
+        submit(fixture.pool("mail", 2).named("send"), 2, () -> withPermit(this::yearly));
+        submit(fixture.pool("jobs", 2).named("index"), 2, () -> withPermit(this::yearly));
+
+        Diagnosis diagnosis = diagnoseLoginsOnceNoPermitIsLeft();
+
+        assertThat(diagnosis.cause().pool()).isEqualTo("legacy");
+        assertThat(diagnosis.changes()).isEmpty();
+    }
+
+    @Test
+    void norIfItsVictimsNeedThoseThreads() throws Exception {
+        Adopted legacy = new Adopted();
+        legacy.setMaximumPoolSize(6);
+        legacy.setCorePoolSize(6);
+        submit(legacy, 4, () -> withPermit(this::yearly));
+        await(() -> permits.availablePermits() == 0);
+        legacy.execute(this::logIn);
+
+        Diagnosis diagnosis = diagnoseLoginsOnceNoPermitIsLeft();
+
+        assertThat(diagnosis.cause().pool()).isEqualTo("legacy");
+        assertThat(diagnosis.changes()).isEmpty();
+    }
+
+    private Diagnosis diagnoseLoginsOnceNoPermitIsLeft() throws InterruptedException {
+        await(() -> permits.availablePermits() == 0);
+        ManagedPool web = fixture.pool("web", 2);
+        submit(web.named("login"), 5, this::logIn);
+        await(() -> !PoolRecorder.of(web).troubles().isEmpty());
+        return fixture.expect(Verdict.BLOCKED, web);
+    }
+
+    private void logIn() {
+        quietly(() -> withPermit(() -> {}));
     }
 
     private void withPermit(DiagnosisFixture.Work work) throws Exception {
@@ -223,7 +292,9 @@ class CulpritVerdictsTest {
 
         Diagnosis diagnosis = fixture.expect(Verdict.DEADLOCKED, orders);
 
-        assertThat(diagnosis.cause()).isEqualTo(new Cause("stock", "buy"));
+        assertThat(diagnosis.cause())
+                .isEqualTo(new Cause("stock", "buy"))
+                .isEqualTo(fixture.expect(Verdict.DEADLOCKED, stock).cause());
         assertThat(diagnosis.changes()).isEmpty();
     }
 
@@ -276,9 +347,11 @@ class CulpritVerdictsTest {
         assertThat(fixture.expect(Verdict.BLOCKED, web).cause()).isNull();
     }
 
-    @Test
-    void aServerWithNoLimitOnItsThreadsIsOfferedALimitForARouteThatHasSlowed() throws Exception {
+    @ParameterizedTest
+    @ValueSource(ints = {200, Integer.MAX_VALUE})
+    void aServerWithThreadsToSpareIsOfferedOnlyALimitForARouteThatHasSlowed(int threads) throws Exception {
         Server server = new Server();
+        server.threadLimit = threads;
         server.serve("login", () -> {}).join();
         // The recorder learns what is usual from whole seconds.
         await(() -> {
@@ -332,6 +405,7 @@ class CulpritVerdictsTest {
 
     /** It gives each request a new thread, and knows its route. */
     private final class Server implements ObservedPool, WorkInFlight.Source {
+        volatile int threadLimit = Integer.MAX_VALUE;
         final WorkInFlight work = new WorkInFlight(WorkInFlight.Kind.ALL_TASKS);
         final PoolRecorder recorder = PoolRecorder.poll("server", this);
         final Diagnoser diagnoser = fixture.watched.watch(recorder);
@@ -381,13 +455,13 @@ class CulpritVerdictsTest {
 
         @Override
         public PoolStats stats() {
-            return work.counts().queueSize(0).build();
+            return work.counts().threadLimit(threadLimit).queueSize(0).build();
         }
 
         @Override
         public PoolSettings settings() {
             return PoolSettings.fixed(1).toBuilder()
-                    .maxSize(Integer.MAX_VALUE)
+                    .maxSize(threadLimit)
                     .growth(Growth.THREADS_FIRST)
                     .build();
         }

@@ -123,7 +123,29 @@ class DeadlockVerdictsTest {
         awaitQueued(orders, 1);
         awaitQueued(stock, 1);
 
-        assertThat(fixture.expect(Verdict.DEADLOCKED, orders).summary()).contains("queued in 'orders' and 'stock'");
+        Diagnosis diagnosis = fixture.expect(Verdict.DEADLOCKED, orders);
+
+        assertThat(diagnosis.summary()).contains("queued in 'orders' and 'stock'");
+        assertThat(diagnosis.cause())
+                .as("the pools do not blame each other")
+                .isNotNull()
+                .isEqualTo(fixture.expect(Verdict.DEADLOCKED, stock).cause());
+    }
+
+    @Test
+    void aPoolThatOnlyWaitsForADeadlockIsNeitherBlamedNorResized() throws Exception {
+        ManagedPool web = fixture.pool("web", 3);
+        ManagedPool orders = fixture.pool("orders", 2);
+        ManagedPool stock = fixture.pool("stock", 2);
+        onEveryWorker(stock, () -> Way.FUTURE.runAndWait(stock, () -> {}));
+        onEveryWorker(web, () -> Way.FUTURE.runAndWait(orders, () -> Way.FUTURE.runAndWait(stock, () -> {})));
+        awaitQueued(stock, 4);
+        awaitQueued(orders, 1);
+
+        Diagnosis diagnosis = fixture.expect(Verdict.DEADLOCKED, web);
+
+        assertThat(diagnosis.cause().pool()).isEqualTo("stock");
+        assertThat(diagnosis.changes()).extracting(Diagnosis.Change::pool).containsExactly("stock");
     }
 
     @Test

@@ -119,6 +119,9 @@ class JvmVerdictsTest {
         Finding finding = decide(pool, collecting, Trend.of(seen.recorder()));
         assertThat(finding.verdict).isEqualTo(Verdict.SHORT_OF_MEMORY);
         assertThat(finding.summary).contains("takes 95% of the time", "The queue of 'mail' has no bound");
+        assertThat(finding.actions)
+                .as("so short a queue may be a victim")
+                .anyMatch(action -> action.contains("heap dump"));
     }
 
     @Test

@@ -37,6 +37,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.api.condition.JRE;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Pools of another kind, each of which shows only a part of what our own do. */
 class PolledVerdictsTest {
@@ -96,6 +98,47 @@ class PolledVerdictsTest {
         assertThat(diagnosis.changes())
                 .singleElement()
                 .returns(Map.of(Setting.CORE_SIZE, 3, Setting.MAX_SIZE, 3), Diagnosis.Change::settings);
+    }
+
+    @Test
+    void oneBlockedConsumerAmongIdleOnesIsNoReasonToHaveFewer() throws Exception {
+        settings = PoolSettings.fixed(8);
+        start(1, fixture.end::await);
+
+        Diagnosis diagnosis =
+                diagnose(backlog().poolSize(8).threadLimit(8).activeCount(1).oldestWait(Duration.ofMinutes(1)));
+
+        assertThat(diagnosis.summary()).startsWith("The only busy worker is blocked");
+        assertThat(diagnosis.changes()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {200, Integer.MAX_VALUE})
+    void aServerWithThreadsToSpareIsNotSaidToLackThem(int limit) throws Exception {
+        record(PoolStats.builder().threadLimit(limit).poolSize(2).activeCount(2).queueSize(0));
+        Observation seen = Observation.of(Diagnoser.recorderOf(recorder), Duration.ofMillis(10));
+
+        Finding finding = new CongestionRules(seen, new TaskFlow(seen), Trend.of(seen.recorder()), 2).decide();
+
+        assertThat(finding.summary).doesNotContain("Every thread is in use");
+        assertThat(finding.moreThreads).isEqualTo(Diagnosis.MoreThreads.WOULD_NOT_HELP);
+        assertThat(finding.changes).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void theShareThatFailsNeedsTheCountOfAllTasksAndIsNeverAboveAll(boolean countsAll) throws Exception {
+        AtomicLong failed = new AtomicLong();
+        recorder =
+                poll(() -> (countsAll ? PoolStats.builder().completedTaskCount(failed.get() / 2) : PoolStats.builder())
+                        .activeCount(0)
+                        .queueSize(0)
+                        .failedTaskCount(failed.addAndGet(10))
+                        .build());
+        await(() -> recorder.recent(Duration.ofSeconds(10)).failedPerSecond() > 0);
+
+        assertThat(FailureRules.mostFailLately(Diagnoser.recorderOf(recorder))).isEqualTo(countsAll);
+        assertThat(diagnose().summary()).startsWith(countsAll ? "100% of the tasks fail" : "The pool keeps up");
     }
 
     @Test
