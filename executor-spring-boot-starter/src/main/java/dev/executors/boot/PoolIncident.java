@@ -8,6 +8,9 @@ import org.jspecify.annotations.Nullable;
  * An application event: a pool's trouble has been diagnosed, has a new cause, or is over. The events come in order, on a
  * background thread. A slow listener delays only the later ones.
  *
+ * <p>If the application's event multicaster has an executor, that runs the listeners instead, and it may be the pool in trouble.
+ * Then use an {@code ApplicationListener} whose {@code supportsAsyncExecution()} returns false.
+ *
  * @param id the same for all events of one incident; safe in a URL, and unique in a fleet
  * @param stage what is new
  * @param pool the pool's name

@@ -42,7 +42,10 @@ import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.json.JsonParserFactory;
 import org.springframework.boot.logging.logback.StructuredLogEncoder;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.context.ApplicationListener;
+import org.springframework.context.PayloadApplicationEvent;
 import org.springframework.context.event.EventListener;
+import org.springframework.context.event.SimpleApplicationEventMulticaster;
 import org.springframework.core.env.Environment;
 import org.springframework.http.MediaType;
 import org.springframework.http.client.SimpleClientHttpRequestFactory;
@@ -214,6 +217,43 @@ class IncidentsTest {
         assertThatThrownBy(() -> endpoint.view("orders", "incidents", Map.of("id", "1-2")))
                 .isInstanceOf(ExecutorsEndpoint.NotFound.class)
                 .hasMessageContaining("is no incident of this pool on shop@shop-x2k");
+    }
+
+    static class HeardAtOnce implements ApplicationListener<PayloadApplicationEvent<PoolIncident>> {
+        final CompletableFuture<PoolIncident> first = new CompletableFuture<>();
+
+        @Override
+        public void onApplicationEvent(PayloadApplicationEvent<PoolIncident> event) {
+            first.complete(event.getPayload());
+        }
+
+        @Override
+        public boolean supportsAsyncExecution() {
+            return false;
+        }
+    }
+
+    @Test
+    void aHangOfTheMulticastersOwnPoolReachesAListenerThatDeclinesThatPool() {
+        var multicaster = new SimpleApplicationEventMulticaster();
+        runner.withBean("applicationEventMulticaster", SimpleApplicationEventMulticaster.class, () -> multicaster)
+                .withBean(Heard.class)
+                .withBean(HeardAtOnce.class)
+                .withPropertyValues("executors.pools.events.core-size=1")
+                .run(context -> {
+                    ManagedPool events = context.getBean("events", ManagedPool.class);
+                    multicaster.setTaskExecutor(events);
+                    try {
+                        events.execute(dependency::join);
+                        events.execute(() -> {});
+
+                        assertThat(context.getBean(HeardAtOnce.class).first.get(1, MINUTES))
+                                .returns("events", PoolIncident::pool);
+                        assertThat(context.getBean(Heard.class).events).isEmpty();
+                    } finally {
+                        dependency.complete(null);
+                    }
+                });
     }
 
     @Test

@@ -2,13 +2,13 @@ package dev.executors.boot.internal.incident;
 
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.SECONDS;
+import static java.util.stream.Collectors.toSet;
 
 import dev.executors.Setting;
 import dev.executors.boot.PoolChange.Source;
 import dev.executors.boot.PoolRegistry;
 import dev.executors.boot.RefusedSettingsException;
 import dev.executors.boot.RegisteredPool;
-import dev.executors.boot.Trial.Outcome;
 import dev.executors.boot.internal.Logs;
 import dev.executors.boot.internal.registry.DefaultRegisteredPool;
 import dev.executors.boot.internal.registry.Recording;
@@ -52,8 +52,14 @@ public final class FirstAid implements SmartLifecycle {
     private static final long SHORTEST_PAUSE = MINUTES.toNanos(1);
     private static final long LONGEST_PAUSE = MINUTES.toNanos(32);
 
-    /** A kind of change, whatever its values. */
-    private record Remedy(String pool, @Nullable String task, Set<Setting> settings) {}
+    /** A kind of change, whatever its values, and whichever of the sizes it sets. */
+    private record Remedy(String pool, @Nullable String task, Set<Setting> settings) {
+        Remedy {
+            settings = settings.stream()
+                    .map(setting -> setting == Setting.CORE_SIZE ? Setting.MAX_SIZE : setting)
+                    .collect(toSet());
+        }
+    }
 
     private record Pause(long until, long length) {}
 
@@ -132,7 +138,7 @@ public final class FirstAid implements SmartLifecycle {
         spells.keySet().retainAll(troubled);
         for (RegisteredPool pool : troubled) {
             Spell spell = spells.computeIfAbsent(pool, absent -> new Spell(now, now + 2 * TICK));
-            if (now - spell.nextLookAt >= 0 && !isAnyOnTrial() && looking.add(pool)) {
+            if (now - spell.nextLookAt >= 0 && !isAnyOnTrial() && !looking.contains(pool)) {
                 spells.put(pool, new Spell(spell.began, now + Math.min(10 * TICK, (now - spell.began) / 20)));
                 threads.execute(() -> look(pool));
             }
@@ -146,12 +152,13 @@ public final class FirstAid implements SmartLifecycle {
     }
 
     private boolean isAnyOnTrial() {
-        return registry.pools().stream()
-                .flatMap(pool -> pool.trial().stream())
-                .anyMatch(trial -> trial.outcome() == Outcome.RUNNING || trial.outcome() == Outcome.OVERDUE);
+        return registry.pools().stream().anyMatch(pool -> ((DefaultRegisteredPool) pool).isOnTrial());
     }
 
     private void look(RegisteredPool pool) {
+        if (!looking.add(pool)) { // only here, or a look that could not be started would be the last
+            return;
+        }
         try {
             diagnoses
                     .apply(pool)
@@ -204,7 +211,7 @@ public final class FirstAid implements SmartLifecycle {
             step.run();
         } catch (RefusedSettingsException.Conflict overtaken) {
             // The next look sees the other change.
-        } catch (RuntimeException failure) {
+        } catch (RuntimeException | Error failure) {
             log.warn("Automatic first aid could not change pool '" + remedy.pool + "'", failure);
             treatments.remove(remedy);
             backOff(remedy, SHORTEST_PAUSE);

@@ -30,8 +30,9 @@ final class IncidentEvents implements WatchedPools.Listener {
     private final BackgroundThreads.Job job =
             BackgroundThreads.job("executors-incident", this::publishAll).withCallersClassLoader();
 
+    /** Each is made by the job, since the instance's name comes from property sources, which may block. */
     @GuardedBy("this")
-    private final Deque<PoolIncident> waiting = new ArrayDeque<>(0);
+    private final Deque<Supplier<PoolIncident>> waiting = new ArrayDeque<>(0);
 
     /** Until the context has started, its listeners may not exist. */
     @GuardedBy("this")
@@ -77,7 +78,7 @@ final class IncidentEvents implements WatchedPools.Listener {
                         "A listener of PoolIncident does not keep up, so the oldest events are dropped. See the thread executors-incident in a thread dump, and give its call a timeout.");
             }
         }
-        waiting.addLast(new PoolIncident(
+        waiting.addLast(() -> new PoolIncident(
                 incident.id(),
                 stage,
                 diagnosis.pool(),
@@ -99,7 +100,8 @@ final class IncidentEvents implements WatchedPools.Listener {
     }
 
     private void publishAll() {
-        for (PoolIncident event = next(); event != null; event = next()) {
+        for (var next = next(); next != null; next = next()) {
+            PoolIncident event = next.get();
             try {
                 publisher.accept(event);
             } catch (Throwable failure) {
@@ -109,7 +111,7 @@ final class IncidentEvents implements WatchedPools.Listener {
         }
     }
 
-    private synchronized @Nullable PoolIncident next() {
+    private synchronized @Nullable Supplier<PoolIncident> next() {
         publishing = !waiting.isEmpty();
         if (!publishing) {
             reportLoss();

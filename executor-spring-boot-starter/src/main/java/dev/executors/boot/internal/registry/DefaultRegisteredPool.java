@@ -204,6 +204,13 @@ public final class DefaultRegisteredPool implements RegisteredPool {
         return trials.latest();
     }
 
+    /** Whether a trial runs, or is not undone yet. */
+    public boolean isOnTrial() {
+        return trial().map(Trial::outcome)
+                .filter(outcome -> outcome == Trial.Outcome.RUNNING || outcome == Trial.Outcome.OVERDUE)
+                .isPresent();
+    }
+
     @Override
     public Optional<Overdue> overdue() {
         return reverts.overdue();

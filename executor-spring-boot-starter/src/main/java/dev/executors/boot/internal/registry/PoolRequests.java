@@ -195,7 +195,9 @@ final class PoolRequests {
                     PoolLayers applied = pool.applier().putInForce(transaction, plan, until, request.trial);
                     recordRequest(
                             transaction, request, toEnd ? asTaken(applied, until) : applied, cause, timeline, survey);
-                    transaction.finishOn(asker);
+                    if (cause.source() != Source.FIRST_AID) { // which serves all pools, and so waits for no listener
+                        transaction.finishOn(asker);
+                    }
                     notes.addAll(transaction.notes());
                 }
             } catch (RefusedSettingsException.Conflict e) {

@@ -103,11 +103,12 @@ public final class Treatment {
         Version now = pool.version();
         Map<SettingKey, Object> own = now.layers().overrides().valuesUntil(until);
         long time = pool.clock().now();
-        if (own.isEmpty() || pool.isRetired()) {
-            return Optional.of(pool.lastSourceOf(values.keySet()));
-        } else if (pool.trials().isRunning()) {
+        // Another's trial may hide these values, which come back if it is undone.
+        if (pool.isOnTrial() && !pool.isRetired()) {
             neededAt = time;
             return Optional.empty();
+        } else if (own.isEmpty() || pool.isRetired()) {
+            return Optional.of(pool.lastSourceOf(values.keySet()));
         }
         kept |= pool.trial().filter(trial -> trial.outcome() == Outcome.KEPT).isPresent();
         neededAt = isNeeded() ? time : neededAt;

@@ -5,6 +5,7 @@ import static dev.executors.Setting.MAX_RUNNING;
 import static dev.executors.Setting.MAX_SIZE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
 import dev.executors.PoolSettings;
 import dev.executors.Setting;
@@ -31,6 +32,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.DoubleUnaryOperator;
 import java.util.function.Function;
 import org.junit.jupiter.api.AfterEach;
@@ -57,7 +61,9 @@ class FirstAidTest {
         final SimulatedService service = new SimulatedService();
         final Pool tomcat = service.add("tomcat", "tomcat", 200);
         final Pool orders = service.add("orders", "executor", 8);
-        final FirstAid aid = new FirstAid(service.registry, this::diagnose, Runnable::run, service::nanoTime);
+        Executor threads = Runnable::run;
+        final FirstAid aid =
+                new FirstAid(service.registry, this::diagnose, look -> threads.execute(look), service::nanoTime);
         final SplittableRandom random;
         Function<RegisteredPool, List<Change>> offers = pool -> List.of(eager(pool));
         Runnable traffic = () -> {};
@@ -284,6 +290,87 @@ class FirstAidTest {
 
         one.orders.registered.reset(Map.of(), "ann");
         pass(900);
+
+        assertThat(reasons(one.orders)).hasSize(1);
+    }
+
+    @Test
+    void aChangeIsStillTendedAfterAnOperatorsTrialOfOtherSizesIsUndone() {
+        slowDownTheOrders();
+        pass(100);
+
+        one.orders.registered.change(Map.of("coreSize", 32, "maxSize", 32, "trial", true), "ann");
+        pass(700);
+
+        assertThat(one.orders.registered.trial().orElseThrow().summary()).contains("are back");
+        assertThat(one.orders.settings().maxSize()).isEqualTo(16);
+        assertThat(reasons(one.orders)).containsExactly("It is slow.", "It is still needed.");
+    }
+
+    @Test
+    void aResizeThatWasUndoneIsNotTriedAgainByItsOtherSize() {
+        supplier = new Dependency(8);
+        slowDownTheOrders();
+        pass(12);
+        assertThat(one.orders.settings().maxSize()).isEqualTo(16);
+
+        one.offers = pool -> List.of(change("orders", null, Map.of(MAX_SIZE, 16)));
+        pass(48);
+
+        assertThat(reasons(one.orders)).hasSize(1);
+    }
+
+    @Test
+    void aListenerThatHangsHoldsUpNothing() {
+        CompletableFuture<PoolChange> heard = new CompletableFuture<>();
+        CompletableFuture<Void> chat = new CompletableFuture<>();
+        one.service.listener = change -> {
+            if (change.source() == Source.FIRST_AID) {
+                heard.complete(change);
+                chat.join();
+            }
+        };
+        slowDownTheOrders();
+        try {
+            assertTimeoutPreemptively(Duration.ofMinutes(1), () -> {
+                pass(60);
+                orderSeconds = 0.02;
+                pass(40);
+                heard.get();
+            });
+        } finally {
+            chat.complete(null);
+        }
+
+        assertThat(reasons(one.orders)).containsExactly("It is slow.", "It is no longer needed.");
+    }
+
+    @Test
+    void anAdaptersErrorIsFollowedByAPause() {
+        AtomicInteger calls = new AtomicInteger();
+        one.orders.onCheck = () -> {
+            calls.incrementAndGet();
+            throw new NoSuchMethodError("setMaxThreads");
+        };
+        slowDownTheOrders();
+        pass(55);
+        assertThat(calls).hasValue(1);
+
+        one.orders.onCheck = () -> {};
+        pass(25);
+        assertThat(reasons(one.orders)).hasSize(1);
+    }
+
+    @Test
+    void aLookThatFoundNoMemoryIsNotTheLast() {
+        one.threads = look -> {
+            throw new OutOfMemoryError("staged");
+        };
+        slowDownTheOrders();
+        assertThatThrownBy(() -> pass(12)).hasMessage("staged");
+
+        one.threads = Runnable::run;
+        pass(12);
 
         assertThat(reasons(one.orders)).hasSize(1);
     }

@@ -106,6 +106,20 @@ class IncidentEventsTest {
         assertThat(output).containsOnlyOnce("too slow").contains("for 2 of its events");
     }
 
+    /** A property source may ask a server, and the caller is the recorder, with the pool's incidents locked. */
+    @Test
+    void theInstanceIsNotLookedUpByWhoeverTellsOfAnIncident() {
+        IncidentEvents named = new IncidentEvents(
+                event -> heard.add(event.instance()),
+                () -> Thread.currentThread().getName());
+        named.start();
+
+        named.closed(new Incident("1", Instant.EPOCH, Instant.EPOCH, 0, DIAGNOSIS, List.of(), null));
+        named.close(Duration.ofMinutes(1));
+
+        assertThat(heard).containsExactly("executors-incident");
+    }
+
     @Test
     void theInstanceIsTheApplicationItsHostAndItsPort() {
         MockEnvironment environment = new MockEnvironment();

@@ -8,6 +8,7 @@ import dev.executors.PoolSettings;
 import dev.executors.PoolStats;
 import dev.executors.Setting;
 import dev.executors.TaskStats;
+import dev.executors.boot.PoolChange;
 import dev.executors.internal.record.HeldBack;
 import java.time.Clock;
 import java.time.Duration;
@@ -24,6 +25,7 @@ import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.function.DoubleUnaryOperator;
 
 /**
@@ -89,9 +91,10 @@ public final class SimulatedService implements AutoCloseable {
     private final Map<String, Pool> pools = new TreeMap<>();
     private final AtomicLong steps = new AtomicLong();
 
+    public volatile Consumer<PoolChange> listener = change -> {};
     public final DefaultPoolRegistry registry = new DefaultPoolRegistry(
             new RegistryClock(Clock.systemUTC(), this::nanoTime),
-            change -> {},
+            change -> listener.accept(change),
             (name, adapter) -> pools.get(name).new Records(name),
             Duration.ofMinutes(1));
 
@@ -161,6 +164,7 @@ public final class SimulatedService implements AutoCloseable {
 
     public class Pool extends RegistryFixture.Foreign {
         public DefaultRegisteredPool registered;
+        public volatile Runnable onCheck = () -> {};
 
         /** The tasks that ended within two seconds of their arrival, by name. */
         public final Map<String, Long> inTime = new HashMap<>();
@@ -275,7 +279,9 @@ public final class SimulatedService implements AutoCloseable {
         }
 
         @Override
-        public void check(PoolSettings next) {}
+        public void check(PoolSettings next) {
+            onCheck.run();
+        }
 
         @Override
         public Set<Setting> changeablePerTask() {
