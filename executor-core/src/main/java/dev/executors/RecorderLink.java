@@ -17,7 +17,7 @@ final class RecorderLink {
         final PoolRecorder view;
 
         private Probe(Engine engine, ReadingSchedule.Timer timer) {
-            schedule = new ReadingSchedule(new EnginePool(engine), timer);
+            schedule = new ReadingSchedule(new RecordedEngine(engine), timer);
             recorder = schedule.recorder();
             view = new PoolRecorder(recorder);
         }

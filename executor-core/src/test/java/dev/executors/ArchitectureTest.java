@@ -83,7 +83,7 @@ class ArchitectureTest {
             PoolRecorder.class,
             SizingAdvisor.class,
             RecorderLink.class,
-            EnginePool.class,
+            RecordedEngine.class,
             AdaptiveSizer.class,
             PoolHooks.class
         };

@@ -172,7 +172,7 @@ class SizingTest {
     @Test
     void cpuTimeIsThatOfThePoolsOwnThreads() throws Exception {
         start(settings -> settings.coreSize(1));
-        CpuMeter meter = new CpuMeter(new EnginePool(pool.engine));
+        CpuMeter meter = new CpuMeter(new RecordedEngine(pool.engine));
         meter.read(0);
 
         pool.submit(SizingTest::burn).get();

@@ -83,7 +83,7 @@ final class PolledPool implements RecordedPool {
     private final ObservedPool pool;
     private final @Nullable WorkInFlight work;
     private final Ticker ticker;
-    private final CountHistory counts = new CountHistory();
+    private final TaskTimeEstimator counts = new TaskTimeEstimator();
     private final ThreadWatch watch;
     private volatile Poll last;
     private volatile boolean resting;

@@ -10,10 +10,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One of our own pools, for its recorder. */
-final class EnginePool implements RecordedPool {
+final class RecordedEngine implements RecordedPool {
     private final Engine engine;
 
-    EnginePool(Engine engine) {
+    RecordedEngine(Engine engine) {
         this.engine = engine;
     }
 

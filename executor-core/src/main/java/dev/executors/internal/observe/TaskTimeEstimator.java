@@ -16,7 +16,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 
 /** What a series of a pool's counts shows of its tasks' times. Times are in nanoseconds. Thread-safe. */
-final class CountHistory {
+final class TaskTimeEstimator {
     /** Bounds the memory. Fewer marks only make the oldest wait look shorter. */
     private static final int MAX_MARKS = 2400;
 
@@ -78,7 +78,7 @@ final class CountHistory {
         failed += Counts.growth(stats, FAILED_TASK_COUNT, PoolStats::failedTaskCount, last);
         // A hook tells of an end a moment before the pool counts it.
         long ended = Math.max(0, completed - named.completed() - unnamedCompleted);
-        long started = Counts.growth(stats, COMPLETED_TASK_COUNT, CountHistory::started, last);
+        long started = Counts.growth(stats, COMPLETED_TASK_COUNT, TaskTimeEstimator::started, last);
         double elapsed = (now - lastAt) / 1e9;
         boolean counted = stats.has(COMPLETED_TASK_COUNT) && last.has(COMPLETED_TASK_COUNT);
         Load runs = counted && stats.has(ACTIVE_COUNT) ? running.add(unnamedActive, active, ended, elapsed) : Load.NONE;
