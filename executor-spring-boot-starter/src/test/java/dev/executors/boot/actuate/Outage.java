@@ -8,6 +8,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.executors.boot.actuate.Customers.Flow;
 import dev.executors.boot.actuate.Customers.Request;
 import dev.executors.boot.actuate.RunningApp.Answer;
+import dev.executors.boot.actuate.SharedLog.Line;
 import example.shop.Database;
 import example.shop.Errands;
 import example.shop.KeyFilter;
@@ -19,12 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.logging.Handler;
-import java.util.logging.LogRecord;
-import java.util.logging.Logger;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
@@ -48,9 +44,6 @@ final class Outage implements BeforeEachCallback, AfterEachCallback {
 
     private static final int SERVED = 19;
 
-    /** Unlike Logback's appenders, a handler of the JDK's logger outlasts the start of another application. */
-    private static final Logger LOG = Logger.getLogger("dev.executors.diagnosis");
-
     /** No traffic begins while services start, which takes all of the CPU. */
     private static final AtomicInteger STARTING = new AtomicInteger();
 
@@ -70,8 +63,6 @@ final class Outage implements BeforeEachCallback, AfterEachCallback {
         }
     }
 
-    private record Line(long at, String text) {}
-
     /** One of a diagnosis's changes. */
     record Offer(String pool, Map<String, Object> request) {}
 
@@ -80,19 +71,7 @@ final class Outage implements BeforeEachCallback, AfterEachCallback {
     Flow others;
 
     private final boolean virtual;
-    private final Queue<Line> lines = new ConcurrentLinkedQueue<>();
-    private final Handler reader = new Handler() {
-        @Override
-        public void publish(LogRecord line) {
-            lines.add(new Line(System.nanoTime(), line.getMessage()));
-        }
-
-        @Override
-        public void flush() {}
-
-        @Override
-        public void close() {}
-    };
+    private final SharedLog log = new SharedLog();
 
     private String name;
     private long began;
@@ -128,19 +107,17 @@ final class Outage implements BeforeEachCallback, AfterEachCallback {
                 "executors.pools.indexing.core-size=40",
                 "executors.pools.indexing.queue-capacity=2000",
                 "spring.security.filter.dispatcher-types=async", // it would cost most of the CPU
-                "logging.level.com.zaxxer=error",
-                "logging.level.org.apache.catalina=error",
                 "spring.threads.virtual.enabled=" + virtual);
         STARTING.incrementAndGet();
         try {
             synchronized (Stage.START) {
-                app = OwnCopy.startWith(() -> new RunningApp(
-                        Service.class, Stream.concat(common, properties).toArray(String[]::new)));
+                app = SharedLog.keptBy(() -> OwnCopy.startWith(() -> new RunningApp(
+                        Service.class, Stream.concat(common, properties).toArray(String[]::new))));
             }
         } finally {
             STARTING.decrementAndGet();
         }
-        LOG.addHandler(reader);
+        log.start();
         customers = new Customers(app.context.getEnvironment().getRequiredProperty("local.server.port"));
     }
 
@@ -192,7 +169,7 @@ final class Outage implements BeforeEachCallback, AfterEachCallback {
     }
 
     private Optional<Line> find(String... texts) {
-        return lines.stream()
+        return log.lines.stream()
                 .filter(line -> line.at() - began > 0 && Stream.of(texts).allMatch(withoutTomcat(line)::contains))
                 .findFirst();
     }
@@ -389,7 +366,7 @@ final class Outage implements BeforeEachCallback, AfterEachCallback {
 
     @Override
     public void afterEach(ExtensionContext context) {
-        LOG.removeHandler(reader);
+        log.stop();
         if (customers != null) {
             customers.close();
             // Without its dependencies, the work that is held fails at once, and does not delay the shutdown.
