@@ -144,5 +144,28 @@
         </dependency>
       </dependencies>
     </profile>
+    <profile>
+      <id>undertow</id>
+      <properties>
+        <actuator>false</actuator>
+        <server>undertow</server>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-web</artifactId>
+          <exclusions>
+            <exclusion>
+              <groupId>org.springframework.boot</groupId>
+              <artifactId>spring-boot-starter-tomcat</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-undertow</artifactId>
+        </dependency>
+      </dependencies>
+    </profile>
   </profiles>
 </project>
