@@ -42,7 +42,7 @@ final class ExecutorSource {
         }
     }
 
-    /** Takes a test for whether the context is to stop a managed pool. */
+    /** Takes a test for whether a pool ends with the context. */
     ExecutorSource(String name, Supplier<List<FoundPool>> pools, Predicate<FoundPool> owned) {
         this.name = name;
         this.pools = pools;
@@ -100,24 +100,18 @@ final class ExecutorSource {
         return entries.stream().anyMatch(entry -> entry.isFor(pool));
     }
 
+    /** Adopts the pool or, if that cannot be done, lists it as unmanaged. A class may stand for it. */
     private Adoption list(Adoptions adoptions, String as, FoundPool pool) {
-        String type = pool.pool().getClass().getName();
+        String type = (pool.pool() instanceof Class<?> itself ? itself : pool.pool().getClass()).getName();
+        String name = pool instanceof Managed managed ? managed.pool().name() : as;
         if (pool instanceof Opaque opaque) {
-            return adoptions.leaveOut(new Unmanaged(as, type, opaque.reason(), opaque.remedy()));
-        }
-        String poolName = pool instanceof Managed managed ? managed.pool().name() : as;
-        return adopt(adoptions, poolName, type, () -> adoptions.adopt(poolName, pool, !owned.test(pool)));
-    }
-
-    /** Runs a registration or, if it cannot be made, lists the pool as unmanaged. */
-    static Adoption adopt(Adoptions adoptions, String name, String type, Supplier<Adoption> registration) {
-        if (adoptions.isTaken(name)) {
+            return adoptions.leaveOut(new Unmanaged(name, type, opaque.reason(), opaque.remedy()));
+        } else if (adoptions.isTaken(name)) {
             log.warn("The existing pool '%s' is listed as unmanaged, since another pool has its name".formatted(name));
-            return adoptions.leaveOut(
-                    new Unmanaged(name, type, "Another pool has its name.", "Rename one of the two."));
+            return adoptions.leaveOut(new Unmanaged(name, type, "Another pool has its name.", "Rename one of the two."));
         }
         try {
-            return registration.get();
+            return adoptions.adopt(name, pool, !owned.test(pool));
         } catch (RuntimeException e) {
             return leaveOut(adoptions, name, type, e);
         }

@@ -122,38 +122,21 @@ final class ExistingPools
     }
 
     private void start(DefaultPoolRegistry pools) {
-        context.getBeansOfType(PoolAdapter.class, false, false).values().forEach(this::noteAdapted);
+        for (PoolAdapter adapter : context.getBeansOfType(PoolAdapter.class, false, false).values()) {
+            adapted.add(adapter);
+            noteAdapted(adapter);
+        }
         List<PoolAdapter> servers = new ArrayList<>();
         quietly(() -> servers.addAll(WebServerPools.of(context)));
         servers.forEach(this::noteAdapted);
         registries = Stream.<ApplicationContext>iterate(context, Objects::nonNull, ApplicationContext::getParent)
                 .flatMap(each -> each.getBeansOfType(DefaultPoolRegistry.class).values().stream())
                 .toList();
-        implicitSources = implicit.sources(context.getBeanFactory(), pools);
+        implicitSources = implicit.sources(context.getBeanFactory(), pools, servers);
         registry = pools;
         look(pools);
         quietly(() -> beans.scoped().forEach(pools.adoptions()::leaveOut));
-        // The main pool has the routes of all connectors, so that a limit holds for the whole service.
-        if (!servers.isEmpty()) {
-            context.getBeansOfType(Routes.class, false, false)
-                    .values()
-                    .forEach(routes -> servers.set(0, routes.on(servers.get(0))));
-        }
-        for (int i = 0; i < servers.size(); i++) {
-            addServer(pools, servers.get(i).kind() + (i == 0 ? "" : "-" + (i + 1)), servers.get(i));
-        }
         finder.runAfter(EARLY_PERIOD);
-    }
-
-    private static void addServer(DefaultPoolRegistry pools, String name, PoolAdapter server) {
-        if (server instanceof FixedServer unseen) {
-            pools.adoptions().leaveOut(WebServerPools.leftOut(unseen));
-        } else {
-            ExecutorSource.adopt(pools.adoptions(), name, server.kind(), () -> {
-                pools.register(name, server);
-                return () -> pools.unregister(name);
-            });
-        }
     }
 
     private void lookAgain() {
@@ -162,7 +145,7 @@ final class ExistingPools
     }
 
     private void noteAdapted(PoolAdapter adapter) {
-        adapted.add(adapter);
+        
         quietly(() -> Wrappers.heldBy(adapter).forEach(found -> adapted.add(found.pool())));
     }
 

@@ -1,5 +1,7 @@
 package dev.executors.boot.adapters;
 
+import dev.executors.boot.adapters.internal.web.Routes;
+import dev.executors.boot.PoolAdapter;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import dev.executors.boot.internal.registry.FoundPool;
 import dev.executors.boot.internal.registry.FoundPool.Foreign;
@@ -16,8 +18,8 @@ import org.springframework.scheduling.config.ScheduledTaskRegistrar;
 import org.springframework.scheduling.config.TaskSchedulerRouter;
 
 /**
- * The pools that are no beans and can still be found: those of {@code @Async} and {@code @Scheduled}, the common one, and those of
- * libraries that we have a hook in. Any other shows only by its threads.
+ * The pools that are no beans and can still be found: those of {@code @Async} and {@code @Scheduled}, the common one, the web server's,
+ * and those of libraries that we have a hook in. Any other shows only by its threads.
  */
 final class ImplicitPools {
     /** The executor may be Spring's own fallback, which the application cannot edit. */
@@ -32,7 +34,7 @@ final class ImplicitPools {
         this.registrar = registrar;
     }
 
-    List<ExecutorSource> sources(ConfigurableListableBeanFactory beans, DefaultPoolRegistry registry) {
+    List<ExecutorSource> sources(ConfigurableListableBeanFactory beans, DefaultPoolRegistry registry, List<PoolAdapter> servers) {
         List<ExecutorSource> sources = new ArrayList<>();
         AsyncRouting async = AsyncRouting.in(beans).orElse(null);
         if (async != null) {
@@ -47,6 +49,16 @@ final class ImplicitPools {
         for (HookedPool pool :
                 beans.getBeansOfType(HookedPool.class, false, false).values()) {
             sources.add(source(pool.kind(), () -> ifInUse(pool)));
+        }
+        for (int i = 0; i < servers.size(); i++) {
+            // The main pool has the routes of all connectors, so that a limit holds for the whole service.
+            PoolAdapter server = i == 0 && beans.containsLocalBean(Routes.BEAN)
+                    ? beans.getBean(Routes.BEAN, Routes.class).on(servers.get(i))
+                    : servers.get(i);
+            List<FoundPool> found = List.of(server instanceof FixedServer unseen
+                    ? Remedies.withoutRoutes(unseen)
+                    : new Foreign("", server, server, () -> server));
+            sources.add(new ExecutorSource(server.kind() + (i == 0 ? "" : "-" + (i + 1)), () -> found, pool -> true));
         }
         return sources;
     }

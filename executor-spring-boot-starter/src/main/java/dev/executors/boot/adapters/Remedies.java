@@ -79,4 +79,12 @@ final class Remedies {
                 "Make the " + target + " a singleton bean, which is then listed under its own name"
                         + (lends ? "." : ", or " + ADOPT));
     }
+
+    static Opaque withoutRoutes(FixedServer server) {
+        return new Opaque(
+                "",
+                server.executor(),
+                "Its threads cannot be listed, and only Spring MVC tells which of them run requests.",
+                "To see where requests wait, take a thread dump: jcmd <pid> Thread.dump_to_file <file> includes virtual threads.");
+    }
 }

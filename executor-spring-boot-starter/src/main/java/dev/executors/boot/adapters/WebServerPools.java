@@ -30,14 +30,7 @@ final class WebServerPools {
                 .orElse(List.of());
     }
 
-    /** For a server whose routes are not known either. */
-    static Unmanaged leftOut(FixedServer server) {
-        return new Unmanaged(
-                server.kind(),
-                server.executor().getName(),
-                "Its threads cannot be listed, and only Spring MVC tells which of them run requests.",
-                "To see where requests wait, take a thread dump: jcmd <pid> Thread.dump_to_file <file> includes virtual threads.");
-    }
+    
 
     /** Boot 4 has no Undertow, so we are not compiled against it. A restart makes a new worker, which counts no busy threads. */
     private static Optional<PoolAdapter> undertow(Object server) {

@@ -14,7 +14,7 @@ import org.springframework.context.ConfigurableApplicationContext;
  * fails there, with a missing class.
  */
 final class BootVersionCheck implements ApplicationContextInitializer<ConfigurableApplicationContext> {
-    private static final Pattern LINE = Pattern.compile("(\\d{1,9})\\.(\\d{1,9})");
+    private static final String TOO_OLD = "([0-2]|3\\.[0-3])\\b.*";
 
     @Override
     public void initialize(ConfigurableApplicationContext context) {
@@ -25,13 +25,7 @@ final class BootVersionCheck implements ApplicationContextInitializer<Configurab
 
     /** A version that cannot be read passes, and so does one that is newer than this jar. */
     static void check(@Nullable String version) {
-        Matcher line = LINE.matcher(version == null ? "" : version);
-        if (!line.lookingAt()) {
-            return;
-        }
-        int major = Integer.parseInt(line.group(1));
-        int minor = Integer.parseInt(line.group(2));
-        if (major < 3 || (major == 3 && minor < 4)) {
+        if (version != null && version.matches(TOO_OLD)) {
             throw new ExecutorWiringException(
                     "executor-spring-boot-starter does not work on Spring Boot " + version + ".",
                     "Use Spring Boot 3.4, 3.5, 4.0, 4.1 or 4.2. Or depend on executor-core alone, which needs no Spring.");

@@ -1,5 +1,11 @@
 package dev.executors.boot.autoconfigure;
 
+import dev.executors.boot.internal.beans.AdapterBeans;
+import org.springframework.boot.autoconfigure.condition.SearchStrategy;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import dev.executors.boot.internal.lifecycle.SchedulerSuspension;
+import dev.executors.boot.internal.lifecycle.PoolLifecycle;
 import dev.executors.boot.internal.beans.DeclaredPools;
 import dev.executors.boot.internal.beans.PoolBeanRegistrar;
 import dev.executors.boot.internal.config.ConditionalOnSwitch;
@@ -17,7 +23,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.task.TaskDecorator;
 
-/** Makes a bean of each entry under {@code executors.pools} and {@code executors.schedulers}, and of their registry. */
+/** Makes a bean of each entry under {@code executors.pools} and {@code executors.schedulers}, and of their registry, and stops them. */
 @AutoConfiguration
 @ConditionalOnSwitch
 @Import(SpringTasksConfiguration.class)
@@ -55,5 +61,22 @@ public final class ExecutorsAutoConfiguration {
     @Bean
     ConfigurationReloader executorsConfigurationReloader(PoolBeanRegistrar registrar, DeclaredPools pools) {
         return new ConfigurationReloader(registrar.loader(), pools.registry(), pools.executors());
+    }
+
+    @Bean
+    AdapterBeans executorsAdapterBeans(ConfigurableApplicationContext context) {
+        return new AdapterBeans(context);
+    }
+
+    @Bean
+    @ConditionalOnMissingBean(name = "executorsLifecycle", search = SearchStrategy.CURRENT)
+    PoolLifecycle executorsLifecycle(DeclaredPools pools, ConfigurableApplicationContext context) {
+        return new PoolLifecycle(pools.registry(), context);
+    }
+
+    @Bean
+    @ConditionalOnMissingBean(name = "executorsSchedulerSuspension", search = SearchStrategy.CURRENT)
+    SchedulerSuspension executorsSchedulerSuspension(DeclaredPools pools, ConfigurableApplicationContext context) {
+        return new SchedulerSuspension(pools.registry(), context);
     }
 }

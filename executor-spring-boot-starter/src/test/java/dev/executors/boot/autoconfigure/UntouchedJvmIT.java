@@ -48,7 +48,7 @@ class UntouchedJvmIT {
 
     @ImportAutoConfiguration({
         ExecutorsAutoConfiguration.class,
-        PoolLifecycleAutoConfiguration.class,
+        
         ExistingPoolsAutoConfiguration.class,
         ListenerPoolsAutoConfiguration.class,
         ExecutorsMonitoringAutoConfiguration.class,

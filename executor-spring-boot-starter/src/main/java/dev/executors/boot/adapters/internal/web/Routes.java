@@ -11,6 +11,8 @@ import org.springframework.util.function.SingletonSupplier;
 
 /** A server's requests in flight, and how they are named. It refers to no class of a web library. */
 public final class Routes {
+    public static final String BEAN = "executorsRoutes";
+
     /** Stands for the pattern of a request that is still in the filters, or that no handler of MVC serves. */
     static final String NO_ROUTE = "(no route)";
 

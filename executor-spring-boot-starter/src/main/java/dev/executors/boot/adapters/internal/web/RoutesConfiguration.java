@@ -15,14 +15,14 @@ import org.springframework.web.servlet.handler.MappedInterceptor;
 
 /** Hooks {@link Routes} into Spring MVC. No bean of it is injected into the application's. */
 @Configuration(proxyBeanMethods = false)
-@ConditionalOnSwitch(Switch.ADOPTION)
+
 @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
 @ConditionalOnClass(MappedInterceptor.class)
 public final class RoutesConfiguration {
 
     private RoutesConfiguration() {}
 
-    @Bean
+    @Bean(Routes.BEAN)
     static Routes executorsRoutes(ListableBeanFactory beans) {
         return new Routes(() -> RouteInterceptor.actuatorPatterns(beans));
     }

@@ -1,4 +1,4 @@
-package dev.executors.boot.adapters;
+package dev.executors.boot.internal.beans;
 
 import dev.executors.boot.PoolAdapter;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
@@ -10,11 +10,11 @@ import org.springframework.context.event.ContextRefreshedEvent;
 import org.springframework.core.Ordered;
 
 /** Registers the {@link PoolAdapter} beans. The application asks for that, so it is done with adoption switched off too. */
-final class AdapterBeans implements ApplicationListener<ContextRefreshedEvent>, Ordered {
+public final class AdapterBeans implements ApplicationListener<ContextRefreshedEvent>, Ordered {
     private final ApplicationContext context;
     private final AtomicBoolean registered = new AtomicBoolean();
 
-    AdapterBeans(ApplicationContext context) {
+    public AdapterBeans(ApplicationContext context) {
         this.context = context;
     }
 
