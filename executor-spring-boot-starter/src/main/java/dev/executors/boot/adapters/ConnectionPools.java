@@ -3,7 +3,6 @@ package dev.executors.boot.adapters;
 import dev.executors.boot.adapters.internal.hikari.HikariAdapter;
 import dev.executors.boot.internal.registry.FoundPool;
 import dev.executors.boot.internal.registry.FoundPool.Foreign;
-import java.lang.reflect.Method;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,8 +12,6 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.beans.factory.config.SingletonBeanRegistry;
-import org.springframework.util.ClassUtils;
-import org.springframework.util.ReflectionUtils;
 
 /** Finds the pools behind a data source, through public methods alone. It opens no connection, and creates no bean. */
 record ConnectionPools(SingletonBeanRegistry beans, List<FoundPool> found) {
@@ -54,16 +51,12 @@ record ConnectionPools(SingletonBeanRegistry beans, List<FoundPool> found) {
             found.add(Remedies.lookedUp(key, source));
             return;
         }
-        // Before the unwrapping, for which a router would choose a target as if it served a request.
-        Object inner = source instanceof Advised
-                ? AopProxyUtils.getSingletonTarget(source)
-                : get(source, "getResolvedDataSources", "getTargetDataSource");
-        inner = inner == null ? unwrapped(source) : inner;
+        Object inner = source instanceof Advised ? AopProxyUtils.getSingletonTarget(source) : targetOf(source);
         if (inner == null || depth == MAX_DEPTH) {
             found.add(Remedies.otherDataSource(key, source, is(R2DBC, source)));
         } else if (inner instanceof Map<?, ?> targets) {
             targets.forEach((name, target) -> visit(word(name), target, depth + 1));
-            Object fallback = get(source, "getResolvedDefaultDataSource");
+            Object fallback = ForeignPools.call(source, "getResolvedDefaultDataSource");
             if (fallback != null) {
                 visit("default", fallback, depth + 1);
             }
@@ -76,18 +69,16 @@ record ConnectionPools(SingletonBeanRegistry beans, List<FoundPool> found) {
         return String.valueOf(key).replaceAll("[^\\p{L}\\p{N}]+", "-");
     }
 
-    /** Calls the first of Spring JDBC's getters that the source has. Other libraries' wrappers have them too. */
-    private static @Nullable Object get(Object source, String... getters) {
-        for (String name : getters) {
-            Method getter = ClassUtils.getMethodIfAvailable(source.getClass(), name);
-            if (getter != null && getter.trySetAccessible()) {
-                return ReflectionUtils.invokeMethod(getter, source);
-            }
+    /**
+     * Other libraries' wrappers have Spring JDBC's getters too. They come before the unwrapping, for which a router would choose a
+     * target as if it served a request.
+     */
+    private static @Nullable Object targetOf(Object source) {
+        Object targets = ForeignPools.call(source, "getResolvedDataSources");
+        Object target = targets != null ? targets : ForeignPools.call(source, "getTargetDataSource");
+        if (target != null) {
+            return target;
         }
-        return null;
-    }
-
-    private static @Nullable Object unwrapped(Object source) {
         try {
             return HIKARI != null && source instanceof DataSource jdbc && jdbc.isWrapperFor(HIKARI)
                     ? jdbc.unwrap(HIKARI)

@@ -102,13 +102,15 @@ final class ExecutorSource {
 
     /** Adopts the pool or, if that cannot be done, lists it as unmanaged. A class may stand for it. */
     private Adoption list(Adoptions adoptions, String as, FoundPool pool) {
-        String type = (pool.pool() instanceof Class<?> itself ? itself : pool.pool().getClass()).getName();
+        String type =
+                (pool.pool() instanceof Class<?> itself ? itself : pool.pool().getClass()).getName();
         String name = pool instanceof Managed managed ? managed.pool().name() : as;
         if (pool instanceof Opaque opaque) {
             return adoptions.leaveOut(new Unmanaged(name, type, opaque.reason(), opaque.remedy()));
         } else if (adoptions.isTaken(name)) {
             log.warn("The existing pool '%s' is listed as unmanaged, since another pool has its name".formatted(name));
-            return adoptions.leaveOut(new Unmanaged(name, type, "Another pool has its name.", "Rename one of the two."));
+            return adoptions.leaveOut(
+                    new Unmanaged(name, type, "Another pool has its name.", "Rename one of the two."));
         }
         try {
             return adoptions.adopt(name, pool, !owned.test(pool));

@@ -5,7 +5,6 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import dev.executors.ManagedExecutor;
 import dev.executors.boot.PoolAdapter;
 import dev.executors.boot.RegisteredPool;
-import dev.executors.boot.adapters.internal.web.Routes;
 import dev.executors.boot.internal.Logs;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import dev.executors.boot.internal.registry.FoundPool;
@@ -122,7 +121,8 @@ final class ExistingPools
     }
 
     private void start(DefaultPoolRegistry pools) {
-        for (PoolAdapter adapter : context.getBeansOfType(PoolAdapter.class, false, false).values()) {
+        for (PoolAdapter adapter :
+                context.getBeansOfType(PoolAdapter.class, false, false).values()) {
             adapted.add(adapter);
             noteAdapted(adapter);
         }
@@ -145,7 +145,7 @@ final class ExistingPools
     }
 
     private void noteAdapted(PoolAdapter adapter) {
-        
+
         quietly(() -> Wrappers.heldBy(adapter).forEach(found -> adapted.add(found.pool())));
     }
 

@@ -1,14 +1,8 @@
 package dev.executors.boot.adapters;
 
-import org.springframework.grpc.server.GlobalServerInterceptor;
-import org.springframework.context.annotation.Fallback;
-import org.springframework.context.annotation.Configuration;
-import org.springframework.context.ApplicationContext;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
-import dev.executors.boot.adapters.internal.reactor.EventLoops;
-import dev.executors.boot.adapters.internal.reactor.BoundedElastic;
 import dev.executors.boot.adapters.internal.grpc.GrpcCalls;
+import dev.executors.boot.adapters.internal.reactor.BoundedElastic;
+import dev.executors.boot.adapters.internal.reactor.EventLoops;
 import dev.executors.boot.adapters.internal.web.RoutesConfiguration;
 import dev.executors.boot.autoconfigure.ExecutorsAutoConfiguration;
 import dev.executors.boot.internal.beans.PoolBeanRegistrar;
@@ -16,9 +10,15 @@ import dev.executors.boot.internal.config.ConditionalOnSwitch;
 import dev.executors.boot.internal.config.Switch;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Fallback;
 import org.springframework.context.annotation.Import;
+import org.springframework.grpc.server.GlobalServerInterceptor;
 
 /**
  * Adds the application's executor beans, its web server, Reactor's pools and a gRPC server to the registry. The libraries' beans
@@ -31,8 +31,6 @@ import org.springframework.context.annotation.Import;
 public final class ExistingPoolsAutoConfiguration {
 
     private ExistingPoolsAutoConfiguration() {}
-
-    
 
     @Bean
     static ExistingPools executorsExistingPools(ConfigurableApplicationContext context) {

@@ -6,6 +6,7 @@ import dev.executors.QueueType;
 import dev.executors.Setting;
 import dev.executors.boot.Problem;
 import dev.executors.boot.RefusedSettingsException;
+import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -13,6 +14,9 @@ import java.util.concurrent.ExecutorService;
 import java.util.function.IntConsumer;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
 
 /** What the adapters have in common. */
 final class ForeignPools {
@@ -80,5 +84,19 @@ final class ForeignPools {
             setCore.accept(core);
             setMax.accept(max);
         }
+    }
+
+    /** Follows a path of public getters, by their names. Null if one gives null, or is not there. */
+    static @Nullable Object call(@Nullable Object start, String... getters) {
+        Object value = start;
+        for (String name : getters) {
+            Method getter = value == null ? null : ClassUtils.getMethodIfAvailable(value.getClass(), name);
+            if (value == null || getter == null) {
+                return null;
+            }
+            getter = ClassUtils.getPubliclyAccessibleMethodIfPossible(getter, value.getClass());
+            value = getter.trySetAccessible() ? ReflectionUtils.invokeMethod(getter, value) : null;
+        }
+        return value;
     }
 }

@@ -1,7 +1,7 @@
 package dev.executors.boot.adapters;
 
-import dev.executors.boot.adapters.internal.web.Routes;
 import dev.executors.boot.PoolAdapter;
+import dev.executors.boot.adapters.internal.web.Routes;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import dev.executors.boot.internal.registry.FoundPool;
 import dev.executors.boot.internal.registry.FoundPool.Foreign;
@@ -34,7 +34,8 @@ final class ImplicitPools {
         this.registrar = registrar;
     }
 
-    List<ExecutorSource> sources(ConfigurableListableBeanFactory beans, DefaultPoolRegistry registry, List<PoolAdapter> servers) {
+    List<ExecutorSource> sources(
+            ConfigurableListableBeanFactory beans, DefaultPoolRegistry registry, List<PoolAdapter> servers) {
         List<ExecutorSource> sources = new ArrayList<>();
         AsyncRouting async = AsyncRouting.in(beans).orElse(null);
         if (async != null) {
@@ -55,9 +56,10 @@ final class ImplicitPools {
             PoolAdapter server = i == 0 && beans.containsLocalBean(Routes.BEAN)
                     ? beans.getBean(Routes.BEAN, Routes.class).on(servers.get(i))
                     : servers.get(i);
-            List<FoundPool> found = List.of(server instanceof FixedServer unseen
-                    ? Remedies.withoutRoutes(unseen)
-                    : new Foreign("", server, server, () -> server));
+            List<FoundPool> found = List.of(
+                    server instanceof FixedServer unseen
+                            ? Remedies.withoutRoutes(unseen)
+                            : new Foreign("", server, server, () -> server));
             sources.add(new ExecutorSource(server.kind() + (i == 0 ? "" : "-" + (i + 1)), () -> found, pool -> true));
         }
         return sources;

@@ -1,6 +1,6 @@
 package dev.executors.boot.adapters;
 
-import dev.executors.TaskSubmitter;
+import dev.executors.boot.internal.task.TaskNames;
 import dev.executors.internal.hooks.Hooks;
 import dev.executors.internal.observe.WorkInFlight;
 import dev.executors.internal.observe.WorkInFlight.Piece;
@@ -82,10 +82,7 @@ final class ScheduledRuns implements ObservationHandler<ScheduledTaskObservation
             owners = schedulers.stream().filter(ScheduledRuns::namedThisThread).toList();
         }
         if (owners.size() == 1) {
-            String type = TaskSubmitter.nameOf(run.getTargetClass());
-            String name = type.substring(type.lastIndexOf('.') + 1) + "."
-                    + run.getMethod().getName();
-            run.put(Piece.class, on(owners.get(0)).begin(name));
+            run.put(Piece.class, on(owners.get(0)).begin(TaskNames.ofMethod(run.getTargetClass(), run.getMethod())));
         }
     }
 

@@ -1,15 +1,13 @@
 package dev.executors.boot.adapters;
 
+import static dev.executors.boot.adapters.ForeignPools.call;
+import static java.util.Objects.requireNonNull;
+
 import dev.executors.PoolStats;
 import dev.executors.boot.PoolAdapter;
-import dev.executors.boot.internal.registry.Adoptions.Unmanaged;
-import java.lang.reflect.Method;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationContext;
-import org.springframework.util.ClassUtils;
-import org.springframework.util.ReflectionUtils;
 
 /**
  * Finds the embedded web server's request pools. Boot's classes on the way to them are in other packages in Boot 3 than
@@ -21,45 +19,33 @@ final class WebServerPools {
 
     /** The first is the main one. There are none if the server has no such pools, as Netty, or is not embedded. */
     static List<PoolAdapter> of(ApplicationContext context) {
-        Optional<Object> server = call(context, "getWebServer");
-        // Lambdas, not method references: each adapter is loaded only once its server is known to be present.
-        return server.flatMap(it -> call(it, "getTomcat"))
-                .map(tomcat -> TomcatAdapter.of(tomcat))
-                .or(() -> jettysPool(server).map(pool -> List.of(JettyAdapter.of(pool))))
-                .or(() -> server.flatMap(WebServerPools::undertow).map(List::of))
-                .orElse(List.of());
+        Object server = call(context, "getWebServer");
+        Object tomcat = call(server, "getTomcat");
+        if (tomcat != null) {
+            return TomcatAdapter.of(tomcat);
+        }
+        Object jetty = call(server, "getServer", "getThreadPool");
+        if (jetty != null) {
+            return List.of(JettyAdapter.of(jetty));
+        }
+        Object undertow = call(server, "getUndertow", "getWorker");
+        return undertow == null
+                ? List.of()
+                : List.of(new FixedServer("undertow", undertow.getClass(), () -> countsOfUndertow(server)));
     }
 
-    
-
     /** Boot 4 has no Undertow, so we are not compiled against it. A restart makes a new worker, which counts no busy threads. */
-    private static Optional<PoolAdapter> undertow(Object server) {
-        Supplier<Optional<Object>> worker = () -> call(server, "getUndertow").flatMap(it -> call(it, "getWorker"));
-        return worker.get()
-                .map(first -> new FixedServer(
-                        "undertow",
-                        first.getClass(),
-                        () -> worker.get()
-                                .flatMap(it -> call(it, "getMXBean"))
-                                .map(pool -> PoolStats.builder()
-                                        .poolSize(count(pool, "getWorkerPoolSize"))
-                                        .threadLimit(count(pool, "getMaxWorkerPoolSize"))
-                                        .queueSize(count(pool, "getWorkerQueueSize")))
-                                .orElseGet(PoolStats::builder)));
+    private static PoolStats.Builder countsOfUndertow(@Nullable Object server) {
+        Object pool = call(server, "getUndertow", "getWorker", "getMXBean");
+        return pool == null
+                ? PoolStats.builder()
+                : PoolStats.builder()
+                        .poolSize(count(pool, "getWorkerPoolSize"))
+                        .threadLimit(count(pool, "getMaxWorkerPoolSize"))
+                        .queueSize(count(pool, "getWorkerQueueSize"));
     }
 
     private static int count(Object pool, String getter) {
-        return (Integer) call(pool, getter).orElseThrow();
-    }
-
-    private static Optional<Object> jettysPool(Optional<Object> server) {
-        return server.flatMap(it -> call(it, "getServer")).flatMap(jetty -> call(jetty, "getThreadPool"));
-    }
-
-    private static Optional<Object> call(Object target, String name) {
-        Method getter = ClassUtils.getMethodIfAvailable(target.getClass(), name);
-        return Optional.ofNullable(getter)
-                .map(method -> ClassUtils.getPubliclyAccessibleMethodIfPossible(method, target.getClass()))
-                .map(method -> ReflectionUtils.invokeMethod(method, target));
+        return (Integer) requireNonNull(call(pool, getter));
     }
 }

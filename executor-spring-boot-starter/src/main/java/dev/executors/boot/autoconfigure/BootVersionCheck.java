@@ -2,8 +2,6 @@ package dev.executors.boot.autoconfigure;
 
 import dev.executors.boot.internal.ExecutorWiringException;
 import dev.executors.boot.internal.config.Switch;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.SpringBootVersion;
 import org.springframework.context.ApplicationContextInitializer;

@@ -1,16 +1,13 @@
 package dev.executors.boot.autoconfigure;
 
 import dev.executors.boot.internal.beans.AdapterBeans;
-import org.springframework.boot.autoconfigure.condition.SearchStrategy;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
-import dev.executors.boot.internal.lifecycle.SchedulerSuspension;
-import dev.executors.boot.internal.lifecycle.PoolLifecycle;
 import dev.executors.boot.internal.beans.DeclaredPools;
 import dev.executors.boot.internal.beans.PoolBeanRegistrar;
 import dev.executors.boot.internal.config.ConditionalOnSwitch;
 import dev.executors.boot.internal.config.ConfigurationReloader;
 import dev.executors.boot.internal.config.ExecutorsConfiguration;
+import dev.executors.boot.internal.lifecycle.PoolLifecycle;
+import dev.executors.boot.internal.lifecycle.SchedulerSuspension;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import dev.executors.boot.internal.task.SpringTasksConfiguration;
 import java.time.Clock;
@@ -18,6 +15,8 @@ import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.SearchStrategy;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
@@ -50,7 +49,7 @@ public final class ExecutorsAutoConfiguration {
         ExecutorsConfiguration configuration = registrar.loader().initial();
         DefaultPoolRegistry registry = new DefaultPoolRegistry(Clock.systemUTC(), context::publishEvent);
         registry.startWith(configuration.keys());
-        return new DeclaredPools(configuration, context, decorators, registry);
+        return new DeclaredPools(configuration, context.getBeanFactory(), decorators, registry);
     }
 
     @Bean(PoolBeanRegistrar.REGISTRY)

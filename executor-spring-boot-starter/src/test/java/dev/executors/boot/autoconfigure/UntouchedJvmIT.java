@@ -48,7 +48,6 @@ class UntouchedJvmIT {
 
     @ImportAutoConfiguration({
         ExecutorsAutoConfiguration.class,
-        
         ExistingPoolsAutoConfiguration.class,
         ListenerPoolsAutoConfiguration.class,
         ExecutorsMonitoringAutoConfiguration.class,

@@ -14,18 +14,23 @@ import dev.executors.boot.internal.task.SpringPool;
 import dev.executors.boot.internal.task.SpringScheduler;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
-import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.SpringBootVersion;
 import org.springframework.core.task.TaskDecorator;
+import org.springframework.core.task.support.CompositeTaskDecorator;
 
 /**
  * Builds the declared pools. A listener, decorator, handler or thread factory may itself inject a pool. So each of those
@@ -36,18 +41,19 @@ public final class DeclaredPools implements SmartInitializingSingleton, Disposab
     private final List<Deferred<?>> collaborators = new ArrayList<>();
     private final ExecutorsConfiguration configuration;
     private final ListableBeanFactory beanFactory;
-    private final Deferred<TaskDecorators> decorators;
+    private final ObjectProvider<TaskDecorator> sharedDecorators;
+    private final Deferred<TaskContext> context;
     private final DefaultPoolRegistry registry;
 
     public DeclaredPools(
             ExecutorsConfiguration configuration,
-            ConfigurableApplicationContext context,
+            ConfigurableListableBeanFactory beanFactory,
             ObjectProvider<TaskDecorator> sharedDecorators,
             DefaultPoolRegistry registry) {
         this.configuration = configuration;
-        this.beanFactory = context.getBeanFactory();
-        this.decorators =
-                new Deferred<>(() -> new TaskDecorators(beanFactory, sharedDecorators, context.getClassLoader()));
+        this.beanFactory = beanFactory;
+        this.sharedDecorators = sharedDecorators;
+        this.context = new Deferred<>(() -> new TaskContext(beanFactory.getBeanClassLoader()));
         this.registry = registry;
         try {
             for (PoolDeclaration pool : configuration.pools().values()) {
@@ -80,10 +86,10 @@ public final class DeclaredPools implements SmartInitializingSingleton, Disposab
     }
 
     private ManagedExecutor build(PoolDeclaration pool) {
-        Deferred<Optional<ReplacedBean>> replaced = defer(() -> replacedBy(pool));
-        String name = pool.beans().get(BeanSetting.TASK_DECORATOR);
-        Deferred<TaskDecorator> decorator = defer(() -> decorators.get().of(name, replaced.get()));
+
+        Deferred<TaskDecorator> decorator = defer(() -> isDecorated(pool) ? decoratorOf(pool) : task -> task);
         if (pool.scheduler()) {
+            Deferred<Optional<ReplacedBean>> replaced = defer(() -> replacedBy(pool));
             Deferred<SpringScheduler> scheduler = defer(() -> get(pool.name(), SpringScheduler.class));
             return configure(ManagedScheduler.builder(pool.name()), pool)
                     .taskDecorator(
@@ -101,7 +107,7 @@ public final class DeclaredPools implements SmartInitializingSingleton, Disposab
     }
 
     private <B extends ManagedExecutor.Builder<B, ?>> B configure(B builder, PoolDeclaration pool) {
-        Optional<ThreadUser> user = decorators.get().context.newThreadUser();
+        Optional<ThreadUser> user = context.get().newThreadUser();
         bean(pool, BeanSetting.THREAD_FACTORY, ThreadFactory.class)
                 .ifPresent(factory -> builder.threadFactory(worker -> user.isPresent()
                         ? user.get().newThread(factory.get(), worker)
@@ -112,9 +118,26 @@ public final class DeclaredPools implements SmartInitializingSingleton, Disposab
         if (hasOwnThreads(pool)) {
             // Before the application's listeners, which may set values.
             user.ifPresent(builder::listener);
-            decorators.get().context.transmittableValues().ifPresent(builder::listener);
+            context.get().transmittableValues().ifPresent(builder::listener);
         }
         return builder.settings(pool.settings());
+    }
+
+    /** Its named decorator or else the application's, inside the caller's context. */
+    private TaskDecorator decoratorOf(PoolDeclaration pool) {
+        Set<TaskDecorator> innermostFirst = new LinkedHashSet<>();
+        String name = pool.beans().get(BeanSetting.TASK_DECORATOR);
+        if (name != null) {
+            innermostFirst.add(beanFactory.getBean(name, TaskDecorator.class));
+        } else {
+            // Boot 3 applies a decorator only if it is the only or the primary one; later versions apply all, in order.
+            boolean boot3 = String.valueOf(SpringBootVersion.getVersion()).startsWith("3.");
+            (boot3 ? Stream.ofNullable(sharedDecorators.getIfUnique()) : sharedDecorators.orderedStream())
+                    .forEach(innermostFirst::add);
+            replacedBy(pool).ifPresent(bean -> innermostFirst.addAll(bean.decorators()));
+        }
+        innermostFirst.add(context.get());
+        return innermostFirst.size() == 1 ? context.get() : new CompositeTaskDecorator(innermostFirst);
     }
 
     private static boolean isDecorated(PoolDeclaration pool) {
@@ -152,7 +175,7 @@ public final class DeclaredPools implements SmartInitializingSingleton, Disposab
             replacedBy(pool).ifPresent(replaced -> replaced.checkNothingIsLost(pool, beanFactory));
             if (isDecorated(pool) && hasOwnThreads(pool)) {
                 get(pool.name(), ManagedExecutor.class)
-                        .addListener(decorators.get().context.cleaner());
+                        .addListener(context.get().cleaner());
             }
         }
     }

@@ -219,12 +219,8 @@ final class KeyCheck {
     }
 
     private void checkHasNoValue(ConfigEntry entry) {
-        if (!entry.hasNoValue()) {
-            String fix = entry.text().contains("\u00a0")
-                    ? "Replace its no-break space with an ordinary one."
-                    : "Put each setting on a line of its own below it, with a space after the colon: core-size: 4.";
-            problems.badValue(entry, "has a value in place of settings", fix);
-        }
+        problems.requireNoValue(
+                entry, "Put each setting on a line of its own below it, with a space after the colon: core-size: 4.");
     }
 
     void checkSetting(ConfigEntry entry, String path, String key) {

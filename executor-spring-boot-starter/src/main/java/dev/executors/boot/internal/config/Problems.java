@@ -31,6 +31,17 @@ final class Problems {
         add(new Problem(entry.key(), show(entry), entry.toString(), cause, fix));
     }
 
+    /** For an entry that should only head a section. */
+    void requireNoValue(ConfigEntry entry, String fix) {
+        if (!entry.hasNoValue()) {
+            boolean looksRight = entry.text().contains("\u00a0");
+            badValue(
+                    entry,
+                    "has a value in place of settings",
+                    looksRight ? "Replace its no-break space with an ordinary one." : fix);
+        }
+    }
+
     String show(ConfigEntry entry) {
         return entry.text().isBlank() ? "" : display.show(entry);
     }

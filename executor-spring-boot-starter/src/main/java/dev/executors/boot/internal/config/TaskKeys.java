@@ -17,6 +17,8 @@ final class TaskKeys {
     static final String FIX =
             "Put it under the pool's tasks and a name, as in tasks.\"[OrderService.export]\".max-running.";
 
+    private static final String NO_VALUE = "Put each setting below the task's name, as in max-running: 2.";
+
     /** YAML doubles brackets that have no quotes around them, and a properties file keeps the quotes. */
     private static final Pattern BRACKETED =
             Pattern.compile("\\.?[\"']?(?:\\[\\[(.*)]]|\\[(.*)])[\"']?(?:\\.([^\\]]*))?");
@@ -54,7 +56,7 @@ final class TaskKeys {
         } else if (dot == 0 && endsInSetting) {
             problems.badKey(entry, "is in the place of a task's name", FIX);
         } else if (rest.isEmpty()) {
-            checkHasNoValue(entry);
+            problems.requireNoValue(entry, NO_VALUE);
         } else if (dot > 0 && (endsInSetting || !entry.hasNoValue())) {
             check(entry, pool, QUOTES.matcher(rest.substring(1, dot)).replaceFirst("$2"), rest.substring(dot + 1));
         } else {
@@ -71,22 +73,13 @@ final class TaskKeys {
         }
         table.tasks.computeIfAbsent(pool, absent -> new TreeSet<>()).add(name);
         if (key.isEmpty()) {
-            checkHasNoValue(entry);
+            problems.requireNoValue(entry, NO_VALUE);
         } else {
             Keys.taskSetting(key)
                     .ifPresentOrElse(
                             setting -> table.add(entry, pool, new SettingKey(name, setting).path()),
                             () -> problems.badKey(
                                     entry, "is not a setting of a task", Spelling.fixAmong(key, Keys.TASK_SETTINGS)));
-        }
-    }
-
-    private void checkHasNoValue(ConfigEntry entry) {
-        if (!entry.hasNoValue()) {
-            problems.badValue(
-                    entry,
-                    "has a value in place of settings",
-                    "Put each setting below the task's name, as in max-running: 2.");
         }
     }
 }

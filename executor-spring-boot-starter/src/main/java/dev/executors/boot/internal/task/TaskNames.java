@@ -12,7 +12,7 @@ import org.springframework.scheduling.support.ScheduledMethodRunnable;
 import org.springframework.scheduling.support.ScheduledTaskObservationContext;
 
 /** Names a task after the application's code, where the pool alone would see a class of Spring's or of ours. */
-final class TaskNames {
+public final class TaskNames {
     /** Spring's task for a {@code @Scheduled} method that returns a publisher. */
     static final String REACTIVE_JOB =
             "org.springframework.scheduling.annotation.ScheduledAnnotationReactiveSupport$SubscribingRunnable";
@@ -50,7 +50,7 @@ final class TaskNames {
     }
 
     /** Behind an interface such as a repository's there is no class of the application's, so the interface gives the name. */
-    static String ofMethod(Class<?> beanClass, Method method) {
+    public static String ofMethod(Class<?> beanClass, Method method) {
         boolean standsIn =
                 Proxy.isProxyClass(beanClass) || beanClass.isHidden() || TaskLayers.isOfAFramework(beanClass);
         String owner = TaskSubmitter.nameOf(standsIn ? method.getDeclaringClass() : beanClass);

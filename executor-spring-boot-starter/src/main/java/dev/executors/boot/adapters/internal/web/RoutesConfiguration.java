@@ -1,7 +1,5 @@
 package dev.executors.boot.adapters.internal.web;
 
-import dev.executors.boot.internal.config.ConditionalOnSwitch;
-import dev.executors.boot.internal.config.Switch;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
 import org.springframework.beans.factory.ListableBeanFactory;
@@ -15,7 +13,6 @@ import org.springframework.web.servlet.handler.MappedInterceptor;
 
 /** Hooks {@link Routes} into Spring MVC. No bean of it is injected into the application's. */
 @Configuration(proxyBeanMethods = false)
-
 @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
 @ConditionalOnClass(MappedInterceptor.class)
 public final class RoutesConfiguration {
