@@ -3,49 +3,30 @@ package dev.executors.diagnosis;
 import static dev.executors.diagnosis.Formats.duration;
 import static dev.executors.diagnosis.Formats.percent;
 
-import dev.executors.Setting;
 import dev.executors.diagnosis.Diagnosis.MoreThreads;
 import dev.executors.internal.record.RecordedPool;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * The rules for {@link Verdict#BLOCKED}. A waiting worker counts as blocked once its task is stuck. In a congested pool it
  * does sooner, unless other runs of its task take about as long and do end.
  */
-final class BlockedWorkerRules {
+record BlockedWorkerRules(
+        Observation observation, TaskFlow flow, Trend trend, Thresholds thresholds, StuckRules stuck) {
 
     /** In a congested pool, a task that stays at one place for so many mean run times of its name is overdue. */
     private static final int OVERDUE_FACTOR = 4;
 
-    private final Observation observation;
-    private final StuckRules stuck;
-    private final Trend trend;
-    private final Thresholds thresholds;
-    private final boolean congested;
-    private final TaskFlow flow;
-
-    BlockedWorkerRules(Observation observation, TaskFlow flow, Trend trend, Thresholds thresholds, StuckRules stuck) {
-        this.observation = observation;
-        this.stuck = stuck;
-        this.trend = trend;
-        this.thresholds = thresholds;
-        this.congested = flow.isCongested();
-        this.flow = flow;
-    }
-
     /** Finds workers that are blocked at one location or, in a congested pool, compete for a lock or a permit. */
     Optional<Finding> blocked() {
-        List<ThreadSample> blocked =
-                observation.latest().stream().filter(this::isBlocked).toList();
-        return ThreadSample.groupByLocation(blocked).stream()
-                .findFirst()
-                .filter(group -> group.size() >= 2
-                        && (!congested
-                                || group.size() * 2 >= observation.latest().size()))
-                .map(group -> blockedAtOneLocation(group.get(0)))
-                .or(this::contention);
+        List<ThreadSample> workers = observation.latest();
+        List<ThreadSample> group =
+                WaitGraph.largest(workers.stream().filter(this::isBlocked).toList(), ThreadSample::location);
+        boolean many = group.size() >= 2 && (!flow.isCongested() || group.size() * 2 >= workers.size());
+        return many ? Optional.of(blockedAtOneLocation(group.get(0))) : contention();
     }
 
     /** Finds that every busy worker is blocked, although there is only one, or they are at several places. */
@@ -57,18 +38,13 @@ final class BlockedWorkerRules {
         String summary = observation.busy() == 1
                 ? "The only busy worker is blocked: %s has run for %s, %s."
                 : "Every busy worker is blocked, at several places. The oldest task, %s, has run for %s, %s.";
-        Finding finding = new Finding(
-                        Verdict.BLOCKED,
-                        MoreThreads.UNKNOWN,
-                        summary.formatted(oldest.title(), duration(oldest.age()), oldest.describe()))
-                .addEvidence(stuck.describeRunTime(oldest));
+        summary = summary.formatted(oldest.title(), duration(oldest.age()), oldest.describe());
+        Finding finding =
+                new Finding(Verdict.BLOCKED, MoreThreads.UNKNOWN, summary).addEvidence(stuck.describeRunTime(oldest));
         stuck.addCauseAndActions(finding, List.of(oldest));
         if (flow.lacksThreads()) {
-            finding.addAction("Meanwhile, "
-                            + (observation.countsSuccesses()
-                                    ? "a trial of more threads shows"
-                                    : "more threads would show")
-                            + " whether other tasks can get past.")
+            String shows = observation.countsSuccesses() ? "a trial of more threads shows" : "more threads would show";
+            finding.addAction("Meanwhile, " + shows + " whether other tasks can get past.")
                     .addChange(Remedies.tryThreads(observation, 2 * observation.busy()));
         }
         return Optional.of(finding);
@@ -90,7 +66,7 @@ final class BlockedWorkerRules {
 
     private boolean isBlocked(ThreadSample worker) {
         return worker.activity() != ThreadActivity.COMPUTING
-                && (stuck.isStuck(worker) || (congested && isOverdue(worker)))
+                && (stuck.isStuck(worker) || (flow.isCongested() && isOverdue(worker)))
                 && observation.stayedAtLocation(worker);
     }
 
@@ -113,32 +89,19 @@ final class BlockedWorkerRules {
                 .toList();
         // A call that is not stuck yet may only be slow.
         boolean certain = oldest.activity().isContention() || stuck.isStuck(oldest);
+        String count =
+                (observation.isSampled() ? "About " : "") + observation.workers(group) + " of " + observation.busy();
+        String summary = count + " busy workers are blocked at one place, " + oldest.describe() + "."
+                + ThreadSample.prevailingName(group)
+                        .filter(name -> observation.pool().isPolled() && !name.equals(RecordedPool.UNNAMED))
+                        .map(route -> " They run " + route + ".")
+                        .orElse("");
         Finding finding = new Finding(
-                        Verdict.BLOCKED,
-                        certain ? MoreThreads.WOULD_NOT_HELP : MoreThreads.UNKNOWN,
-                        "%s%s of %s busy workers are blocked at one place, %s."
-                                .formatted(
-                                        observation.isSampled() ? "About " : "",
-                                        observation.workers(group),
-                                        observation.busy(),
-                                        oldest.describe()))
-                .addEvidence("Their tasks have run for %s. %s"
-                        .formatted(describeAges(group), stuck.describeRunTime(oldest)));
-        nameRoute(finding, group);
+                        Verdict.BLOCKED, certain ? MoreThreads.WOULD_NOT_HELP : MoreThreads.UNKNOWN, summary)
+                .addEvidence("Their tasks have run for " + describeAges(group) + ". " + stuck.describeRunTime(oldest));
+        String more = certain ? "More" : "Unless these calls begin to end, more";
         return stuck.addCauseAndActions(finding, group)
-                .addAction((certain ? "More" : "Unless these calls begin to end, more")
-                        + " threads would only block at the same place.");
-    }
-
-    private void nameRoute(Finding finding, List<ThreadSample> group) {
-        List<ThreadSample> most = WaitGraph.largest(group, ThreadSample::taskName);
-        String route = most.get(0).taskName();
-        if (2 * most.size() > group.size()
-                && observation.pool().isPolled()
-                && observation.pool().canChangePerTask(Setting.MAX_RUNNING)
-                && !route.equals(RecordedPool.UNNAMED)) {
-            finding.summary += " They run " + route + ".";
-        }
+                .addAction(more + " threads would only block at the same place.");
     }
 
     /** Takes the oldest first. */
@@ -150,17 +113,14 @@ final class BlockedWorkerRules {
 
     private Optional<Finding> contention() {
         double share = observation.share(worker -> worker.activity().isContention());
-        if (!congested || share < WaitGraph.MIN_WAITING_SHARE || observation.busy() < 2) {
+        if (!flow.isCongested() || share < WaitGraph.MIN_WAITING_SHARE || observation.busy() < 2) {
             return Optional.empty();
         }
-        List<ThreadSample> group = ThreadSample.groupByLocation(observation.samples().stream()
-                        .filter(worker -> worker.activity().isContention())
-                        .toList())
-                .get(0);
-        Finding finding = new Finding(
-                        Verdict.BLOCKED,
-                        MoreThreads.WOULD_NOT_HELP,
-                        "The workers queue at one place, " + group.get(0).describe() + ".")
+        Stream<ThreadSample> waiters = observation.samples().stream()
+                .filter(worker -> worker.activity().isContention());
+        List<ThreadSample> group = WaitGraph.largest(waiters.toList(), ThreadSample::location);
+        String summary = "The workers queue at one place, " + group.get(0).describe() + ".";
+        Finding finding = new Finding(Verdict.BLOCKED, MoreThreads.WOULD_NOT_HELP, summary)
                 .addEvidence("They spend " + percent(share) + " of their time waiting for their turn.");
         trend.arrivals().ifPresent(finding::addEvidence);
         trend.runTimes().ifPresent(finding::addEvidence);

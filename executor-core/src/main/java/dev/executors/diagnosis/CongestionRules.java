@@ -7,11 +7,11 @@ import static java.util.stream.Collectors.joining;
 
 import dev.executors.Growth;
 import dev.executors.PoolSettings;
+import dev.executors.PoolStats;
 import dev.executors.PoolStats.Figure;
 import dev.executors.Setting;
 import dev.executors.diagnosis.Diagnosis.MoreThreads;
-import dev.executors.diagnosis.Trend.Newcomer;
-import dev.executors.diagnosis.Trend.Slowdown;
+import dev.executors.diagnosis.Trend.Shift;
 import dev.executors.internal.record.Load;
 import dev.executors.internal.record.RecordedPool;
 import java.util.ArrayList;
@@ -22,7 +22,7 @@ import java.util.Optional;
  * The rules for a congested pool whose workers are not blocked. They decide whether the limit is the ordering by key,
  * the CPU or the number of threads, and in the last case why the threads no longer suffice.
  */
-final class CongestionRules {
+record CongestionRules(Observation observation, TaskFlow flow, Trend trend, double cores) {
     /** A trial must be large enough to show a gain, and small enough not to swamp what the tasks call. */
     private static final double MIN_TRIAL_FACTOR = 1.5;
 
@@ -36,50 +36,38 @@ final class CongestionRules {
 
     private static final double OVERRUN = 1.3;
 
-    private final Observation observation;
-    private final TaskFlow flow;
-    private final Trend trend;
-    private final double cores;
-    private final double computingShare;
-    private final int threads;
-
-    CongestionRules(Observation observation, TaskFlow flow, Trend trend, double cores) {
-        this.observation = observation;
-        this.flow = flow;
-        this.trend = trend;
-        this.cores = cores;
-        this.computingShare = observation.share(worker -> worker.activity() == ThreadActivity.COMPUTING);
-        int limit = observation.last().threadLimit();
-        this.threads = observation.queuesFirst() || limit == Integer.MAX_VALUE
-                ? Math.max(observation.last().poolSize(), observation.settings().coreSize())
-                : limit;
-    }
-
     Finding decide() {
         if (flow.failedToStartThread()) {
-            return new Finding(
-                            Verdict.OVERLOADED,
-                            MoreThreads.WOULD_NOT_HELP,
-                            "The pool has no thread, and cannot start one.")
+            String summary = "The pool has no thread, and cannot start one.";
+            return new Finding(Verdict.OVERLOADED, MoreThreads.WOULD_NOT_HELP, summary)
                     .addAction("See the logged cause: the thread factory, or the limit on the process's threads.");
-        }
-        if (noThreadWorks()) {
+        } else if (noThreadWorks()) {
             return new Finding(Verdict.BLOCKED, MoreThreads.WOULD_NOT_HELP, "Tasks wait, but no thread takes them.")
                     .addAction("See whether the pool is paused, or has lost its connection to the queue.");
-        }
-        if (observation.mostWaitForKey()) {
-            return addTrend(waitingForKey());
-        }
-        if (lacksCpu()) {
+        } else if (observation.mostWaitForKey()) {
+            String summary = "Tasks wait for earlier tasks with the same key, so more threads would not help.";
+            return addTrend(addHotSpot(new Finding(Verdict.WAITING_FOR_KEY, MoreThreads.WOULD_NOT_HELP, summary)))
+                    .addAction("Spread the work over more keys, or make the tasks of the busy keys faster.");
+        } else if (lacksCpu()) {
             return addTrend(shortOfCpu());
-        }
-        if (endsNothing()) {
+        } else if (endsNothing()) {
             return hanging();
         }
-        return trend.slowdown(threads)
+        return trend.slowdown(threads())
                 .filter(slowdown -> !hasSpedUp())
                 .map(this::slowed)
                 .orElseGet(this::overloaded);
+    }
+
+    /** The threads that the pool starts before it lets tasks wait. */
+    private int threads() {
+        PoolStats last = observation.last();
+        boolean stopsEarly = observation.queuesFirst() || last.threadLimit() == Integer.MAX_VALUE;
+        return stopsEarly ? Math.max(last.poolSize(), observation.settings().coreSize()) : last.threadLimit();
+    }
+
+    private double computingShare() {
+        return observation.shareOf(ThreadActivity.COMPUTING);
     }
 
     /** Only a pool whose queue is elsewhere, as at a broker, can have a backlog that its idle threads do not take. */
@@ -103,8 +91,8 @@ final class CongestionRules {
         boolean fillCores = cpuPerWorker * observation.busy() >= 0.85 * cores;
         // A virtual thread that still waits for a carrier is active, but runs no task yet.
         int workers = Math.max(observation.busy(), observation.last().activeCount());
-        boolean needMoreCpu = computingShare * workers >= 0.9 * cores || cpuPerWorker < 0.7 * computingShare;
-        return fillCores || (computingShare >= 0.5 && needMoreCpu && usesCpu());
+        boolean needMoreCpu = computingShare() * workers >= 0.9 * cores || cpuPerWorker < 0.7 * computingShare();
+        return fillCores || (computingShare() >= 0.5 && needMoreCpu && usesCpu());
     }
 
     /** The JVM also calls a thread runnable while it waits for a class or a carrier, which takes no CPU. */
@@ -114,12 +102,12 @@ final class CongestionRules {
                 ? observation.cpuPerWorker().getAsDouble() * observation.busy()
                 : Load.sum(loads.subList(Math.max(0, loads.size() - 2), loads.size()))
                         .busyProcessors();
-        return used >= MIN_CPU_SHARE * Math.min(cores, computingShare * observation.busy());
+        return used >= MIN_CPU_SHARE * Math.min(cores, computingShare() * observation.busy());
     }
 
     /** Whether no task ends, although most have had longer than they need. More arrivals are then not the cause. */
     private boolean endsNothing() {
-        if (!flow.nothingEnded() || (computingShare >= 0.5 && usesCpu())) {
+        if (!flow.nothingEnded() || (computingShare() >= 0.5 && usesCpu())) {
             return false;
         }
         List<ThreadSample> workers = observation.latest();
@@ -140,26 +128,16 @@ final class CongestionRules {
 
     /** Whether the slow runs are over, although the recent figures still have them. */
     private boolean hasSpedUp() {
-        double threadSeconds = threads * Trend.seconds(observation.elapsed());
+        double threadSeconds = threads() * Trend.seconds(observation.elapsed());
         return flow.isDraining()
                 && flow.finished() * Trend.seconds(trend.recent().meanRun()) > 2 * threadSeconds;
     }
 
-    private Finding waitingForKey() {
-        return addHotSpot(new Finding(
-                        Verdict.WAITING_FOR_KEY,
-                        MoreThreads.WOULD_NOT_HELP,
-                        "Tasks wait for earlier tasks with the same key, so more threads would not help."))
-                .addAction("Spread the work over more keys, or make the tasks of the busy keys faster.");
-    }
-
     private Finding shortOfCpu() {
-        Finding finding = new Finding(
-                        Verdict.SHORT_OF_CPU,
-                        MoreThreads.WOULD_NOT_HELP,
-                        "The pool is short of CPU, so more threads would not help.")
+        String summary = "The pool is short of CPU, so more threads would not help.";
+        Finding finding = new Finding(Verdict.SHORT_OF_CPU, MoreThreads.WOULD_NOT_HELP, summary)
                 .addEvidence("The workers run, or are ready to, %s of the time, on %s %s."
-                        .formatted(percent(computingShare), number(cores), cores == 1 ? "core" : "cores"));
+                        .formatted(percent(computingShare()), number(cores), cores == 1 ? "core" : "cores"));
         observation
                 .cpuPerWorker()
                 .ifPresent(share -> finding.addEvidence("Each gets " + percent(share) + " of a core."));
@@ -168,13 +146,13 @@ final class CongestionRules {
                 .addAction("Check for a CPU limit on the container, other busy threads, and garbage collection.");
     }
 
-    private Finding slowed(Slowdown slowdown) {
+    private Finding slowed(Shift slowdown) {
         List<String> summary = new ArrayList<>();
-        summary.add(slowdown.describe() + placeOf(slowdown.task()) + ".");
+        summary.add(slowdown.text() + placeOf(slowdown.task()) + ".");
         trend.arrivals().ifPresent(summary::add);
         shrinkage().ifPresent(summary::add);
         Finding finding = new Finding(Verdict.SLOWED, MoreThreads.UNKNOWN, String.join(" ", summary));
-        trend.newcomer().ifPresent(task -> finding.addEvidence(task.describe() + "."));
+        trend.newcomer().ifPresent(task -> finding.addEvidence(task.text() + "."));
         addDemand(finding).addAction("Find out why this code, or what it calls, got slower.");
         return addTrial(finding, "More threads help if what it calls is only slow, and harm if that is at its limit.");
     }
@@ -182,20 +160,20 @@ final class CongestionRules {
     /** Recommends a trial of more threads, after a sentence that gives their two possible effects. */
     Finding addTrial(Finding finding, String effects) {
         if (!rulesOutThreads(finding)) {
-            finding.addAction(effects + " The pool cannot see which, so raise " + sizes()
-                            + (observation.countsSuccesses()
-                                    ? " as a trial, which undoes itself unless it helps."
-                                    : " for a while, and see whether it helps."))
+            String how = observation.countsSuccesses()
+                    ? " as a trial, which undoes itself unless it helps."
+                    : " for a while, and see whether it helps.";
+            finding.addAction(effects + " The pool cannot see which, so raise " + sizes() + how)
                     .addChange(Remedies.tryThreads(observation, trialSize()));
         }
         return finding;
     }
 
     private Finding overloaded() {
-        Optional<Newcomer> newcomer = trend.newcomer();
+        Optional<Shift> newcomer = trend.newcomer();
         List<String> summary = new ArrayList<>();
         shrinkage().ifPresent(summary::add);
-        newcomer.ifPresent(task -> summary.add(task.describe() + placeOf(task.task()) + "."));
+        newcomer.ifPresent(task -> summary.add(task.text() + placeOf(task.task()) + "."));
         boolean knowsWhy = !summary.isEmpty() || trend.moreArrive();
         if (knowsWhy) {
             trend.arrivals().ifPresent(summary::add);
@@ -207,12 +185,9 @@ final class CongestionRules {
         boolean unnamed = !observation.pool().namesTasks();
         hotSpot().filter(place -> unnamed).ifPresent(summary::add);
         boolean anyEnded = flow.finished() > 0 || trend.latest().completedPerSecond() > 0;
-        Finding finding = new Finding(
-                Verdict.OVERLOADED,
-                anyEnded && observation.countsSuccesses() && !mayMeetAnotherLimit()
-                        ? MoreThreads.PROBABLY_HELP
-                        : MoreThreads.UNKNOWN,
-                String.join(" ", summary));
+        boolean helps = anyEnded && observation.countsSuccesses() && !mayMeetAnotherLimit();
+        MoreThreads moreThreads = helps ? MoreThreads.PROBABLY_HELP : MoreThreads.UNKNOWN;
+        Finding finding = new Finding(Verdict.OVERLOADED, moreThreads, String.join(" ", summary));
         if (trend.usual() == null && observation.has(Figure.COMPLETED_TASK_COUNT)) {
             finding.addEvidence("The pool has not been seen to keep up, so it is not known what changed.");
         } else if (!knowsWhy) {
@@ -228,7 +203,7 @@ final class CongestionRules {
      * is slower yet. A pool that only got smaller has already seen it serve this load.
      */
     private boolean mayMeetAnotherLimit() {
-        double ownShare = computingShare + observation.share(worker -> worker.activity() == ThreadActivity.SLEEPING);
+        double ownShare = computingShare() + observation.shareOf(ThreadActivity.SLEEPING);
         return ownShare < 0.5 && (shrinkage().isEmpty() || trend.moreArrive());
     }
 
@@ -262,12 +237,10 @@ final class CongestionRules {
                 && observation.pool().canChange(Setting.CORE_SIZE)
                 && observation.has(Figure.POOL_SIZE)
                 && observation.last().poolSize() < settings.maxSize()) {
+            String or = observation.pool().canChange(Setting.GROWTH) ? ", or set growth to threads-first." : ".";
             finding.addEvidence("With growth queue-first, threads above core-size start only when the queue is full.")
-                    .addAction("Raise core-size from " + settings.coreSize()
-                            + (observation.pool().canChange(Setting.GROWTH)
-                                    ? ", or set growth to threads-first."
-                                    : "."));
-        } else if (computingShare >= 0.5) {
+                    .addAction("Raise core-size from " + settings.coreSize() + or);
+        } else if (computingShare() >= 0.5) {
             finding.addAction("Raise " + sizes() + " to at most " + threadsThatFillCpu() + ", which fills the CPU.");
         } else {
             finding.addAction("Raise " + sizes() + (observation.countsSuccesses() ? " as a trial" : " for a while")
@@ -301,13 +274,13 @@ final class CongestionRules {
     }
 
     private int trialSize() {
-        double wanted = Math.max(HEADROOM * trend.threadsNeeded(), MIN_TRIAL_FACTOR * threads);
-        double size = Math.ceil(Math.min(wanted, MAX_TRIAL_FACTOR * threads));
-        return (int) Math.max(threads + 1, computingShare >= 0.5 ? Math.min(size, threadsThatFillCpu()) : size);
+        double wanted = Math.max(HEADROOM * trend.threadsNeeded(), MIN_TRIAL_FACTOR * threads());
+        double size = Math.ceil(Math.min(wanted, MAX_TRIAL_FACTOR * threads()));
+        return (int) Math.max(threads() + 1, computingShare() >= 0.5 ? Math.min(size, threadsThatFillCpu()) : size);
     }
 
     private int threadsThatFillCpu() {
-        return Math.max(threads + 1, (int) Math.round(cores / computingShare));
+        return Math.max(threads() + 1, (int) Math.round(cores / computingShare()));
     }
 
     private Optional<String> shrinkage() {
@@ -319,12 +292,12 @@ final class CongestionRules {
     private Finding addTrend(Finding finding) {
         trend.arrivals().ifPresent(finding::addEvidence);
         trend.runTimes().ifPresent(finding::addEvidence);
-        trend.newcomer().ifPresent(task -> finding.addEvidence(task.describe() + "."));
+        trend.newcomer().ifPresent(task -> finding.addEvidence(task.text() + "."));
         return finding;
     }
 
     private Finding addDemand(Finding finding) {
-        return trend.threadsNeeded() <= threads
+        return trend.threadsNeeded() <= threads()
                 ? finding
                 : finding.addEvidence("At this run time, %s tasks a second would keep %s threads busy."
                         .formatted(number(trend.recent().arrivalsPerSecond()), number(trend.threadsNeeded())));
@@ -335,14 +308,10 @@ final class CongestionRules {
         List<ThreadSample> samples = observation.samples().stream()
                 .filter(worker -> worker.taskName().equals(task))
                 .toList();
-        return ThreadSample.groupByLocation(samples).stream()
-                .findFirst()
-                .map(group -> ", "
-                        + (group.size() * 2 > samples.size()
-                                ? ""
-                                : "for " + percent((double) group.size() / samples.size()) + " of that time ")
-                        + group.get(0).describe())
-                .orElse("");
+        List<ThreadSample> most = WaitGraph.largest(samples, ThreadSample::location);
+        double share = (double) most.size() / samples.size();
+        String part = share > 0.5 ? "" : "for " + percent(share) + " of that time ";
+        return most.isEmpty() ? "" : ", " + part + most.get(0).describe();
     }
 
     private Finding addHotSpot(Finding finding) {
@@ -351,12 +320,10 @@ final class CongestionRules {
     }
 
     private Optional<String> hotSpot() {
-        return ThreadSample.groupByLocation(observation.samples()).stream()
+        List<ThreadSample> most = WaitGraph.largest(observation.samples(), ThreadSample::location);
+        String share = percent((double) most.size() / observation.samples().size());
+        return most.stream()
                 .findFirst()
-                .map(group -> "The workers spend %s of their time %s."
-                        .formatted(
-                                percent((double) group.size()
-                                        / observation.samples().size()),
-                                group.get(0).describe()));
+                .map(at -> "The workers spend " + share + " of their time " + at.describe() + ".");
     }
 }

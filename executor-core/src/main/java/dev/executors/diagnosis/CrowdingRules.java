@@ -3,8 +3,6 @@ package dev.executors.diagnosis;
 import static dev.executors.diagnosis.Formats.percent;
 
 import dev.executors.PoolActivity;
-import dev.executors.PoolRecorder.Load;
-import dev.executors.PoolRecorder.TaskLoad;
 import dev.executors.PoolSettings;
 import dev.executors.QueueType;
 import dev.executors.Setting;
@@ -22,10 +20,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** The rules for a pool in which one name, group or key crowds out the others, or is held back so that it cannot. */
-final class CrowdingRules {
+record CrowdingRules(Observation observation, TaskFlow flow, Trend trend, StuckRules stuck) {
     private static final Set<Verdict> WHOLE_POOL =
             EnumSet.of(Verdict.PAUSED, Verdict.SHUT_DOWN, Verdict.DEADLOCKED, Verdict.SHORT_OF_MEMORY);
 
@@ -35,20 +32,6 @@ final class CrowdingRules {
     private static final int MIN_ROUTE_LIMIT = 10;
     private static final int ROUTE_HEADROOM = 4;
 
-    private final Observation observation;
-    private final PoolSettings settings;
-    private final TaskFlow flow;
-    private final Trend trend;
-    private final StuckRules stuck;
-
-    CrowdingRules(Observation observation, TaskFlow flow, Trend trend, StuckRules stuck) {
-        this.observation = observation;
-        this.settings = observation.settings();
-        this.flow = flow;
-        this.trend = trend;
-        this.stuck = stuck;
-    }
-
     /** Takes the finding about the pool as a whole, and adds what is true of one kind of its work. */
     Finding revise(Finding finding) {
         if (WHOLE_POOL.contains(finding.verdict)) {
@@ -56,14 +39,15 @@ final class CrowdingRules {
         } else if (!flow.heldBack().isEmpty()) {
             return adviseOnTenants(heldBack(finding));
         } else if (flow.hasThreadsToSpare() && observation.pool().isPolled()) {
-            return pileUp(finding);
-        } else if (!flow.isCongested()) {
-            return finding;
-        } else if (observation.mostWaitForKey()) {
-            return busyKey(finding);
-        }
-        // One thread runs its tasks in order, and has nothing to share.
-        if (observation.busy() > 1) {
+            ThreadSample.prevailingName(observation.latest()).ifPresent(route -> stopPileUp(finding, route));
+        } else if (flow.isCongested() && observation.mostWaitForKey()) {
+            boolean fills = flow.refused() > 0 || observation.last().queueRemainingCapacity() < flow.waiting();
+            if (fills && canBecomeFair()) {
+                String action = "A fair queue keeps a busy key from filling the queue for the others.";
+                finding.putFirst(action, Remedies.fair(observation, 0));
+            }
+        } else if (flow.isCongested() && observation.busy() > 1) {
+            // One thread runs its tasks in order, and has nothing to share.
             crowdingName().ifPresentOrElse(name -> restrainName(finding, name), () -> restrainGroup(finding));
             adviseOnTenants(finding);
         }
@@ -72,6 +56,7 @@ final class CrowdingRules {
 
     private Finding heldBack(Finding general) {
         HeldBack held = flow.heldBack();
+        PoolSettings settings = observation.settings();
         Finding finding = general.verdict == Verdict.HEALTHY
                 ? new Finding(Verdict.HELD_BACK, MoreThreads.WOULD_NOT_HELP, "")
                 : general;
@@ -82,15 +67,17 @@ final class CrowdingRules {
                     .formatted(name, paused ? "pause" : "max-running of " + HeldBack.limitOf(settings, name)));
             if (paused) {
                 finding.addAction("Find out why " + name + " was paused, then set its paused to false.")
-                        .addChange(Remedies.forTask("Resume " + name, observation, name, Setting.PAUSED, false));
+                        .addChange(Remedies.lasting("Resume " + name, observation.name(), name, Remedies.RESUME));
             }
         }
         held.byFairness().forEach(group -> summary.append(" The fair queue holds back " + group + "."));
-        finding.summary =
-                summary.append(" The other tasks are served.").toString().strip();
+        // Tasks that hang on every thread serve nobody, even while nobody else waits.
+        boolean serves = finding.verdict == Verdict.HELD_BACK
+                || observation.busy() < observation.last().threadLimit();
+        finding.summary = (summary + (serves ? " The other tasks are served." : "")).strip();
         // A fair queue would give new threads to the work that it holds back, which is the one in trouble.
         finding.moreThreads = held.byFairness().isEmpty() ? MoreThreads.WOULD_NOT_HELP : MoreThreads.UNKNOWN;
-        trend.slowdown(observation.busy()).ifPresent(slow -> finding.addEvidence(slow.describe() + "."));
+        trend.slowdown(observation.busy()).ifPresent(slow -> finding.addEvidence(slow.text() + "."));
         trend.arrivals().ifPresent(finding::addEvidence);
         boolean onlyPaused = held.byFairness().isEmpty()
                 && held.bySetting().stream().allMatch(name -> HeldBack.isPaused(settings, name));
@@ -101,38 +88,17 @@ final class CrowdingRules {
     }
 
     /** With threads to spare a server is not crowded. But each request that is held keeps its memory and its socket. */
-    private Finding pileUp(Finding finding) {
-        List<ThreadSample> most = WaitGraph.largest(observation.latest(), ThreadSample::taskName);
-        if ((finding.verdict != Verdict.BLOCKED && finding.verdict != Verdict.SLOWED)
-                || 2 * most.size() <= observation.latest().size()) {
-            return finding;
-        }
-        String route = most.get(0).taskName();
-        Load usual = trend.usual();
-        TaskLoad load = usual == null ? null : usual.tasks().get(route);
-        int limit = (int) Math.max(MIN_ROUTE_LIMIT, ROUTE_HEADROOM * (load == null ? 0 : load.busyThreads()));
+    private void stopPileUp(Finding finding, String route) {
+        int limit = (int) Math.max(MIN_ROUTE_LIMIT, ROUTE_HEADROOM * Trend.heldBy(trend.usual(), route));
         Change change = Remedies.limit(observation.name(), route, limit);
-        if (limit < observation.last().threadLimit()
-                && Remedies.canTake(observation.pool(), change)
-                && HeldBack.limitOf(settings, route) == Integer.MAX_VALUE) {
+        if ((finding.verdict == Verdict.BLOCKED || finding.verdict == Verdict.SLOWED)
+                && limit < observation.last().threadLimit()
+                && HeldBack.limitOf(observation.settings(), route) == Integer.MAX_VALUE
+                && Remedies.canTake(observation.pool(), change)) {
             finding.cause = new Cause(observation.name(), route);
-            putFirst(
-                    finding,
-                    "Limit %s to %s at once, so that its calls do not pile up.".formatted(route, limit),
-                    change);
+            finding.putFirst(
+                    "Limit %s to %s at once, so that its calls do not pile up.".formatted(route, limit), change);
         }
-        return finding;
-    }
-
-    private Finding busyKey(Finding finding) {
-        boolean fills = flow.refused() > 0 || observation.last().queueRemainingCapacity() < flow.waiting();
-        if (fills && canBecomeFair()) {
-            putFirst(
-                    finding,
-                    "A fair queue keeps a busy key from filling the queue for the others.",
-                    Remedies.fair(observation, 0));
-        }
-        return finding;
     }
 
     /** The name that holds most of the threads, if that has at least halved the share of other names that want some. */
@@ -153,15 +119,15 @@ final class CrowdingRules {
     }
 
     private boolean othersSuffer(String name) {
+        List<PoolActivity.Waiting> waiting = observation.activity().waiting();
         // A request that waits for a thread has no name yet.
-        boolean unlisted = observation.pool().isPolled()
-                && observation.activity().waiting().isEmpty();
-        return observation.othersWaitThan(name)
+        boolean unlisted = observation.pool().isPolled() && waiting.isEmpty();
+        return waiting.stream().anyMatch(task -> !task.name().equals(name))
                 || observation.tasks().stream()
                         .filter(task -> !task.name().equals(name))
                         .anyMatch(task -> unlisted
                                 ? trend.usualRun(task.name()).isPresent()
-                                : observation.turnedAway(task.name()) > 0 || trend.ranLately(task.name()));
+                                : observation.turnedAway(task) || trend.ranLately(task.name()));
     }
 
     private void restrainName(Finding finding, String name) {
@@ -174,10 +140,10 @@ final class CrowdingRules {
                 && !trend.getsThrough(name)
                 && !workers.isEmpty();
         int threads = observation.busy();
-        double others = trend.usualThreadsBeside(name).orElse(threads / 4.0);
+        double others = trend.usual() == null ? threads / 4.0 : Trend.heldBeside(trend.usual(), name);
         int reserve = Remedies.reserve(threads, others, 0);
         int wanted = Math.max(1, Math.min(threads - reserve, (int) Math.ceil(shareOf(name) * threads) - 1));
-        int inForce = HeldBack.limitOf(settings, name);
+        int inForce = HeldBack.limitOf(observation.settings(), name);
         int limit = Math.min(wanted, inForce);
         Optional<Duration> timeout = hangs ? stuck.timeoutThatFrees(workers) : Optional.empty();
         Change change = Remedies.limit(observation.name(), name, limit);
@@ -187,79 +153,63 @@ final class CrowdingRules {
             if (!hasGroups() && (canBecomeFair() || isFair())) {
                 offerFairQueue(finding, name, reserve); // second, for those who may not interrupt
             }
-            putFirst(
-                    finding,
-                    "Only an interrupt frees a thread that %s holds. So give it a run-timeout, and a max-running that leaves threads for the others."
-                            .formatted(name),
-                    Remedies.timed(
-                            "Limit %s to %s at once and %s each".formatted(name, limit, Setting.format(timeout.get())),
-                            observation.name(),
-                            name,
-                            Map.of(Setting.MAX_RUNNING, limit, Setting.RUN_TIMEOUT, timeout.get())));
+            String label = "Limit %s to %s at once and %s each".formatted(name, limit, Setting.format(timeout.get()));
+            Map<Setting, Object> both = Map.of(Setting.MAX_RUNNING, limit, Setting.RUN_TIMEOUT, timeout.get());
+            finding.putFirst(
+                    "Only an interrupt frees a thread that " + name
+                            + " holds. So give it a run-timeout, and a max-running that leaves threads for the others.",
+                    Remedies.timed(label, observation.name(), name, both));
         } else if (inForce <= wanted) {
             if (hangs) {
                 finding.changes.removeIf(Remedies::resizes);
-                putFirst(
-                        finding,
+                finding.putFirst(
                         "Add threads, which its limit keeps from " + name + ".",
                         Remedies.tryThreads(observation, threads + reserve));
             }
         } else if (!hasGroups() && (canBecomeFair() || (hangs && isFair()))) {
             offerFairQueue(finding, name, hangs ? reserve : 0);
         } else if (!Remedies.canTake(observation.pool(), change)) {
-            putFirst(
-                    finding,
+            finding.putFirst(
                     "This pool cannot hold one name back. Limit %s to %s at once where it is called, or run it on a declared pool with queue-type fair."
-                            .formatted(name, limit),
-                    null);
+                            .formatted(name, limit));
         } else if (observation.tasks().stream()
                 .anyMatch(task -> task.name().equals(name) && task.running() + task.waiting() > 1)) {
             String when = hangs
                     ? " That frees no thread until these calls end. Only under that limit would more threads serve the others."
                     : "";
-            putFirst(finding, "Limit " + name + " with max-running, to leave threads for the others." + when, change);
+            finding.putFirst("Limit " + name + " with max-running, to leave threads for the others." + when, change);
         }
     }
 
     /** A group has no usual load here, so it stands out by holding most of the threads. */
     private void restrainGroup(Finding finding) {
-        for (String group : observation.latest().stream()
-                .map(worker -> worker.task().group())
-                .filter(Objects::nonNull)
-                .distinct()
-                .toList()) {
-            double share =
-                    observation.share(worker -> group.equals(worker.task().group()));
-            if (share > 2 / 3.0
-                    && (flow.refused() > 0
-                            || observation.activity().waiting().stream()
-                                    .anyMatch(task -> !group.equals(task.group())))) {
-                String name = HeldBack.groupOf("", group);
-                finding.summary +=
-                        " The %s crowds out the others, with %s of the threads.".formatted(name, percent(share));
-                boolean hangs = finding.verdict == Verdict.BLOCKED && flow.finished() == 0;
-                if (canBecomeFair() || (hangs && isFair())) {
-                    offerFairQueue(finding, "the " + name, hangs ? (observation.busy() + 1) / 2 : 0);
-                } else if (!isFair()) {
-                    putFirst(
-                            finding,
-                            "This pool cannot take a fair queue, so limit the " + name + " where it submits.",
-                            null);
-                }
-            }
+        List<ThreadSample> most = WaitGraph.largest(
+                observation.samples(),
+                worker -> Optional.ofNullable(worker.task().group()));
+        String group = most.isEmpty() ? null : most.get(0).task().group();
+        double share = (double) most.size() / observation.samples().size();
+        boolean othersWait =
+                observation.activity().waiting().stream().anyMatch(task -> !Objects.equals(group, task.group()));
+        if (group == null || share <= 2 / 3.0 || (flow.refused() == 0 && !othersWait)) {
+            return;
+        }
+        String name = HeldBack.groupOf("", group);
+        finding.summary += " The %s crowds out the others, with %s of the threads.".formatted(name, percent(share));
+        boolean hangs = finding.verdict == Verdict.BLOCKED && flow.finished() == 0;
+        if (canBecomeFair() || (hangs && isFair())) {
+            offerFairQueue(finding, "the " + name, hangs ? (observation.busy() + 1) / 2 : 0);
+        } else if (!isFair()) {
+            finding.putFirst("This pool cannot take a fair queue, so limit the " + name + " where it submits.");
         }
     }
 
     /** One name's flood may be one tenant's, and then the other tenants of that name still wait. */
     private Finding adviseOnTenants(Finding finding) {
-        PoolActivity now = observation.activity();
-        if (settings.fairBy() != null
-                && !now.waiting().isEmpty()
-                && now.waiting().stream().allMatch(task -> task.group() == null)) {
-            finding.actions.add(
-                    0,
-                    "Check fair-by: no waiting task was submitted with '%s' in its MDC, so they are grouped by name."
-                            .formatted(settings.fairBy()));
+        List<PoolActivity.Waiting> waiting = observation.activity().waiting();
+        String key = observation.settings().fairBy();
+        if (key != null && !waiting.isEmpty() && waiting.stream().allMatch(task -> task.group() == null)) {
+            String missing = "no waiting task was submitted with '" + key + "' in its MDC";
+            finding.actions.add(0, "Check fair-by: " + missing + ", so they are grouped by name.");
         }
         boolean floods = (finding.verdict == Verdict.OVERLOADED
                         || !flow.heldBack().byFairness().isEmpty()
@@ -274,8 +224,7 @@ final class CrowdingRules {
 
     /** Tasks that hang keep their threads, so the others then need new ones. */
     private void offerFairQueue(Finding finding, String culprit, int addedThreads) {
-        putFirst(
-                finding,
+        finding.putFirst(
                 addedThreads == 0
                         ? "A fair queue serves the others first, and leaves %s the rest.".formatted(culprit)
                         : "Add threads under a fair queue, which keeps them from %s.".formatted(culprit),
@@ -284,29 +233,20 @@ final class CrowdingRules {
 
     /** A fair queue then shares the threads among those, and not among names. */
     private boolean hasGroups() {
-        return settings.fairBy() != null
+        return observation.settings().fairBy() != null
                 || observation.activity().waiting().stream().anyMatch(task -> task.group() != null);
     }
 
     private boolean isFair() {
-        return settings.queueType() == QueueType.FAIR;
+        return observation.settings().queueType() == QueueType.FAIR;
     }
 
     /** Priorities, a direct hand-off and the order on a single thread are there for a reason. */
     private boolean canBecomeFair() {
+        PoolSettings settings = observation.settings();
         return observation.pool().canChange(Setting.QUEUE_TYPE)
                 && settings.maxSize() > 1
                 && (settings.queueType() == QueueType.UNBOUNDED
                         || (settings.queueType() == QueueType.BOUNDED && settings.queueCapacity() > 0));
-    }
-
-    private static void putFirst(Finding finding, String action, @Nullable Change change) {
-        finding.actions.add(0, action);
-        if (change != null) {
-            finding.changes.add(0, change);
-        }
-        if (finding.moreThreads == MoreThreads.PROBABLY_HELP) {
-            finding.moreThreads = MoreThreads.UNKNOWN;
-        }
     }
 }

@@ -6,53 +6,34 @@ import static dev.executors.diagnosis.Formats.duration;
 import dev.executors.PoolSettings;
 import dev.executors.QueueType;
 import dev.executors.Setting;
-import dev.executors.TaskAction;
 import dev.executors.diagnosis.Diagnosis.Change;
 import dev.executors.diagnosis.Diagnosis.MoreThreads;
-import dev.executors.diagnosis.Gate.Hold;
 import dev.executors.diagnosis.WaitGraph.Link;
 import dev.executors.internal.record.HeldBack;
 import java.util.List;
 import java.util.Map;
 
 /** First aid that acts on those who hold what others wait for. */
-final class CulpritRemedies {
+record CulpritRemedies(Finding finding, WaitGraph graph, PoolReading own) {
     private static final String HELD_LONG =
             "Find out why the connections are held so long: a slow query, a lock in the database, or a remote call inside a transaction.";
-
-    private final Finding finding;
-    private final WaitGraph graph;
-    private final PoolReading own;
-
-    CulpritRemedies(Finding finding, WaitGraph graph, PoolReading own) {
-        this.finding = finding;
-        this.graph = graph;
-        this.own = own;
-    }
 
     /** Adds what helps at one step of a chain. The change of a pool whose tasks are awaited is for its own diagnosis to find. */
     void add(Link link, boolean oneName, boolean last) {
         Gate gate = link.gate();
+        Work holder = link.holds().isEmpty() ? null : link.top().work();
         if (gate.isForTasks()) {
+            String elsewhere = "Act on '" + gate.pool.name() + "'. More threads here would only wait for it too.";
             if (last) {
-                finding.addAction(
-                        gate.pool == own
-                                ? "Find out why its tasks take so long."
-                                : "Act on '" + gate.pool.name() + "'. More threads here would only wait for it too.");
+                finding.addAction(gate.pool == own ? "Find out why its tasks take so long." : elsewhere);
             }
-            return;
-        } else if (CulpritRules.cannotConnect(link)) {
+        } else if (link.cannotConnect()) {
             finding.addAction("Check that the database is up, can be reached, and accepts more connections.");
-            return;
         } else if (link.holds().isEmpty()) {
             finding.addAction(HELD_LONG);
-            return;
-        }
-        Hold oldest = link.largest().get(0);
-        Work holder = oldest.work();
-        if (holder == null) {
+        } else if (holder == null) {
             finding.addAction("Close the connection on every path of %s. Only a restart brings back those that leaked."
-                    .formatted(oldest.who().task()));
+                    .formatted(link.top().who().task()));
         } else if (gate.kind == Gate.Kind.CONNECTION) {
             forConnections(link, holder, oneName);
         } else if (gate.kind == Gate.Kind.PERMIT) {
@@ -66,53 +47,32 @@ final class CulpritRemedies {
     private void forConnections(Link link, Work holder, boolean oneName) {
         PoolReading lender = link.gate().pool;
         int size = lender.stats.threadLimit();
-        double others = lender.usuallyHeld()
-                - lender.usuallyHeldBy(link.largest().get(0).task().name());
-        boolean hog = oneName
-                && (others > 0
-                        || link.waiters().stream().anyMatch(work -> !work.who().equals(holder.who())));
-        boolean nested = holder.gates.contains(link.gate());
-        boolean limited = (hog || nested) && limit(holder, nested ? size / 2 : leavingRoom(size, others));
-        finding.addAction(
-                nested
-                        ? "Do not borrow a connection while holding one, as REQUIRES_NEW does. More connections only put this off."
-                        : HELD_LONG);
-        int more = size + (size + 1) / 2;
-        boolean draining = limitOf(holder) < link.largest().size();
-        if (limited) {
-            addTimeToDrain(link, holder);
-        }
-        if (!nested && !draining && (limited || !hog)) {
-            offer(
-                    lender,
-                    new Change(
-                            "Try " + more + " connections",
-                            lender.name(),
-                            null,
-                            Map.of(Setting.MAX_SIZE, more),
-                            null,
-                            true,
-                            null));
-        }
-    }
-
-    /** A limit turns away only those that come later. Each that waits already is taken to need as long as the oldest has. */
-    private void addTimeToDrain(Link link, Work holder) {
+        double others = Trend.heldBeside(lender.usual, link.top().task().name());
         long queued = link.waiters().stream()
                 .filter(work -> work.who().equals(holder.who()))
                 .count();
+        boolean hog = oneName && (others > 0 || queued < link.waiters().size());
+        if (holder.gates.contains(link.gate())) {
+            limit(holder, size / 2);
+            finding.addAction(
+                    "Do not borrow a connection while holding one, as REQUIRES_NEW does. More connections only put this off.");
+            return;
+        }
+        boolean limited = hog && limit(holder, leavingRoom(size, others));
+        finding.addAction(HELD_LONG);
+        // A limit turns away only those that come later. Each that waits is taken to need as long as the oldest has.
         long turns = 1 + queued / link.holds().size();
-        if (turns > 1 && !holder.gates.contains(link.gate())) {
+        if (limited && turns > 1) {
+            String time = duration(link.top().task().runningFor().multipliedBy(turns));
             finding.addAction(
                     "Expect the limit to take %s or more to help, since %s more of %s wait for a connection already."
-                            .formatted(
-                                    duration(link.largest()
-                                            .get(0)
-                                            .task()
-                                            .runningFor()
-                                            .multipliedBy(turns)),
-                                    queued,
-                                    holder.place.title()));
+                            .formatted(time, queued, holder.place.title()));
+        }
+        boolean draining = limitOf(holder) < link.largest().size();
+        int more = size + (size + 1) / 2;
+        if (!draining && (limited || !hog)) {
+            String label = "Try " + more + " connections";
+            offer(lender, Remedies.trial(label, lender.name(), Map.of(Setting.MAX_SIZE, more)));
         }
     }
 
@@ -127,17 +87,14 @@ final class CulpritRemedies {
                                 .noneMatch(waiter -> waiter.who().equals(holder.who())))
                 && link.waiters().stream().anyMatch(waiter -> graph.isOverdue(waiter, true))
                 && link.waiters().stream().allMatch(waiter -> waiter.age().compareTo(holder.age()) <= 0);
-        boolean reached = ThreadSample.endsOnInterrupt(holder.place.activity(), holder.place.stack());
+        boolean reached = holder.place.activity().endsOnInterrupt(holder.place.stack());
         String task = holder.place.title();
         // An interrupt hits every running task of the name, and some may have no part in this.
         boolean hitsNoOther = graph.scene.worksOf(holder.pool).stream()
                 .filter(work -> work != holder && work.who().equals(holder.who()))
                 .allMatch(work -> work.gates.contains(link.gate()));
-        if (keeps
-                && reached
-                && hitsNoOther
-                && holder.isNamed()
-                && offer(holder.pool, Remedies.action(holder.pool.name(), task, TaskAction.INTERRUPT))) {
+        Change interrupt = Remedies.interrupt(holder.pool.name(), task);
+        if (keeps && reached && hitsNoOther && holder.isNamed() && offer(holder.pool, interrupt)) {
             finding.addAction("Interrupt " + task + ", so that it lets go of the lock.");
         } else if (keeps && !reached) {
             finding.addAction("An interrupt would not end what " + task + " is doing.");
@@ -164,23 +121,16 @@ final class CulpritRemedies {
             return true;
         }
         finding.addAction("Let at most %s of %s run at once, as a pool of that size would.".formatted(running, task));
+        int core = Math.min(running, settings.coreSize());
+        Map<Setting, Object> sizes = Map.of(Setting.CORE_SIZE, core, Setting.MAX_SIZE, running);
+        Change shrink = Remedies.timed("Shrink to " + count(running, "thread", "threads"), pool, null, sizes);
         // With no queue, fewer threads would hold up or refuse the callers. Other tasks of that pool would lose theirs.
         return holder.pool.takesTasks()
                 && running < settings.maxSize()
                 && graph.scene.worksOf(holder.pool).stream()
                         .allMatch(work -> work.who().equals(holder.who()))
                 && settings.queueType() != QueueType.SYNCHRONOUS
-                && offer(
-                        holder.pool,
-                        Remedies.timed(
-                                "Shrink to " + count(running, "thread", "threads"),
-                                pool,
-                                null,
-                                Map.of(
-                                        Setting.CORE_SIZE,
-                                        Math.min(running, settings.coreSize()),
-                                        Setting.MAX_SIZE,
-                                        running)));
+                && offer(holder.pool, shrink);
     }
 
     private boolean offer(PoolReading pool, Change change) {
@@ -199,15 +149,11 @@ final class CulpritRemedies {
                     .filter(loan -> lender.lends && lender != own && graph.scene.runsIn(own, loan.thread()))
                     .map(loan -> loan.name())
                     .toList();
-            if (loans.isEmpty() || finding.verdict == Verdict.DEADLOCKED) {
+            if (loans.isEmpty()) {
                 continue;
             }
             int size = lender.stats.threadLimit();
-            double others = lender.usuallyHeld()
-                    - loans.stream()
-                            .distinct()
-                            .mapToDouble(lender::usuallyHeldBy)
-                            .sum();
+            double others = Trend.heldBeside(lender.usual, loans.toArray(String[]::new));
             int free = size - lender.activity.running().size();
             int spare = Math.max(0, others > 1e-9 ? Math.min(free, leavingRoom(size, others) - loans.size()) : free);
             int most = observation.busy() + spare * observation.busy() / loans.size();

@@ -4,6 +4,7 @@ import static dev.executors.diagnosis.Formats.count;
 import static dev.executors.diagnosis.Formats.duration;
 import static dev.executors.diagnosis.Formats.subject;
 
+import dev.executors.PoolRecorder.Load;
 import dev.executors.diagnosis.Diagnosis.Cause;
 import dev.executors.diagnosis.Diagnosis.MoreThreads;
 import dev.executors.diagnosis.Gate.Hold;
@@ -16,19 +17,11 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Tells a chain of waits as one story, which is the same for the pools that wait and for the pool that holds them up. */
-final class CulpritRules {
+record CulpritRules(WaitGraph graph, PoolReading own) {
     /** A name that has less of the connections is not their hog. Nor is one whose share grew less, if others are slow too. */
     private static final double MIN_HOG_SHARE = 0.4;
 
     private static final double MIN_HOG_GROWTH = 1.3;
-
-    private final WaitGraph graph;
-    private final PoolReading own;
-
-    CulpritRules(WaitGraph graph, PoolReading own) {
-        this.graph = graph;
-        this.own = own;
-    }
 
     /** Finds that this pool waits for other work, or holds something that other work waits for. */
     Optional<Finding> chain() {
@@ -42,6 +35,40 @@ final class CulpritRules {
     /** Finds that other pools wait for this one's tasks. */
     Optional<Finding> awaited() {
         return chainsToHere().findFirst().map(this::tell);
+    }
+
+    /** Adds the waits that are no part of the verdict's story. */
+    void addWaits(Finding finding, TaskFlow flow) {
+        List<Work> works = graph.scene.worksOf(own);
+        List<Gate> gates =
+                works.stream().flatMap(work -> work.gates.stream()).distinct().toList();
+        gates.stream()
+                .filter(gate -> gate.kind == Kind.LOCK && gate.presumed && finding.verdict == Verdict.BLOCKED)
+                .flatMap(gate -> gate.holders().stream().map(holder -> holder.place))
+                .filter(place -> !finding.summary.contains(place.describe()))
+                .findFirst()
+                .ifPresent(place -> finding.addEvidence(
+                        "The lock is presumed to be held by " + place.title() + place.describe() + "."));
+        if (finding.cause == null) {
+            awaited().ifPresent(story -> finding.addEvidence("It holds up other work: " + story.summary));
+        }
+        List<Gate> subtasks = works.stream()
+                .filter(work -> graph.isOld(work.task))
+                .flatMap(work -> work.gates.stream()
+                        .filter(gate -> gate.subject() == own)
+                        .limit(1))
+                .toList();
+        if (!subtasks.isEmpty()) {
+            boolean keyed = subtasks.stream().anyMatch(gate -> gate.behindKey);
+            finding.addEvidence(count(subtasks.size(), "worker waits", "workers wait") + " for tasks in this pool"
+                    + (keyed ? " that wait for their key, and never start if the worker holds it." : "."));
+            finding.actions.add(
+                    0, "Give subtasks a pool of their own: once every worker waits for one, the pool deadlocks.");
+        }
+        if (flow.finished() == 0 && gates.stream().anyMatch(gate -> gate.kind == Kind.PERMIT && gate.holds.isEmpty())) {
+            finding.addEvidence(
+                    "No task is seen to use a permit. They may have leaked, or be held by the waiters or by code elsewhere.");
+        }
     }
 
     private Stream<List<Link>> chainsToHere() {
@@ -78,11 +105,9 @@ final class CulpritRules {
             summary.add(describeHolder(link, waiter.map(work -> work.pool).orElse(own), link.equals(end)));
             waiter = link.largest().stream().findFirst().map(Hold::work);
         }
-        boolean deadlocked = end.gate().kind == Kind.CONNECTION && !end.gate().opens;
-        Finding finding = new Finding(
-                deadlocked ? Verdict.DEADLOCKED : Verdict.BLOCKED,
-                MoreThreads.WOULD_NOT_HELP,
-                String.join(" ", summary));
+        Verdict verdict =
+                end.gate().kind == Kind.CONNECTION && !end.gate().opens ? Verdict.DEADLOCKED : Verdict.BLOCKED;
+        Finding finding = new Finding(verdict, MoreThreads.WOULD_NOT_HELP, String.join(" ", summary));
         finding.cause = culpritOf(end);
         finding.awaitedPool = end.gate().isForTasks() && end.gate().pool != own ? end.gate().pool.recorder : null;
         addWaiters(finding, chain.get(0));
@@ -114,34 +139,25 @@ final class CulpritRules {
     }
 
     private Cause culpritOf(Link link) {
-        return standsOut(link)
-                ? link.largest().get(0).who()
-                : new Cause(link.gate().pool.name(), null);
+        return standsOut(link) ? link.top().who() : new Cause(link.gate().pool.name(), null);
     }
 
     /** When the database is slow for all, the busiest route holds most connections, and is not to blame. */
     private boolean standsOut(Link link) {
-        if (link.holds().isEmpty() || cannotConnect(link)) {
+        if (link.holds().isEmpty() || link.cannotConnect()) {
             return false;
         }
         if (link.gate().kind != Kind.CONNECTION) {
             return true;
         }
-        PoolReading lender = link.gate().pool;
-        Hold top = link.largest().get(0);
+        Load usual = link.gate().pool.usual;
+        Hold top = link.top();
         double share = (double) link.largest().size() / link.holds().size();
-        boolean grew = share * lender.usuallyHeld()
-                >= MIN_HOG_GROWTH * lender.usuallyHeldBy(top.task().name());
+        boolean grew = share * Trend.heldBeside(usual)
+                >= MIN_HOG_GROWTH * Trend.heldBy(usual, top.task().name());
         boolean othersAreSlow =
                 link.holds().stream().anyMatch(hold -> !hold.who().equals(top.who()) && graph.isOld(hold.task()));
         return share >= MIN_HOG_SHARE && (grew || !othersAreSlow);
-    }
-
-    /** Whether threads wait although the pool has lent less than half of what it may. */
-    static boolean cannotConnect(Link link) {
-        return link.gate().kind == Kind.CONNECTION
-                && 2 * link.gate().pool.stats.activeCount()
-                        < link.gate().pool.stats.threadLimit();
     }
 
     private String describeWait(Optional<Work> waiter, Gate gate) {
@@ -152,20 +168,21 @@ final class CulpritRules {
             case PERMIT -> "a permit";
         };
         boolean inPlace = !gate.isForTasks() && gate.kind != Kind.CONNECTION;
-        return waiter.map(work -> "%s waits for %s%s.".formatted(name(work, own), what, inPlace ? work.place.at() : ""))
+        return waiter.map(work -> "%s waits for %s%s."
+                        .formatted(name(work, own), what, inPlace ? Frames.at(work.place.stack()) : ""))
                 .orElse("Threads outside the pools wait for " + what + ".");
     }
 
     private String describeHolder(Link link, PoolReading waiting, boolean last) {
         Gate gate = link.gate();
         int all = Math.max(link.holds().size(), gate.pool.stats.activeCount());
-        if (cannotConnect(link)) {
+        if (link.cannotConnect()) {
             return "Only %s of %s are in use, so it cannot open more."
                     .formatted(gate.pool.stats.activeCount(), gate.pool.stats.threadLimit());
         } else if (link.holds().isEmpty()) {
             return gate.isForTasks() ? "That pool does not start them." : "It does not show who holds them.";
         }
-        Hold oldest = link.largest().get(0);
+        Hold oldest = link.top();
         Work work = oldest.work();
         int held = link.largest().size();
         String time = "for " + duration(oldest.task().runningFor())
@@ -185,15 +202,11 @@ final class CulpritRules {
         };
         boolean wantsMore = link.largest().stream()
                 .allMatch(hold -> hold.work() != null && hold.work().gates.contains(gate));
-        return "%s%s holds %s, %s%s."
-                .formatted(
-                        standsOut(link) ? "" : "No one name is to blame. ",
-                        name(work, gate.isForTasks() ? gate.pool : waiting),
-                        what,
-                        time,
-                        wantsMore
-                                ? ", and the holders themselves wait for another" + work.place.at()
-                                : last ? work.place.describe() : "");
+        String nested = ", and the holders themselves wait for another" + Frames.at(work.place.stack());
+        String place = wantsMore ? nested : last ? work.place.describe() : "";
+        return (standsOut(link) ? "" : "No one name is to blame. ")
+                + "%s holds %s, %s%s."
+                        .formatted(name(work, gate.isForTasks() ? gate.pool : waiting), what, time, place);
     }
 
     /** The pool is left out where the reader knows it, and for a thread that is only known by its connection. */
@@ -207,14 +220,10 @@ final class CulpritRules {
         String ownPart = culprits == 0
                 ? ""
                 : ", " + culprits + " of them for " + culpritOf(link).task() + " itself";
+        String all = count(link.waiters().size(), "thread is held up", "threads are held up");
         mostTelling(link)
                 .ifPresent(work -> finding.addEvidence("%s in this way%s. The oldest of %s has run for %s%s."
-                        .formatted(
-                                count(link.waiters().size(), "thread is held up", "threads are held up"),
-                                ownPart,
-                                work.place.title(),
-                                duration(work.age()),
-                                work.place.describe())));
+                        .formatted(all, ownPart, work.place.title(), duration(work.age()), work.place.describe())));
     }
 
     private static Link last(List<Link> chain) {

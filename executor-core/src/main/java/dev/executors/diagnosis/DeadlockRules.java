@@ -9,6 +9,7 @@ import dev.executors.Setting;
 import dev.executors.diagnosis.Diagnosis.Cause;
 import dev.executors.diagnosis.Diagnosis.Change;
 import dev.executors.diagnosis.Diagnosis.MoreThreads;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -60,38 +61,22 @@ final class DeadlockRules {
         boolean behindKey = circle.stream().anyMatch(gate -> gate.behindKey);
         String waiting = count(workers.size(), "worker waits", "workers wait");
         String name = guessed ? "A presumed deadlock" : "Deadlock";
-        String summary;
-        if (queues.isEmpty()) {
-            summary =
-                    "Deadlock in %s: %s, in the end, for work that waits for itself.".formatted(quoted(pools), waiting);
-        } else if (onePool) {
-            summary = name + ": " + waiting + " for tasks that are queued behind them in this pool.";
-        } else {
-            summary = "%s %s %s: %s, in the end, for tasks queued in %s, where every worker waits too."
-                    .formatted(
-                            name, pools.size() == 1 ? "in" : "through", quoted(pools), waiting, quoted(names(queues)));
-        }
-        Finding finding = new Finding(
-                Verdict.DEADLOCKED,
-                behindKey || !queues.contains(own) ? MoreThreads.WOULD_NOT_HELP : MoreThreads.UNKNOWN,
-                summary);
+        String where = name + (pools.size() == 1 || queues.isEmpty() ? " in " : " through ") + quoted(pools) + ": ";
+        String what = queues.isEmpty()
+                ? "work that waits for itself."
+                : "tasks queued in " + quoted(names(queues)) + ", where every worker waits too.";
+        String summary = onePool && !queues.isEmpty()
+                ? name + ": " + waiting + " for tasks that are queued behind them in this pool."
+                : where + waiting + ", in the end, for " + what;
+        MoreThreads threads = behindKey || !queues.contains(own) ? MoreThreads.WOULD_NOT_HELP : MoreThreads.UNKNOWN;
+        Finding finding = new Finding(Verdict.DEADLOCKED, threads, summary);
         Stream.concat(workers.stream(), cycle.stream())
                 .map(work -> "%s of '%s' is held up%s."
                         .formatted(Formats.subject(work.place.title()), work.pool.name(), work.place.describe()))
                 .distinct()
                 .limit(4)
                 .forEach(finding::addEvidence);
-        // A circle has no end. Every pool must name the same part of it, or they would blame each other.
-        List<String> suspects = queues.isEmpty() ? pools : names(queues);
-        String blamed = suspects.get(suspects.size() - 1);
-        finding.cause = WaitGraph.largest(
-                        cycle.stream()
-                                .map(Work::who)
-                                .filter(who -> who.pool().equals(blamed))
-                                .sorted(comparing(Cause::toString))
-                                .toList(),
-                        who -> who)
-                .get(0);
+        finding.cause = blame(cycle, queues.isEmpty() ? pools : names(queues));
         if (queues.isEmpty()) {
             return Optional.of(
                     finding.addAction(
@@ -101,12 +86,20 @@ final class DeadlockRules {
                 presumed
                         ? "Each waits for a result, and tasks that it may have submitted have not finished; that those are what it waits for is presumed."
                         : "Each is parked on the very future of a task that cannot finish.");
-        return Optional.of(
-                behindKey
-                        ? finding.addEvidence("An awaited task waits for its key, which a waiting worker holds.")
-                                .addAction(
-                                        "More threads would not help. A task must never wait for a later task with its own key.")
-                        : addResizes(finding, queues));
+        if (!behindKey) {
+            return Optional.of(addResizes(finding, queues));
+        }
+        return Optional.of(finding.addEvidence("An awaited task waits for its key, which a waiting worker holds.")
+                .addAction("More threads would not help. A task must never wait for a later task with its own key."));
+    }
+
+    /** A circle has no end. Every pool must name the same part of it, or they would blame each other. */
+    private static Cause blame(List<Work> cycle, List<String> pools) {
+        String pool = Collections.max(pools);
+        Stream<Cause> suspects =
+                cycle.stream().map(Work::who).filter(who -> who.pool().equals(pool));
+        return WaitGraph.largest(suspects.sorted(comparing(Cause::toString)).toList(), who -> who)
+                .get(0);
     }
 
     /** Takes out the gates at which only work from outside the circle waits. */
@@ -132,12 +125,8 @@ final class DeadlockRules {
         for (PoolReading pool : queues) {
             int threads = threadsToEnd(pool);
             String label = "Resize " + (pool == own ? "" : "'" + pool.name() + "' ") + "to " + threads + " threads";
-            Map<Setting, Object> sizes = Map.of(
-                    Setting.CORE_SIZE,
-                    threads,
-                    Setting.MAX_SIZE,
-                    Math.max(threads, pool.pool.settings().maxSize()));
-            Change change = new Change(label, pool.name(), null, sizes, null, false, null);
+            Map<Setting, Object> sizes = Remedies.bothSizes(pool.pool.settings(), threads);
+            Change change = Remedies.lasting(label, pool.name(), null, sizes);
             boolean guessed = closed.stream().anyMatch(gate -> gate.pool == pool && gate.presumed);
             // The pool that was asked has its changes checked later, and says why it refuses one.
             boolean safe = pool == own

@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param verdict the main finding
  * @param moreThreads what more threads would do; sizing advice must yield to it
  * @param summary the verdict in a sentence or two
- * @param cause the work at the end of the chain of waits, which may be a name in this pool; null if no work waits for other work
+ * @param cause the work at the end of the chain of waits, which may be a name in this pool; null if no work waits for other work.
+ *     All pools in a deadlock name the same part of it.
  * @param evidence the facts behind it, one sentence each
  * @param actions what to do, the most useful first
  * @param changes those of the actions that are changes to send to a pool

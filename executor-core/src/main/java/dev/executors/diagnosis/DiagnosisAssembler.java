@@ -58,19 +58,12 @@ final class DiagnosisAssembler {
     }
 
     private static RunningTask runningTask(ThreadSample task) {
-        return new RunningTask(
-                task.title(),
-                task.thread().getName(),
-                task.age(),
-                task.activity().description,
-                Frames.format(task.frame()));
+        String frame = Frames.format(task.frame());
+        return new RunningTask(task.title(), task.thread().getName(), task.age(), task.activity().description, frame);
     }
 
     private static Failure failure(PoolActivity.Failure failure) {
-        return new Failure(
-                failure.at(),
-                failure.name(),
-                failure.exceptionType().getName(),
-                Frames.mostRelevant(failure.stack()).map(Frames::format).orElse(null));
+        String frame = Frames.mostRelevant(failure.stack()).map(Frames::format).orElse(null);
+        return new Failure(failure.at(), failure.name(), failure.exceptionType().getName(), frame);
     }
 }

@@ -28,25 +28,13 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.BinaryOperator;
 
 /** The rule for {@link Verdict#FAILING}, and what other verdicts say of tasks that fail. */
-final class FailureRules {
+record FailureRules(Observation observation, TaskFlow flow, Trend trend, CongestionRules congestion) {
     /** If fewer runs than this succeed, more threads would add little but failures. */
     private static final double MIN_SUCCESS_SHARE = 0.1;
 
     private static final int MIN_FAILURES = 5;
     private static final Duration LATELY = Duration.ofSeconds(10);
     private static final String MEND = "Mend what makes it fail; start with what this code calls.";
-
-    private final Observation observation;
-    private final TaskFlow flow;
-    private final Trend trend;
-    private final CongestionRules congestion;
-
-    FailureRules(Observation observation, TaskFlow flow, Trend trend, CongestionRules congestion) {
-        this.observation = observation;
-        this.flow = flow;
-        this.trend = trend;
-        this.congestion = congestion;
-    }
 
     /** For a congested pool. */
     Optional<Finding> failing() {
@@ -78,22 +66,16 @@ final class FailureRules {
         // Other names may have callers who wait, or none, and their tasks must not be dropped.
         boolean wholePool = names.size() > 1
                 && observation.activity().waiting().stream().allMatch(task -> names.contains(task.name()));
-        return Optional.of(new Finding(
-                        Verdict.FAILING,
-                        MoreThreads.UNKNOWN,
-                        "The callers have left: %s of the threads' time goes to tasks that were timed out or cancelled. %s waits for %s, and starts too late."
-                                .formatted(
-                                        percent((double) wasted.size()
-                                                / observation.samples().size()),
-                                        name,
-                                        duration(patience)))
+        String share = percent((double) wasted.size() / observation.samples().size());
+        String summary =
+                "The callers have left: %s of the threads' time goes to tasks that were timed out or cancelled. %s waits for %s, and starts too late."
+                        .formatted(share, name, duration(patience));
+        String label = "Drop %s after a wait of %s".formatted(wholePool ? "tasks" : name, Setting.format(timeout));
+        return Optional.of(new Finding(Verdict.FAILING, MoreThreads.UNKNOWN, summary)
                 .addAction(
                         "Set a queue-timeout, so that only tasks that can still end in time start. Then put it in the configuration.")
                 .addChange(Remedies.timed(
-                        "Drop %s after a wait of %s".formatted(wholePool ? "tasks" : name, Setting.format(timeout)),
-                        observation.name(),
-                        wholePool ? null : name,
-                        Map.of(Setting.QUEUE_TIMEOUT, timeout))));
+                        label, observation.name(), wholePool ? null : name, Map.of(Setting.QUEUE_TIMEOUT, timeout))));
     }
 
     /** Whether its future was ended from outside. What a task throws reaches a future wrapped, and that of orTimeout bare. */
@@ -125,33 +107,31 @@ final class FailureRules {
 
     /** For a pool that keeps up, as it easily does when its tasks fail at once. */
     Optional<Finding> mostFail() {
-        Load lately = observation.recorder().recent(LATELY);
-        double failed = Math.max((double) flow.failed(), lately.failedPerSecond() * lately.seconds());
-        double share = flow.finished() >= 4 * MIN_FAILURES
-                ? (double) flow.failed() / flow.finished()
-                : lately.failedPerSecond() / lately.completedPerSecond();
+        boolean manyEnded = flow.finished() >= 4 * MIN_FAILURES;
+        double share = manyEnded ? (double) flow.failed() / flow.finished() : shareLately(observation.recorder());
         // While most fail, a few successes in a row are chance.
-        boolean recovered = hasRecovered() && flow.finished() >= MIN_FAILURES;
-        if (failed < MIN_FAILURES || !(share > 0.5) || recovered || !observation.has(Figure.COMPLETED_TASK_COUNT)) {
+        if (share <= 0.5 || (hasRecovered() && flow.finished() >= MIN_FAILURES)) {
             return Optional.empty();
         }
         String last = observation.activity().recentFailures().stream()
                 .findFirst()
                 .map(failure -> " " + subject(failure.name()) + " is among them" + how(failure) + ".")
                 .orElse("");
-        return Optional.of(new Finding(
-                        Verdict.FAILING,
-                        MoreThreads.NOT_NEEDED,
-                        percent(share) + " of the tasks fail, although they start in time." + last)
-                .addAction(MEND));
+        String summary = percent(share) + " of the tasks fail, although they start in time." + last;
+        return Optional.of(new Finding(Verdict.FAILING, MoreThreads.NOT_NEEDED, summary).addAction(MEND));
     }
 
     /** The same, by the record alone. */
     static boolean mostFailLately(Recorder recorder) {
+        return shareLately(recorder) > 0.5;
+    }
+
+    /** Zero if too few have failed, or the pool does not count the rest. */
+    private static double shareLately(Recorder recorder) {
         Load lately = recorder.recent(LATELY);
-        return recorder.lastStatus().stats().has(Figure.COMPLETED_TASK_COUNT)
-                && lately.failedPerSecond() * lately.seconds() >= MIN_FAILURES
-                && 2 * lately.failedPerSecond() > lately.completedPerSecond();
+        boolean known = lately.failedPerSecond() * lately.seconds() >= MIN_FAILURES
+                && recorder.lastStatus().stats().has(Figure.COMPLETED_TASK_COUNT);
+        return known ? lately.failedPerSecond() / lately.completedPerSecond() : 0;
     }
 
     private boolean hasRecovered() {
@@ -163,12 +143,10 @@ final class FailureRules {
         Duration failsAfter = Duration.ofNanos(Math.round(1e9 * failedThreads / load.failedPerSecond()));
         // Slow failures can hold most of the threads while most runs succeed. Those then wait only for a thread.
         boolean starvesOthers = trend.successShare() >= MIN_SUCCESS_SHARE && congestion.lacksOnlyThreads();
-        Finding finding = new Finding(
-                        Verdict.FAILING,
-                        starvesOthers ? MoreThreads.UNKNOWN : MoreThreads.WOULD_NOT_HELP,
-                        "%s fails after %s%s. Runs that fail take %s of the threads' time."
-                                .formatted(
-                                        subject(task), duration(failsAfter), how(task), percent(trend.failingShare())))
+        String summary = "%s fails after %s%s. Runs that fail take %s of the threads' time."
+                .formatted(subject(task), duration(failsAfter), how(task), percent(trend.failingShare()));
+        MoreThreads moreThreads = starvesOthers ? MoreThreads.UNKNOWN : MoreThreads.WOULD_NOT_HELP;
+        Finding finding = new Finding(Verdict.FAILING, moreThreads, summary)
                 .addEvidence("Of its %s runs a second, %s fail."
                         .formatted(number(load.completedPerSecond()), number(load.failedPerSecond())));
         trend.usualRun(task).ifPresent(run -> finding.addEvidence("It took " + duration(run) + " before."));
@@ -185,14 +163,11 @@ final class FailureRules {
 
     /** A sentence on the task that fails most, if any failed during the observation. */
     Optional<String> describe() {
-        return trend.mostFailing()
-                .filter(task -> flow.failed() > 0 && observation.has(Figure.COMPLETED_TASK_COUNT))
-                .map(task -> "%s of the runs of %s fail%s."
-                        .formatted(
-                                percent(task.getValue().failedPerSecond()
-                                        / task.getValue().completedPerSecond()),
-                                task.getKey(),
-                                how(task.getKey())));
+        boolean counted = flow.failed() > 0 && observation.has(Figure.COMPLETED_TASK_COUNT);
+        return trend.mostFailing().filter(task -> counted).map(task -> {
+            double share = task.getValue().failedPerSecond() / task.getValue().completedPerSecond();
+            return percent(share) + " of the runs of " + task.getKey() + " fail" + how(task.getKey()) + ".";
+        });
     }
 
     private String how(String task) {
@@ -204,9 +179,6 @@ final class FailureRules {
     }
 
     private static String how(PoolActivity.Failure failure) {
-        return ", lately with " + failure.exceptionType().getName()
-                + Frames.mostRelevant(failure.stack())
-                        .map(frame -> " at " + Frames.format(frame))
-                        .orElse("");
+        return ", lately with " + failure.exceptionType().getName() + Frames.at(failure.stack());
     }
 }

@@ -44,4 +44,13 @@ final class Finding {
         changes.add(change);
         return this;
     }
+
+    /** Adds what restrains a culprit. That comes before the threads, which the culprit would take too. */
+    void putFirst(String action, Change... change) {
+        actions.add(0, action);
+        changes.addAll(0, List.of(change));
+        if (moreThreads == MoreThreads.PROBABLY_HELP) {
+            moreThreads = MoreThreads.UNKNOWN;
+        }
+    }
 }

@@ -57,6 +57,11 @@ final class Frames {
                 .or(() -> stack.stream().findFirst());
     }
 
+    /** That frame as the end of a sentence. */
+    static String at(List<StackTraceElement> stack) {
+        return mostRelevant(stack).map(frame -> " at " + format(frame)).orElse("");
+    }
+
     /** The application's outermost method, such as {@code Orders.place}. */
     static Optional<String> entryPoint(List<StackTraceElement> stack) {
         return applicationFrames(stack).stream()
@@ -67,7 +72,7 @@ final class Frames {
 
     /** Whether a frame is neither the JDK's nor the pool's. A worker that has none is between two tasks. */
     static boolean isTaskCode(StackTraceElement frame) {
-        return !isJdkOrPool(frame.getClassName());
+        return !startsWithAny(frame.getClassName(), JDK) && !EngineNames.isPoolClass(frame.getClassName());
     }
 
     static String method(StackTraceElement frame) {
@@ -136,9 +141,5 @@ final class Frames {
     private static String upTo(String text, char end, int from) {
         int index = text.indexOf(end, from);
         return index < 0 ? text : text.substring(0, index);
-    }
-
-    private static boolean isJdkOrPool(String className) {
-        return startsWithAny(className, JDK) || EngineNames.isPoolClass(className);
     }
 }

@@ -30,11 +30,6 @@ final class Gate {
         static Hold of(Work work) {
             return new Hold(work.who(), work.task, work);
         }
-
-        /** Empty if it is not known. */
-        String place() {
-            return work == null ? "" : work.place.describe();
-        }
     }
 
     final Kind kind;

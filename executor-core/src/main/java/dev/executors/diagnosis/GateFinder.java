@@ -46,7 +46,11 @@ final class GateFinder {
     private static final int MAX_SEARCHES = 8;
 
     /** An unfinished task, which was submitted no later than {@code submittedBy}. */
-    private record Task(Supplier<Gate> gate, @Nullable Work work, boolean hasFuture, long submittedBy) {}
+    private record Task(
+            Supplier<Gate> gate,
+            @Nullable Work work,
+            @Nullable Future<?> future,
+            long submittedBy) {}
 
     private record QueueKey(PoolReading pool, boolean young, boolean behindKey, boolean heldBack, boolean presumed) {}
 
@@ -99,32 +103,22 @@ final class GateFinder {
         for (Work work : scene.works) {
             Supplier<Gate> gate =
                     () -> gates.computeIfAbsent(work, key -> new Gate(Kind.RESULT, work.pool, List.of(work)));
-            index(
-                    work.task.future(),
-                    work.task.submitterId(),
-                    gate,
-                    work,
-                    work.pool.after - work.age().toNanos());
+            long began = work.pool.after - work.age().toNanos();
+            index(new Task(gate, work, work.task.future(), began), work.task.submitterId());
         }
         for (PoolReading pool : scene.pools) {
             for (PoolActivity.Waiting task : pool.activity.waiting()) {
                 QueueKey key = new QueueKey(
                         pool, task.waitingFor().compareTo(minWaitAge) < 0, task.behindKey(), task.heldBack(), false);
-                index(
-                        task.future(),
-                        task.submitterId(),
-                        () -> queue(key),
-                        null,
-                        pool.after - task.waitingFor().toNanos());
+                long submitted = pool.after - task.waitingFor().toNanos();
+                index(new Task(() -> queue(key), null, task.future(), submitted), task.submitterId());
             }
         }
     }
 
-    private void index(
-            @Nullable Future<?> future, long submitterId, Supplier<Gate> gate, @Nullable Work work, long at) {
-        Task task = new Task(gate, work, future != null, at);
-        if (future != null) {
-            byFuture.put(future, task);
+    private void index(Task task, long submitterId) {
+        if (task.future != null) {
+            byFuture.put(task.future, task);
         }
         bySubmitter.computeIfAbsent(submitterId, id -> new ArrayList<>()).add(task);
     }
@@ -153,7 +147,7 @@ final class GateFinder {
                 ? List.of(exact)
                 : bySubmitter.getOrDefault(work.task.thread().getId(), List.of()).stream()
                         .filter(task -> task.submittedBy - startedAfter >= 0 && task.work != work)
-                        .filter(task -> !(work.blocker instanceof RunnableFuture && task.hasFuture))
+                        .filter(task -> !(work.blocker instanceof RunnableFuture && task.future != null))
                         .toList();
         awaited.forEach(task -> await(work, task.gate.get()));
         work.presumed = exact == null && !awaited.isEmpty();
@@ -197,8 +191,7 @@ final class GateFinder {
             List<Work> holders = owner == null || owner == work || !owner.place.inTask() ? List.of() : List.of(owner);
             await(work, gates.computeIfAbsent(place.ownerId(), key -> new Gate(Kind.LOCK, work.pool, holders)));
         } else if (place.activity() != ThreadActivity.LOGGING) {
-            // All that wait for one semaphore or lock are parked on one object. Other throttles are known by their
-            // code.
+            // All that wait for one semaphore or lock are parked on one object. Others are known by their code.
             Object key = ThreadActivity.isShared(work.blocker)
                     ? work.blocker
                     : nearFrames(place).stream().limit(1).map(Frames::method).toList();

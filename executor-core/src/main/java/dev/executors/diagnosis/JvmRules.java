@@ -8,14 +8,17 @@ import static java.util.stream.Collectors.joining;
 import dev.executors.PoolStats.Figure;
 import dev.executors.diagnosis.Diagnosis.Cause;
 import dev.executors.diagnosis.Diagnosis.MoreThreads;
+import dev.executors.internal.Stacks;
 import dev.executors.internal.record.StuckRule;
 import java.util.List;
 import java.util.Optional;
 
 /** The rules for threads that the JVM itself holds up. It calls them runnable, so they would pass for short of CPU. */
-final class JvmRules {
+record JvmRules(Observation observation, WaitGraph graph, PoolReading own) {
     private static final String INITIALIZER = "<clinit>";
     private static final String PINNED = "parkOnCarrierThread";
+    private static final String MOVE_OUT =
+            "Move slow work out of static initializers. If two classes need each other's, only a restart ends the wait.";
 
     /** A shorter queue is not worth a word on its bound. */
     private static final int LONG_QUEUE = 100;
@@ -23,24 +26,10 @@ final class JvmRules {
     /** While the collector stops every worker, any queue grows. So a shorter one is as likely a victim. */
     private static final int HEAP_FILLING_QUEUE = 10_000;
 
-    private final Observation observation;
-    private final WaitGraph graph;
-    private final PoolReading own;
-    private final List<Work> works;
-
-    /** Whether the pool is held up for longer than the loading of classes explains. */
-    private final boolean lasts;
-
-    JvmRules(Observation observation, WaitGraph graph, PoolReading own, boolean congested) {
-        this.observation = observation;
-        this.graph = graph;
-        this.own = own;
-        this.works = graph.scene.works;
-        this.lasts = congested
+    Optional<Finding> decide(boolean congested) {
+        // The loading of classes explains a shorter delay.
+        boolean lasts = congested
                 || graph.scene.worksOf(own).stream().anyMatch(work -> work.age().toNanos() >= StuckRule.MIN_NANOS);
-    }
-
-    Optional<Finding> decide() {
         return lasts ? collector().or(this::pinned).or(this::initializers) : Optional.empty();
     }
 
@@ -51,18 +40,15 @@ final class JvmRules {
         Optional<PoolReading> queue = graph.scene.pools.stream()
                 .filter(JvmRules::hasLongUnboundedQueue)
                 .max(comparingInt(pool -> pool.stats.waitingCount()));
-        Finding finding = new Finding(
-                Verdict.SHORT_OF_MEMORY,
-                MoreThreads.WOULD_NOT_HELP,
-                "The garbage collector takes %s of the time, and %s."
-                                .formatted(percent(observation.collectorShare()), describeHeap())
-                        + queue.map(pool -> " The queue of '%s' has no bound, and holds %s tasks."
-                                        .formatted(pool.name(), pool.stats.waitingCount()))
-                                .orElse(""));
-        finding.cause = queue.filter(pool -> pool != own && pool.stats.waitingCount() >= HEAP_FILLING_QUEUE)
-                .map(pool -> new Cause(pool.name(), null))
-                .orElse(null);
-        queue.map(JvmRules::boundIt).ifPresent(finding::addAction);
+        String summary = "The garbage collector takes %s of the time, and %s."
+                .formatted(percent(observation.collectorShare()), describeHeap());
+        Finding finding = new Finding(Verdict.SHORT_OF_MEMORY, MoreThreads.WOULD_NOT_HELP, summary);
+        queue.ifPresent(pool -> {
+            int tasks = pool.stats.waitingCount();
+            finding.addAction(boundIt(pool));
+            finding.summary += " The queue of '%s' has no bound, and holds %s tasks.".formatted(pool.name(), tasks);
+            finding.cause = pool != own && tasks >= HEAP_FILLING_QUEUE ? new Cause(pool.name(), null) : null;
+        });
         return Optional.of(finding.addAction("Take a heap dump to see what fills the heap.")
                 .addAction("More CPU or threads would not help. A restart or a larger heap buys time."));
     }
@@ -96,38 +82,36 @@ final class JvmRules {
 
     /** A virtual thread that waits for another's initializer keeps its carrier too, and is runnable. */
     private Optional<Finding> pinned() {
-        List<Work> pinned = works.stream()
-                .filter(work -> work.isVirtual() && graph.isOld(work.task))
+        List<Work> virtual = graph.scene.works.stream()
+                .filter(work -> Stacks.isVirtual(work.task.thread()))
+                .toList();
+        List<Work> pinned = virtual.stream()
+                .filter(work -> graph.isOld(work.task))
                 .filter(work -> work.place.hasMethod(PINNED) || work.place.hasMethod(INITIALIZER))
                 .toList();
-        long runnable = works.stream()
-                .filter(work -> work.isVirtual() && work.place.activity() == ThreadActivity.COMPUTING)
+        long runnable = virtual.stream()
+                .filter(work -> work.place.activity() == ThreadActivity.COMPUTING)
                 .filter(work -> !work.place.stack().isEmpty() && !work.place.hasMethod(INITIALIZER))
                 .count();
         int carriers = Integer.getInteger(
                 "jdk.virtualThreadScheduler.parallelism", Runtime.getRuntime().availableProcessors());
-        boolean initializes = !describeInitializers().isEmpty();
-        if (pinned.isEmpty()
-                || pinned.size() + (initializes ? runnable : 0) < carriers
-                || graph.scene.worksOf(own).stream().noneMatch(Work::isVirtual)) {
+        String initializers = describeInitializers();
+        long taken = pinned.size() + (initializers.isEmpty() ? 0 : runnable);
+        if (pinned.isEmpty() || taken < carriers || virtual.stream().noneMatch(work -> work.pool == own)) {
             return Optional.empty();
         }
-        Work oldest = pinned.get(0);
-        Finding finding = new Finding(
-                Verdict.BLOCKED,
-                MoreThreads.WOULD_NOT_HELP,
-                "Virtual threads pin %s, so no other can run. %s keeps one%s."
-                        .formatted(
-                                carriers == 1 ? "the only carrier" : "all " + carriers + " carriers",
-                                Formats.subject(oldest.place.title()),
-                                oldest.place.describe()));
-        finding.cause = oldest.who();
-        return Optional.of(
-                initializes
-                        ? addInitializers(finding.addEvidence(
-                                "Those that need the same class wait for " + describeInitializers() + "."))
-                        : finding.addAction(
-                                "Do not block under a native frame or, before JDK 24, inside synchronized."));
+        Work.Place oldest = pinned.get(0).place;
+        String all = carriers == 1 ? "the only carrier" : "all " + carriers + " carriers";
+        String summary = "Virtual threads pin %s, so no other can run. %s keeps one%s."
+                .formatted(all, Formats.subject(oldest.title()), oldest.describe());
+        Finding finding = new Finding(Verdict.BLOCKED, MoreThreads.WOULD_NOT_HELP, summary);
+        finding.cause = pinned.get(0).who();
+        if (initializers.isEmpty()) {
+            return Optional.of(
+                    finding.addAction("Do not block under a native frame or, before JDK 24, inside synchronized."));
+        }
+        finding.addEvidence("Those that need the same class wait for " + initializers + ".");
+        return Optional.of(finding.addAction(MOVE_OUT));
     }
 
     private Optional<Finding> initializers() {
@@ -143,27 +127,17 @@ final class JvmRules {
                 || (initializers.isEmpty() && !usesNoCpu)) {
             return Optional.empty();
         }
-        Finding finding = new Finding(
-                        Verdict.BLOCKED,
-                        MoreThreads.WOULD_NOT_HELP,
-                        "%s for %s."
-                                .formatted(
-                                        count(observation.workers(frozen), "worker waits", "workers wait"),
-                                        initializers.isEmpty()
-                                                ? "a class, it seems, which a thread outside the pools initializes"
-                                                : initializers))
-                .addEvidence("The JVM calls them runnable, but they stand still at "
-                        + Frames.format(frozen.get(0).frame()) + ".");
-        return Optional.of(addInitializers(finding));
-    }
-
-    private static Finding addInitializers(Finding finding) {
-        return finding.addAction(
-                "Move slow work out of static initializers. If two classes need each other's, only a restart ends the wait.");
+        String unseen = "a class, it seems, which a thread outside the pools initializes";
+        String summary = count(observation.workers(frozen), "worker waits", "workers wait") + " for "
+                + (initializers.isEmpty() ? unseen : initializers) + ".";
+        String place = Frames.format(frozen.get(0).frame());
+        return Optional.of(new Finding(Verdict.BLOCKED, MoreThreads.WOULD_NOT_HELP, summary)
+                .addEvidence("The JVM calls them runnable, but they stand still at " + place + ".")
+                .addAction(MOVE_OUT));
     }
 
     private String describeInitializers() {
-        String frames = works.stream()
+        String frames = graph.scene.works.stream()
                 .filter(work -> work.wasRead && graph.isOld(work.task))
                 .flatMap(work -> work.place.stack().stream()
                         .filter(frame -> frame.getMethodName().equals(INITIALIZER))

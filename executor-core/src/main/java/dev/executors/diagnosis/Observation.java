@@ -213,21 +213,12 @@ record Observation(
         return !scheduler() && settings.growth() == Growth.QUEUE_FIRST;
     }
 
-    /** The tasks of a name that were turned away meanwhile. */
-    long turnedAway(String name) {
-        return turnedAway(name, tasks) - turnedAway(name, firstTasks);
-    }
-
-    private static long turnedAway(String name, List<TaskStats> counts) {
-        return counts.stream()
-                .filter(task -> task.name().equals(name))
-                .mapToLong(TaskStats::turnedAway)
-                .sum();
-    }
-
-    /** Whether tasks of another name than this one wait. */
-    boolean othersWaitThan(String name) {
-        return activity.waiting().stream().anyMatch(task -> !task.name().equals(name));
+    /** Whether tasks of this name were turned away meanwhile. */
+    boolean turnedAway(TaskStats task) {
+        return task.turnedAway() > 0
+                && firstTasks.stream()
+                        .noneMatch(
+                                first -> first.name().equals(task.name()) && first.turnedAway() >= task.turnedAway());
     }
 
     /** Whether tasks wait for their key, and too few other tasks wait for more threads to be useful. */
@@ -257,6 +248,10 @@ record Observation(
     /** The fraction of samples that meet the condition, which estimates the fraction of the busy workers' time. */
     double share(Predicate<ThreadSample> condition) {
         return (double) samples.stream().filter(condition).count() / Math.max(1, samples.size());
+    }
+
+    double shareOf(ThreadActivity activity) {
+        return share(worker -> worker.activity() == activity);
     }
 
     /** Whether the worker was at the same location in each of its last few samples. */

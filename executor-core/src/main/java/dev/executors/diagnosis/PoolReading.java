@@ -2,7 +2,6 @@ package dev.executors.diagnosis;
 
 import dev.executors.PoolActivity;
 import dev.executors.PoolRecorder.Load;
-import dev.executors.PoolRecorder.TaskLoad;
 import dev.executors.PoolState;
 import dev.executors.PoolStats;
 import dev.executors.internal.record.RecordedPool;
@@ -14,6 +13,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** One of the pools in a graph of waits, at one moment. */
 final class PoolReading {
@@ -30,7 +30,8 @@ final class PoolReading {
     final PoolActivity activity;
     final long after;
 
-    private final Map<String, TaskLoad> usual;
+    final @Nullable Load usual;
+
     private final Map<String, Long> overdueAfter = new ConcurrentHashMap<>();
 
     PoolReading(WatchedPool watched) {
@@ -40,7 +41,7 @@ final class PoolReading {
         stats = pool.stats();
         paused = pool.settings().paused() && pool.state() == PoolState.RUNNING;
         congested = recorder.isCongested();
-        usual = recorder.usual().map(Load::tasks).orElse(Map.of());
+        usual = recorder.usual().orElse(null);
         before = System.nanoTime();
         activity = pool.activity();
         after = System.nanoTime();
@@ -69,21 +70,11 @@ final class PoolReading {
     }
 
     Optional<Duration> usualRun(String task) {
-        return Optional.ofNullable(usual.get(task)).map(TaskLoad::meanRun);
+        return Trend.meanRun(usual, task);
     }
 
     /** In nanoseconds. The recorder is asked once for each name, and not for each of thousands of tasks. */
     long overdueAfter(String task) {
         return overdueAfter.computeIfAbsent(task, recorder::overdueAfter);
-    }
-
-    /** How many threads or connections the tasks of a name usually hold, on average. */
-    double usuallyHeldBy(String task) {
-        TaskLoad load = usual.get(task);
-        return load == null ? 0 : load.busyThreads();
-    }
-
-    double usuallyHeld() {
-        return usual.values().stream().mapToDouble(TaskLoad::busyThreads).sum();
     }
 }

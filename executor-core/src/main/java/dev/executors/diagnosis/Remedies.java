@@ -17,17 +17,18 @@ import org.jspecify.annotations.Nullable;
 
 /** The changes of settings that a diagnosis can recommend. */
 final class Remedies {
+    static final Map<Setting, Object> RESUME = Map.of(Setting.PAUSED, false);
+
     private static final Duration A_WHILE = Duration.ofMinutes(10);
 
     private Remedies() {}
 
-    static Change resume(Observation observation) {
-        return lasting("Resume the pool", observation, Map.of(Setting.PAUSED, false));
+    static Change lasting(String label, String pool, @Nullable String task, Map<Setting, Object> settings) {
+        return new Change(label, pool, task, Map.copyOf(settings), null, false, null);
     }
 
-    /** A lasting change of one setting of one name. */
-    static Change forTask(String label, Observation observation, String task, Setting setting, Object value) {
-        return new Change(label, observation.name(), task, Map.of(setting, value), null, false, null);
+    static Change trial(String label, String pool, Map<Setting, Object> settings) {
+        return new Change(label, pool, null, Map.copyOf(settings), null, true, null);
     }
 
     /** Makes the queue fair, with the room that it has now. If it adds threads too, it is for a while. */
@@ -37,42 +38,27 @@ final class Remedies {
             settings.put(Setting.QUEUE_CAPACITY, Integer.MAX_VALUE);
         }
         if (addedThreads == 0) {
-            return lasting("Make the queue fair", observation, Map.copyOf(settings));
+            return lasting("Make the queue fair", observation.name(), null, settings);
         }
         int threads = observation.busy() + addedThreads;
         settings.putAll(bothSizes(observation.settings(), threads));
-        return timed("Try a fair queue on " + threads + " threads", observation.name(), null, Map.copyOf(settings));
-    }
-
-    /** Raises both sizes, so that the threads start at once under every kind of growth. */
-    static Change resize(Observation observation, int threads) {
-        return lasting("Resize to " + threads + " threads", observation, bothSizes(observation.settings(), threads));
-    }
-
-    private static Change lasting(String label, Observation observation, Map<Setting, Object> settings) {
-        return new Change(label, observation.name(), null, settings, null, false, null);
+        return timed("Try a fair queue on " + threads + " threads", observation.name(), null, settings);
     }
 
     /** A change of any pool, or of the tasks of one name in it, that is undone after a while. */
     static Change timed(String label, String pool, @Nullable String task, Map<Setting, Object> settings) {
-        return new Change(
-                label + " for " + A_WHILE.toMinutes() + " minutes", pool, task, settings, null, false, A_WHILE);
+        String forAWhile = label + " for " + A_WHILE.toMinutes() + " minutes";
+        return new Change(forAWhile, pool, task, Map.copyOf(settings), null, false, A_WHILE);
     }
 
     /** Lets at most so many tasks of one name run in any pool, for a while. */
-    static Change limit(String pool, String task, int running) {
-        return timed(
-                "Limit %s to %s at once".formatted(task, running), pool, task, Map.of(Setting.MAX_RUNNING, running));
+    static Change limit(String pool, String task, int most) {
+        return timed("Limit %s to %s at once".formatted(task, most), pool, task, Map.of(Setting.MAX_RUNNING, most));
     }
 
-    /** Does something once to the tasks of one name in any pool. */
-    static Change action(String pool, String task, TaskAction action) {
-        String label = switch (action) {
-            case INTERRUPT -> "Interrupt %s";
-            case DROP -> "Drop the waiting tasks of %s";
-            case RUN -> "Run %s now";
-        };
-        return new Change(label.formatted(task), pool, task, Map.of(), action, false, null);
+    /** It hits every running task of that name. */
+    static Change interrupt(String pool, String task) {
+        return new Change("Interrupt " + task, pool, task, Map.of(), TaskAction.INTERRUPT, false, null);
     }
 
     /** Whether the pool can make this change while it runs. */
@@ -89,8 +75,8 @@ final class Remedies {
         sizes.keySet().retainAll(sizesToRaise(observation));
         String label = "Try " + threads + " threads";
         return observation.countsSuccesses()
-                ? new Change(label, observation.name(), null, Map.copyOf(sizes), null, true, null)
-                : timed(label, observation.name(), null, Map.copyOf(sizes));
+                ? trial(label, observation.name(), sizes)
+                : timed(label, observation.name(), null, sizes);
     }
 
     /** The settings that give this pool more threads at once. */
@@ -101,10 +87,9 @@ final class Remedies {
             return List.of(core ? Setting.CORE_SIZE : Setting.MAX_SIZE);
         }
         // Consumers that cannot see their backlog grow towards a max size only slowly.
-        boolean seesNoBacklog = !observation.has(Figure.QUEUE_SIZE);
-        return seesNoBacklog
-                        || observation.queuesFirst()
-                        || observation.settings().growth() == Growth.ADAPTIVE
+        boolean growsSlowly =
+                !observation.has(Figure.QUEUE_SIZE) || observation.settings().growth() == Growth.ADAPTIVE;
+        return growsSlowly || observation.queuesFirst()
                 ? List.of(Setting.CORE_SIZE, Setting.MAX_SIZE)
                 : List.of(Setting.MAX_SIZE);
     }
@@ -139,24 +124,19 @@ final class Remedies {
     /** Takes out what a trial in that pool has just shown not to help, and says so. */
     static void dropUndone(Finding finding, PoolReading pool) {
         for (Change change : List.copyOf(finding.changes)) {
-            Map<Setting, Object> settings = change.settings();
-            boolean shrinks = settings.get(Setting.MAX_SIZE) instanceof Integer size
-                    && change.pool().equals(pool.name())
+            boolean shrinks = change.settings().get(Setting.MAX_SIZE) instanceof Integer size
                     && size < pool.pool.settings().maxSize();
             // A change of several things, such as a fair queue on more threads, is not the one that was tried.
-            List<Setting> kinds = settings.keySet().stream()
+            List<Setting> kinds = change.settings().keySet().stream()
                     .filter(setting -> setting != Setting.QUEUE_CAPACITY)
                     .map(setting -> setting == Setting.CORE_SIZE ? Setting.MAX_SIZE : setting)
                     .distinct()
                     .toList();
-            if (change.pool().equals(pool.name())
-                    && kinds.size() == 1
-                    && !shrinks
-                    && finding.verdict != Verdict.DEADLOCKED) {
+            if (change.pool().equals(pool.name()) && kinds.size() == 1 && !shrinks) {
                 pool.recorder.undoneTrial(change.task(), kinds.get(0)).ifPresent(summary -> {
                     finding.changes.remove(change);
-                    finding.addEvidence("'%s' is not offered, as a trial like it was undone. %s"
-                            .formatted(change.label(), summary));
+                    finding.addEvidence(
+                            "'" + change.label() + "' is not offered, as a trial like it was undone. " + summary);
                 });
             }
         }
@@ -173,7 +153,8 @@ final class Remedies {
                 || change.settings().containsKey(Setting.MAX_SIZE);
     }
 
-    private static Map<Setting, Object> bothSizes(PoolSettings settings, int threads) {
+    /** Raises both sizes, so that the threads start at once under every kind of growth. */
+    static Map<Setting, Object> bothSizes(PoolSettings settings, int threads) {
         return Map.of(Setting.CORE_SIZE, threads, Setting.MAX_SIZE, Math.max(threads, settings.maxSize()));
     }
 }

@@ -8,7 +8,6 @@ import dev.executors.PoolActivity;
 import dev.executors.PoolSettings;
 import dev.executors.PoolStats.Figure;
 import dev.executors.Setting;
-import dev.executors.TaskAction;
 import dev.executors.diagnosis.Diagnosis.Change;
 import dev.executors.diagnosis.Diagnosis.LockOwner;
 import dev.executors.diagnosis.Diagnosis.MoreThreads;
@@ -21,61 +20,40 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The rules for {@link Verdict#STUCK_TASK}, and the ways to end a task that hangs. The recorder says when a task is stuck. */
-final class StuckRules {
+record StuckRules(Observation observation, TaskFlow flow, Trend trend, Thresholds thresholds) {
     private static final Duration MIN_RUN_TIMEOUT = Duration.ofSeconds(30);
     private static final int MAX_NAMES = 3;
     private static final int DOUBT_WINDOWS = 5;
 
-    private final Observation observation;
-    private final TaskFlow flow;
-    private final Trend trend;
-    private final Thresholds thresholds;
-    private final boolean congested;
-
-    StuckRules(Observation observation, TaskFlow flow, Trend trend, Thresholds thresholds) {
-        this.observation = observation;
-        this.flow = flow;
-        this.trend = trend;
-        this.thresholds = thresholds;
-        this.congested = flow.isCongested();
-    }
-
-    /**
-     * Reports the oldest stuck task.
-     *
-     * @param alwaysMatters if false, stuck tasks other than scheduled jobs must occupy a quarter of the busy workers, and several stuck tasks
-     *     must not all be computing
-     */
-    Optional<Finding> stuck(boolean alwaysMatters) {
+    /** Reports the oldest stuck task. A few among many busy workers do not explain a backlog, and nor do several that all compute. */
+    Optional<Finding> stuck() {
         List<ThreadSample> stuck =
                 observation.latest().stream().filter(this::isStuck).toList();
         boolean allComputing =
                 stuck.size() > 1 && stuck.stream().allMatch(task -> task.activity() == ThreadActivity.COMPUTING);
-        boolean matters = alwaysMatters
+        boolean matters = !flow.isCongested()
+                || observation.mostWaitForKey()
                 || observation.scheduler()
                 || (stuck.size() * 4 >= observation.latest().size() && !allComputing);
-        return oldestStuck()
-                .filter(task -> matters)
-                .map(task -> stuckTask(task, Math.max(0, observation.workers(stuck) - 1)));
+        int others = Math.max(0, observation.workers(stuck) - 1);
+        return oldestStuck().filter(task -> matters).map(task -> stuckTask(task, others));
     }
 
     /** Finds a task that may hang, in a pool that has nothing to judge it by. */
     Optional<Finding> inDoubt() {
         for (ThreadSample task : observation.longest()) {
-            if (isJobInDoubt(task.task())) {
+            boolean job = isJobInDoubt(task.task());
+            boolean mayBeALoop = StuckRule.isNever(thresholds.stuckAfter().apply(task.taskName()));
+            if (job || (mayBeALoop && task.age().toNanos() >= StuckRule.MIN_NANOS)) {
                 Finding finding = inDoubt(
                         task,
-                        "%s has never been seen to succeed, and has run for %s, %s. It is not run again until that ends."
-                                .formatted(task.title(), duration(task.age()), task.describe()));
-                offerToEnd(finding, task, task.taskName());
-                return Optional.of(finding);
-            }
-            if (task.age().toNanos() >= StuckRule.MIN_NANOS
-                    && StuckRule.isNever(thresholds.stuckAfter().apply(task.taskName()))) {
-                return Optional.of(inDoubt(
-                        task,
                         "%s has never been seen to succeed, and has run for %s, %s."
-                                .formatted(subject(task.title()), duration(task.age()), task.describe())));
+                                .formatted(subject(task.title()), duration(task.age()), task.describe()));
+                if (job) {
+                    finding.summary += " It is not run again until that ends.";
+                    offerToEnd(finding, task, task.taskName());
+                }
+                return Optional.of(finding);
             }
         }
         // With no count of completions, only a thread's CPU time shows a task's age, and a virtual thread has none.
@@ -93,10 +71,14 @@ final class StuckRules {
     private static Finding inDoubt(ThreadSample task, String summary) {
         return new Finding(Verdict.UNKNOWN, MoreThreads.UNKNOWN, summary)
                 .addAction("If it is meant to run this long, as a message consumer's loop is, do nothing.")
-                .addAction("If it should have ended, it hangs. " + actionFor(task.activity()));
+                .addAction("If it should have ended, it hangs. " + task.activity().advice);
     }
 
-    Optional<ThreadSample> oldestStuck() {
+    Optional<String> describeOldest() {
+        return oldestStuck().map(ThreadSample::describeAge);
+    }
+
+    private Optional<ThreadSample> oldestStuck() {
         return Stream.concat(observation.longest().stream(), observation.latest().stream())
                 .filter(this::isStuck)
                 .findFirst();
@@ -107,14 +89,10 @@ final class StuckRules {
     }
 
     private Finding stuckTask(ThreadSample task, int others) {
+        boolean congested = flow.isCongested();
+        MoreThreads moreThreads = congested || flow.finished() == 0 ? MoreThreads.UNKNOWN : MoreThreads.NOT_NEEDED;
         Finding finding = new Finding(
-                        Verdict.STUCK_TASK,
-                        congested || flow.finished() == 0 ? MoreThreads.UNKNOWN : MoreThreads.NOT_NEEDED,
-                        "A task seems stuck: %s has run for %s on %s."
-                                .formatted(
-                                        task.title(),
-                                        duration(task.age()),
-                                        task.thread().getName()))
+                        Verdict.STUCK_TASK, moreThreads, "A task seems stuck: " + task.describeAge() + ".")
                 .addEvidence("It is " + task.describe()
                         + (observation.stayedAtLocation(task) ? "." : ", but moves between places."))
                 .addEvidence(describeRunTime(task));
@@ -126,10 +104,9 @@ final class StuckRules {
             finding.addAction("If it is meant to run this long, as a listener's loop is, give it a name of its own.");
         }
         if (flow.lacksThreads()) {
+            int threads = Math.max(observation.busy(), observation.last().poolSize());
             finding.addAction("Meanwhile, try one more thread for each stuck task, to restore the pool's capacity.")
-                    .addChange(Remedies.tryThreads(
-                            observation,
-                            Math.max(observation.busy(), observation.last().poolSize()) + others + 1));
+                    .addChange(Remedies.tryThreads(observation, threads + others + 1));
         }
         return finding;
     }
@@ -152,7 +129,7 @@ final class StuckRules {
         } else if (activity == ThreadActivity.LOCK) {
             finding.addEvidence("The JVM names no owner, as for a read lock or a virtual thread.");
         }
-        finding.addAction(actionFor(activity));
+        finding.addAction(activity.advice);
         // To interrupt those that wait their turn would hit the victims.
         if (!activity.isContention()) {
             group.stream()
@@ -175,7 +152,7 @@ final class StuckRules {
 
     /** An interrupt hits every running task of its name, so it is offered only if all of them hang. */
     private void offerToEnd(Finding finding, ThreadSample example, String name) {
-        Change interrupt = Remedies.action(observation.name(), name, TaskAction.INTERRUPT);
+        Change interrupt = Remedies.interrupt(observation.name(), name);
         if (name.equals(RecordedPool.UNNAMED) || !example.endsOnInterrupt()) {
             return;
         }
@@ -192,12 +169,13 @@ final class StuckRules {
             Map<Setting, Object> settings = Map.of(Setting.RUN_TIMEOUT, timeout);
             // With no success to go by, a lasting timeout could keep a long job from ever ending.
             boolean guessed = observation.recorder().longestSuccess(name).isZero();
-            finding.addAction("A run-timeout for " + name + " alone would end each run that hangs"
-                            + (guessed ? ", and each that needs longer." : "."))
-                    .addChange(
-                            guessed
-                                    ? Remedies.timed(label, observation.name(), name, settings)
-                                    : Remedies.forTask(label, observation, name, Setting.RUN_TIMEOUT, timeout));
+            String pool = observation.name();
+            Change change = guessed
+                    ? Remedies.timed(label, pool, name, settings)
+                    : Remedies.lasting(label, pool, name, settings);
+            String risk = guessed ? ", and each that needs longer." : ".";
+            finding.addAction("A run-timeout for " + name + " alone would end each run that hangs" + risk)
+                    .addChange(change);
         });
     }
 
@@ -226,17 +204,5 @@ final class StuckRules {
                 && job.runningFor().compareTo(thresholds.window().multipliedBy(DOUBT_WINDOWS)) >= 0
                 && observation.tasks().stream()
                         .anyMatch(task -> task.name().equals(job.name()) && task.completed() == task.failed());
-    }
-
-    private static String actionFor(ThreadActivity activity) {
-        return switch (activity) {
-            case LOCK -> "See what the lock's owner does while it holds it, and move that out of the lock.";
-            case LOGGING ->
-                "Logging holds up the workers. Check where the log goes: a pipe that nobody reads, a full disk or a slow collector. Log less, or through an appender that drops lines.";
-            case PERMIT -> "See what holds the permits or connections, and whether there are enough of them.";
-            case IO -> "Check the service or disk that this code calls, and give the call a timeout.";
-            case COMPUTING -> "Look for an endless loop, or an unusually large input, in this code.";
-            case RESULT, SLEEPING, WAITING -> "Find out what this code waits for, and give the wait a limit.";
-        };
     }
 }

@@ -13,11 +13,12 @@ import dev.executors.internal.record.Counts;
 import dev.executors.internal.record.HeldBack;
 import dev.executors.internal.record.Load;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.ToIntFunction;
-import java.util.stream.IntStream;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
 /** How many tasks arrived, waited, finished and were refused during an observation. */
@@ -28,13 +29,9 @@ final class TaskFlow {
 
     TaskFlow(Observation observation) {
         this.observation = observation;
-        this.load = Load.between(
-                observation.first(),
-                observation.last(),
-                observation.scheduler(),
-                Trend.seconds(observation.elapsed()),
-                Load.State.NONE);
-        this.heldBack = observation
+        double seconds = Trend.seconds(observation.elapsed());
+        load = Load.between(observation.first(), observation.last(), observation.scheduler(), seconds, Load.State.NONE);
+        heldBack = observation
                 .recorder()
                 .heldBack(observation.activity(), observation.settings().targetWait());
     }
@@ -48,13 +45,10 @@ final class TaskFlow {
      * is not known, threads that never rest stand for it. Work that is held back on purpose is no congestion.
      */
     boolean isCongested() {
-        if (!heldBack.isEmpty()) {
-            return false;
-        }
-        int rounds = observation.counts().size();
-        return refused() > 0
-                || IntStream.range(rounds / 2, rounds).allMatch(observation.congested()::get)
-                || (!observation.has(Figure.QUEUE_SIZE) && observation.alwaysBusy());
+        List<Boolean> rounds = observation.congested();
+        boolean lasts = !rounds.subList(rounds.size() / 2, rounds.size()).contains(false);
+        return heldBack.isEmpty()
+                && (refused() > 0 || lasts || (!observation.has(Figure.QUEUE_SIZE) && observation.alwaysBusy()));
     }
 
     /** Whether every task gets a thread at once. A server is in trouble even then, if its requests are overdue. */
@@ -116,7 +110,8 @@ final class TaskFlow {
     }
 
     boolean failedToStartThread() {
-        return noThread(observation.last()) > noThread(observation.first());
+        ToLongFunction<PoolStats> count = stats -> stats.rejected().getOrDefault(RejectReason.NO_THREAD, 0L);
+        return count.applyAsLong(observation.last()) > count.applyAsLong(observation.first());
     }
 
     /** The tasks that arrived or, if the counts do not show them, the fewest that they prove. */
@@ -135,14 +130,10 @@ final class TaskFlow {
     /** The same for a pool of connections. */
     String describeLoans() {
         PoolStats last = observation.last();
-        return "%s of %s connections are in use, and %s for one.%s"
-                .formatted(
-                        last.activeCount(),
-                        last.threadLimit(),
-                        count(waiting(), "thread waits", "threads wait"),
-                        refused() == 0
-                                ? ""
-                                : " In " + duration(observation.elapsed()) + ", " + refused() + " gave up.");
+        String waiters = count(waiting(), "thread waits", "threads wait");
+        return "%s of %s connections are in use, and %s for one."
+                        .formatted(last.activeCount(), last.threadLimit(), waiters)
+                + (refused() == 0 ? "" : " In " + duration(observation.elapsed()) + ", " + refused() + " gave up.");
     }
 
     private String describeThreads() {
@@ -169,11 +160,8 @@ final class TaskFlow {
         if (!observation.has(Figure.OLDEST_WAIT)) {
             return tasks + (oldest.toMillis() == 0 ? "" : ", the oldest for at least " + duration(oldest));
         }
-        return "%s, the oldest for %s (target-wait is %s)"
-                .formatted(
-                        tasks,
-                        duration(oldest),
-                        Setting.format(observation.settings().targetWait()));
+        String target = Setting.format(observation.settings().targetWait());
+        return "%s, the oldest for %s (target-wait is %s)".formatted(tasks, duration(oldest), target);
     }
 
     private String describeRates() {
@@ -201,18 +189,13 @@ final class TaskFlow {
 
     private Optional<String> mostOf(ToIntFunction<TaskStats> count, String state) {
         int all = observation.tasks().stream().mapToInt(count).sum();
-        return observation.tasks().stream()
-                .max(Comparator.comparingInt(count))
-                .filter(task -> all > 0)
-                .map(task -> all == 1
-                        ? "The %s task is %s.".formatted(state, task.name())
-                        : "%s of %s %s tasks %s %s."
-                                .formatted(
-                                        count.applyAsInt(task),
-                                        all,
-                                        state,
-                                        count.applyAsInt(task) == 1 ? "is" : "are",
-                                        task.name()));
+        if (all == 0) {
+            return Optional.empty();
+        }
+        TaskStats top = Collections.max(observation.tasks(), Comparator.comparingInt(count));
+        int most = count.applyAsInt(top);
+        String share = "%s of %s %s tasks %s ".formatted(most, all, state, most == 1 ? "is" : "are");
+        return Optional.of((all == 1 ? "The " + state + " task is " : share) + top.name() + ".");
     }
 
     /** By how many tasks those that run or wait have become fewer. */
@@ -220,9 +203,5 @@ final class TaskFlow {
         PoolStats first = observation.first();
         PoolStats last = observation.last();
         return first.activeCount() + (long) first.waitingCount() - last.activeCount() - last.waitingCount();
-    }
-
-    private static long noThread(PoolStats stats) {
-        return stats.rejected().getOrDefault(RejectReason.NO_THREAD, 0L);
     }
 }

@@ -11,6 +11,8 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.concurrent.locks.StampedLock;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,14 +20,18 @@ import org.jspecify.annotations.Nullable;
  * machine even a computing thread gets little CPU.
  */
 enum ThreadActivity {
-    COMPUTING("computing"),
-    IO("waiting for I/O"),
-    LOCK("waiting for a lock"),
-    LOGGING("waiting for the log"),
-    PERMIT("waiting for a permit or a pooled connection"),
-    RESULT("waiting for a result"),
-    SLEEPING("sleeping"),
-    WAITING("waiting");
+    COMPUTING("computing", "Look for an endless loop, or an unusually large input, in this code."),
+    IO("waiting for I/O", "Check the service or disk that this code calls, and give the call a timeout."),
+    LOCK("waiting for a lock", "See what the lock's owner does while it holds it, and move that out of the lock."),
+    LOGGING(
+            "waiting for the log",
+            "Logging holds up the workers. Check where the log goes: a pipe that nobody reads, a full disk or a slow collector. Log less, or through an appender that drops lines."),
+    PERMIT(
+            "waiting for a permit or a pooled connection",
+            "See what holds the permits or connections, and whether there are enough of them."),
+    RESULT("waiting for a result", "Find out what this code waits for, and give the wait a limit."),
+    SLEEPING("sleeping", RESULT.advice),
+    WAITING("waiting", RESULT.advice);
 
     private static final List<String> IO_CODE = List.of("sun.nio.ch.", "sun.nio.fs.", "java.net.", "java.io.");
 
@@ -49,11 +55,19 @@ enum ThreadActivity {
             "org.apache.hc.core5.pool.",
             "org.apache.http.pool.",
             "org.apache.tomcat.jdbc.pool.FairBlockingQueue");
+
+    /** Where a thread waits in {@code invokeAny} or a completion service. */
     private static final List<String> BULK_WAITS =
             List.of(EngineNames.BULK_INVOCATION, ExecutorCompletionService.class.getName());
+
     private static final List<Class<?>> LOCKS =
             List.of(ReentrantLock.class, ReentrantReadWriteLock.class, StampedLock.class);
     private static final List<Class<?>> RESULTS = List.of(CompletableFuture.class, CountDownLatch.class, Phaser.class);
+
+    private static final Pattern INTERRUPTIBLE_IO =
+            Pattern.compile("(LockSupport|VirtualThread)\\.park|ChannelImpl\\.");
+    private static final Pattern DEAF_WAITS = Pattern.compile(
+            "(Uninterruptibly|(CompletableFuture|ForkJoinTask)\\.join|Phaser\\.(arriveAndA|a)waitAdvance)$");
 
     /** How many frames at the top of a stack are searched for the kind of wait. */
     private static final int TOP_FRAMES = 12;
@@ -62,9 +76,11 @@ enum ThreadActivity {
     private static final int LOG_FRAMES = 24;
 
     final String description;
+    final String advice;
 
-    ThreadActivity(String description) {
+    ThreadActivity(String description, String advice) {
         this.description = description;
+        this.advice = advice;
     }
 
     /**
@@ -98,7 +114,7 @@ enum ThreadActivity {
         if (hasFrame(stack, TOP_FRAMES, HTTP_CLIENT)) {
             return IO;
         }
-        if (isResult(blocker) || inBulkWait(stack)) {
+        if (blocker instanceof Future || RESULTS.contains(blockerType(blocker)) || inBulkWait(stack)) {
             return RESULT;
         }
         if (stack.stream().limit(TOP_FRAMES).anyMatch(ThreadActivity::isSleep)) {
@@ -106,11 +122,6 @@ enum ThreadActivity {
         }
         // A virtual thread parks for I/O.
         return hasFrame(stack, TOP_FRAMES, IO_CODE) ? IO : WAITING;
-    }
-
-    /** Whether a thread parked on this waits for other tasks to end. */
-    private static boolean isResult(@Nullable Object blocker) {
-        return blocker instanceof Future || RESULTS.contains(blockerType(blocker));
     }
 
     /** Whether a thread parked on this waits for a future that has no delay. */
@@ -146,6 +157,18 @@ enum ThreadActivity {
     /** Whether workers compete for a lock, a permit or the log here. More workers would then only wait longer. */
     boolean isContention() {
         return this == LOCK || this == PERMIT || this == LOGGING;
+    }
+
+    /** Whether an interrupt would end its wait. I/O does end where it parks the thread, as on a virtual one, and on a channel. */
+    boolean endsOnInterrupt(List<StackTraceElement> stack) {
+        Stream<String> calls =
+                stack.stream().takeWhile(call -> !Frames.isTaskCode(call)).map(Frames::method);
+        return switch (this) {
+            case COMPUTING, LOGGING -> false;
+            case IO -> calls.anyMatch(INTERRUPTIBLE_IO.asPredicate());
+            case LOCK -> calls.anyMatch(call -> call.matches(".*(Interruptibly|\\.tryLock)"));
+            default -> calls.noneMatch(DEAF_WAITS.asPredicate());
+        };
     }
 
     private static Class<?> blockerType(@Nullable Object blocker) {

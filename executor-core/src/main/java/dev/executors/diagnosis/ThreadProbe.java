@@ -74,15 +74,10 @@ final class ThreadProbe {
         List<ThreadSample> inSample = workers.stream()
                 .filter(worker -> sampled.contains(worker.thread()))
                 .toList();
-        return new Round(
-                inSample.stream().filter(ThreadSample::showsItsTask).toList(),
-                workers.stream()
-                        .filter(ThreadSample::showsItsTask)
-                        .limit(MAX_LONGEST)
-                        .toList(),
-                inSample.size(),
-                sample.size(),
-                all.size());
+        Stream<ThreadSample> shown = inSample.stream().filter(ThreadSample::showsItsTask);
+        Stream<ThreadSample> longest =
+                workers.stream().filter(ThreadSample::showsItsTask).limit(MAX_LONGEST);
+        return new Round(shown.toList(), longest.toList(), inSample.size(), sample.size(), all.size());
     }
 
     /** The mean fraction of one core that a worker used between its samples. */

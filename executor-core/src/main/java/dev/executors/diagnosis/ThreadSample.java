@@ -8,8 +8,9 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.regex.Pattern;
+import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,11 +24,6 @@ record ThreadSample(
         StackTraceElement frame,
         List<StackTraceElement> stack,
         @Nullable LockOwner lockOwner) {
-    private static final Pattern INTERRUPTIBLE_IO =
-            Pattern.compile("(LockSupport|VirtualThread)\\.park|ChannelImpl\\.");
-    private static final Pattern DEAF_WAITS = Pattern.compile(
-            "(Uninterruptibly|(CompletableFuture|ForkJoinTask)\\.join|Phaser\\.(arriveAndA|a)waitAdvance)$");
-
     /** Groups samples by {@link #location}, the largest group first. */
     static List<List<ThreadSample>> groupByLocation(Collection<ThreadSample> samples) {
         return samples.stream()
@@ -40,12 +36,16 @@ record ThreadSample(
 
     /** The owner of the lock that a group waits for. A sample taken between two owners has none, so all are tried. */
     static @Nullable LockOwner lockOwnerOf(List<ThreadSample> group) {
-        for (ThreadSample sample : group) {
-            if (sample.lockOwner != null) {
-                return sample.lockOwner;
-            }
-        }
-        return null;
+        return group.stream()
+                .flatMap(sample -> Stream.ofNullable(sample.lockOwner))
+                .findFirst()
+                .orElse(null);
+    }
+
+    /** The name that more than half of these workers run, if there is one. */
+    static Optional<String> prevailingName(List<ThreadSample> workers) {
+        List<ThreadSample> most = WaitGraph.largest(workers, ThreadSample::taskName);
+        return 2 * most.size() > workers.size() ? Optional.of(most.get(0).taskName()) : Optional.empty();
     }
 
     /**
@@ -69,24 +69,8 @@ record ThreadSample(
         return age().toMillis() >= 100 || stack.stream().anyMatch(Frames::isTaskCode);
     }
 
-    /**
-     * Whether an interrupt would end its wait. I/O does end where it parks the thread, as on a virtual one, and on a channel.
-     */
     boolean endsOnInterrupt() {
-        return endsOnInterrupt(activity, stack);
-    }
-
-    static boolean endsOnInterrupt(ThreadActivity activity, List<StackTraceElement> stack) {
-        List<String> calls = stack.stream()
-                .takeWhile(call -> !Frames.isTaskCode(call))
-                .map(call -> call.getClassName() + "." + call.getMethodName())
-                .toList();
-        return switch (activity) {
-            case COMPUTING, LOGGING -> false;
-            case IO -> calls.stream().anyMatch(INTERRUPTIBLE_IO.asPredicate());
-            case LOCK -> calls.stream().anyMatch(call -> call.matches(".*(Interruptibly|\\.tryLock)"));
-            default -> calls.stream().noneMatch(DEAF_WAITS.asPredicate());
-        };
+        return activity.endsOnInterrupt(stack);
     }
 
     Thread thread() {
@@ -106,6 +90,10 @@ record ThreadSample(
         return taskName().equals(RecordedPool.UNNAMED)
                 ? Frames.entryPoint(stack).orElse(taskName())
                 : taskName();
+    }
+
+    String describeAge() {
+        return "%s has run for %s on %s".formatted(title(), Formats.duration(age()), thread().getName());
     }
 
     /** Such as "waiting for I/O at com.shop.Supplier.call(Supplier.java:12)". */

@@ -46,34 +46,24 @@ record Trend(
     /** Smaller differences in run time come from the scheduling of threads. */
     private static final double MIN_SLOWDOWN_SECONDS = 0.001;
 
-    record Slowdown(String task, Duration now, Duration before) {
-        String describe() {
-            return "%s takes %s, against %s before".formatted(subject(task), duration(now), duration(before));
-        }
-    }
-
-    /** A task whose share of the threads' time has grown. */
-    record Newcomer(String task, double share, double shareBefore, Duration meanRun) {
-        String describe() {
-            return "%s takes %s of the threads' time, against %s before, and runs for %s"
-                    .formatted(task, percent(share), percent(shareBefore), duration(meanRun));
-        }
-    }
+    /** How the tasks of one name have changed, as a sentence with no end. */
+    record Shift(String task, String text) {}
 
     static Trend of(Recorder recorder) {
-        Instant began = recorder.troubles().stream()
-                .filter(trouble -> trouble.ended() == null)
-                .map(PoolRecorder.Trouble::began)
-                .findFirst()
-                .orElse(null);
+        Instant began = startOfTrouble(recorder).orElse(null);
         // The calm seconds before the trouble would dilute its figures, and so would its first second, which is mixed.
         Duration lasted =
                 began == null ? SECOND : recordedSince(began, recorder).minus(SECOND);
-        return new Trend(
-                recorder.recent(clamp(lasted, RECENT)),
-                recorder.recent(clamp(lasted, LATEST)),
-                recorder.usual().orElse(null),
-                began);
+        Load usual = recorder.usual().orElse(null);
+        return new Trend(recorder.recent(clamp(lasted, RECENT)), recorder.recent(clamp(lasted, LATEST)), usual, began);
+    }
+
+    /** Empty unless there is trouble now. */
+    static Optional<Instant> startOfTrouble(Recorder recorder) {
+        return recorder.troubles().stream()
+                .filter(trouble -> trouble.ended() == null)
+                .map(PoolRecorder.Trouble::began)
+                .findFirst();
     }
 
     /** It adds up the points' lengths, which no step of the wall clock changes. */
@@ -97,7 +87,7 @@ record Trend(
     }
 
     /** The task that added the most time, if tasks got much slower, or just enough to be too slow for these threads. */
-    Optional<Slowdown> slowdown(int threads) {
+    Optional<Shift> slowdown(int threads) {
         double factor = slowdownFactor();
         boolean tipped = factor >= CHANGED && threadsNeeded() >= threads && threadsNeeded() / factor < threads;
         if (factor < MUCH_CHANGED && !tipped) {
@@ -105,8 +95,10 @@ record Trend(
         }
         return recent.tasks().keySet().stream()
                 .max(comparingDouble(this::addedThreads))
-                .flatMap(task -> usualRun(task)
-                        .flatMap(before -> meanRun(recent, task).map(now -> new Slowdown(task, now, before))));
+                .map(task -> new Shift(
+                        task,
+                        subject(task) + " takes " + runIn(recent, task) + ", against " + runIn(usual, task)
+                                + " before"));
     }
 
     /** How many times as long the recent tasks took as the same tasks usually do. */
@@ -128,7 +120,7 @@ record Trend(
     }
 
     /** The task that has gained the most, if the mix of tasks has become heavier. */
-    Optional<Newcomer> newcomer() {
+    Optional<Shift> newcomer() {
         Load before = usual;
         if (before == null
                 || before.meanRun() == null
@@ -136,10 +128,17 @@ record Trend(
             return Optional.empty();
         }
         return recent.tasks().keySet().stream()
-                .flatMap(task -> meanRun(recent, task).stream()
-                        .map(run -> new Newcomer(task, share(recent, task), share(before, task), run)))
-                .filter(task -> task.share() >= 0.25 && task.share() >= CHANGED * task.shareBefore())
-                .max(comparingDouble(task -> task.share() - task.shareBefore()));
+                .filter(task -> meanRun(recent, task).isPresent())
+                .filter(task -> share(recent, task) >= Math.max(0.25, CHANGED * share(before, task)))
+                .max(comparingDouble(task -> share(recent, task) - share(before, task)))
+                .map(task -> new Shift(
+                        task,
+                        task + " takes " + percent(share(recent, task)) + " of the threads' time, against "
+                                + percent(share(before, task)) + " before, and runs for " + runIn(recent, task)));
+    }
+
+    private static String runIn(@Nullable Load load, String task) {
+        return duration(meanRun(load, task).orElse(Duration.ZERO));
     }
 
     boolean moreArrive() {
@@ -225,17 +224,12 @@ record Trend(
         return Optional.ofNullable(usual).map(load -> share(load, task));
     }
 
-    /** The threads that tasks of other names usually keep busy. */
-    Optional<Double> usualThreadsBeside(String task) {
-        return Optional.ofNullable(usual).map(load -> (1 - share(load, task)) * total(load, TaskLoad::busyThreads));
-    }
-
     boolean ranLately(String task) {
         return troubleBegan != null && latest.tasks().containsKey(task);
     }
 
     Optional<Duration> usualRun(String task) {
-        return usual == null ? Optional.empty() : meanRun(usual, task);
+        return meanRun(usual, task);
     }
 
     /** The longer of a task's usual and recent mean run times. */
@@ -244,13 +238,27 @@ record Trend(
                 .max(Comparator.naturalOrder());
     }
 
-    private static Optional<Duration> meanRun(Load load, String task) {
-        return Optional.ofNullable(load.tasks().get(task)).map(TaskLoad::meanRun);
+    static Optional<Duration> meanRun(@Nullable Load load, String task) {
+        return Optional.ofNullable(load == null ? null : load.tasks().get(task)).map(TaskLoad::meanRun);
+    }
+
+    /** How many threads or connections the tasks of a name held, on average. */
+    static double heldBy(@Nullable Load load, String task) {
+        TaskLoad part = load == null ? null : load.tasks().get(task);
+        return part == null ? 0 : part.busyThreads();
+    }
+
+    /** The same for all other names. */
+    static double heldBeside(@Nullable Load load, String... tasks) {
+        double theirs = Stream.of(tasks)
+                .distinct()
+                .mapToDouble(task -> heldBy(load, task))
+                .sum();
+        return load == null ? 0 : total(load, TaskLoad::busyThreads) - theirs;
     }
 
     private static double share(Load load, String task) {
-        TaskLoad part = load.tasks().get(task);
-        return part == null || part.busyThreads() == 0 ? 0 : part.busyThreads() / total(load, TaskLoad::busyThreads);
+        return heldBy(load, task) == 0 ? 0 : heldBy(load, task) / total(load, TaskLoad::busyThreads);
     }
 
     /** The threads that the runs that ended kept busy, by Little's law. */

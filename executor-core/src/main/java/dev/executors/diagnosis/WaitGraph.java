@@ -37,7 +37,18 @@ final class WaitGraph {
      * @param waiters of any pool
      * @param largest the holds of the name that has the most, the oldest first; of loans, the oldest at their commonest place
      */
-    record Link(Gate gate, List<Work> waiters, List<Hold> holds, List<Hold> largest) {}
+    record Link(Gate gate, List<Work> waiters, List<Hold> holds, List<Hold> largest) {
+        /** Needs a hold. */
+        Hold top() {
+            return largest.get(0);
+        }
+
+        /** Whether threads wait although the pool has lent less than half of what it may. */
+        boolean cannotConnect() {
+            return gate.kind == Gate.Kind.CONNECTION
+                    && 2 * gate.pool.stats.activeCount() < gate.pool.stats.threadLimit();
+        }
+    }
 
     final Scene scene;
     private final Duration minWaitAge;
@@ -159,8 +170,10 @@ final class WaitGraph {
                 same.stream().flatMap(each -> each.waiters.stream()).distinct().toList();
         List<Hold> most = new ArrayList<>(largest(holds, Hold::who));
         if (gate.kind == Gate.Kind.CONNECTION) {
+            Function<Hold, String> place =
+                    hold -> hold.work() == null ? "" : hold.work().place.describe();
             List<Hold> typical = largest(
-                    most.stream().filter(hold -> !hold.place().isEmpty()).toList(), Hold::place);
+                    most.stream().filter(hold -> !place.apply(hold).isEmpty()).toList(), place);
             most.sort(Comparator.comparing(hold -> !typical.contains(hold)));
         }
         return new Link(gate, waiters, holds, most);

@@ -4,7 +4,6 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.executors.ManagedExecutor;
-import dev.executors.PoolRecorder.Trouble;
 import dev.executors.diagnosis.Diagnosis.Cause;
 import dev.executors.internal.BackgroundThreads;
 import dev.executors.internal.record.Recorder;
@@ -68,18 +67,15 @@ final class WatchedPool {
     void blame(@Nullable Cause cause) {
         blame = cause == null || cause.pool().equals(name())
                 ? null
-                : troubleBegan().map(began -> new Blame(cause.pool(), began)).orElse(null);
+                : Trend.startOfTrouble(recorder)
+                        .map(began -> new Blame(cause.pool(), began))
+                        .orElse(null);
     }
 
     boolean blames(String pool) {
         Blame last = blame;
-        return last != null && last.pool.equals(pool) && troubleBegan().equals(Optional.of(last.troubleBegan));
-    }
-
-    private Optional<Instant> troubleBegan() {
-        return recorder.troubles().stream()
-                .filter(trouble -> trouble.ended() == null)
-                .map(Trouble::began)
-                .findFirst();
+        return last != null
+                && last.pool.equals(pool)
+                && Trend.startOfTrouble(recorder).equals(Optional.of(last.troubleBegan));
     }
 }

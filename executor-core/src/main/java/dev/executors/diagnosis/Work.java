@@ -2,7 +2,6 @@ package dev.executors.diagnosis;
 
 import dev.executors.PoolActivity.Running;
 import dev.executors.diagnosis.Diagnosis.Cause;
-import dev.executors.internal.Stacks;
 import dev.executors.internal.Stacks.Snapshot;
 import dev.executors.internal.observe.WorkInFlight;
 import dev.executors.internal.record.RecordedPool;
@@ -27,13 +26,7 @@ final class Work {
 
         /** Such as ", sleeping at com.shop.Reports.yearly(Reports.java:16)". */
         String describe() {
-            return stack.isEmpty() ? "" : ", " + activity.description + at();
-        }
-
-        String at() {
-            return Frames.mostRelevant(stack)
-                    .map(frame -> " at " + Frames.format(frame))
-                    .orElse("");
+            return stack.isEmpty() ? "" : ", " + activity.description + Frames.at(stack);
         }
     }
 
@@ -71,11 +64,6 @@ final class Work {
 
     boolean isNamed() {
         return !task.name().equals(RecordedPool.UNNAMED) && !task.name().equals(WorkInFlight.OTHER);
-    }
-
-    /** {@code Thread.isVirtual} needs JDK 21. */
-    boolean isVirtual() {
-        return Stacks.isVirtual(task.thread());
     }
 
     Duration age() {

@@ -16,7 +16,6 @@ import dev.executors.PoolSettings;
 import dev.executors.PoolState;
 import dev.executors.PoolStats;
 import dev.executors.Setting;
-import dev.executors.TaskAction;
 import dev.executors.ThreadType;
 import dev.executors.diagnosis.Diagnosis.Cause;
 import dev.executors.diagnosis.Diagnosis.Change;
@@ -90,7 +89,7 @@ class CulpritVerdictsTest {
         assertThat(List.of(victim, guilty)).allMatch(each -> new Cause("cache", "reload").equals(each.cause()));
         assertThat(fixture.watched.heldUpBy("orders")).isEmpty();
         assertThat(guilty.changes())
-                .containsExactly(Remedies.action("cache", "reload", TaskAction.INTERRUPT))
+                .containsExactly(Remedies.interrupt("cache", "reload"))
                 .isEqualTo(victim.changes());
     }
 

@@ -269,6 +269,16 @@ class OffersTest {
     }
 
     @Test
+    void aPausedNameDoesNotMakeAPoolThatHangsServeTheOthers() throws Exception {
+        ManagedPool pool =
+                fixture.pool("orders", settings -> settings.coreSize(2).task("export", Setting.PAUSED, true));
+        submit(pool.named("checkout"), 2, fixture.end::await);
+        awaitRunning(pool, 2, STUCK_AFTER);
+
+        assertThat(fixture.expect(Verdict.BLOCKED, pool).summary()).endsWith("export is held back by its pause.");
+    }
+
+    @Test
     void aLimitDoesNotHideThatOtherTasksWaitToo() throws Exception {
         ManagedPool pool =
                 fixture.pool("orders", settings -> settings.coreSize(4).task("export", Setting.MAX_RUNNING, 1));
