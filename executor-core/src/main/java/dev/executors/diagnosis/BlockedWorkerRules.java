@@ -55,7 +55,7 @@ record BlockedWorkerRules(
         boolean blocksALoop = observation.latest().stream()
                 .anyMatch(worker -> worker.activity() != ThreadActivity.COMPUTING
                         && worker.thread().getClass().getName().startsWith("reactor.netty."));
-        if (blocksALoop && finding.cause == null && finding.verdict != Verdict.HEALTHY) {
+        if (blocksALoop) {
             finding.moreThreads = MoreThreads.WOULD_NOT_HELP;
             finding.changes.clear();
             finding.actions.clear();

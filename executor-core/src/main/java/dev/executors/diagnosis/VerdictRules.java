@@ -45,9 +45,9 @@ record VerdictRules(Observation observation, TaskFlow flow, WaitGraph graph, Tre
                 .or(failures::mostFail)
                 .or(stuckTasks::inDoubt)
                 .orElseGet(() -> healthy(own.lends));
-        Finding finding = general.cause == null
-                ? new CrowdingRules(observation, flow, trend, stuckTasks).revise(general)
-                : general;
+        boolean hasCulprit = general.cause != null;
+        Finding finding =
+                hasCulprit ? general : new CrowdingRules(observation, flow, trend, stuckTasks).revise(general);
         if (finding.verdict != Verdict.HEALTHY && finding.cause == null) {
             finding.evidence.addAll(0, flow.describeNames());
         }
@@ -64,7 +64,9 @@ record VerdictRules(Observation observation, TaskFlow flow, WaitGraph graph, Tre
                     .ifPresent(task -> finding.addEvidence("Besides, " + task + ", and may be stuck."));
         }
         addBlindSpots(finding, own.lends);
-        blockedWorkers.adviseEventLoops(finding);
+        if (!hasCulprit && finding.verdict != Verdict.HEALTHY) {
+            blockedWorkers.adviseEventLoops(finding);
+        }
         jvm.addQueueGrowth(finding);
         // Only its full resize ends a deadlock.
         if (finding.verdict != Verdict.DEADLOCKED) {
