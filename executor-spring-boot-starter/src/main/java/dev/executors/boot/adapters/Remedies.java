@@ -1,6 +1,7 @@
 package dev.executors.boot.adapters;
 
 import dev.executors.boot.internal.registry.FoundPool.Opaque;
+import java.util.function.BiFunction;
 import org.springframework.core.task.SyncTaskExecutor;
 import org.springframework.scheduling.concurrent.ExecutorConfigurationSupport;
 
@@ -12,42 +13,31 @@ final class Remedies {
 
     /** For an executor that is no known pool and shows no delegate. */
     static Opaque opaque(String field, Object executor) {
+        BiFunction<String, String, Opaque> because = (reason, remedy) -> new Opaque(field, executor, reason, remedy);
         String type = executor.getClass().getName();
         if (type.startsWith("java.util.concurrent.Executors$")) {
-            return new Opaque(
-                    field,
-                    executor,
+            return because.apply(
                     "The JDK hides the pool of an executor such as Executors.newSingleThreadExecutor or unconfigurableExecutorService.",
                     "Use Executors.newFixedThreadPool(1) or newScheduledThreadPool(1), which keeps the order of tasks while nobody resizes it. If you made the pool yourself, "
                             + ADOPT);
         } else if (type.endsWith(".ThreadPerTaskExecutor") || type.endsWith(".VirtualThreadTaskExecutor")) {
-            return new Opaque(
-                    field,
-                    executor,
+            return because.apply(
                     "It starts a thread for each task, and shows no counts and no limit.",
                     "Declare a pool under executors.pools in its place, with threads: virtual if you want those.");
         } else if (executor instanceof SyncTaskExecutor || type.contains(".DirectExecutor")) {
-            return new Opaque(
-                    field,
-                    executor,
+            return because.apply(
                     "It runs each task on the caller's thread, so it has no pool.",
                     "Look at the caller's pool instead.");
         } else if (executor instanceof ExecutorConfigurationSupport) {
-            return new Opaque(
-                    field,
-                    executor,
+            return because.apply(
                     "Its pool is not initialized.",
                     "Call initialize() on it, or make it a bean. It is then adopted within a second.");
         } else if (PoolKinds.isQuartz(executor)) {
-            return new Opaque(
-                    field,
-                    executor,
+            return because.apply(
                     "This Quartz scheduler is remote, or does not run its jobs on Quartz's SimpleThreadPool.",
                     "If it runs them on an executor, make that a bean, which is then listed under its own name.");
         }
-        return new Opaque(
-                field,
-                executor,
+        return because.apply(
                 type + " is no pool of a known kind, and no pool can be seen in its fields.",
                 "If it is a pool, define a PoolAdapter bean for it. If it passes its tasks to a pool, make that a bean"
                         + " or " + ADOPT);

@@ -162,8 +162,8 @@ abstract class ListenerAdapter implements BackgroundAdapter, GuardedAdapter {
             throw refusal(
                     ofMax ? Setting.MAX_SIZE : Setting.CORE_SIZE,
                     ofMax ? to.max : to.core,
-                    "is refused for this listener, as " + e.reason(),
-                    e.fix());
+                    "is refused for this listener, as " + e.reason,
+                    e.fix);
         }
     }
 

@@ -177,8 +177,8 @@ final class ListenerPools implements SmartLifecycle, ApplicationListener<Applica
             String reason = "Reading it threw " + e.getClass().getName() + ".";
             String remedy = "Use the container that Spring Boot makes by default, in the version that it manages.";
             if (e instanceof UnsafeResize known) {
-                reason = "It cannot be resized, as " + known.reason() + ".";
-                remedy = known.fix();
+                reason = "It cannot be resized, as " + known.reason + ".";
+                remedy = known.fix;
             } else {
                 log.warn("The listener '%s' is listed as unmanaged, since it cannot be read".formatted(name), e);
             }

@@ -7,8 +7,8 @@ final class UnsafeResize extends RuntimeException {
 
     private static final long serialVersionUID = 1L;
 
-    private final String reason;
-    private final String fix;
+    final String reason;
+    final String fix;
 
     /**
      * @param reason a clause, to follow "as"
@@ -31,13 +31,5 @@ final class UnsafeResize extends RuntimeException {
                 change,
                 "its %s is a %s, with which a resize is not known to be safe"
                         .formatted(part, found.getClass().getName()));
-    }
-
-    String reason() {
-        return reason;
-    }
-
-    String fix() {
-        return fix;
     }
 }

@@ -100,16 +100,7 @@ class PrimaryScheduler extends PrimaryPool implements SchedulerStandIn {
     }
 
     /** It takes the pool by name, since Spring may make it to ask for its type before the post-processors exist. */
-    static final class Factory<T> implements FactoryBean<T> {
-        private final String pool;
-        private final Class<T> type;
-        private final BeanFactory beans;
-
-        Factory(String pool, Class<T> type, BeanFactory beans) {
-            this.pool = pool;
-            this.type = type;
-            this.beans = beans;
-        }
+    record Factory<T>(String pool, Class<T> type, BeanFactory beans) implements FactoryBean<T> {
 
         @Override
         public Class<T> getObjectType() {

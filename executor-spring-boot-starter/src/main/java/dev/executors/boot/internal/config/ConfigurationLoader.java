@@ -118,7 +118,7 @@ public final class ConfigurationLoader {
         binder.keys
                 .first(Keys.PREFIX, Keys.OPTIONS)
                 .forEach((key, entry) -> parseOption(key, entry, binder).ifPresent(value -> options.put(key, value)));
-        ConfiguredKeys keys = new KeysBinder(binder, isReloaded)
+        ConfiguredKeys keys = new KeysBinder(binder, binder.problems, isReloaded)
                 .bind(Stream.concat(pools.values().stream(), running.stream()).toList());
         binder.problems.throwIfAny();
         return new ExecutorsConfiguration(pools, options, keys);

@@ -27,17 +27,7 @@ import org.jspecify.annotations.Nullable;
  * Binds the {@link ConfiguredKeys}: the values under {@code executors.adopted}, and the reloaded values of every pool.
  * It refuses what no adopted pool could take. The rest is for the registry to judge, which knows the pools.
  */
-final class KeysBinder {
-
-    private final ConfigBinder binder;
-    private final Problems problems;
-    private final Predicate<ConfigEntry> isReloaded;
-
-    KeysBinder(ConfigBinder binder, Predicate<ConfigEntry> isReloaded) {
-        this.binder = binder;
-        this.problems = binder.problems;
-        this.isReloaded = isReloaded;
-    }
+record KeysBinder(ConfigBinder binder, Problems problems, Predicate<ConfigEntry> isReloaded) {
 
     /** Takes the pools that are declared now, and those that still run because they were. */
     ConfiguredKeys bind(Collection<PoolDeclaration> declarations) {

@@ -15,14 +15,7 @@ import org.springframework.beans.factory.ListableBeanFactory;
  * Judges the keys that are not ours but stand near ours. An application may have keys of its own there, and Kubernetes
  * sets variables for a service named {@code executors}. So a key is refused only if one correction would make it ours.
  */
-final class SlipCheck {
-    private final List<KeyWords> strays;
-    private final Collection<PoolName> pools;
-
-    SlipCheck(List<KeyWords> strays, Collection<PoolName> pools) {
-        this.strays = strays;
-        this.pools = pools;
-    }
+record SlipCheck(List<KeyWords> strays, Collection<PoolName> pools) {
 
     void run(ListableBeanFactory beans, Problems problems) {
         for (KeyWords key : strays) {

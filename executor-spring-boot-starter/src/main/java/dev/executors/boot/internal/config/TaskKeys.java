@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
  * The keys under the {@code tasks} of each pool. A task's name must be kept to the letter, and Boot's names lose its case,
  * spaces and slashes. So these keys are read as they were written, and the brackets are optional.
  */
-final class TaskKeys {
+record TaskKeys(KeyTable table, Problems problems) {
     static final String TASKS = "tasks";
     static final String FIX =
             "Put it under the pool's tasks and a name, as in tasks.\"[OrderService.export]\".max-running.";
@@ -24,14 +24,6 @@ final class TaskKeys {
             Pattern.compile("\\.?[\"']?(?:\\[\\[(.*)]]|\\[(.*)])[\"']?(?:\\.([^\\]]*))?");
 
     private static final Pattern QUOTES = Pattern.compile("^([\"'])(.*)\\1$");
-
-    private final KeyTable table;
-    private final Problems problems;
-
-    TaskKeys(KeyTable table, Problems problems) {
-        this.table = table;
-        this.problems = problems;
-    }
 
     /**
      * Checks a key, and keeps it.

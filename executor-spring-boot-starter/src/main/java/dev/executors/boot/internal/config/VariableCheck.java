@@ -15,7 +15,7 @@ import java.util.stream.Stream;
  * Checks one environment variable under a group of ours. An underscore may stand for a dot or for a dash, so the known
  * pools and settings decide where a name ends.
  */
-final class VariableCheck {
+record VariableCheck(KeyWords variable, KeyCheck keys, KeyTable table, Problems problems) {
     /** The index of the first word after {@code EXECUTORS_POOLS}. */
     private static final int NAME_START = 1;
 
@@ -23,20 +23,8 @@ final class VariableCheck {
     private static final Pattern SERVICE_LINK =
             Pattern.compile(".*_(SERVICE_HOST|SERVICE_PORT(_\\w+)?|PORT(_\\d+_(TCP|UDP|SCTP)(_[A-Z]+)?)?)");
 
-    private final KeyWords variable;
-    private final KeyCheck keys;
-    private final KeyTable table;
-    private final Problems problems;
-    private final ConfigEntry entry;
-    private final String group;
-
-    VariableCheck(KeyWords variable, KeyCheck keys, KeyTable table, Problems problems) {
-        this.variable = variable;
-        this.keys = keys;
-        this.table = table;
-        this.problems = problems;
-        this.entry = variable.entry();
-        this.group = Spelling.uniform(variable.word(0));
+    private String group() {
+        return Spelling.uniform(variable.word(0));
     }
 
     /** A variable that a placeholder refers to counts as ours only if it is a known setting of a known pool. */
@@ -44,12 +32,13 @@ final class VariableCheck {
         Optional<Integer> known =
                 indexes(i -> isPool(i) && Keys.isSetting(variable.from(i))).findFirst();
         Optional<Integer> task = indexes(this::isOfTask).findFirst();
-        boolean isKnown = group.equals(Keys.DEFAULTS) ? Keys.isSetting(variable.from(NAME_START)) : known.isPresent();
-        if ((servesPlaceholder && !isKnown) || SERVICE_LINK.matcher(entry.key()).matches()) {
+        boolean isKnown = group().equals(Keys.DEFAULTS) ? Keys.isSetting(variable.from(NAME_START)) : known.isPresent();
+        if ((servesPlaceholder && !isKnown)
+                || SERVICE_LINK.matcher(variable.entry().key()).matches()) {
             return;
         }
-        if (group.equals(Keys.DEFAULTS)) {
-            keys.checkSetting(entry, Keys.path(Keys.DEFAULTS), variable.from(NAME_START));
+        if (group().equals(Keys.DEFAULTS)) {
+            keys.checkSetting(variable.entry(), Keys.path(Keys.DEFAULTS), variable.from(NAME_START));
         } else if (known.isEmpty() && task.isPresent()) {
             checkTask(task.get());
         } else {
@@ -59,9 +48,9 @@ final class VariableCheck {
                     .ifPresentOrElse(
                             this::checkPool,
                             () -> problems.badKey(
-                                    entry,
+                                    variable.entry(),
                                     "does not end in a pool's name and a known setting",
-                                    "Name it like " + Keys.variable(Keys.path(group) + ".name.max-size") + "."));
+                                    "Name it like " + Keys.variable(Keys.path(group()) + ".name.max-size") + "."));
         }
     }
 
@@ -72,14 +61,14 @@ final class VariableCheck {
         Optional<PoolName> similarInFile = table.pools.values().stream()
                 .filter(pool -> pool.declaredBy().key().contains(".") && Spelling.isTypo(name, pool.name()))
                 .findFirst();
-        if (group.equals(Keys.ADOPTED)) {
-            keys.checkAdopted(entry, name, key);
+        if (group().equals(Keys.ADOPTED)) {
+            keys.checkAdopted(variable.entry(), name, key);
         } else if (!isPool(end) && !key.isEmpty() && similarInFile.isPresent()) {
             String fix = "Did you mean %s? To declare a new pool, also set %s to an empty value."
-                    .formatted(similarInFile.get().name(), Keys.variable(Keys.path(group) + "." + name));
-            problems.badKey(entry, "names no declared pool", fix);
+                    .formatted(similarInFile.get().name(), Keys.variable(Keys.path(group()) + "." + name));
+            problems.badKey(variable.entry(), "names no declared pool", fix);
         } else {
-            keys.checkPool(entry, group.equals(Keys.SCHEDULERS), name, key);
+            keys.checkPool(variable.entry(), group().equals(Keys.SCHEDULERS), name, key);
         }
     }
 
@@ -101,10 +90,10 @@ final class VariableCheck {
                 .forEach(task -> owners.put(task, owner)));
         if (owners.size() == 1) {
             Setting setting = Keys.taskSetting(variable.from(end)).orElseThrow();
-            owners.forEach((task, owner) -> table.add(entry, owner, new SettingKey(task, setting).path()));
+            owners.forEach((task, owner) -> table.add(variable.entry(), owner, new SettingKey(task, setting).path()));
         } else {
             problems.badKey(
-                    entry,
+                    variable.entry(),
                     "does not name just one task that a file names for this pool, and a variable cannot spell a task's name",
                     "Write the key in a file or in SPRING_APPLICATION_JSON. A variable can then override its value.");
         }
@@ -113,7 +102,7 @@ final class VariableCheck {
     /** Whether the words before this index name a pool that is known. */
     private boolean isPool(int end) {
         String name = Spelling.lettersAndDigits(variable.between(NAME_START, end));
-        return (group.equals(Keys.ADOPTED) ? table.adopted : table.pools)
+        return (group().equals(Keys.ADOPTED) ? table.adopted : table.pools)
                 .keySet().stream().map(Spelling::lettersAndDigits).anyMatch(name::equals);
     }
 
