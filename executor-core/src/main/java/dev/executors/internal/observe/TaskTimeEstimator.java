@@ -93,11 +93,15 @@ final class TaskTimeEstimator {
             changedAt = now;
         }
         backlogSince = stats.waitingCount() > 0 ? Math.min(backlogSince, now) : Ticker.NEVER;
+        // The share that a long queue keeps is too large once it empties. No task has waited since before its mark's
+        // poll.
+        double longestWait = elapsed + (marks.isEmpty() ? 0 : (now - marks.getFirst().at) / 1e9);
         mark(stats, now);
         last = stats;
         lastAt = now;
         long waited = (long) waits.timed();
-        return runs.plus(Load.waits(waited, waits.runSum(), waits.runTime() * 1e9 > targetWait ? waited : 0));
+        double meanWait = waited == 0 ? 0 : Math.min(waits.runTime(), longestWait);
+        return runs.plus(Load.waits(waited, waited * meanWait, meanWait * 1e9 > targetWait ? waited : 0));
     }
 
     /** Takes a time at which the counts were still the last ones, those of an idle pool. */

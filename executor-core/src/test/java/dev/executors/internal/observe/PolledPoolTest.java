@@ -179,6 +179,22 @@ class PolledPoolTest {
     }
 
     @Test
+    void theMeanWaitOfAQueueThatEmptiesIsNoLongerThanItsOldestWait() {
+        // Ten tasks a second arrive, and each starts 30 s later.
+        counts = seconds -> counts(4, (int) (10 * Math.min(seconds, 30)), 10 * Math.max(0, seconds - 30));
+        pass(200);
+        assertThat(lastPoint().meanWait()).isBetween(Duration.ofSeconds(29), Duration.ofSeconds(31));
+
+        // No more arrive, and the rest start as before.
+        counts = seconds -> counts(4, (int) (10 * Math.max(0, 230 - seconds)), 10 * (Math.min(seconds, 230) - 30));
+        pass(32);
+
+        assertThat(recorder.timeline())
+                .filteredOn(point -> point.meanWait() != null)
+                .allSatisfy(point -> assertThat(point.meanWait()).isLessThan(Duration.ofSeconds(31)));
+    }
+
+    @Test
     void aPoolInWhichNothingEndsIsStalled() {
         counts = seconds -> counts(4, 1, 7);
         pass(29);
