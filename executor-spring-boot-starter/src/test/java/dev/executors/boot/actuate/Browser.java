@@ -131,8 +131,11 @@ final class Browser implements AutoCloseable {
     String copyWith(String selector) {
         click(selector);
         eventually(() -> assertThat(find(selector).getDomAttribute("data-note")).isEqualTo("copied"));
-        var area = (WebElement)
-                driver.executeScript("return document.body.appendChild(document.createElement('textarea'))");
+        // Typing at the page's end would scroll, and could leave the next control under the header.
+        var area = (WebElement) driver.executeScript("""
+                const area = document.body.appendChild(document.createElement('textarea'));
+                Object.assign(area.style, {position: 'fixed', bottom: 0});
+                return area;""");
         area.sendKeys(Keys.chord(OS.MAC.isCurrentOs() ? Keys.COMMAND : Keys.CONTROL, "v"));
         return (String) driver.executeScript("arguments[0].remove(); return arguments[0].value", area);
     }

@@ -51,6 +51,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
@@ -325,7 +326,8 @@ class ConsoleIT {
         assertThat(browser.copyWith(MARKDOWN))
                 .startsWith("### Incident of recovered")
                 .contains(story)
-                .contains("```\n");
+                .contains("```\n")
+                .doesNotContain("Latest diagnosis");
         String link = browser.copyWith(LINK);
         assertThat(browser.driver.getCurrentUrl()).isEqualTo(link);
 
@@ -346,20 +348,43 @@ class ConsoleIT {
         browser.awaitText("#incidents .notice", "This instance does not have the incident “elsewhere-");
         assertThat(browser.findAll(".incident[open]")).isEmpty();
 
-        // Only a service's latest hundred incidents keep their seconds.
+        // Only a service's latest hundred incidents keep their seconds. A real service's stacks are deeper than a
+        // test's.
         browser.driver.executeScript("""
                 const json = Response.prototype.json;
                 Response.prototype.json = async function () {
                   const answer = await json.call(this);
-                  if (this.url.includes('?id=')) answer.incidents[0].timeline = [];
+                  if (this.url.includes('?id=')) {
+                    const [incident] = answer.incidents;
+                    const library = name => [...Array(14).keys()].map(at => `org.${name}.C.call${at}()`);
+                    const frame = 'com.acme.bills.Bill.issue()';
+                    const stack = [...library('jdbc'), frame, ...library('aop'), 'com.acme.web.Routes.bill()', ...library('mvc')];
+                    incident.timeline = [];
+                    const [group] = incident.diagnosis.stacks;
+                    incident.diagnosis.summary = `All wait at ${group.frame}. One holds it, reading at ${frame}.`;
+                    incident.diagnosis.stacks.push(...['queueing', 'reading'].map(doing => ({...group, doing, frame, stack})));
+                  }
                   return answer;
                 };""");
         browser.click("#incidents summary");
         browser.awaitText(".incident[open]", "too old to have kept its charts", "queue-capacity 5 → 6");
         assertThat(browser.findAll(".incident figure")).isEmpty();
+        assertThat(browser.copyWith(MARKDOWN))
+                .containsSubsequence("1 reading at", "1 queueing at", "1 waiting for")
+                .contains("""
+                org.jdbc.C.call3()
+                …
+                org.jdbc.C.call13()
+                com.acme.bills.Bill.issue()
+                …
+                com.acme.web.Routes.bill()
+                …
+                ```""");
 
         openAlone(file);
         browser.awaitText("body", story);
+        assertThat(browser.find("body").getText())
+                .containsSubsequence("Blocked from", "RECOMMENDED AT", "CHANGES MEANWHILE", "Tasks a second");
         browser.awaitText("pre", "example.shop.Warehouse.reserve");
         assertThat(browser.findAll("figure img"))
                 .hasSize(5)
@@ -1018,13 +1043,19 @@ class ConsoleIT {
             var checkout = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + app.port() + "/checkout"))
                     .build();
             HttpClient client = HttpClient.newHttpClient();
+            RegisteredPool tomcat = pool(app, "tomcat");
             try {
-                for (int request = 0; request < 6; request++) {
+                tomcat.change(Map.of("task", "GET /checkout", "maxRunning", 1), "colleague");
+                var refused = CompletableFuture.anyOf(
+                        client.sendAsync(checkout, BodyHandlers.discarding()),
+                        client.sendAsync(checkout, BodyHandlers.discarding()));
+                eventually(() -> assertThat(refused).isCompleted());
+                tomcat.reset(Map.of(), "colleague");
+                for (int request = 0; request < 5; request++) {
                     var unused = client.sendAsync(checkout, BodyHandlers.discarding());
                 }
 
                 browser.awaitText("#notice", "What you see is from", "request threads are held");
-                RegisteredPool tomcat = pool(app, "tomcat");
                 eventually(() -> assertThat(app.context
                                 .getBean(PoolDiagnosers.class)
                                 .of(tomcat)
@@ -1042,6 +1073,9 @@ class ConsoleIT {
             browser.awaitText("#charts", "Threads", "Queue", "succeeded");
             browser.awaitText("#tasks-title", "Routes");
             browser.awaitText("#tasks", "GET /checkout");
+            browser.awaitText("#charts", "Waiting time, partly estimated");
+            browser.driver.executeScript("document.querySelector('.incident').open = true");
+            assertThat(browser.copyWith(MARKDOWN)).containsPattern("Turned away between .*: 1 of GET /checkout\\.");
             assertThat(browser.find("main").getText()).doesNotContain("NaN", "undefined");
         }
     }
@@ -1073,15 +1107,16 @@ class ConsoleIT {
 
     @Test
     void namesReasonsThreadsAndFramesStayTextInThePageTheMarkdownAndTheFile(@TempDir Path folder) {
-        ManagedPool pool = add(MARKUP + " #?&\"'é", 2);
+        ManagedPool pool = add(MARKUP + " #?&\"'é", 3);
         pool.named("task" + MARKUP).submit(() -> {
             var failure = new IllegalStateException();
             failure.setStackTrace(
                     new StackTraceElement[] {new StackTraceElement("Frame" + MARKUP, "run", "F.java", 1)});
             throw failure;
         });
+        Object prices = new Object();
         for (int task = 0; task < 7; task++) {
-            pool.named("`task" + MARKUP).execute(() -> Warehouse.reserve(warehouseAnswers));
+            pool.named("`task" + MARKUP).execute(() -> Warehouse.reserve(prices, warehouseAnswers));
         }
         String reason = "- [a](b) @all https://shop.test **now** ``` </title></style><script>";
         pool(shop, pool.name()).change(Map.of("keepAlive", "5s", "reason", reason), "user" + MARKUP);
@@ -1111,6 +1146,8 @@ class ConsoleIT {
                 .contains("- `[a](b)` `@all` `https://shop.test` `**now**` ```` ``` ```` `</title></style><script>`");
         String outsideCode = markdown.replaceAll("(?s)(?<!`)(`+)(?!`).*?(?<!`)\\1(?!`)", "");
         assertThat(outsideCode).contains("Evidence").doesNotContain("<img", "`", "@", "*", "[");
+        eventually(() -> assertThat(browser.copyWith(MARKDOWN))
+                .containsSubsequence("not over at", "Latest diagnosis, at ", "#### Changes meanwhile"));
 
         String link = browser.copyWith(LINK);
         Path file = browser.saveWith(FILE, folder);
@@ -1119,6 +1156,10 @@ class ConsoleIT {
         openAlone(file);
         browser.awaitText("body", pool.name(), "`task" + MARKUP, reason, "user" + MARKUP, "Frame" + MARKUP);
         assertThat(browser.driver.getTitle()).contains(pool.name());
+        // The lock's one owner comes before the two that wait for it.
+        assertThat(browser.find("pre").getText()).contains("CountDownLatch.await");
+        assertThat(browser.findAll(".stack")).hasSize(2);
+        assertThat(browser.findAll(".stack[open]")).containsExactly(browser.find(".stack"));
     }
 
     @Test

@@ -60,7 +60,9 @@ export class Charts {
       figure.querySelectorAll('.u-series:not(:first-child)').forEach((legend, at) => legend.hidden = !kept[at]);
       figure.hidden = !kept.includes(true);
     }
-    fill(this.#plots.at(-1).figure.firstChild, wordsOf(pool).threads);
+    const note = isAdopted(pool) && ', partly estimated';
+    CHARTS.forEach(({title, format}, at) =>
+      fill(this.#plots[at].figure.firstChild, title === 'Threads' ? wordsOf(pool).threads : title, format === span && note));
     this.#fit();
     return this.#shown;
   }

@@ -22,7 +22,7 @@ let offering;
 
 function content({name, data, refusal, isAbsent}) {
   if (data && name === 'tasks') return tasksReport(data, pool, writable);
-  if (data && name === 'incidents') return incidentsReport(data, pool);
+  if (data && name === 'incidents') return incidentsReport(data, pool, views);
   if (data) return REPORTS[name]?.(data, offering ? propose : null);
   return refusal ? el(isAbsent ? 'p.quiet' : 'p.error', refusal.message) : el('p.quiet', 'Looking…');
 }

@@ -60,38 +60,51 @@ function factsOf({began, ended, until, turnedAway}) {
 }
 
 /** An incident's recommendations were for the pool as it was then, so they are told and not offered. */
-const groundsOf = diagnosis => [
-  grounds(diagnosis), diagnosis.actions.length > 0 && folded('What was recommended then', list('ul', diagnosis.actions)),
-];
+function recommended({actions, changes, time}) {
+  const all = [...changes.map(change => change.label), ...actions];
+  return all.length > 0 && [el('h4', `Recommended at ${clock(time)}`), list('ul', all)];
+}
 
-/** What the page, the Markdown and the file all tell. */
-function story({id, instance, traceId, ended, causes, diagnosis: main, points, changes}, pool) {
+const verdictOf = (diagnosis, when) => el(`p.verdict.${toneOf(diagnosis.verdict)}`, el('span.when', `${when}:`), ' ', withFrames(diagnosis.summary));
+
+/** What the rest of the page shows beside an incident, and so must go with it. Both views may be older than it is. */
+function present({ended, turnedAway, causes}, {diagnosis: {data: now}, tasks}) {
+  const isNews = !ended && now && causes.every(({diagnosis}) => Date.parse(diagnosis.time) < Date.parse(now.time));
+  // A server counts what its limits refuse only by name, and not by the second.
+  const refused = turnedAway == null && tasks.data?.tasks.filter(task => task.turnedAway > 0).map(task => `${task.turnedAway} of ${task.name}`);
+  return [
+    isNews && verdictOf(now, `Latest diagnosis, at ${clock(now.time)}. ${nameOf(now.verdict)}`),
+    refused?.length > 0 && el('p', `Turned away between the service’s start and ${clock(tasks.time)}: ${refused.join(', ')}.`),
+  ];
+}
+
+/** What the page, the Markdown and the file all tell: first what happened and what was done, and then the proof. */
+function story({id, instance, traceId, ended, causes, diagnosis: main, points, changes}, pool, latest) {
   const others = causes.filter(({diagnosis}) => diagnosis.time !== main?.time);
   const part = (key, ...content) => set(el('div', content), {key});
   return [
     part('causes', causes.map(({time, diagnosis}) => [
-      el(`p.verdict.${toneOf(diagnosis.verdict)}`,
-        el('span.when', `${nameOf(diagnosis.verdict)} from ${clock(time)}, as seen at ${clock(diagnosis.time)}:`), ' ', withFrames(diagnosis.summary)),
-      causeOf(diagnosis),
-    ]), causes.length === 0 && el('p.quiet', ended ? 'It ended before a diagnosis was made.' : 'It has not been diagnosed yet.')),
+      verdictOf(diagnosis, `${nameOf(diagnosis.verdict)} from ${clock(time)}, as seen at ${clock(diagnosis.time)}`), causeOf(diagnosis),
+    ]), causes.length === 0 && el('p.quiet', ended ? 'It ended before a diagnosis was made.' : 'It has not been diagnosed yet.'), latest),
+    main && part('recommended', recommended(main)),
+    changes && part('changes', el('h4', 'Changes meanwhile'), changes.length > 0 ? historyList(changes, pool.name) : el('p.quiet', 'None is on record.')),
     set(el('div.charts'), {key: 'charts', isOpaque: true}),
     points && part('marks', points.length === 0 ? el('p.quiet', 'It is too old to have kept its charts and stacks.')
       : el('div.marks.quiet', el('span.mark.of-incident', 'the incident'), changes.length > 0 && el('span.mark.of-change', 'a change'))),
-    changes && part('changes', el('h4', 'Changes meanwhile'), changes.length > 0 ? historyList(changes, pool.name) : el('p.quiet', 'None is on record.')),
-    main && part('grounds', others.length > 0 && el('h4', `As seen at ${clock(main.time)}`), groundsOf(main)),
-    part('others', others.map(({diagnosis}) => folded(`As seen at ${clock(diagnosis.time)}`, groundsOf(diagnosis)))),
+    main && part('grounds', others.length > 0 && el('h4', `As seen at ${clock(main.time)}`), grounds(main)),
+    part('others', others.map(({diagnosis}) => folded(`As seen at ${clock(diagnosis.time)}`, recommended(diagnosis), grounds(diagnosis)))),
     part('names', el('p.quiet', `Incident ${id} on ${instance}`, traceId && ` · trace ${traceId}`)),
   ];
 }
 
 /** The incident for a reader on another day, in another zone. */
-function report(incident, pool) {
+function report(incident, pool, views) {
   const {began, ended, until} = incident;
   const dated = time => `${new Date(time).toLocaleDateString('en', {dateStyle: 'medium'})} ${clock(time)}`;
   return el('main.card',
     el('h2', `Incident of ${pool.name} on ${incident.instance}`),
     el('p', `${dated(began)} ${timeZone()}, ${ended ? 'to' : 'not over at'} ${dated(until)} · ${factsOf(incident)}`),
-    story(incident, pool));
+    story(incident, pool, present(incident, views)));
 }
 
 function draw(charts, incident, pool) {
@@ -99,8 +112,8 @@ function draw(charts, incident, pool) {
   charts.show({points, from: points[0].start, to: points.at(-1).end, incidents: [incident], history: changes}, pool);
 }
 
-async function save(incident, pool) {
-  const content = report(incident, pool);
+async function save(incident, pool, views) {
+  const content = report(incident, pool, views);
   // The charts take their size and colours from a place in the page.
   const stage = document.body.appendChild(el('div.paper.offstage', content));
   const charts = incident.points.length > 0 ? new Charts(content.querySelector('.charts')) : null;
@@ -111,7 +124,7 @@ async function save(incident, pool) {
   stage.remove();
 }
 
-function handOn(incident, pool) {
+function handOn(incident, pool, views) {
   const href = linkToIncident(pool.name, incident.id);
   // Following the link would load the page again, and so lose a pasted token.
   const copyLink = event => {
@@ -120,15 +133,15 @@ function handOn(incident, pool) {
     history.replaceState(null, '', new URL(href).search);
     copy(href, event.target);
   };
-  const markdown = () => `${markdownOf(report(incident, pool))}\n\n<${href}>\n`;
+  const markdown = () => `${markdownOf(report(incident, pool, views))}\n\n<${href}>\n`;
   return set(el('div.buttons.share',
     set(el('a', 'Copy the link'), {href, onclick: copyLink}),
     set(button('Copy as Markdown', ({target}) => copy(markdown(), target)), {disabled: !incident.points}),
-    set(button('Save as a file', () => save(incident, pool)), {disabled: !incident.points}),
+    set(button('Save as a file', () => save(incident, pool, views)), {disabled: !incident.points}),
   ), {key: 'share'});
 }
 
-function entry(incident, index, pool) {
+function entry(incident, index, pool, views) {
   const {id, began, ended, causes, diagnosis} = incident;
   const subject = diagnosis && subjectOf(diagnosis);
   const element = el('details.incident',
@@ -137,7 +150,7 @@ function entry(incident, index, pool) {
       [...new Set(causes.map(cause => cause.diagnosis.verdict))].map(verdict => [el(`span.badge.${toneOf(verdict)}`, nameOf(verdict)), ' ']),
       subject && [code(subject), ' '],
       el('span.quiet', ended && `${ago(serverTime() - incident.until)} · `, factsOf(incident))),
-    handOn(incident, pool), story(incident, pool));
+    handOn(incident, pool, views), story(incident, pool));
   element.dataset.id = id;
   // While an incident lasts, the present diagnosis tells of it. At its end the key changes, and so it unfolds.
   const isLatest = index === 0 && ended != null && !linked().incident;
@@ -150,11 +163,11 @@ function absent(id) {
   ), {key: 'absent'});
 }
 
-export function incidentsReport({incidents}, pool) {
+export function incidentsReport({incidents}, pool, views) {
   const wanted = linked().incident;
   return [
     Boolean(wanted) && !incidents.some(({id}) => id === wanted) && absent(wanted),
-    incidents.length > 0 ? incidents.map((incident, index) => entry(incident, index, pool)) : el('p.quiet', 'There has been none since the start.'),
+    incidents.length > 0 ? incidents.map((incident, index) => entry(incident, index, pool, views)) : el('p.quiet', 'There has been none since the start.'),
   ];
 }
 

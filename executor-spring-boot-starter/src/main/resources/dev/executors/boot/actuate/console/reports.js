@@ -48,18 +48,25 @@ export function causeOf({pool, cause}) {
 function stackGroup({workers, threads, doing, frame, stack, lockOwner}) {
   return set(el('details.stack',
     el('summary', el('strong', `${workers} `), `${doing} at `, code(frame)),
-    el('p.quiet', threads.join(', ') + (workers > threads.length ? ', …' : '')),
-    el('pre', stack.join('\n')),
     lockOwner && [
       el('p', code(lockOwner.lock), ` is held by ${lockOwner.thread}`),
-      lockOwner.stack.length > 0 && el('pre', lockOwner.stack.join('\n')),
-    ]), {key: `${doing} ${frame}`});
+      lockOwner.stack.length > 0 && set(el('pre', lockOwner.stack.join('\n')), {frame: lockOwner.frame ?? frame}),
+    ],
+    el('p.quiet', lockOwner && 'Waiting for it: ', threads.join(', ') + (workers > threads.length ? ', …' : '')),
+    set(el('pre', stack.join('\n')), {frame}),
+  ), {key: `${doing} ${frame}`});
 }
 
-export function grounds({evidence, stacks, longestRunning, recentFailures}) {
+/** A summary names the culprit's place after its victims'. Some victims may wait at that same place, for something else. */
+function culpritFirst(stacks, summary) {
+  const rank = ({doing, frame}) => 2 * summary.lastIndexOf(frame) + summary.includes(`${doing} at ${frame}`);
+  return [...stacks].sort((one, other) => rank(other) - rank(one));
+}
+
+export function grounds({summary, evidence, stacks, longestRunning, recentFailures}) {
   return [
     part('Evidence', evidence, list('ul', evidence)),
-    part('Threads', stacks, stacks.map(stackGroup)),
+    part('Threads', stacks, culpritFirst(stacks, summary).map(stackGroup)),
     longestRunning.length > 0 && folded('Longest running',
       rows(longestRunning, task => [span(task.runningMillis), code(task.task), task.thread, task.doing])),
     recentFailures.length > 0 && folded('Recent failures', rows(recentFailures,

@@ -3,7 +3,8 @@
 import {el, set} from './dom.js';
 
 const NOTE_MILLIS = 2500;
-const MOST_LINES = 12;
+const TOP_FRAMES = 4;
+const OWN_FRAMES = 8;
 const FILE_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 const BLOCKS = {H2: '### ', H4: '#### ', P: '', SUMMARY: '', LI: '- ', TR: '- '};
 
@@ -43,12 +44,20 @@ function quoted(word, index) {
 const textOf = node => node.matches('tr, .history li')
   ? [...node.children].map(part => part.textContent).filter(Boolean).join(' · ') : node.textContent;
 
+/** The top of a stack, the frames that begin as its `frame` does, as with "com.acme.", and the call that `frame` makes. */
+function shortStack({textContent, frame}) {
+  const lines = textContent.split('\n');
+  const home = frame.match(/^([^.(]+\.){0,2}/)[0];
+  const own = [...lines.keys()].filter(at => at >= lines.indexOf(frame) && lines[at].startsWith(home)).slice(0, OWN_FRAMES);
+  const isKept = at => at < TOP_FRAMES || own.includes(at) || at + 1 === own[0];
+  return lines.flatMap((line, at) => isKept(at) ? line : isKept(at - 1) ? '…' : []);
+}
+
 /** The headings, paragraphs, lists, rows and stacks in an element. */
 export function markdownOf(element) {
   if (element.tagName === 'PRE') {
-    const lines = element.textContent.split('\n');
     const marks = fence(element.textContent, 3);
-    return [marks, ...lines.slice(0, MOST_LINES), ...lines.length > MOST_LINES ? ['…'] : [], marks].join('\n');
+    return [marks, ...shortStack(element), marks].join('\n');
   }
   if (element.tagName in BLOCKS) return BLOCKS[element.tagName] + textOf(element).trim().split(/\s+/).map(quoted).join(' ');
   return [...element.children].map(markdownOf).filter(Boolean).join(element.matches('ul, ol, tbody') ? '\n' : '\n\n');
@@ -56,7 +65,8 @@ export function markdownOf(element) {
 
 /** Saves elements as a page of their own, with the console's styles, and with pictures in the place of the charts. */
 export function saveFile(name, title, content) {
-  content.querySelectorAll('details').forEach(details => details.open = true);
+  // The first stack is the one that the diagnosis is about.
+  content.querySelectorAll('details:not(.stack + .stack)').forEach(details => details.open = true);
   content.querySelectorAll('a[href^="#"]').forEach(link => link.replaceWith(link.textContent));
   for (const figure of content.querySelectorAll('figure')) {
     const src = figure.querySelector('canvas').toDataURL();

@@ -56,7 +56,8 @@ function step(points) {
     'waiting': most('waiting'),
     'mean wait': mean('waitMillis'),
     'mean run': mean('runMillis'),
-    'oldest waiting': oldest('oldestWait'),
+    // The oldest is seen once a second, and so may be missed. Some task has waited as long as the mean.
+    'oldest waiting': Math.max(oldest('oldestWait'), mean('waitMillis') || -Infinity),
     'oldest running': oldest('oldestRunning'),
   };
 }
