@@ -1282,7 +1282,8 @@ final class Engine implements JobOwner {
         if (job != null) {
             job.noteTimeout(timeout);
         }
-        boolean endsFutures = !Entries.outlivesFailure(entry);
+        boolean endsFutures =
+                !Entries.outlivesFailure(entry) && !(job instanceof FutureJob<?> own && own.mustStillStart());
         Future<?> awaited = endsFutures ? worker.awaited : null;
         if (awaited == null) {
             worker.interruptTask(lock);

@@ -1,5 +1,6 @@
 package dev.executors;
 
+import dev.executors.internal.task.TaskKind;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
@@ -71,6 +72,14 @@ class FutureJob<T extends @Nullable Object> extends Job {
     @Override
     final void noteTimeout(TimeoutException timeout) {
         this.timeout = timeout;
+    }
+
+    /**
+     * Whether ending the future now would keep a task from starting that others depend on, such as a cron job that schedules its own
+     * next run. It then starts, interrupted, and its future reports the timeout afterwards.
+     */
+    final boolean mustStillStart() {
+        return !started && (mustRun() || TaskKind.of(submitted) == TaskKind.SELF_RESCHEDULING);
     }
 
     /** Whether the worker that takes this job may claim its future. A decorator might run it on another thread. */

@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -127,6 +128,29 @@ class InterleavingTest extends PoolFixture {
         assertThat(atRest(pool).dropped()).containsEntry(DropReason.EXPIRED, 1L);
         assertThat(pool.stats().completedTaskCount()).isZero();
         assertThat(ran).isEmpty();
+    }
+
+    @Test
+    void butOneThatHoldsAFutureStillRuns() {
+        ManagedPool pool = pool(settings -> settings.runTimeout(Duration.ofSeconds(1)));
+        Gate listener = deafGate();
+        pool.addListener(new PoolListener() {
+            @Override
+            public void beforeTask(ManagedExecutor pool, Object task) {
+                listener.run();
+            }
+        });
+        FutureTask<String> held = new FutureTask<>(() -> "done");
+        Future<?> future = pool.submit(() -> held.run());
+        listener.awaitEntered(1);
+
+        clock.advance(Duration.ofSeconds(1));
+        listener.awaitInterrupts(1);
+        listener.open();
+
+        assertThat(causeOf(future)).isInstanceOf(TimeoutException.class);
+        assertThat(held).isDone();
+        assertThat(atRest(pool).droppedTaskCount()).isZero();
     }
 
     @Test

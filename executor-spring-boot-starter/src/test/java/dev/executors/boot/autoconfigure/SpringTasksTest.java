@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.springframework.test.web.servlet.request.MockMvcRequestBuilders.get;
 
+import dev.executors.ManagedExecutor;
 import dev.executors.ManagedPool;
 import dev.executors.ManagedScheduler;
+import dev.executors.PoolListener;
 import dev.executors.boot.internal.ExecutorWiringException;
 import java.time.Duration;
 import java.util.concurrent.Callable;
@@ -185,11 +187,20 @@ class SpringTasksTest {
         }
     }
 
-    @Test
-    void aTriggerBehindSpringsOwnAdapterSurvivesARunTimeout() {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aTriggerBehindSpringsOwnAdapterSurvivesARunTimeout(boolean beforeItStarts) {
         runner.withPropertyValues("executors.schedulers.reports.run-timeout=20ms")
                 .run(context -> {
                     ManagedScheduler reports = context.getBean("reports", ManagedScheduler.class);
+                    reports.addListener(new PoolListener() {
+                        @Override
+                        public void beforeTask(ManagedExecutor pool, Object task) {
+                            while (beforeItStarts && !Thread.currentThread().isInterrupted()) {
+                                LockSupport.park();
+                            }
+                        }
+                    });
                     Future<?> job = new ConcurrentTaskScheduler(reports)
                             .schedule(LockSupport::park, new PeriodicTrigger(Duration.ofMillis(1)));
                     await().until(() -> reports.stats().failedTaskCount() > 5);
