@@ -38,7 +38,7 @@ public final class Storefront implements AutoCloseable {
         database.query(10);
     }
 
-    @GetMapping("/reports/{year}")
+    @GetMapping({"/reports/{year}", "/statements"})
     void report(int ms) throws SQLException {
         database.query(ms);
     }

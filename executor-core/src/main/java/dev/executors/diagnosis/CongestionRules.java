@@ -23,6 +23,9 @@ import java.util.Optional;
  * the CPU or the number of threads, and in the last case why the threads no longer suffice.
  */
 record CongestionRules(Observation observation, TaskFlow flow, Trend trend, double cores) {
+    /** Begins each advice to add threads, so that a later rule can take it back. */
+    static final String RAISE = "Raise ";
+
     /** A trial must be large enough to show a gain, and small enough not to swamp what the tasks call. */
     private static final double MIN_TRIAL_FACTOR = 1.5;
 
@@ -239,11 +242,11 @@ record CongestionRules(Observation observation, TaskFlow flow, Trend trend, doub
                 && observation.last().poolSize() < settings.maxSize()) {
             String or = observation.pool().canChange(Setting.GROWTH) ? ", or set growth to threads-first." : ".";
             finding.addEvidence("With growth queue-first, threads above core-size start only when the queue is full.")
-                    .addAction("Raise core-size from " + settings.coreSize() + or);
+                    .addAction(RAISE + "core-size from " + settings.coreSize() + or);
         } else if (computingShare() >= 0.5) {
-            finding.addAction("Raise " + sizes() + " to at most " + threadsThatFillCpu() + ", which fills the CPU.");
+            finding.addAction(RAISE + sizes() + " to at most " + threadsThatFillCpu() + ", which fills the CPU.");
         } else {
-            finding.addAction("Raise " + sizes() + (observation.countsSuccesses() ? " as a trial" : " for a while")
+            finding.addAction(RAISE + sizes() + (observation.countsSuccesses() ? " as a trial" : " for a while")
                     + ". Watch what the tasks call, since more threads put more load on it.");
         }
         finding.addChange(Remedies.tryThreads(observation, trialSize()));

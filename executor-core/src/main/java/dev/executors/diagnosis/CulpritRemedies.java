@@ -58,6 +58,11 @@ record CulpritRemedies(Finding finding, WaitGraph graph, PoolReading own) {
                     "Do not borrow a connection while holding one, as REQUIRES_NEW does. More connections only put this off.");
             return;
         }
+        List<Work> hogs = Hogs.of(link, graph);
+        if (!hogs.isEmpty()) {
+            limitAll(hogs, lender);
+            return;
+        }
         boolean limited = hog && limit(holder, leavingRoom(size, others));
         finding.addAction(HELD_LONG);
         // A limit turns away only those that come later. Each that waits is taken to need as long as the oldest has.
@@ -74,6 +79,27 @@ record CulpritRemedies(Finding finding, WaitGraph graph, PoolReading own) {
             String label = "Try " + more + " connections";
             offer(lender, Remedies.trial(label, lender.name(), Map.of(Setting.MAX_SIZE, more)));
         }
+    }
+
+    /** Those that have no limit share what the limits of the others leave, so that no limit in force has to change. */
+    private void limitAll(List<Work> hogs, PoolReading lender) {
+        int size = lender.stats.threadLimit();
+        String[] names = hogs.stream().map(hog -> hog.task.name()).toArray(String[]::new);
+        int room = leavingRoom(size, Trend.heldBeside(lender.usual, names));
+        List<Work> free = hogs.stream().filter(hog -> limitOf(hog) > room).toList();
+        int taken = hogs.stream()
+                .mapToInt(CulpritRemedies::limitOf)
+                .filter(limit -> limit <= room)
+                .sum();
+        if (free.isEmpty() || taken > room) {
+            hogs.forEach(hog -> limit(hog, taken > room ? room / hogs.size() : room));
+        } else {
+            free.forEach(hog -> limit(hog, (room - taken) / free.size()));
+        }
+        if (finding.changes.size() > 1) {
+            finding.addAction("Send each of these limits. One alone leaves the connections to the other name.");
+        }
+        finding.addAction(HELD_LONG);
     }
 
     private static int limitOf(Work work) {
@@ -168,8 +194,9 @@ record CulpritRemedies(Finding finding, WaitGraph graph, PoolReading own) {
                             .addChange(Remedies.tryThreads(observation, most));
                 } else {
                     finding.moreThreads = MoreThreads.WOULD_NOT_HELP;
+                    finding.actions.removeIf(action -> action.startsWith(CongestionRules.RAISE));
                     finding.addAction(
-                            "But add no thread before there are more connections: it would take one from other work.");
+                            "Add no thread before there are more connections: it would take one from other work.");
                 }
             }
         }

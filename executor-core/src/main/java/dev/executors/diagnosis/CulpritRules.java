@@ -3,6 +3,7 @@ package dev.executors.diagnosis;
 import static dev.executors.diagnosis.Formats.count;
 import static dev.executors.diagnosis.Formats.duration;
 import static dev.executors.diagnosis.Formats.subject;
+import static java.util.stream.Collectors.joining;
 
 import dev.executors.PoolRecorder.Load;
 import dev.executors.diagnosis.Diagnosis.Cause;
@@ -132,9 +133,12 @@ record CulpritRules(WaitGraph graph, PoolReading own) {
     }
 
     private List<Work> victims(Link link) {
-        Cause culprit = culpritOf(link);
+        List<Cause> culprits = Stream.concat(
+                        Stream.of(culpritOf(link)),
+                        Hogs.of(link, graph).stream().map(Work::who))
+                .toList();
         return link.waiters().stream()
-                .filter(work -> !work.who().equals(culprit))
+                .filter(work -> !culprits.contains(work.who()))
                 .toList();
     }
 
@@ -147,7 +151,9 @@ record CulpritRules(WaitGraph graph, PoolReading own) {
         if (link.holds().isEmpty() || link.cannotConnect()) {
             return false;
         }
-        if (link.gate().kind != Kind.CONNECTION) {
+        if (link.gate().kind != Kind.CONNECTION
+                || Hogs.of(link, graph).stream()
+                        .anyMatch(hog -> hog.who().equals(link.top().who()))) {
             return true;
         }
         Load usual = link.gate().pool.usual;
@@ -205,8 +211,11 @@ record CulpritRules(WaitGraph graph, PoolReading own) {
         String nested = ", and the holders themselves wait for another" + Frames.at(work.place.stack());
         String place = wantsMore ? nested : last ? work.place.describe() : "";
         return (standsOut(link) ? "" : "No one name is to blame. ")
-                + "%s holds %s, %s%s."
-                        .formatted(name(work, gate.isForTasks() ? gate.pool : waiting), what, time, place);
+                + "%s holds %s, %s%s.".formatted(name(work, gate.isForTasks() ? gate.pool : waiting), what, time, place)
+                + Hogs.of(link, graph).stream()
+                        .filter(hog -> !hog.who().equals(work.who()))
+                        .map(hog -> " " + name(hog, waiting) + " keeps connections long too.")
+                        .collect(joining());
     }
 
     /** The pool is left out where the reader knows it, and for a thread that is only known by its connection. */
@@ -216,10 +225,11 @@ record CulpritRules(WaitGraph graph, PoolReading own) {
     }
 
     private void addWaiters(Finding finding, Link link) {
-        int culprits = link.waiters().size() - victims(link).size();
-        String ownPart = culprits == 0
-                ? ""
-                : ", " + culprits + " of them for " + culpritOf(link).task() + " itself";
+        Cause culprit = culpritOf(link);
+        long culprits = link.waiters().stream()
+                .filter(work -> work.who().equals(culprit))
+                .count();
+        String ownPart = culprits == 0 ? "" : ", " + culprits + " of them for " + culprit.task() + " itself";
         String all = count(link.waiters().size(), "thread is held up", "threads are held up");
         mostTelling(link)
                 .ifPresent(work -> finding.addEvidence("%s in this way%s. The oldest of %s has run for %s%s."

@@ -32,6 +32,9 @@ final class PoolReading {
 
     final @Nullable Load usual;
 
+    /** Only for a pool that lends. */
+    final @Nullable Load recent;
+
     private final Map<String, Long> overdueAfter = new ConcurrentHashMap<>();
 
     PoolReading(WatchedPool watched) {
@@ -42,6 +45,7 @@ final class PoolReading {
         paused = pool.settings().paused() && pool.state() == PoolState.RUNNING;
         congested = recorder.isCongested();
         usual = recorder.usual().orElse(null);
+        recent = lends ? recorder.recent(Trend.RECENT) : null;
         before = System.nanoTime();
         activity = pool.activity();
         after = System.nanoTime();

@@ -36,7 +36,7 @@ record Trend(
         @Nullable Instant troubleBegan) {
     private static final Duration SECOND = Duration.ofSeconds(1);
     private static final Duration LATEST = Duration.ofSeconds(3);
-    private static final Duration RECENT = Duration.ofSeconds(10);
+    static final Duration RECENT = Duration.ofSeconds(10);
 
     /** A figure that moved by a smaller factor counts as unchanged. */
     private static final double CHANGED = 1.3;

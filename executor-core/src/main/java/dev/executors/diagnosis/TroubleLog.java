@@ -186,7 +186,10 @@ final class TroubleLog implements PoolListener {
             write(
                     Level.WARNING,
                     "is still in trouble at the stop, since " + incident.began().truncatedTo(SECONDS) + "." + facts
-                            + " " + (main == null ? "No diagnosis could be made." : main),
+                            + " "
+                            + (main == null
+                                    ? "No diagnosis could be made."
+                                    : "As seen at " + main.time().truncatedTo(SECONDS) + ": " + main),
                     fields);
         } else {
             // Whoever has seen the beginning must see the end.

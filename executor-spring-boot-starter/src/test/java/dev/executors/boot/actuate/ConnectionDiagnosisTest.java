@@ -95,6 +95,33 @@ class ConnectionDiagnosisTest {
     }
 
     @Test
+    void twoNamesThatShareThemAreBothBlamedAndLimited() throws Exception {
+        run(() -> {
+            submit("jobs", "export", 5, () -> withConnection(this::query));
+            submit("jobs", "invoice", 3, () -> withConnection(this::query));
+            await().until(() -> pool("dataSource").stats().activeCount() == 8);
+            submit("jobs", "invoice", 5, () -> withConnection(this::query));
+            submit("web", "login", 3, () -> withConnection(() -> null));
+            awaitWaiters(8);
+
+            Diagnosis diagnosis = diagnose("dataSource");
+            assertThat(diagnosis.summary())
+                    .startsWith("login ")
+                    .contains("export of 'jobs' holds 5 of 8")
+                    .endsWith("invoice of 'jobs' keeps connections long too.");
+            assertThat(diagnosis.changes())
+                    .extracting(Change::label)
+                    .containsExactly(
+                            "Limit export to 3 at once for 10 minutes", "Limit invoice to 3 at once for 10 minutes");
+
+            pool("jobs").change(Map.of("task", "export", "maxRunning", 5), null);
+            await().untilAsserted(() -> assertThat(diagnose("dataSource").changes())
+                    .extracting(Change::label)
+                    .containsExactly("Limit invoice to 1 at once for 10 minutes"));
+        });
+    }
+
+    @Test
     void connectionsThatNobodyUsesHaveLeaked() throws Exception {
         run(() -> {
             submit("jobs", "export", 8, source::getConnection);

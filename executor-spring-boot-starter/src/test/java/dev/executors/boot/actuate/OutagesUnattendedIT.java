@@ -47,6 +47,15 @@ class OutagesUnattendedIT {
     }
 
     @Test
+    void twoSlowRoutesShareTheConnections() throws Exception {
+        start(false);
+        List<Flow> flows = List.of(outage.send("/reports/2024?ms=40", 3), outage.send("/statements?ms=40", 3));
+        outage.begin("/login", () -> flows.forEach(flow -> flow.path = flow.path.replace("ms=40", "ms=5000")));
+
+        outage.assertCuredItself("tomcat", "maxRunning", SOON);
+    }
+
+    @Test
     void requestsJoinTasksOfAPoolWhoseCallSlowsDown() throws Exception {
         start(true);
         Flow more = outage.send("/prices?ms=10", 4);

@@ -22,7 +22,9 @@ import dev.executors.internal.Log;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -160,33 +162,52 @@ public final class FirstAid implements SmartLifecycle {
             return;
         }
         try {
-            diagnoses
-                    .apply(pool)
-                    .ifPresent(diagnosis -> diagnosis.changes().stream()
-                            .filter(change -> change.action() == null
-                                    && ALLOWED.containsAll(change.settings().keySet()))
-                            .findFirst()
-                            .ifPresent(change -> treat(change, diagnosis.summary())));
+            diagnoses.apply(pool).ifPresent(this::treat);
         } finally {
             looking.remove(pool);
         }
     }
 
-    private synchronized void treat(Change change, String reason) {
+    /** The first change that is allowed. Limits of several names in one pool help only together, so they are one trial. */
+    private static List<Change> firstOf(Diagnosis diagnosis) {
+        List<Change> allowed = diagnosis.changes().stream()
+                .filter(change -> change.action() == null
+                        && ALLOWED.containsAll(change.settings().keySet()))
+                .toList();
+        List<Change> limits = allowed.stream()
+                .takeWhile(change -> change.task() != null
+                        && change.pool().equals(allowed.get(0).pool()))
+                .toList();
+        return limits.isEmpty() ? allowed.stream().limit(1).toList() : limits;
+    }
+
+    private synchronized void treat(Diagnosis diagnosis) {
         tend(clock.getAsLong()); // the outcome of the last trial is read before another can take its place
-        Remedy remedy =
-                new Remedy(change.pool(), change.task(), change.settings().keySet());
-        RegisteredPool pool = registry.find(change.pool()).orElse(null);
-        Pause pause = pauses.get(remedy);
-        if (pool == null || treatments.containsKey(remedy) || (pause != null && clock.getAsLong() - pause.until < 0)) {
-            return;
-        }
-        Treatment treatment = new Treatment(pool, change);
-        if (treatment.isCalledFor() && !isAnyOnTrial() && isRunning()) {
+        Treatment last = null;
+        List<Change> changes = firstOf(diagnosis);
+        Set<String> limited =
+                changes.stream().map(Change::task).filter(Objects::nonNull).collect(toSet());
+        for (Change change : changes) {
+            Remedy remedy =
+                    new Remedy(change.pool(), change.task(), change.settings().keySet());
+            RegisteredPool pool = registry.find(change.pool()).orElse(null);
+            Pause pause = pauses.get(remedy);
+            if (pool == null
+                    || treatments.containsKey(remedy)
+                    || (pause != null && clock.getAsLong() - pause.until < 0)) {
+                return;
+            }
+            Treatment treatment = new Treatment(pool, change);
+            if (!treatment.isCalledFor(limited)
+                    || (last == null ? isAnyOnTrial() : !treatment.follows(last))
+                    || !isRunning()) {
+                return;
+            }
             attempt(remedy, () -> {
-                treatment.begin(reason);
+                treatment.begin(diagnosis.summary());
                 treatments.put(remedy, treatment);
             });
+            last = treatment;
         }
     }
 

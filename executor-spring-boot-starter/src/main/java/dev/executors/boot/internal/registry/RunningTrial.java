@@ -36,6 +36,9 @@ record RunningTrial(
     /** A limit is judged by a survey alone, which does not get better with the length of the tasks. */
     private static final Duration FOR_A_LIMIT = Duration.ofSeconds(Survey.MOST_SECONDS + 3);
 
+    /** An outage that goes on makes other work worse too. */
+    private static final String MAY_HARM = "The change may have done that harm.";
+
     private static final String AT_ITS_LIMIT =
             "But each task took longer, so what they call is at its limit, and other instances may have lost as much.";
 
@@ -89,7 +92,7 @@ record RunningTrial(
         ServiceJudge service = new ServiceJudge(pool, change(), unattended, survey, present);
         Optional<String> harm = service.harm();
         if (harm.isPresent()) {
-            return new Trial(Outcome.UNDONE, String.join(" ", judge.rates(points), harm.get(), TrialJudge.HARM));
+            return new Trial(Outcome.UNDONE, String.join(" ", judge.rates(points), harm.get(), MAY_HARM));
         }
         if (service.protects()) {
             boolean limits = change().stream().anyMatch(RunningTrial::isLimit);

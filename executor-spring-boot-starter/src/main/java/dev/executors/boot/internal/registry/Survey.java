@@ -116,11 +116,13 @@ record Survey(
         }
     }
 
-    /** Whether any work is in distress, beside the tasks of that name or, for null, all those of that pool. */
-    boolean showsDistress(String pool, @Nullable String task) {
+    /** Whether any work is in distress, beside the tasks of those names or, for none, all those of that pool. */
+    boolean showsDistress(String pool, Set<String> tasks) {
         return keepsWaiting
                 || work.keySet().stream()
-                        .anyMatch(each -> !(task == null ? pool.equals(each.pool) : task.equals(each.name))
+                        .anyMatch(each -> !(tasks.isEmpty()
+                                        ? pool.equals(each.pool)
+                                        : each.name != null && tasks.contains(each.name))
                                 && isInDistress(each));
     }
 

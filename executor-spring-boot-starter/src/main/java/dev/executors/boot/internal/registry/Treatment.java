@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.StringUtils;
@@ -43,6 +44,7 @@ public final class Treatment {
     /** The threads that the work would be short of without the change, or is held to by it. */
     private final int bound;
 
+    private long revision;
     private long until;
     private long neededAt;
     private long turnedAway;
@@ -67,8 +69,10 @@ public final class Treatment {
      * Whether a trial could show it to be safe and of use, and no override stands in its way.
      *
      * <p>One instance cannot see what more connections do to the others, nor what a listener's resize does at its broker.
+     *
+     * @param limited the names that this and any other change of its trial hold back
      */
-    public boolean isCalledFor() {
+    public boolean isCalledFor(Set<String> limited) {
         PoolSettings now = before.layers().merged();
         if (pool.kind().equals("hikari")
                 || pool.adapter() instanceof GuardedAdapter
@@ -77,20 +81,25 @@ public final class Treatment {
         }
         // A limit refuses or delays work that may be a healthy peak, so others must be in real distress.
         if (task != null || (int) values.getOrDefault(SettingKey.of(Setting.MAX_SIZE), now.maxSize()) < now.maxSize()) {
-            return pool.trials().survey(true).showsDistress(pool.name(), task);
+            return pool.trials().survey(true).showsDistress(pool.name(), limited);
         }
         TrialJudge judge = pool.trials().judgeOfPresent();
         Load load = pool.recording().recent(LATELY);
         boolean worksItOff = load.arrivalsPerSecond() < 0.9 * load.completedPerSecond();
         return judge.hasBaseline()
                 && (values.containsValue(QueueType.FAIR) || !worksItOff)
-                && (judge.knowsSuccesses() || pool.trials().survey(true).showsDistress(pool.name(), null));
+                && (judge.knowsSuccesses() || pool.trials().survey(true).showsDistress(pool.name(), limited));
     }
 
     /** Either size bounds the other. */
     private boolean concerns(SettingKey key) {
         return values.containsKey(key)
                 || (SettingKey.SIZES.contains(key) && SettingKey.SIZES.stream().anyMatch(values::containsKey));
+    }
+
+    /** Whether the other's trial is the pool's latest change. This one's then includes it, and both are kept or undone. */
+    public boolean follows(Treatment other) {
+        return before.revision() == other.revision;
     }
 
     /** Throws a {@link RefusedSettingsException.Conflict} if the pool has changed since this was made. */
@@ -151,7 +160,9 @@ public final class Treatment {
             fields.put("task", task);
         }
         long deadline = pool.clock().now() + nanos;
-        pool.requests().change(new ChangeRequest(fields), Source.FIRST_AID, null, deadline);
+        revision = pool.requests()
+                .change(new ChangeRequest(fields), Source.FIRST_AID, null, deadline)
+                .revision();
         until = deadline;
     }
 }

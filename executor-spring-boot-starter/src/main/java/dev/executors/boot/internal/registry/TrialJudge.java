@@ -21,7 +21,7 @@ import java.util.stream.Stream;
  * steps of about one task's length, and of at least a second, so that the same rules serve long tasks.
  */
 final class TrialJudge {
-    static final String HARM = "The change did harm.";
+    private static final String HARM = "The change did harm.";
     private static final String INSTEAD =
             "Send the change with revertAfter in place of trial, and watch the service's own errors.";
     static final String CANNOT_BE_KEPT =

@@ -40,6 +40,7 @@ import java.util.function.Function;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
@@ -132,6 +133,26 @@ class FirstAidTest {
         pass(70);
         assertThat(one.tomcat.settings().tasks()).isEmpty();
         assertThat(reasons(one.tomcat)).endsWith("It is no longer needed.");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"10, KEPT, 2", "1000, INCONCLUSIVE, 0"})
+    void theLimitsOfTwoNamesAreOneTrial(double seconds, Outcome outcome, int inForce) {
+        List<String> slow = List.of(REPORT, "GET /invoice");
+        one.offers = pool -> slow.stream()
+                .map(name -> change("tomcat", name, Map.of(MAX_RUNNING, 3)))
+                .toList();
+        one.traffic = () -> {
+            one.send(one.tomcat, LOGIN, 5, database.call(0.01));
+            slow.forEach(name -> one.send(one.tomcat, name, 1.5, database.call(reportSeconds)));
+        };
+        pass(20);
+        reportSeconds = seconds;
+        pass(90);
+
+        assertThat(one.tomcat.registered.trial().orElseThrow().outcome()).isEqualTo(outcome);
+        assertThat(one.tomcat.settings().tasks()).hasSize(inForce);
+        assertThat(reasons(one.tomcat)).hasSize(2);
     }
 
     @Test
