@@ -58,18 +58,11 @@ final class TroubleLog implements PoolListener {
         @GuardedBy("this")
         private final Map<List<?>, Long> stories = new HashMap<>();
 
-        /** Those that have one cause are one story, whichever pool tells it. So is a deadlock, from any pool in it. */
+        /** Those that have one cause are one story, whichever pool tells it. */
         synchronized boolean isNews(Diagnosis diagnosis, long now) {
             stories.values().removeIf(at -> now - at >= QUIET_NANOS);
             Diagnosis.Cause cause = diagnosis.cause();
-            boolean news =
-                    stories.putIfAbsent(List.of(diagnosis.verdict(), cause == null ? diagnosis.pool() : cause), now)
-                            == null;
-            if (cause != null && diagnosis.verdict() == Verdict.DEADLOCKED) {
-                news &= stories.putIfAbsent(List.of(Verdict.DEADLOCKED, diagnosis.pool()), now) == null;
-                stories.putIfAbsent(List.of(Verdict.DEADLOCKED, cause.pool()), now);
-            }
-            return news;
+            return stories.putIfAbsent(List.of(diagnosis.verdict(), cause == null ? diagnosis.pool() : cause), now) == null;
         }
     }
 

@@ -59,8 +59,10 @@ record SlipCheck(List<KeyWords> strays, Collection<PoolName> pools) {
                 .filter(option -> !key.isVariable() && option.startsWith(first + "."))
                 .toList();
         return Keys.OPTIONS.stream()
-                .filter(option -> resembles(key.from(0), option))
+                .filter(option -> resembles(key.from(0), option) || resembles(key.from(0), option + ".enabled"))
                 .findFirst()
+                .or(() -> Optional.of(Keys.AUTOMATIC_FIRST_AID)
+                        .filter(option -> Spelling.lettersAndDigits(key.from(0)).contains("firstaid")))
                 .or(() -> Spelling.nearest(key.from(0), beside))
                 .or(() -> beside.stream().findFirst())
                 .filter(option -> group(key).isEmpty())

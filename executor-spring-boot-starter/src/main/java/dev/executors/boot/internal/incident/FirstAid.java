@@ -112,6 +112,7 @@ public final class FirstAid implements SmartLifecycle {
 
     @Override
     public void start() {
+        log.info("Automatic first aid is on. In an outage it may limit a route or a task, or resize a pool.");
         start(BackgroundThreads.every("executors-first-aid", TICK, this::tick));
     }
 

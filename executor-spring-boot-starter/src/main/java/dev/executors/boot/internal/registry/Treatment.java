@@ -44,6 +44,8 @@ public final class Treatment {
     /** The threads that the work would be short of without the change, or is held to by it. */
     private final int bound;
 
+    private final long turnedAwayBefore;
+
     private long revision;
     private long until;
     private long neededAt;
@@ -63,6 +65,7 @@ public final class Treatment {
         Object limit = change.settings().get(task == null ? Setting.MAX_SIZE : Setting.MAX_RUNNING);
         int threads = task == null ? pool.recording().lastStats().activeCount() : Integer.MAX_VALUE;
         bound = limit == null ? threads : Math.min(threads, (int) limit);
+        turnedAwayBefore = readTurnedAway();
     }
 
     /**
@@ -125,7 +128,9 @@ public final class Treatment {
         if (!kept || SettingKey.differing(configured, now.layers().configured()).anyMatch(this::concerns)) {
             end(now, own, time, "It gives way to a later change.");
         } else if (time - neededAt >= UNNEEDED_FOR) {
-            end(now, own, time, "It is no longer needed.");
+            long lost = turnedAway - turnedAwayBefore;
+            String cost = lost > 0 ? " Meanwhile %d of %s were turned away.".formatted(lost, task) : "";
+            end(now, own, time, "It is no longer needed." + cost);
         } else if (neededAt == time && until - time < RENEW_BEFORE && until > time) {
             send(now, own, TIMER, false, "It is still needed.");
         }
@@ -136,10 +141,14 @@ public final class Treatment {
     private boolean isNeeded() {
         Fare now = fareIn(pool.recording().recent(LATELY));
         long earlier = turnedAway;
-        turnedAway = pool.recording().statsOf(task).map(TaskStats::turnedAway).orElse(0L);
+        turnedAway = readTurnedAway();
         boolean waiting = task == null && pool.recording().lastStats().waitingCount() > 0;
         return (now.busyThreads() >= 0.75 * bound || turnedAway > earlier || waiting)
                 && (usual == null || now.busyThreads() > 1.2 * usual.busyThreads() || now.isSlowerThan(usual));
+    }
+
+    private long readTurnedAway() {
+        return pool.recording().statsOf(task).map(TaskStats::turnedAway).orElse(0L);
     }
 
     private Fare fareIn(Load load) {

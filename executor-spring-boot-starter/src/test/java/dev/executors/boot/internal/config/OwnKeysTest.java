@@ -101,6 +101,9 @@ class OwnKeysTest {
             executors.adopted.enabled: false                 | Did you mean executors.adoption.enabled?
             executors.adopt.enabled: false                   | Did you mean executors.adoption.enabled?
             executors.adoption.tomcat.max-size: 4            | Did you mean executors.adopted?
+            executors.automatic-first-aid.enabled: true      | Did you mean executors.automatic-first-aid?
+            executors.firstAid: true                         | Did you mean executors.automatic-first-aid?
+            executors.same-thread.enabled: true              | Did you mean executors.same-thread?
             executors.watch: pools.yml                       | Did you mean executors.watch.file?
             executors.watch.path: pools.yml                  | Did you mean executors.watch.file?
             executors.primary-pol: orders                    | Did you mean executors.primary-pool?

@@ -132,7 +132,9 @@ class FirstAidTest {
         reportSeconds = 0.04;
         pass(70);
         assertThat(one.tomcat.settings().tasks()).isEmpty();
-        assertThat(reasons(one.tomcat)).endsWith("It is no longer needed.");
+        assertThat(reasons(one.tomcat))
+                .endsWith("It is no longer needed. Meanwhile " + one.tomcat.refused()
+                        + " of GET /report were turned away.");
     }
 
     @ParameterizedTest
