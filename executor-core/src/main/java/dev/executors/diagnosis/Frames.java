@@ -1,5 +1,6 @@
 package dev.executors.diagnosis;
 
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
@@ -12,6 +13,7 @@ import java.util.stream.Stream;
 /** Finds the application's code in a stack: the classes in its own packages. */
 final class Frames {
     private static final int MAX_FRAMES = 40;
+    private static final int MAX_DEEPER_FRAMES = 8;
     private static final List<String> JDK = List.of("java.", "javax.", "jdk.", "sun.", "com.sun.");
 
     /** What may stand between a pool and the application's first method. */
@@ -86,16 +88,25 @@ final class Frames {
                 .toString();
     }
 
-    /** The top of a stack, without the frames below the task, which are the same for every worker. */
+    /**
+     * The top of a stack, without the frames below the task, which are the same for every worker. A library such as Hibernate can fill
+     * the top, so the application's frames from further down follow.
+     */
     static List<String> format(List<StackTraceElement> stack) {
         int end = stack.size();
         while (end > 0 && !isTaskCode(stack.get(end - 1))) {
             end--;
         }
-        return stack.stream()
-                .limit(end == 0 ? MAX_FRAMES : Math.min(MAX_FRAMES, end))
-                .map(Frames::format)
-                .toList();
+        List<StackTraceElement> top = stack.subList(0, Math.min(MAX_FRAMES, end == 0 ? stack.size() : end));
+        List<String> lines = new ArrayList<>(top.stream().map(Frames::format).toList());
+        applicationFrames(stack).stream()
+                .filter(frame -> !top.contains(frame))
+                .limit(MAX_DEEPER_FRAMES)
+                .forEach(frame -> lines.addAll(
+                        format(stack.get(stack.indexOf(frame) - 1)).equals(lines.get(lines.size() - 1))
+                                ? List.of(format(frame))
+                                : List.of("...", format(frame))));
+        return List.copyOf(lines);
     }
 
     static boolean startsWithAny(String className, List<String> prefixes) {

@@ -62,7 +62,8 @@ final class TroubleLog implements PoolListener {
         synchronized boolean isNews(Diagnosis diagnosis, long now) {
             stories.values().removeIf(at -> now - at >= QUIET_NANOS);
             Diagnosis.Cause cause = diagnosis.cause();
-            return stories.putIfAbsent(List.of(diagnosis.verdict(), cause == null ? diagnosis.pool() : cause), now) == null;
+            return stories.putIfAbsent(List.of(diagnosis.verdict(), cause == null ? diagnosis.pool() : cause), now)
+                    == null;
         }
     }
 

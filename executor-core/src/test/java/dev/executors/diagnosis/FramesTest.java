@@ -39,6 +39,26 @@ class FramesTest {
         assertThat(Frames.entryPoint(stack)).contains("Checkout.pay");
     }
 
+    @Test
+    void theApplicationsFramesAreShownUnderADeepLibrary() {
+        Stream<String> library =
+                Stream.generate(() -> "org.hibernate.Loader.load").limit(60);
+        Stream<String> own = Stream.of(
+                "com.shop.Stock.count",
+                "com.shop.Stock.check",
+                "org.springframework.aop.Proxy.invoke",
+                "com.shop.Checkout.pay");
+
+        assertThat(Frames.format(stack(Stream.concat(library, own).toArray(String[]::new))))
+                .hasSize(45)
+                .endsWith(
+                        "...",
+                        "com.shop.Stock.count(File.java:1)",
+                        "com.shop.Stock.check(File.java:1)",
+                        "...",
+                        "com.shop.Checkout.pay(File.java:1)");
+    }
+
     private static List<StackTraceElement> stack(String... methods) {
         return Stream.of(methods)
                 .map(method -> {
