@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 /** Finds the application's code in a stack: the classes in its own packages. */
 final class Frames {
     private static final int MAX_FRAMES = 40;
-    private static final int MAX_DEEPER_FRAMES = 8;
+    private static final int MAX_LINES = 56;
     private static final List<String> JDK = List.of("java.", "javax.", "jdk.", "sun.", "com.sun.");
 
     /** What may stand between a pool and the application's first method. */
@@ -97,15 +97,19 @@ final class Frames {
         while (end > 0 && !isTaskCode(stack.get(end - 1))) {
             end--;
         }
-        List<StackTraceElement> top = stack.subList(0, Math.min(MAX_FRAMES, end == 0 ? stack.size() : end));
-        List<String> lines = new ArrayList<>(top.stream().map(Frames::format).toList());
-        applicationFrames(stack).stream()
-                .filter(frame -> !top.contains(frame))
-                .limit(MAX_DEEPER_FRAMES)
-                .forEach(frame -> lines.addAll(
-                        format(stack.get(stack.indexOf(frame) - 1)).equals(lines.get(lines.size() - 1))
-                                ? List.of(format(frame))
-                                : List.of("...", format(frame))));
+        int top = Math.min(MAX_FRAMES, end == 0 ? stack.size() : end);
+        List<StackTraceElement> own = applicationFrames(stack);
+        List<String> lines = new ArrayList<>();
+        int last = -1;
+        for (int i = 0; i < stack.size() && lines.size() < MAX_LINES; i++) {
+            if (i < top || own.contains(stack.get(i))) {
+                if (i > last + 1) {
+                    lines.add("...");
+                }
+                lines.add(format(stack.get(i)));
+                last = i;
+            }
+        }
         return List.copyOf(lines);
     }
 
