@@ -61,6 +61,10 @@ public final class FirstAid implements SmartLifecycle {
                     .map(setting -> setting == Setting.CORE_SIZE ? Setting.MAX_SIZE : setting)
                     .collect(toSet());
         }
+
+        static Remedy of(Change change) {
+            return new Remedy(change.pool(), change.task(), change.settings().keySet());
+        }
     }
 
     private record Pause(long until, long length) {}
@@ -184,24 +188,25 @@ public final class FirstAid implements SmartLifecycle {
 
     private synchronized void treat(Diagnosis diagnosis) {
         tend(clock.getAsLong()); // the outcome of the last trial is read before another can take its place
-        Treatment last = null;
         List<Change> changes = firstOf(diagnosis);
+        // Or each limit would fail alone, and be paused while the other is tried.
+        if (changes.stream().map(Remedy::of).anyMatch(this::isPaused)) {
+            return;
+        }
         Set<String> limited =
                 changes.stream().map(Change::task).filter(Objects::nonNull).collect(toSet());
+        Treatment last = null;
         for (Change change : changes) {
-            Remedy remedy =
-                    new Remedy(change.pool(), change.task(), change.settings().keySet());
+            Remedy remedy = Remedy.of(change);
             RegisteredPool pool = registry.find(change.pool()).orElse(null);
-            Pause pause = pauses.get(remedy);
-            if (pool == null
-                    || treatments.containsKey(remedy)
-                    || (pause != null && clock.getAsLong() - pause.until < 0)) {
-                return;
+            if (pool == null || treatments.containsKey(remedy)) {
+                continue;
             }
             Treatment treatment = new Treatment(pool, change);
-            if (!treatment.isCalledFor(limited)
-                    || (last == null ? isAnyOnTrial() : !treatment.follows(last))
-                    || !isRunning()) {
+            if (!treatment.isCalledFor(limited)) {
+                continue;
+            }
+            if ((last == null ? isAnyOnTrial() : !treatment.follows(last)) || !isRunning()) {
                 return;
             }
             attempt(remedy, () -> {
@@ -210,6 +215,11 @@ public final class FirstAid implements SmartLifecycle {
             });
             last = treatment;
         }
+    }
+
+    private boolean isPaused(Remedy remedy) {
+        Pause pause = pauses.get(remedy);
+        return pause != null && clock.getAsLong() - pause.until < 0;
     }
 
     private synchronized void tend(long now) {

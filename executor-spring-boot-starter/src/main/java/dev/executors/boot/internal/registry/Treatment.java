@@ -169,9 +169,8 @@ public final class Treatment {
             fields.put("task", task);
         }
         long deadline = pool.clock().now() + nanos;
-        revision = pool.requests()
-                .change(new ChangeRequest(fields), Source.FIRST_AID, null, deadline)
-                .revision();
+        pool.requests().change(new ChangeRequest(fields), Source.FIRST_AID, null, deadline);
+        revision = version.revision() + 1; // the answer's may be that of somebody's later change
         until = deadline;
     }
 }

@@ -37,6 +37,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.DoubleUnaryOperator;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -50,6 +51,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class FirstAidTest {
     private static final String LOGIN = "GET /login";
     private static final String REPORT = "GET /report";
+    private static final String INVOICE = "GET /invoice";
 
     private final List<Instance> instances = new ArrayList<>();
     private final Instance one = new Instance(1);
@@ -140,21 +142,42 @@ class FirstAidTest {
     @ParameterizedTest
     @CsvSource({"10, KEPT, 2", "1000, INCONCLUSIVE, 0"})
     void theLimitsOfTwoNamesAreOneTrial(double seconds, Outcome outcome, int inForce) {
-        List<String> slow = List.of(REPORT, "GET /invoice");
-        one.offers = pool -> slow.stream()
-                .map(name -> change("tomcat", name, Map.of(MAX_RUNNING, 3)))
-                .toList();
-        one.traffic = () -> {
-            one.send(one.tomcat, LOGIN, 5, database.call(0.01));
-            slow.forEach(name -> one.send(one.tomcat, name, 1.5, database.call(reportSeconds)));
-        };
-        pass(20);
+        slowDownTwoRoutes();
         reportSeconds = seconds;
         pass(90);
 
         assertThat(one.tomcat.registered.trial().orElseThrow().outcome()).isEqualTo(outcome);
         assertThat(one.tomcat.settings().tasks()).hasSize(inForce);
         assertThat(reasons(one.tomcat)).hasSize(2);
+    }
+
+    /** Tried by turns, each would fail alone, and be paused while the other is tried. */
+    @Test
+    void aLimitWaitsForThePauseOfTheOtherName() {
+        slowDownTwoRoutes();
+        offerLimits(REPORT);
+        for (int second = 0; second < 90 && !hasBeenUndone(one.tomcat); second++) {
+            pass(1);
+        }
+        assertThat(hasBeenUndone(one.tomcat)).isTrue();
+
+        offerLimits(INVOICE, REPORT);
+        pass(55);
+        assertThat(reasons(one.tomcat)).hasSize(1);
+        pass(15);
+        assertThat(one.tomcat.settings().tasks()).containsOnlyKeys(INVOICE, REPORT);
+    }
+
+    @ParameterizedTest
+    @CsvSource({REPORT + "," + INVOICE, INVOICE + "," + REPORT})
+    void anOverrideOfOneNameStandsAndTheOtherIsTried(String overridden, String other) {
+        slowDownTwoRoutes();
+        one.tomcat.registered.change(Map.of("task", overridden, "maxRunning", 4), "ann");
+        pass(25);
+
+        assertThat(one.tomcat.registered.snapshot().tasks().get(overridden).overrides())
+                .isEqualTo(Map.of(MAX_RUNNING, 4));
+        assertThat(one.tomcat.settings().tasks()).containsOnlyKeys(overridden, other);
     }
 
     @Test
@@ -524,6 +547,29 @@ class FirstAidTest {
         };
         pass(20);
         reportSeconds = 20;
+    }
+
+    private void slowDownTwoRoutes() {
+        offerLimits(REPORT, INVOICE);
+        one.traffic = () -> {
+            one.send(one.tomcat, LOGIN, 5, database.call(0.01));
+            List.of(REPORT, INVOICE).forEach(name -> one.send(one.tomcat, name, 1.5, database.call(reportSeconds)));
+        };
+        pass(20);
+        reportSeconds = 10;
+    }
+
+    private void offerLimits(String... routes) {
+        one.offers = pool -> Stream.of(routes)
+                .map(name -> change("tomcat", name, Map.of(MAX_RUNNING, 3)))
+                .toList();
+    }
+
+    private static boolean hasBeenUndone(Pool pool) {
+        return pool.registered
+                .trial()
+                .filter(trial -> trial.summary().contains("are back"))
+                .isPresent();
     }
 
     private void slowDownTheOrders() {
