@@ -19,6 +19,9 @@ final class Hogs {
 
     private static final int SLOWER = 3;
 
+    /** For a name of which nothing is usual yet. */
+    private static final Duration LONG_LOAN = Duration.ofSeconds(1);
+
     private Hogs() {}
 
     /** One work of each, the present top holder first. Empty unless there are at least two, and they have victims. */
@@ -42,9 +45,10 @@ final class Hogs {
             long old = link.holds().stream()
                     .filter(hold -> hold.who().equals(who) && graph.isOld(hold.task()))
                     .count();
-            if (old > 0 || hasSlowed(lender, recent, name)) {
+            boolean slowed = hasSlowed(lender, recent, name);
+            if (old > 0 || slowed) {
                 slow.put(who, work);
-                double held = Math.max((double) old, Trend.heldBy(recent, name));
+                double held = Math.max((double) old, slowed ? Trend.heldBy(recent, name) : 0);
                 if (held >= Math.max(MIN_SHARE * link.holds().size(), 2 * Trend.heldBy(lender.usual, name))) {
                     hogs.put(who, work);
                 }
@@ -61,9 +65,11 @@ final class Hogs {
 
     /** Loans of a few milliseconds vary by more than that factor on a busy machine. */
     private static boolean hasSlowed(PoolReading lender, Load recent, String name) {
-        Duration usual = lender.usualRun(name).orElse(Duration.ZERO);
+        Duration limit = lender.usualRun(name)
+                .map(usual -> usual.multipliedBy(SLOWER).plusMillis(50))
+                .orElse(LONG_LOAN);
         return Trend.meanRun(recent, name)
-                .filter(run -> run.compareTo(usual.multipliedBy(SLOWER).plusMillis(50)) > 0)
+                .filter(run -> run.compareTo(limit) > 0)
                 .isPresent();
     }
 }

@@ -121,6 +121,36 @@ class ConnectionDiagnosisTest {
         });
     }
 
+    /** Nothing is known of its usual loans, and it has what the export leaves. */
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1})
+    void aBusyNameWithShortLoansIsNotBlamedBesideTheHolder(int longLoans) throws Exception {
+        run(() -> {
+            submit("jobs", "export", 5, () -> withConnection(this::query));
+            submit("web", "search", longLoans, () -> withConnection(this::query));
+            await().until(() -> pool("dataSource").stats().activeCount() == 5 + longLoans);
+            CountDownLatch loans = new CountDownLatch(80);
+            Map.of("search", 250, "login", 20)
+                    .forEach((name, millis) -> submit("web", name, 19, () -> {
+                        while (end.getCount() > 0) {
+                            withConnection(() -> end.await(millis, TimeUnit.MILLISECONDS));
+                            loans.countDown();
+                        }
+                        return null;
+                    }));
+            assertThat(loans.await(1, TimeUnit.MINUTES)).isTrue();
+            await().until(() -> !Recordings.of(pool("dataSource")).troubles().isEmpty());
+
+            Diagnosis diagnosis = diagnose("dataSource");
+
+            assertThat(diagnosis.summary())
+                    .as("%s", diagnosis)
+                    .contains("export of 'jobs' holds 5")
+                    .doesNotContain("long too");
+            assertThat(diagnosis.changes()).extracting(Change::task).doesNotContain("search");
+        });
+    }
+
     @Test
     void connectionsThatNobodyUsesHaveLeaked() throws Exception {
         run(() -> {
