@@ -1,6 +1,5 @@
 package dev.executors;
 
-import dev.executors.internal.task.TaskKind;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
@@ -79,7 +78,7 @@ class FutureJob<T extends @Nullable Object> extends Job {
      * next run. It then starts, interrupted, and its future reports the timeout afterwards.
      */
     final boolean mustStillStart() {
-        return !started && (mustRun() || TaskKind.of(submitted) == TaskKind.SELF_RESCHEDULING);
+        return !started && (mustRun() || reschedules());
     }
 
     /** Whether the worker that takes this job may claim its future. A decorator might run it on another thread. */

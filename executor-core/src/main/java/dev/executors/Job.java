@@ -13,6 +13,7 @@ class Job {
     private static final int IS_FUTURE = 2;
     private static final int IS_AWAITED = 4;
     private static final int HAS_STAGE = 8;
+    private static final int RESCHEDULES = 16;
 
     final Object submitted;
 
@@ -56,7 +57,7 @@ class Job {
         boolean mustRun = own.isStage() ? own.mustRun() : Waiters.mustRun(submitted);
         traits = (byte) ((mustRun ? MUST_RUN : 0)
                 | (own == TaskKind.FUTURE ? IS_FUTURE : 0)
-                | (awaited != TaskKind.SELF_RESCHEDULING ? IS_AWAITED : 0)
+                | (awaited != TaskKind.SELF_RESCHEDULING ? IS_AWAITED : RESCHEDULES)
                 | (awaited.isStage() ? HAS_STAGE : 0));
     }
 
@@ -73,6 +74,11 @@ class Job {
     /** Whether it is never discarded, evicted or expired. */
     final boolean mustRun() {
         return (traits & MUST_RUN) != 0;
+    }
+
+    /** Whether the task, or one that it wraps, schedules its own next run. */
+    final boolean reschedules() {
+        return (traits & RESCHEDULES) != 0;
     }
 
     /** Whether the task is itself a future. It is noted once, because testing for an interface is slow on JDK 17. */

@@ -5,11 +5,13 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -141,7 +143,7 @@ class InterleavingTest extends PoolFixture {
             }
         });
         FutureTask<String> held = new FutureTask<>(() -> "done");
-        Future<?> future = pool.submit(() -> held.run());
+        Future<?> future = pool.submit(holding(held));
         listener.awaitEntered(1);
 
         clock.advance(Duration.ofSeconds(1));
@@ -151,6 +153,57 @@ class InterleavingTest extends PoolFixture {
         assertThat(causeOf(future)).isInstanceOf(TimeoutException.class);
         assertThat(held).isDone();
         assertThat(atRest(pool).droppedTaskCount()).isZero();
+    }
+
+    @Test
+    void andSoDoesAWrapperOfOneThatSchedulesItsOwnNextRun() {
+        ManagedPool pool = pool(settings -> settings.runTimeout(Duration.ofSeconds(1)));
+        Gate listener = deafGate();
+        pool.addListener(new PoolListener() {
+            @Override
+            public void beforeTask(ManagedExecutor pool, Object task) {
+                listener.run();
+            }
+        });
+        Runnable cron = (Runnable) Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {Runnable.class, ScheduledFuture.class},
+                (proxy, method, arguments) -> ran.add(method.getName()));
+        Future<?> future = pool.submit(holding(cron));
+        listener.awaitEntered(1);
+
+        clock.advance(Duration.ofSeconds(1));
+        listener.awaitInterrupts(1);
+        until(() -> !logged("interrupted").isEmpty()); // this comes after the ending of futures
+        listener.open();
+
+        assertThat(causeOf(future)).isInstanceOf(TimeoutException.class);
+        assertThat(ran).containsExactly("run");
+    }
+
+    @Test
+    void itIsInterruptedAlthoughAListenerTookTheInterrupt() {
+        ManagedPool pool = pool(settings -> settings.runTimeout(Duration.ofSeconds(1)));
+        Gate listener = gate();
+        pool.addListener(new PoolListener() {
+            @Override
+            public void beforeTask(ManagedExecutor pool, Object task) {
+                listener.run();
+                Thread.interrupted();
+            }
+        });
+        Future<?> future = pool.submit(holding(new FutureTask<>(gate(), "done")));
+        listener.awaitEntered(1);
+
+        clock.advance(Duration.ofSeconds(1));
+
+        until(future::isDone);
+        assertThat(causeOf(future)).isInstanceOf(TimeoutException.class);
+    }
+
+    /** The pool sees what a task holds only if that is declared as a task. */
+    private static Runnable holding(Runnable task) {
+        return () -> task.run();
     }
 
     @Test
