@@ -26,8 +26,9 @@ class RacesIT {
     void noRaceHasAForbiddenOutcome() throws Exception {
         assumeTrue(Runtime.getRuntime().availableProcessors() > 1, "jcstress needs a core for each of two actors");
         boolean thorough = Boolean.getBoolean("races.long");
-        String[] arguments =
-                String.join(" ", ALWAYS, thorough ? LONG : QUICK, NO_LOG).split(" ");
+        String only = System.getProperty("races.only", "Races");
+        String[] arguments = String.join(" ", ALWAYS, thorough ? LONG : QUICK, NO_LOG, "-t", only)
+                .split(" ");
 
         String report = new ChildJvm("-XX:TieredStopAtLevel=1")
                 .in(Files.createDirectories(Path.of("target", "jcstress")))
@@ -37,6 +38,7 @@ class RacesIT {
         String results = report.substring(Math.max(0, report.lastIndexOf("RUN RESULTS")));
         // jcstress also succeeds when it has found nothing to run.
         assertThat(TestList.tests())
+                .filteredOn(race -> race.contains(only))
                 .isNotEmpty()
                 .allSatisfy(race -> assertThat(results).contains("[OK] " + race));
     }
