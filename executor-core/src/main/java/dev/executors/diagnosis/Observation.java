@@ -109,7 +109,8 @@ record Observation(
                 return series;
             }
             // Uneven steps, so that tasks of a round length are not always seen at the same point.
-            double next = Math.pow((double) round / (ROUNDS - 1), 0.95);
+            // The whole is uneven too, since only the first and last rounds may be read.
+            double next = 1.023 * Math.pow((double) round / (ROUNDS - 1), 0.95);
             TimeUnit.NANOSECONDS.sleep(began + Math.round(window.toNanos() * next) - System.nanoTime());
         }
     }

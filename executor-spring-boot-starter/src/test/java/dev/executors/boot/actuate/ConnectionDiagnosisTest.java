@@ -249,14 +249,11 @@ class ConnectionDiagnosisTest {
         run(() -> {
             context.getBean("jobs", ManagedPool.class)
                     .reconfigure(settings -> settings.coreSize(6).maxSize(6));
-            submit(
-                    "jobs",
-                    "export",
-                    400,
-                    () -> withConnection(() -> {
-                        end.await(100, TimeUnit.MILLISECONDS);
-                        return null;
-                    }));
+            // Tasks of one length would end in step, and a sample could catch all of them between two queries.
+            for (int i = 0; i < 400; i++) {
+                long millis = 80 + i * 7 % 41;
+                submit("jobs", "export", 1, () -> withConnection(() -> end.await(millis, TimeUnit.MILLISECONDS)));
+            }
             // A data source that was idle at its last poll is left out, and an idle one is polled once a second.
             await().until(() -> pool("jobs").stats().completedTaskCount() >= 30);
 
