@@ -69,8 +69,14 @@ record CongestionRules(Observation observation, TaskFlow flow, Trend trend, doub
         return stopsEarly ? Math.max(last.poolSize(), observation.settings().coreSize()) : last.threadLimit();
     }
 
+    /** After a pause of the JVM, one round can find all workers awake at once. Their use of the CPU then tells more. */
     private double computingShare() {
-        return observation.shareOf(ThreadActivity.COMPUTING);
+        double cpu = observation.cpuPerWorker().orElse(1);
+        boolean allWaitedOnce = observation.rounds().stream()
+                .anyMatch(round ->
+                        round.workers().stream().noneMatch(worker -> worker.activity() == ThreadActivity.COMPUTING));
+        double seen = observation.shareOf(ThreadActivity.COMPUTING);
+        return allWaitedOnce && cpu * observation.busy() < 0.1 ? Math.min(seen, cpu) : seen;
     }
 
     /** Only a pool whose queue is elsewhere, as at a broker, can have a backlog that its idle threads do not take. */
