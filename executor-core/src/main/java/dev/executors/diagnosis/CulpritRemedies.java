@@ -180,16 +180,19 @@ record CulpritRemedies(Finding finding, WaitGraph graph, PoolReading own) {
             }
             int size = lender.stats.threadLimit();
             double others = Trend.heldBeside(lender.usual, loans.toArray(String[]::new));
-            int free = size - lender.activity.running().size();
-            int spare = Math.max(0, others > 1e-9 ? Math.min(free, leavingRoom(size, others) - loans.size()) : free);
-            int most = observation.busy() + spare * observation.busy() / loans.size();
+            // Where most threads hold one, the rest are only between two loans.
+            int busy = observation.busy();
+            int needed = 3 * loans.size() >= 2 * busy ? Math.max(busy, loans.size()) : loans.size();
+            int free = size - lender.activity.running().size() - (needed - loans.size());
+            int spare = Math.max(0, others > 1e-9 ? Math.min(free, leavingRoom(size, others) - needed) : free);
+            int most = busy + spare * busy / needed;
             // Threads that come with a fair queue are for the other tasks.
             if (finding.changes.removeIf(change -> change.pool().equals(own.name())
                     && threadsOf(change) > most
                     && !change.settings().containsKey(Setting.QUEUE_TYPE))) {
                 finding.addEvidence("Its tasks hold %s of the %s connections of %s, which can spare %s more."
                         .formatted(loans.size(), size, lender.name(), spare));
-                if (most > observation.busy()) {
+                if (most > busy) {
                     finding.addAction("Do not go above " + most + " threads, or other work gets no connection.")
                             .addChange(Remedies.tryThreads(observation, most));
                 } else {

@@ -251,7 +251,7 @@ class ConnectionDiagnosisTest {
                     .reconfigure(settings -> settings.coreSize(6).maxSize(6));
             // Tasks of one length would end in step, and a sample could catch all of them between two queries.
             for (int i = 0; i < 400; i++) {
-                long millis = 80 + i * 7 % 41;
+                long millis = 80L + i * 7 % 41;
                 submit("jobs", "export", 1, () -> withConnection(() -> end.await(millis, TimeUnit.MILLISECONDS)));
             }
             // A data source that was idle at its last poll is left out, and an idle one is polled once a second.
