@@ -326,14 +326,18 @@ class WaysAndFatesTest {
                 until(() -> job.runs.get() == 2);
             }
             boolean fails = fate == Fate.FAILURE || fate == Fate.RUN_TIMEOUT;
-            assertThat(Counts.between(before, reports.stats())).hasToString(fails ? "failed" : "succeeded");
+            String missed = fate == Fate.RUN_TIMEOUT && type == ByRate.class ? "\\+skipped(\\*\\d+)?" : "";
+            assertThat(Counts.between(before, reports.stats()))
+                    .asString()
+                    .matches((fails ? "failed" : "succeeded") + missed);
             job.gate.release(1_000_000);
         }
     }
 
+    /** The run always outlasts its period, so a job at a fixed rate misses at least one. */
     private static void timeOutTheRun(ManagedScheduler reports) {
         PoolSettings usual = reports.settings();
-        until(() -> reports.activity().running().get(0).runningFor().toMillis() > 1);
+        until(() -> reports.activity().running().get(0).runningFor().toMillis() > 20);
         reports.reconfigure(settings -> settings.runTimeout(Duration.ofMillis(1)));
         reports.apply(usual);
     }
