@@ -137,9 +137,7 @@ final class TaskRunner {
         worker.outcomeUnseen = awaited && !watchFuture(worker, entry);
         worker.watch.begin(names.of(entry, worker.lastName), worker.stamp);
         listeners.beforeTask(Entries.submitted(entry));
-        if (worker.isInterruptedByPool()) {
-            Thread.currentThread().interrupt(); // A listener may have taken it, and the pool sends only one.
-        }
+        worker.restoreInterrupt(); // A listener may have taken it, and the pool sends only one.
         return runBody(entry);
     }
 

@@ -132,6 +132,11 @@ final class Worker extends Parker {
     /** Before a task: leaves the thread interrupted only if the pool has interrupted this very task. */
     void resetInterrupt() {
         clearInterrupt();
+        restoreInterrupt();
+    }
+
+    /** Sets the interrupt again if the pool has interrupted this very task. */
+    void restoreInterrupt() {
         if (isInterruptedByPool()) {
             Thread.currentThread().interrupt();
         }

@@ -113,13 +113,7 @@ class InterleavingTest extends PoolFixture {
     @Test
     void aTaskThatTimesOutBeforeItIsEnteredCountsAsDropped() {
         ManagedPool pool = pool(settings -> settings.runTimeout(Duration.ofSeconds(1)));
-        Gate listener = deafGate();
-        pool.addListener(new PoolListener() {
-            @Override
-            public void beforeTask(ManagedExecutor pool, Object task) {
-                listener.run();
-            }
-        });
+        Gate listener = holdBeforeEachTask(pool);
         Future<?> future = pool.submit(task("never"));
         listener.awaitEntered(1);
 
@@ -135,13 +129,7 @@ class InterleavingTest extends PoolFixture {
     @Test
     void butOneThatHoldsAFutureStillRuns() {
         ManagedPool pool = pool(settings -> settings.runTimeout(Duration.ofSeconds(1)));
-        Gate listener = deafGate();
-        pool.addListener(new PoolListener() {
-            @Override
-            public void beforeTask(ManagedExecutor pool, Object task) {
-                listener.run();
-            }
-        });
+        Gate listener = holdBeforeEachTask(pool);
         FutureTask<String> held = new FutureTask<>(() -> "done");
         Future<?> future = pool.submit(holding(held));
         listener.awaitEntered(1);
@@ -158,13 +146,7 @@ class InterleavingTest extends PoolFixture {
     @Test
     void andSoDoesAWrapperOfOneThatSchedulesItsOwnNextRun() {
         ManagedPool pool = pool(settings -> settings.runTimeout(Duration.ofSeconds(1)));
-        Gate listener = deafGate();
-        pool.addListener(new PoolListener() {
-            @Override
-            public void beforeTask(ManagedExecutor pool, Object task) {
-                listener.run();
-            }
-        });
+        Gate listener = holdBeforeEachTask(pool);
         Runnable cron = (Runnable) Proxy.newProxyInstance(
                 getClass().getClassLoader(),
                 new Class<?>[] {Runnable.class, ScheduledFuture.class},
@@ -404,5 +386,16 @@ class InterleavingTest extends PoolFixture {
             }
             return new Thread(worker);
         };
+    }
+
+    private Gate holdBeforeEachTask(ManagedPool pool) {
+        Gate listener = deafGate();
+        pool.addListener(new PoolListener() {
+            @Override
+            public void beforeTask(ManagedExecutor pool, Object task) {
+                listener.run();
+            }
+        });
+        return listener;
     }
 }

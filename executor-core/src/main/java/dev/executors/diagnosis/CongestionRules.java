@@ -22,7 +22,7 @@ import java.util.Optional;
  * The rules for a congested pool whose workers are not blocked. They decide whether the limit is the ordering by key,
  * the CPU or the number of threads, and in the last case why the threads no longer suffice.
  */
-record CongestionRules(Observation observation, TaskFlow flow, Trend trend, double cores) {
+record CongestionRules(Observation observation, TaskFlow flow, Trend trend, double cores, double computingShare) {
     /** Begins each advice to add threads, so that a later rule can take it back. */
     static final String RAISE = "Raise ";
 
@@ -38,6 +38,10 @@ record CongestionRules(Observation observation, TaskFlow flow, Trend trend, doub
     private static final double MIN_CPU_SHARE = 0.05;
 
     private static final double OVERRUN = 1.3;
+
+    CongestionRules(Observation observation, TaskFlow flow, Trend trend, double cores) {
+        this(observation, flow, trend, cores, computingShareOf(observation));
+    }
 
     Finding decide() {
         if (flow.failedToStartThread()) {
@@ -70,7 +74,7 @@ record CongestionRules(Observation observation, TaskFlow flow, Trend trend, doub
     }
 
     /** After a pause of the JVM, one round can find all workers awake at once. Their use of the CPU then tells more. */
-    private double computingShare() {
+    private static double computingShareOf(Observation observation) {
         double cpu = observation.cpuPerWorker().orElse(1);
         boolean allWaitedOnce = observation.rounds().stream()
                 .anyMatch(round ->
@@ -100,8 +104,8 @@ record CongestionRules(Observation observation, TaskFlow flow, Trend trend, doub
         boolean fillCores = cpuPerWorker * observation.busy() >= 0.85 * cores;
         // A virtual thread that still waits for a carrier is active, but runs no task yet.
         int workers = Math.max(observation.busy(), observation.last().activeCount());
-        boolean needMoreCpu = computingShare() * workers >= 0.9 * cores || cpuPerWorker < 0.7 * computingShare();
-        return fillCores || (computingShare() >= 0.5 && needMoreCpu && usesCpu());
+        boolean needMoreCpu = computingShare * workers >= 0.9 * cores || cpuPerWorker < 0.7 * computingShare;
+        return fillCores || (computingShare >= 0.5 && needMoreCpu && usesCpu());
     }
 
     /** The JVM also calls a thread runnable while it waits for a class or a carrier, which takes no CPU. */
@@ -111,12 +115,12 @@ record CongestionRules(Observation observation, TaskFlow flow, Trend trend, doub
                 ? observation.cpuPerWorker().getAsDouble() * observation.busy()
                 : Load.sum(loads.subList(Math.max(0, loads.size() - 2), loads.size()))
                         .busyProcessors();
-        return used >= MIN_CPU_SHARE * Math.min(cores, computingShare() * observation.busy());
+        return used >= MIN_CPU_SHARE * Math.min(cores, computingShare * observation.busy());
     }
 
     /** Whether no task ends, although most have had longer than they need. More arrivals are then not the cause. */
     private boolean endsNothing() {
-        if (!flow.nothingEnded() || (computingShare() >= 0.5 && usesCpu())) {
+        if (!flow.nothingEnded() || (computingShare >= 0.5 && usesCpu())) {
             return false;
         }
         List<ThreadSample> workers = observation.latest();
@@ -146,7 +150,7 @@ record CongestionRules(Observation observation, TaskFlow flow, Trend trend, doub
         String summary = "The pool is short of CPU, so more threads would not help.";
         Finding finding = new Finding(Verdict.SHORT_OF_CPU, MoreThreads.WOULD_NOT_HELP, summary)
                 .addEvidence("The workers run, or are ready to, %s of the time, on %s %s."
-                        .formatted(percent(computingShare()), number(cores), cores == 1 ? "core" : "cores"));
+                        .formatted(percent(computingShare), number(cores), cores == 1 ? "core" : "cores"));
         observation
                 .cpuPerWorker()
                 .ifPresent(share -> finding.addEvidence("Each gets " + percent(share) + " of a core."));
@@ -212,7 +216,7 @@ record CongestionRules(Observation observation, TaskFlow flow, Trend trend, doub
      * is slower yet. A pool that only got smaller has already seen it serve this load.
      */
     private boolean mayMeetAnotherLimit() {
-        double ownShare = computingShare() + observation.shareOf(ThreadActivity.SLEEPING);
+        double ownShare = computingShare + observation.shareOf(ThreadActivity.SLEEPING);
         return ownShare < 0.5 && (shrinkage().isEmpty() || trend.moreArrive());
     }
 
@@ -249,7 +253,7 @@ record CongestionRules(Observation observation, TaskFlow flow, Trend trend, doub
             String or = observation.pool().canChange(Setting.GROWTH) ? ", or set growth to threads-first." : ".";
             finding.addEvidence("With growth queue-first, threads above core-size start only when the queue is full.")
                     .addAction(RAISE + "core-size from " + settings.coreSize() + or);
-        } else if (computingShare() >= 0.5) {
+        } else if (computingShare >= 0.5) {
             finding.addAction(RAISE + sizes() + " to at most " + threadsThatFillCpu() + ", which fills the CPU.");
         } else {
             finding.addAction(RAISE + sizes() + (observation.countsSuccesses() ? " as a trial" : " for a while")
@@ -285,11 +289,11 @@ record CongestionRules(Observation observation, TaskFlow flow, Trend trend, doub
     private int trialSize() {
         double wanted = Math.max(HEADROOM * trend.threadsNeeded(), MIN_TRIAL_FACTOR * threads());
         double size = Math.ceil(Math.min(wanted, MAX_TRIAL_FACTOR * threads()));
-        return (int) Math.max(threads() + 1, computingShare() >= 0.5 ? Math.min(size, threadsThatFillCpu()) : size);
+        return (int) Math.max(threads() + 1, computingShare >= 0.5 ? Math.min(size, threadsThatFillCpu()) : size);
     }
 
     private int threadsThatFillCpu() {
-        return Math.max(threads() + 1, (int) Math.round(cores / computingShare()));
+        return Math.max(threads() + 1, (int) Math.round(cores / computingShare));
     }
 
     private Optional<String> shrinkage() {

@@ -58,7 +58,7 @@ record CulpritRemedies(Finding finding, WaitGraph graph, PoolReading own) {
                     "Do not borrow a connection while holding one, as REQUIRES_NEW does. More connections only put this off.");
             return;
         }
-        List<Work> hogs = Hogs.of(link, graph);
+        List<Work> hogs = graph.hogs(link);
         if (!hogs.isEmpty()) {
             limitAll(hogs, lender);
             return;

@@ -134,8 +134,7 @@ record CulpritRules(WaitGraph graph, PoolReading own) {
 
     private List<Work> victims(Link link) {
         List<Cause> culprits = Stream.concat(
-                        Stream.of(culpritOf(link)),
-                        Hogs.of(link, graph).stream().map(Work::who))
+                        Stream.of(culpritOf(link)), graph.hogs(link).stream().map(Work::who))
                 .toList();
         return link.waiters().stream()
                 .filter(work -> !culprits.contains(work.who()))
@@ -152,7 +151,7 @@ record CulpritRules(WaitGraph graph, PoolReading own) {
             return false;
         }
         if (link.gate().kind != Kind.CONNECTION
-                || Hogs.of(link, graph).stream()
+                || graph.hogs(link).stream()
                         .anyMatch(hog -> hog.who().equals(link.top().who()))) {
             return true;
         }
@@ -212,7 +211,7 @@ record CulpritRules(WaitGraph graph, PoolReading own) {
         String place = wantsMore ? nested : last ? work.place.describe() : "";
         return (standsOut(link) ? "" : "No one name is to blame. ")
                 + "%s holds %s, %s%s.".formatted(name(work, gate.isForTasks() ? gate.pool : waiting), what, time, place)
-                + Hogs.of(link, graph).stream()
+                + graph.hogs(link).stream()
                         .filter(hog -> !hog.who().equals(work.who()))
                         .map(hog -> " " + name(hog, waiting) + " keeps connections long too.")
                         .collect(joining());

@@ -53,6 +53,7 @@ final class WaitGraph {
     final Scene scene;
     private final Duration minWaitAge;
     private final Collection<Gate> gates;
+    private final Map<Gate, List<Work>> hogs = new HashMap<>();
 
     /** Tasks younger than {@code minWaitAge} are assumed to make progress, so that a brief wait is no deadlock. */
     WaitGraph(Scene scene, Duration minWaitAge) {
@@ -177,6 +178,11 @@ final class WaitGraph {
             most.sort(Comparator.comparing(hold -> !typical.contains(hold)));
         }
         return new Link(gate, waiters, holds, most);
+    }
+
+    /** A story asks many times, and each search goes through all waiters. */
+    List<Work> hogs(Link link) {
+        return hogs.computeIfAbsent(link.gate(), gate -> Hogs.of(link, this));
     }
 
     /** The largest set of the items that have one key, in their order. */

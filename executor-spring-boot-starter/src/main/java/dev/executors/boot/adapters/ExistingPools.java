@@ -145,7 +145,6 @@ final class ExistingPools
     }
 
     private void noteAdapted(PoolAdapter adapter) {
-
         quietly(() -> Wrappers.heldBy(adapter).forEach(found -> adapted.add(found.pool())));
     }
 
