@@ -129,6 +129,8 @@ final class Browser implements AutoCloseable {
 
     /** Clicks a control that copies, and gives what a paste then brings. */
     String copyWith(String selector) {
+        // The note of an earlier click says nothing of this one.
+        driver.executeScript("document.querySelectorAll('[data-note]').forEach(each => delete each.dataset.note)");
         click(selector);
         eventually(() -> assertThat(find(selector).getDomAttribute("data-note")).isEqualTo("copied"));
         // Typing at the page's end would scroll, and could leave the next control under the header.

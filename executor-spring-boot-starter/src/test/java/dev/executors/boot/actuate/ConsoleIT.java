@@ -1101,6 +1101,28 @@ class ConsoleIT {
         }
     }
 
+    @Test
+    void theNoteOfASecondCopyIsNotEndedByTheTimerOfTheFirst() {
+        try (var app = app(BearerTokens.class, RunningApp.WRITABLE)) {
+            open(app, CONSOLE);
+            Object notes = browser.driver.executeAsyncScript("""
+                    const [address, done] = arguments;
+                    const {copy} = await import(address);
+                    const control = document.createElement('button');
+                    const timers = new Set();
+                    window.setTimeout = (task, millis) => millis > 2000 && timers.add(task) && task;
+                    window.clearTimeout = task => timers.delete(task);
+                    await copy('one', control);
+                    const [first] = timers;
+                    await copy('two', control);
+                    if (timers.delete(first)) first();
+                    const noted = 'note' in control.dataset;
+                    timers.forEach(task => task());
+                    done([noted, 'note' in control.dataset]);""", CONSOLE + "/share.js");
+            assertThat(notes).isEqualTo(List.of(true, false));
+        }
+    }
+
     private static void pasteToken(String token) {
         browser.find("[name=token]").sendKeys(token, Keys.ENTER);
     }

@@ -28,7 +28,9 @@ function copySelection(text) {
 export async function copy(text, control) {
   const isCopied = await navigator.clipboard?.writeText(text).then(() => true, () => false) || copySelection(text);
   control.dataset.note = isCopied ? 'copied' : 'the browser refused';
-  setTimeout(() => delete control.dataset.note, NOTE_MILLIS);
+  // The timer of an earlier click would take this note away at once.
+  clearTimeout(control.noteTimer);
+  control.noteTimer = setTimeout(() => delete control.dataset.note, NOTE_MILLIS);
 }
 
 /** More backticks than any run of them in the text, which therefore cannot end them. */
