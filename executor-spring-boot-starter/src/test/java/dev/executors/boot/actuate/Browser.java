@@ -102,7 +102,15 @@ final class Browser implements AutoCloseable {
 
     /** Picks an option by keyboard. The driver's click on an option fires no input event, as a user's does. */
     void choose(String field, String startOfLabel) {
-        eventually(() -> find("[name=" + field + "]:not(:disabled)").sendKeys(startOfLabel));
+        chooseIn("[name=" + field + "]", startOfLabel);
+    }
+
+    /** A list begins a new search if a key comes a second late, and when it is left. */
+    void chooseIn(String selector, String startOfLabel) {
+        eventually(() -> {
+            find(selector + ":not(:disabled)").sendKeys(startOfLabel, Keys.TAB);
+            assertThat(find(selector + " :checked").getDomProperty("text")).startsWith(startOfLabel);
+        });
     }
 
     /** Shows pages as a small phone does, until {@link #useDesktop}. */
@@ -129,10 +137,16 @@ final class Browser implements AutoCloseable {
 
     /** Clicks a control that copies, and gives what a paste then brings. */
     String copyWith(String selector) {
-        // The note of an earlier click says nothing of this one.
-        driver.executeScript("document.querySelectorAll('[data-note]').forEach(each => delete each.dataset.note)");
+        // The note shows only briefly, and that of an earlier click says nothing of this one.
+        driver.executeScript("""
+                const [selector] = arguments;
+                window.notes?.disconnect();
+                window.noted = null;
+                window.notes = new MutationObserver(() => noted ??= document.querySelector(selector)?.dataset.note);
+                document.querySelectorAll('[data-note]').forEach(each => delete each.dataset.note);
+                notes.observe(document, {subtree: true, attributeFilter: ['data-note']});""", selector);
         click(selector);
-        eventually(() -> assertThat(find(selector).getDomAttribute("data-note")).isEqualTo("copied"));
+        eventually(() -> assertThat(driver.executeScript("return noted")).isEqualTo("copied"));
         // Typing at the page's end would scroll, and could leave the next control under the header.
         var area = (WebElement) driver.executeScript("""
                 const area = document.body.appendChild(document.createElement('textarea'));
@@ -152,9 +166,30 @@ final class Browser implements AutoCloseable {
         return folder.toFile().listFiles()[0].toPath();
     }
 
-    /** Clicks as soon as the element is there and enabled. */
+    /**
+     * Clicks as soon as the element is there and enabled. A poll may move, replace or disable it while the pointer is on its way,
+     * and the driver does not notice. Such a click is kept from whatever it hits, and is made again. The page must stay.
+     */
     void click(String selector) {
-        eventually(() -> find(selector + ":not(:disabled)").click());
+        String enabled = selector + ":not(:disabled)";
+        driver.executeScript("""
+                const [selector] = arguments;
+                window.aim = new AbortController();
+                addEventListener('click', event => {
+                  if (document.querySelector(selector)?.contains(event.target)) return aim.abort();
+                  event.preventDefault();
+                  event.stopPropagation();
+                }, {capture: true, signal: aim.signal});""", enabled);
+        eventually(() -> {
+            if (!isHit()) {
+                find(enabled).click();
+            }
+            assertThat(isHit()).as("whether a click reached %s", selector).isTrue();
+        });
+    }
+
+    private boolean isHit() {
+        return (Boolean) driver.executeScript("return aim.signal.aborted");
     }
 
     /** Script errors and breaches of the content security policy since the last call, but not refused requests. */

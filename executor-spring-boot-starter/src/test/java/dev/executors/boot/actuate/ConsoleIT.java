@@ -65,7 +65,6 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIf;
 import org.junit.jupiter.api.io.TempDir;
-import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.WindowType;
@@ -115,7 +114,6 @@ class ConsoleIT {
     private final CountDownLatch warehouseAnswers = new CountDownLatch(1);
     private final List<ManagedPool> added = new ArrayList<>();
 
-    @Import(Hang.class)
     static class Roles {
         @Bean
         SecurityFilterChain security(HttpSecurity http) throws Exception {
@@ -208,7 +206,7 @@ class ConsoleIT {
     }
 
     /** Makes the application hang, from the console's next request for the list of pools. */
-    static class Hang implements Filter {
+    static class Hang extends CookieToken implements Filter {
         final CountDownLatch begun = new CountDownLatch(1);
         final CountDownLatch over = new CountDownLatch(1);
         volatile boolean armed;
@@ -312,13 +310,13 @@ class ConsoleIT {
         eventually(() -> {
             WebElement plot = browser.find("#charts figure:nth-child(4) .u-over");
             Actions sweep = new Actions(browser.driver, Duration.ZERO);
-            List<String> legends = new ArrayList<>();
-            for (int x = plot.getSize().width / 2 - 1; x > -plot.getSize().width / 2; x -= 4) {
+            int half = plot.getSize().width / 2;
+            String legend = "";
+            for (int x = half - 1; x > -half && !legend.endsWith("5"); x -= 4) {
                 sweep.moveToElement(plot, x, 0).perform();
-                legends.add(
-                        browser.find("#charts figure:nth-child(4) .u-legend").getText());
+                legend = browser.find("#charts figure:nth-child(4) .u-legend").getText();
             }
-            assertThat(legends).anyMatch(legend -> legend.endsWith("5"));
+            assertThat(legend).endsWith("5");
         });
         browser.click("#range [value=day]");
         browser.awaitText("#marks", "1 incident", "1 change");
@@ -407,7 +405,7 @@ class ConsoleIT {
         browser.awaitText("#preview", "core-size 2 → 8", "max-size 4 → 16", "reverts after 15 minutes");
         assertThat(orders.settings().coreSize()).isEqualTo(2);
 
-        browser.click("#apply");
+        apply();
         browser.awaitText("#history", "core-size 2 → 8", "sale", "WRITER, until");
         assertThat(orders.settings().maxSize()).isEqualTo(16);
         assertThat(orders.snapshot().revertsAt()).hasSize(2);
@@ -419,7 +417,7 @@ class ConsoleIT {
         browser.click("#drop");
         browser.awaitText("#preview", "core-size 8 → 2");
         assertThat(orders.settings().coreSize()).isEqualTo(8);
-        browser.click("#apply");
+        apply();
         eventually(() -> assertThat(orders.snapshot().overrides()).isEmpty());
         eventually(() -> assertThat(browser.find("#overrides").getText()).isEmpty());
     }
@@ -435,7 +433,7 @@ class ConsoleIT {
 
         browser.click("[aria-label='Extend the timer of paused true']");
         browser.awaitText("#preview", "paused stays true", "reverts after 1 hour");
-        browser.click("#apply");
+        apply();
         browser.awaitText("#history", "the timer changed");
         assertThat(timed.snapshot().revertsAt().get(Setting.PAUSED))
                 .isBetween(first.plusSeconds(60), first.plusSeconds(3600));
@@ -443,7 +441,7 @@ class ConsoleIT {
 
         browser.click("[aria-label^='Remove the timer of'][aria-label*=max-size]");
         browser.awaitText("#preview", "max-size stays 4", "run-timeout stays 30s", "lasts until a restart");
-        browser.click("#apply");
+        apply();
         browser.awaitText("#history", "has no timer now");
         assertThat(timed.snapshot().revertsAt()).containsOnlyKeys(Setting.PAUSED);
         assertThat(timed.settings().maxSize()).isEqualTo(4);
@@ -453,7 +451,7 @@ class ConsoleIT {
     void anotherSettingWaitsForAChoiceAndFixedChoicesAreLists() {
         openShop("WRITER", "orders");
 
-        eventually(() -> browser.find("#other").sendKeys("run"));
+        browser.chooseIn("#other", "run");
         assertThat(browser.findAll("[name=rejectionPolicy], [name=runTimeout]")).isEmpty();
         browser.find("#other").sendKeys(Keys.ENTER);
         assertThat(browser.driver.switchTo().activeElement().getDomAttribute("name"))
@@ -487,7 +485,7 @@ class ConsoleIT {
         browser.awaitText("#preview", "max-size 1 → 3", "reverts after 15 minutes");
 
         browser.cutOff("*");
-        browser.click("#apply");
+        apply();
         browser.awaitText("#outcome", "It is unknown whether cut was changed", "does not answer");
         browser.click("#pools a[href='#orders']");
         browser.awaitText("#change-title", "orders");
@@ -497,7 +495,7 @@ class ConsoleIT {
 
         browser.awaitText("#outcome", "cut has not been changed");
         browser.click("#outcome button");
-        browser.click("#apply");
+        apply();
         browser.awaitText("#history", "max-size 1 → 3", "sale", "until");
         assertThat(pool.settings().maxSize()).isEqualTo(3);
     }
@@ -510,7 +508,7 @@ class ConsoleIT {
         browser.awaitText("#preview", "max-size 1 → 3");
 
         endSession();
-        browser.click("#apply");
+        apply();
         browser.awaitText("#outcome", "expired was not changed", "If your session has ended");
         browser.awaitText("#notice", "If your session has ended", "What you see is from");
         assertThat(browser.find("#token").isDisplayed()).isFalse();
@@ -521,9 +519,9 @@ class ConsoleIT {
         logIn("WRITER");
         browser.driver.close();
         browser.driver.switchTo().window(console);
-        eventually(() -> assertThat(browser.find("#live").getText()).isEqualTo("live"));
+        awaitLive();
         browser.type("maxSize", "4");
-        browser.click("#apply");
+        apply();
         eventually(() -> assertThat(pool.settings().maxSize()).isEqualTo(4));
     }
 
@@ -535,16 +533,39 @@ class ConsoleIT {
         browser.type("maxSize", "4");
         browser.type("reason", "sale");
         browser.choose("revertAfter", "15");
-        browser.click("#apply");
+        apply();
         browser.awaitText("#outcome", "Applied to resumed");
 
         browser.choose("paused", "no");
         browser.awaitText("#preview", "paused true → false", "lasts until a restart");
-        browser.click("#apply");
+        apply();
 
         eventually(() -> assertThat(resumed.settings().paused()).isFalse());
         assertThat(resumed.snapshot().revertsAt()).containsOnlyKeys(Setting.MAX_SIZE);
         assertThat(resumed.history().get(0).reason()).isNull();
+    }
+
+    @Test
+    void aLateAnswerTakesNeitherTheFocusNorALaterDraft() {
+        add("slow", 1).named("fulfil").supplyAsync(() -> 1).join();
+        openShop("WRITER", "slow");
+
+        holdNextWrite();
+        control("Pause fulfil");
+        browser.click("[name=reason]");
+        browser.driver.executeScript("release()");
+        browser.awaitText("#preview", "fulfil: paused false → true");
+        assertThat(browser.driver.switchTo().activeElement().getDomAttribute("name"))
+                .isEqualTo("reason");
+
+        holdNextWrite();
+        browser.click("#apply");
+        pool(shop, "slow").change(Map.of("maxSize", 8), "colleague");
+        browser.awaitText("#settings", "max-size 8");
+        control("Interrupt fulfil");
+        browser.driver.executeScript("release()");
+        browser.awaitText("#outcome", "slow was not changed");
+        assertThat(browser.find("#apply").getText()).isEqualTo("Interrupt: fulfil");
     }
 
     @Test
@@ -566,7 +587,7 @@ class ConsoleIT {
         assertThat(browser.find("#apply").isEnabled()).isFalse();
         assertThat(shared.settings().maxSize()).isEqualTo(8);
         browser.click("#seen");
-        browser.click("#apply");
+        apply();
         eventually(() -> assertThat(shared.settings().maxSize()).isEqualTo(3));
     }
 
@@ -585,7 +606,7 @@ class ConsoleIT {
         browser.click("#diagnosis .offers button:nth-child(2)");
         browser.awaitText("#preview", "fulfil: run-timeout unset → ");
         assertThat(pool.settings().tasks()).isEmpty();
-        browser.click("#apply");
+        apply();
 
         eventually(() -> assertThat(pool.settings().tasks().get("fulfil")).containsOnlyKeys(Setting.RUN_TIMEOUT));
         assertThat(pool.settings().runTimeout()).isZero();
@@ -609,7 +630,7 @@ class ConsoleIT {
 
             browser.click("#diagnosis .offers button");
             browser.awaitText("#preview", "queue-type bounded → fair");
-            browser.click("#apply");
+            apply();
             browser.awaitText("#outcome", "Applied to orders");
 
             // The exports that wait are five seconds of work, and more keep coming.
@@ -620,7 +641,7 @@ class ConsoleIT {
             load.shutdownNow();
 
             browser.type("fairBy", "tenant");
-            browser.click("#apply");
+            apply();
             browser.awaitText("#settings", "fair-by tenant");
             browser.type("fairBy", " ");
             browser.awaitText("#preview", "fair-by tenant → unset");
@@ -639,7 +660,7 @@ class ConsoleIT {
             control("Interrupt NightShift.reindex");
             browser.awaitText("#preview", "1 task named 'NightShift.reindex' would be interrupted");
             assertThat(pool(app, "jobs").history()).isEmpty();
-            browser.click("#apply");
+            apply();
             browser.awaitText("#history", "NightShift.reindex: 1 task interrupted");
             browser.awaitText("#tasks", "last failure");
             assertThat(jobs.reindexed).hasValue(0);
@@ -647,7 +668,7 @@ class ConsoleIT {
 
             control("Run now NightShift.reindex");
             browser.awaitText("#preview", "would be started");
-            browser.click("#apply");
+            apply();
 
             browser.awaitText("#history", "NightShift.reindex: 1 task started by hand");
             eventually(() -> assertThat(jobs.reindexed).hasValue(1));
@@ -667,28 +688,28 @@ class ConsoleIT {
         browser.type("maxRunning", "1");
         browser.choose("revertAfter", "15");
         browser.awaitText("#preview", "fulfil: max-running unset → 1", "reverts after 15 minutes");
-        browser.click("#apply");
+        apply();
         browser.awaitText("#tasks", "max-running 1 until ");
         browser.awaitText("#history", "fulfil: max-running unset → 1");
 
         control("Pause fulfil");
-        browser.click("#apply");
+        apply();
         browser.awaitText("#tasks", "paused until a restart");
         Future<?> waiting = pool.named("fulfil").submit(() -> {});
         control("Drop waiting fulfil");
         browser.awaitText("#preview", "1 task named 'fulfil' would be dropped");
-        browser.click("#apply");
+        apply();
         browser.awaitText("#outcome", "was dropped");
         assertThat(waiting).isCancelled();
 
         browser.choose("queueType", "fair");
         browser.awaitText("#preview", "queue-type bounded → fair");
-        browser.click("#apply");
+        apply();
         browser.awaitText("#settings", "queue-type fair");
 
         control("Drop overrides fulfil");
         browser.awaitText("#preview", "fulfil: max-running 1 → unset", "fulfil: paused true → false");
-        browser.click("#apply");
+        apply();
         eventually(() -> assertThat(pool.settings().tasks()).isEmpty());
         assertThat(pool.settings().queueType()).isEqualTo(QueueType.FAIR);
     }
@@ -699,7 +720,9 @@ class ConsoleIT {
         ManagedPool victim = add("victim", 2);
         Object prices = new Object();
         guilty.named("reload" + MARKUP).execute(() -> Warehouse.reserve(prices, warehouseAnswers));
-        eventually(() -> assertThat(guilty.stats().activeCount()).isOne());
+        // A task that has started may not have the lock yet.
+        eventually(() -> assertThat(guilty.activity().running().get(0).thread().getStackTrace())
+                .anyMatch(frame -> frame.getClassName().equals(CountDownLatch.class.getName())));
         for (int task = 0; task < 7; task++) {
             victim.named("fulfil").execute(() -> Warehouse.reserve(prices, new CountDownLatch(0)));
         }
@@ -708,16 +731,16 @@ class ConsoleIT {
         browser.awaitText("#pools tr:first-child", "guilty", "holds up victim");
         browser.awaitText("#diagnosis .cause", "reload" + MARKUP);
         browser.awaitText("#pools [aria-current]", "held up by guilty");
-        assertThat(browser.findAll("#diagnosis .cause a, #condition a"))
+        eventually(() -> assertThat(browser.findAll("#diagnosis .cause a, #condition a"))
                 .map(link -> link.getDomAttribute("href"))
-                .containsExactly("#guilty", "#guilty");
+                .containsExactly("#guilty", "#guilty"));
 
         browser.type("reason", "ticket 7");
         browser.choose("revertAfter", "15");
         browser.click("#diagnosis .offers button");
         browser.awaitText("#change-title", "reload" + MARKUP + " in guilty");
         browser.awaitText("#preview", "would be interrupted");
-        browser.click("#apply");
+        apply();
 
         eventually(() -> assertThat(victim.stats().completedTaskCount()).isEqualTo(7));
         assertThat(victim.stats().failedTaskCount()).isZero();
@@ -758,7 +781,7 @@ class ConsoleIT {
             browser.type("maxSize", "8");
             browser.click("[name=trial]");
             browser.awaitText("#preview", "core-size 1 → 8", "undone unless more tasks succeed");
-            browser.click("#apply");
+            apply();
 
             browser.awaitText("#trial", "A trial is running");
             assertThat(browser.findAll(".offers button")).isEmpty();
@@ -779,6 +802,8 @@ class ConsoleIT {
         RegisteredPool draining = pool(shop, "draining");
         draining.change(Map.of("queueCapacity", 500), "colleague");
         AtomicBoolean hangs = new AtomicBoolean();
+        // The backlog does not last, so no login may take its time.
+        logInToShop("WRITER");
         for (int task = 0; task < 500; task++) {
             packAndReorder(pool, task, hangs);
         }
@@ -798,18 +823,17 @@ class ConsoleIT {
         browser.awaitText("#incidents summary", "Overloaded", "Blocked");
         browser.click("#incidents summary");
         browser.awaitText(".incident .history", "automatic first aid", "core-size 2 → 3");
-        var causes = shop.context
-                .getBean(PoolDiagnosers.class)
-                .of(draining)
-                .orElseThrow()
-                .incidents()
-                .get(0)
-                .causes();
-        assertThat(browser.copyWith(MARKDOWN))
-                .containsSubsequence(
-                        "Overloaded from " + clock(causes.get(0).time()),
-                        "Blocked from " + clock(causes.get(causes.size() - 1).time()),
-                        "automatic first aid");
+        var diagnoser = shop.context.getBean(PoolDiagnosers.class).of(draining).orElseThrow();
+        // The page learns of a further cause only at its next reading.
+        eventually(() -> {
+            var causes = diagnoser.incidents().get(0).causes();
+            assertThat(browser.copyWith(MARKDOWN))
+                    .containsSubsequence(
+                            "Overloaded from " + clock(causes.get(0).time()),
+                            "Blocked from "
+                                    + clock(causes.get(causes.size() - 1).time()),
+                            "automatic first aid");
+        });
     }
 
     /** Five tasks in six bring another. */
@@ -849,30 +873,33 @@ class ConsoleIT {
     }
 
     @Test
-    void aHangIsMarkedWithinSecondsAndALateChangeIsAnnounced() throws InterruptedException {
-        add("late", 2);
-        Hang hang = shop.context.getBean(Hang.class);
-        openShop("WRITER", "late");
-        browser.type("maxSize", "3");
-        browser.awaitText("#preview", "max-size 2 → 3");
-        // The test says when the requests time out.
-        browser.driver.executeScript("window.limit = new AbortController(); AbortSignal.timeout = () => limit.signal;");
-        try {
-            hang.armed = true;
-            hang.begun.await();
-            browser.click("#apply");
+    void aHangIsMarkedWithinSecondsAndALateChangeIsAnnounced() {
+        // Not the shop: an incident of its server would change the order of the pools in other tests.
+        try (var app = app(Hang.class, RunningApp.WRITABLE)) {
+            Hang hang = app.context.getBean(Hang.class);
+            open(app, CONSOLE + "#orders");
+            browser.type("maxSize", "3");
+            browser.awaitText("#preview", "max-size 4 → 3");
+            // The test says when the requests time out.
+            browser.driver.executeScript(
+                    "window.limit = new AbortController(); AbortSignal.timeout = () => limit.signal;");
+            try {
+                hang.armed = true;
+                eventually(() -> assertThat(hang.begun.getCount()).isZero());
+                browser.click("#apply");
 
-            browser.awaitText("#live", "not live");
-            browser.awaitText("#notice", "Waiting for the application", "What you see is from");
-            browser.awaitText("#outcome", "It is unknown whether late was changed", "no answer yet");
-            browser.driver.executeScript("limit.abort(); limit = new AbortController();");
-            browser.awaitText("#outcome", "It is unknown whether late was changed", "does not answer");
-        } finally {
-            hang.over.countDown();
+                browser.awaitText("#live", "not live");
+                browser.awaitText("#notice", "Waiting for the application", "What you see is from");
+                browser.awaitText("#outcome", "It is unknown whether orders was changed", "no answer yet");
+                browser.driver.executeScript("limit.abort(); limit = new AbortController();");
+                browser.awaitText("#outcome", "It is unknown whether orders was changed", "does not answer");
+            } finally {
+                hang.over.countDown();
+            }
+
+            browser.awaitText("#outcome", "Applied late to orders", "max-size 4 → 3");
+            awaitLive();
         }
-
-        browser.awaitText("#outcome", "Applied late to late", "max-size 2 → 3");
-        eventually(() -> assertThat(browser.find("#live").getText()).isEqualTo("live"));
     }
 
     @Test
@@ -893,7 +920,7 @@ class ConsoleIT {
             browser.type("maxSize", "22");
             browser.awaitText("#preview", "core-size 3 → 22", "max-size 4 → 22");
         }
-        browser.click("#apply");
+        apply();
         browser.awaitText("#outcome", "It is unknown whether orders was changed");
         browser.type("maxSize", "30");
         // It comes back with the very values that were sent.
@@ -978,7 +1005,7 @@ class ConsoleIT {
             browser.type("maxSize", "8");
             browser.awaitText("#preview", "max-size 4 → 8", SparseAdapter.NOTE);
             assertThat(browser.find("[name=trial]").isDisplayed()).isFalse();
-            browser.click("#apply");
+            apply();
             browser.awaitText("#outcome", "Applied to legacy", SparseAdapter.NOTE);
             assertThat(browser.find("main").getText()).doesNotContain("NaN", "undefined", "Tasks a second");
 
@@ -987,7 +1014,7 @@ class ConsoleIT {
             };
             browser.awaitText("#missing", "“legacy” cannot be read", "IllegalStateException");
             browser.awaitText("#pools", "unknown", "orders");
-            assertThat(browser.find("#live").getText()).isEqualTo("live");
+            awaitLive();
 
             legacy.counts = () -> legacy.sizes().build();
             browser.awaitText("#history", "max-size 4 → 8");
@@ -1006,6 +1033,8 @@ class ConsoleIT {
             }
         };
         DefaultPoolRegistry registry = shop.context.getBean(DefaultPoolRegistry.class);
+        // The pauses between the tries grow, so no login may take their time.
+        logInToShop("WRITER");
         registry.register("legacy", legacy).change(Map.of("coreSize", 2, "revertAfter", "10ms"), null);
         try {
             openShop("WRITER", "legacy");
@@ -1024,7 +1053,7 @@ class ConsoleIT {
 
             legacy.beforeApply = next -> {};
             browser.awaitText("#history", "core-size 2 → 4");
-            assertThat(browser.find("body").getText()).doesNotContain("overdue");
+            eventually(() -> assertThat(browser.find("body").getText()).doesNotContain("overdue"));
         } finally {
             registry.unregister("legacy");
         }
@@ -1067,7 +1096,7 @@ class ConsoleIT {
             }
 
             browser.awaitText("#pools tr", "tomcat", "incident just now");
-            assertThat(browser.find("#live").getText()).isEqualTo("live");
+            awaitLive();
             browser.click("#pools a");
             browser.awaitText("#incidents", "Warehouse.reserve(Warehouse.java:");
             browser.awaitText("#charts", "Threads", "Queue", "succeeded");
@@ -1147,7 +1176,8 @@ class ConsoleIT {
                 + URLEncoder.encode(MARKUP, UTF_8));
         logIn("WRITER");
         browser.awaitText("#missing", MARKUP);
-        eventually(() -> browser.driver.findElement(By.partialLinkText(MARKUP)).click());
+        browser.awaitText("#pools a[href^='#%3Cimg']", MARKUP);
+        browser.click("#pools a[href^='#%3Cimg']");
 
         browser.awaitText("#name", pool.name());
         browser.awaitText("#history", reason, "user" + MARKUP);
@@ -1284,10 +1314,33 @@ class ConsoleIT {
         browser.click("#tasks [aria-label='" + label + "']");
     }
 
+    /** A poll may show a change before its answer comes, and until then the page prepares the next for the old revision. */
+    private static void apply() {
+        browser.click("#apply");
+        eventually(() -> browser.find("#controls:not(:disabled)"));
+    }
+
+    /** The page's next POST or DELETE is sent only once a script calls {@code release()}. */
+    private static void holdNextWrite() {
+        browser.driver.executeScript("""
+                const send = fetch;
+                const released = new Promise(release => window.release = release);
+                window.fetch = (address, request) => {
+                  if (request.method === 'GET') return send(address, request);
+                  window.fetch = send;
+                  return released.then(() => send(address, {...request, signal: null}));
+                };""");
+    }
+
+    /** One slow poll makes the page "not live" until the next. */
+    private static void awaitLive() {
+        eventually(() -> assertThat(browser.find("#live").getText()).isEqualTo("live"));
+    }
+
     private static void resize(RunningApp app) {
         browser.awaitText("#name", "orders");
         browser.type("coreSize", "3");
-        browser.click("#apply");
+        apply();
         browser.awaitText("#history", "core-size 2 → 3");
         assertThat(pool(app, "orders").settings().coreSize()).isEqualTo(3);
     }
@@ -1312,12 +1365,11 @@ class ConsoleIT {
 
     private static void logIn(String user) {
         browser.type("username", user);
-        browser.type("password", "test");
-        browser.click("button");
+        browser.find("[name=password]").sendKeys("test", Keys.ENTER);
         eventually(() -> assertThat(browser.driver.getCurrentUrl()).doesNotContain("login"));
     }
 
-    private static void openShop(String user, String pool) {
+    private static void logInToShop(String user) {
         browser.driver.get("about:blank");
         if (!user.equals(loggedIn)) {
             endSession();
@@ -1325,6 +1377,10 @@ class ConsoleIT {
             logIn(user);
             loggedIn = user;
         }
+    }
+
+    private static void openShop(String user, String pool) {
+        logInToShop(user);
         open(shop, "/shop" + CONSOLE + "#" + pool);
         browser.awaitText("#pools", "orders");
     }

@@ -118,8 +118,8 @@ async function apply() {
   byId('controls').disabled = false;
   if (changed) {
     onApplied(changed);
-  } else if (change.failedAt == null && !change.reset && pool.name === change.name) {
-    // A refused change comes back, to be checked against the pool as it is now.
+  } else if (change.failedAt == null && !change.reset && pool.name === change.name && !isStarted()) {
+    // A refused change comes back, to be checked against the pool as it is now, unless the user has begun another.
     load(fields);
   }
 }
@@ -191,7 +191,10 @@ function load({task, action, trial, revertAfter = '', reason = '', ...settings},
 
 async function bringUp(previewing) {
   forgetOutcome();
+  const focused = document.activeElement;
   await previewing;
+  // The user may have gone on to a field while the answer was on its way.
+  if (document.activeElement !== focused && document.activeElement.matches('input, select')) return;
   byId('preview').focus({preventScroll: true});
   byId('apply').scrollIntoView({block: 'nearest'});
 }
