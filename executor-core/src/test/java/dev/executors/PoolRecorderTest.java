@@ -454,6 +454,26 @@ class PoolRecorderTest extends PoolFixture {
     }
 
     @Test
+    void anIdlePoolIsReadUntilAFullHeapLetsItsListenerHearTheEnd() {
+        List<Boolean> ends = new ArrayList<>();
+        recorder.recorder.addListener(trouble -> {
+            if (trouble.ended() != null && ends.add(true) && ends.size() < 20) {
+                throw new OutOfMemoryError("staged");
+            }
+        });
+        Gate gate = gate().occupy(pool, 1);
+        pool.execute(NOTHING);
+        passSeconds(3);
+        gate.open();
+        awaitAsleep(pool);
+        passSeconds(30);
+
+        assertThat(ends).hasSize(20);
+        assertThat(logged("listener")).isNotEmpty();
+        assertThat(due).isEmpty();
+    }
+
+    @Test
     void poolsShareTheThreadsThatRecordThem() {
         Set<Thread> before = Thread.getAllStackTraces().keySet();
         List<PoolRecorder> recorders = new ArrayList<>();

@@ -92,9 +92,9 @@ public final class Poller implements Recorder.Schedule {
                 recorder.restart();
             }
             polledBefore = true;
+            recorder.tellListeners();
             wasBusy = recorder.isBusy() || recorder.sawCompletions();
             pause = wasBusy ? Recorder.PERIOD_NANOS : IDLE_POLL_NANOS;
-            recorder.tellListeners();
         } finally {
             if (!stopped) {
                 timer.schedule(poll, pause);

@@ -31,7 +31,7 @@ final class LoadHistory {
     private NamedLoads usual = NamedLoads.NONE;
 
     /** Newest first. */
-    private final Deque<Trouble> troubles = new ArrayDeque<>();
+    private final Deque<Trouble> troubles = new ArrayDeque<>(MAX_TROUBLES);
 
     private long lastTroubledAt;
     private double calmSeconds;
@@ -53,13 +53,8 @@ final class LoadHistory {
         addRecent(tasks);
         double idleBefore = idleSeconds;
         idleSeconds = second.isIdle() ? idleSeconds + second.seconds() : 0;
-        if (second.isTroubled()) {
-            onProbation.clear();
-            return continueTrouble(end, second);
-        }
-        if (isInTrouble()) {
-            calmSeconds += second.seconds();
-            return calmSeconds >= CALM_SECONDS ? endTrouble() : troubles.getFirst();
+        if (second.isTroubled() || isInTrouble()) {
+            return followTrouble(end, second);
         }
         if (onTrial) {
             return null;
@@ -102,23 +97,25 @@ final class LoadHistory {
         return spans.stream().mapToDouble(NamedLoads::seconds).sum();
     }
 
-    private Trouble continueTrouble(long end, Load second) {
+    private Trouble followTrouble(long end, Load second) {
+        onProbation.clear();
+        aftermathSeconds = USUAL_SECONDS;
+        lastTroubledAt = second.isTroubled() ? end : lastTroubledAt;
+        calmSeconds = second.isTroubled() ? 0 : calmSeconds + second.seconds();
         Instant start = Instant.ofEpochMilli(end - Math.round(second.seconds() * 1000.0));
-        Trouble soFar = isInTrouble() ? troubles.removeFirst() : new Trouble(start, null, 0);
-        troubles.addFirst(new Trouble(soFar.began(), null, soFar.turnedAway() + (long) second.turnedAway()));
-        if (troubles.size() > MAX_TROUBLES) {
+        Trouble soFar = isInTrouble() ? troubles.getFirst() : new Trouble(start, null, 0);
+        Trouble next = new Trouble(
+                soFar.began(),
+                calmSeconds >= CALM_SECONDS ? Instant.ofEpochMilli(lastTroubledAt) : null,
+                soFar.turnedAway() + (long) second.turnedAway());
+        // Nothing is taken out until its successor exists, as the heap may be full.
+        if (isInTrouble()) {
+            troubles.removeFirst();
+        } else if (troubles.size() == MAX_TROUBLES) {
             troubles.removeLast();
         }
-        lastTroubledAt = end;
-        calmSeconds = 0;
-        return troubles.getFirst();
-    }
-
-    private Trouble endTrouble() {
-        aftermathSeconds = USUAL_SECONDS;
-        Trouble open = troubles.removeFirst();
-        troubles.addFirst(new Trouble(open.began(), Instant.ofEpochMilli(lastTroubledAt), open.turnedAway()));
-        return troubles.getFirst();
+        troubles.addFirst(next);
+        return next;
     }
 
     boolean isInTrouble() {

@@ -92,15 +92,13 @@ public final class ReadingSchedule implements Recorder.Schedule {
         boolean more = true;
         try {
             pool.deliverTimes();
-            more = !recorder.readIfOlderThan(DUE_NANOS)
-                    || recorder.isBusy()
-                    || recorder.hasLooseEnds()
-                    || pool.mayWorkUnheard();
+            boolean current = recorder.readIfOlderThan(DUE_NANOS);
+            recorder.tellListeners();
+            more = !current || recorder.isBusy() || recorder.hasLooseEnds() || pool.mayWorkUnheard();
         } finally {
             if (more) {
                 wake();
             }
         }
-        recorder.tellListeners();
     }
 }

@@ -17,7 +17,6 @@ import dev.executors.internal.Ticker;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
@@ -65,7 +64,9 @@ public final class Recorder {
     private final RecordedPool pool;
     private final Schedule schedule;
     private final LoadMeter meter;
-    private final List<Consumer<Trouble>> listeners = new CopyOnWriteArrayList<>();
+
+    /** Changed under the lock. */
+    private final List<Subscription> listeners = new CopyOnWriteArrayList<>();
 
     /** Also lets one thread at a time read the meter. No listener is called under it. */
     private final Object lock = new Object();
@@ -86,10 +87,6 @@ public final class Recorder {
     /** What adaptive growth has not seen yet. */
     @GuardedBy("lock")
     private final Deque<Load> forGrowth = new ArrayDeque<>(0);
-
-    /** What the listeners have not heard yet. */
-    @GuardedBy("lock")
-    private final List<Trouble> news = new ArrayList<>();
 
     /** The second that is not whole yet. */
     @GuardedBy("lock")
@@ -194,10 +191,12 @@ public final class Recorder {
         }
     }
 
-    /** Whether the last reading found tasks, or trouble, whose end only further readings can show. */
+    /** Whether the last reading found tasks, or trouble, whose end only further readings can show and tell. */
     public boolean isBusy() {
         synchronized (lock) {
-            return meter.sawWork() || history.isInTrouble();
+            return meter.sawWork()
+                    || history.isInTrouble()
+                    || listeners.stream().anyMatch(each -> each.next() != null);
         }
     }
 
@@ -217,12 +216,7 @@ public final class Recorder {
 
     /** Tells them what the readings have found. They are application code. */
     public void tellListeners() {
-        List<Trouble> heard;
-        synchronized (lock) {
-            heard = List.copyOf(news);
-            news.clear();
-        }
-        heard.forEach(trouble -> listeners.forEach(listener -> pool.guard(() -> listener.accept(trouble))));
+        listeners.forEach(each -> pool.guard(each::tell));
     }
 
     // ---------------- For readers; PoolRecorder explains those that are API ----------------
@@ -349,13 +343,20 @@ public final class Recorder {
         }
     }
 
-    /** The listener is called each second while trouble lasts, and once when it has ended. It must not block. */
+    /**
+     * The listener is called each second while trouble lasts, and once when it has ended: more often only if it runs out of memory
+     * then. It must not block.
+     */
     public void addListener(Consumer<Trouble> listener) {
-        listeners.add(requireNonNull(listener, "listener"));
+        synchronized (lock) {
+            listeners.add(new Subscription(requireNonNull(listener, "listener")));
+        }
     }
 
     public void removeListener(Consumer<Trouble> listener) {
-        listeners.remove(listener);
+        synchronized (lock) {
+            listeners.removeIf(each -> each.listener.equals(listener));
+        }
     }
 
     /** As of the last reading. */
@@ -463,8 +464,9 @@ public final class Recorder {
             long shownEnd = display.show(end, whole.seconds(), !history.isInTrouble());
             timeline.add(shownEnd, whole.total());
             Trouble trouble = history.add(shownEnd, whole, onTrial || meter.holdsBack());
-            if (trouble != null && !listeners.isEmpty()) {
-                news.add(trouble);
+            // An iterator would need memory, and the history gives each end only once.
+            for (int i = 0; trouble != null && i < listeners.size(); i++) {
+                listeners.get(i).add(trouble);
             }
         }
     }

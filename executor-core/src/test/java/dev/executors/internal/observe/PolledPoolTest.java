@@ -10,6 +10,7 @@ import dev.executors.ObservedPool;
 import dev.executors.PoolCondition;
 import dev.executors.PoolRecorder;
 import dev.executors.PoolRecorder.Point;
+import dev.executors.PoolRecorder.Trouble;
 import dev.executors.PoolSettings;
 import dev.executors.PoolState;
 import dev.executors.PoolStats;
@@ -192,6 +193,25 @@ class PolledPoolTest {
         assertThat(recorder.timeline())
                 .filteredOn(point -> point.meanWait() != null)
                 .allSatisfy(point -> assertThat(point.meanWait()).isLessThan(Duration.ofSeconds(31)));
+    }
+
+    @Test
+    void theEndOfTroubleIsToldAgainToTheListenerThatFoundTheHeapFull() {
+        AtomicInteger tries = new AtomicInteger();
+        List<Trouble> ends = new ArrayList<>();
+        recorder.addListener(trouble -> {
+            if (trouble.ended() != null && tries.incrementAndGet() < 20) {
+                throw new OutOfMemoryError("staged");
+            }
+        });
+        recorder.addListener(trouble -> ends.addAll(trouble.ended() == null ? List.of() : List.of(trouble)));
+        counts = seconds -> counts(4, 40, 0);
+        pass(5);
+        counts = seconds -> counts(0, 0, 44);
+        pass(60);
+
+        assertThat(tries).hasValue(20);
+        assertThat(ends).hasSize(1).isEqualTo(recorder.troubles());
     }
 
     @Test

@@ -30,9 +30,9 @@ final class IncidentEvents implements WatchedPools.Listener {
     private final BackgroundThreads.Job job =
             BackgroundThreads.job("executors-incident", this::publishAll).withCallersClassLoader();
 
-    /** Each is made by the job, since the instance's name comes from property sources, which may block. */
+    /** Each is made by the job, since the instance's name comes from property sources, which may block. It never has to grow. */
     @GuardedBy("this")
-    private final Deque<Supplier<PoolIncident>> waiting = new ArrayDeque<>(0);
+    private final Deque<Supplier<PoolIncident>> waiting = new ArrayDeque<>(MAX_WAITING + 1);
 
     /** Until the context has started, its listeners may not exist. */
     @GuardedBy("this")
@@ -71,7 +71,11 @@ final class IncidentEvents implements WatchedPools.Listener {
         if (closed) {
             return;
         }
-        if (waiting.size() == MAX_WAITING) {
+        // First, since it may fail for lack of memory, and an end is then told again.
+        if (started) {
+            job.runAfter(0);
+        }
+        if (waiting.size() >= MAX_WAITING) {
             waiting.removeFirst();
             if (dropped++ == 0) {
                 log.warn(
@@ -87,9 +91,6 @@ final class IncidentEvents implements WatchedPools.Listener {
                 incident.ended(),
                 diagnosis,
                 traceId));
-        if (started) {
-            job.runAfter(0);
-        }
     }
 
     synchronized void start() {
@@ -101,13 +102,27 @@ final class IncidentEvents implements WatchedPools.Listener {
 
     private void publishAll() {
         for (var next = next(); next != null; next = next()) {
-            PoolIncident event = next.get();
+            PoolIncident event = make(next);
             try {
                 publisher.accept(event);
             } catch (Throwable failure) {
                 log.warn(
                         "A listener failed on the incident " + event.id() + " of pool '" + event.pool() + "'", failure);
             }
+        }
+    }
+
+    /** If the heap is full, the event waits for the job's next try. */
+    private PoolIncident make(Supplier<PoolIncident> event) {
+        try {
+            return event.get();
+        } catch (OutOfMemoryError full) {
+            synchronized (this) {
+                if (!closed) {
+                    waiting.addFirst(event);
+                }
+            }
+            throw full;
         }
     }
 

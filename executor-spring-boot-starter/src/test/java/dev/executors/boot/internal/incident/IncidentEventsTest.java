@@ -121,6 +121,22 @@ class IncidentEventsTest {
     }
 
     @Test
+    void anEventThatAFullHeapKeptFromBeingMadeComesLaterAndInOrder() {
+        IncidentEvents starved = new IncidentEvents(event -> heard.add(event.id()), () -> {
+            if (entered.complete(null)) {
+                throw new OutOfMemoryError("staged");
+            }
+            return "shop@host";
+        });
+        starved.closed(new Incident("1", Instant.EPOCH, Instant.EPOCH, 0, DIAGNOSIS, List.of(), null));
+        starved.closed(new Incident("2", Instant.EPOCH, Instant.EPOCH, 0, DIAGNOSIS, List.of(), null));
+        starved.start();
+        starved.close(Duration.ofMinutes(1));
+
+        assertThat(heard).containsExactly("1", "2");
+    }
+
+    @Test
     void theInstanceIsTheApplicationItsHostAndItsPort() {
         MockEnvironment environment = new MockEnvironment();
         assertThat(InstanceName.of(environment)).matches("application@\\S+");
