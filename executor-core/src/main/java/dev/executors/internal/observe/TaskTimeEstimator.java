@@ -96,11 +96,14 @@ final class TaskTimeEstimator {
         // The share that a long queue keeps is too large once it empties. No task has waited since before its mark's
         // poll.
         double longestWait = elapsed + (marks.isEmpty() ? 0 : (now - marks.getFirst().at) / 1e9);
+        // Early in a backlog that share is too small, since those who leave are the oldest. The last of them had come
+        // by its mark.
+        double shortestWait = (lastAt - acceptedBy(started(stats), lastAt)) / 1e9;
         mark(stats, now);
         last = stats;
         lastAt = now;
         long waited = (long) waits.timed();
-        double meanWait = waited == 0 ? 0 : Math.min(waits.runTime(), longestWait);
+        double meanWait = waited == 0 ? 0 : Math.max(shortestWait, Math.min(waits.runTime(), longestWait));
         return runs.plus(Load.waits(waited, waited * meanWait, meanWait * 1e9 > targetWait ? waited : 0));
     }
 
@@ -124,6 +127,15 @@ final class TaskTimeEstimator {
         }
     }
 
+    /** When the counts first showed that so many tasks had been accepted, if a mark has that. */
+    private long acceptedBy(long tasks, long otherwise) {
+        return marks.stream()
+                .filter(mark -> mark.accepted >= tasks)
+                .findFirst()
+                .map(Mark::at)
+                .orElse(otherwise);
+    }
+
     private static long started(PoolStats stats) {
         return stats.completedTaskCount() + stats.activeCount();
     }
@@ -133,11 +145,7 @@ final class TaskTimeEstimator {
         if (stats.has(OLDEST_WAIT) || stats.waitingCount() == 0) {
             return stats;
         }
-        long since = marks.stream()
-                .filter(mark -> mark.accepted > started(stats))
-                .findFirst()
-                .map(Mark::at)
-                .orElse(now);
+        long since = acceptedBy(started(stats) + 1, now);
         return new PoolStats(
                 stats.poolSize(),
                 stats.activeCount(),

@@ -195,6 +195,22 @@ class PolledPoolTest {
                 .allSatisfy(point -> assertThat(point.meanWait()).isLessThan(Duration.ofSeconds(31)));
     }
 
+    @ParameterizedTest
+    @CsvSource({"20, 0", "30, 0", "100, 0", "10, 300", "0, 500"})
+    void theMeanWaitFollowsABacklogFromItsStart(int arrivals, int burst) {
+        // Ten tasks start each second, in the order in which they came.
+        counts = seconds -> counts(4, (int) (burst + (arrivals - 10) * seconds), 10 * seconds);
+        for (int second = 1; second <= 25; second++) {
+            pass(1);
+            double started = second - 0.5;
+            double arrived = 10 * started > burst ? (10 * started - burst) / arrivals : 0;
+
+            assertThat(lastPoint().meanWait().toMillis() / 1e3)
+                    .as("second %d", second)
+                    .isCloseTo(started - arrived, within(0.6));
+        }
+    }
+
     @Test
     void theEndOfTroubleIsToldAgainToTheListenerThatFoundTheHeapFull() {
         AtomicInteger tries = new AtomicInteger();
