@@ -88,6 +88,9 @@ final class Engine implements JobOwner {
     /** A check of the run timeout visits every worker, so a huge pool waits this long for each thousand between checks. */
     private static final long TIMEOUT_CHECK_PAUSE_NANOS = 1_000_000;
 
+    /** How often the timer looks whether a task has started that timed out before it could. */
+    private static final long LATE_START_CHECK_NANOS = 10_000_000;
+
     /** Reading a thread's stack pauses the JVM, so only the first few tasks that time out together get theirs. */
     private static final int STACKS_PER_TIMEOUT_CHECK = 8;
 
@@ -1016,6 +1019,7 @@ final class Engine implements JobOwner {
         boolean ran = outcome == Outcome.SUCCEEDED || outcome == Outcome.FAILED;
         worker.entry = null;
         worker.exemptFromTimeout = false;
+        worker.timedOutBeforeStart = false;
         if (worker.timeout != null) {
             worker.timeout = null;
         }
@@ -1263,6 +1267,9 @@ final class Engine implements JobOwner {
                     next = Math.min(next, deadline);
                 }
             }
+            if (worker.timedOutBeforeStart && !endFuturesOnceStarted(worker)) {
+                next = Math.min(next, now + LATE_START_CHECK_NANOS);
+            }
         }
         checkRunTimeoutAt = Math.max(next, now + workers.size() / 1000 * TIMEOUT_CHECK_PAUSE_NANOS);
     }
@@ -1282,12 +1289,35 @@ final class Engine implements JobOwner {
         if (job != null) {
             job.noteTimeout(timeout);
         }
-        boolean endsFutures =
-                !Entries.outlivesFailure(entry) && !(job instanceof FutureJob<?> own && own.mustStillStart());
+        boolean endsFutures = !Entries.outlivesFailure(entry);
+        if (endsFutures && job instanceof FutureJob<?> own && own.mustStillStart()) {
+            worker.timedOutBeforeStart = true;
+            checkRunTimeoutAt = 0;
+            endsFutures = false;
+        }
         Future<?> awaited = endsFutures ? worker.awaited : null;
         if (awaited == null) {
             worker.interruptTask(lock);
-        } else {
+        }
+        if (endsFutures) {
+            endFutures(worker, entry, awaited, timeout);
+        }
+        addCallback(() -> log.interrupted(entry, limit));
+    }
+
+    @GuardedBy("lock")
+    private boolean endFuturesOnceStarted(Worker worker) {
+        FutureJob<?> job = (FutureJob<?>) requireNonNull(worker.entry);
+        if (job.started) {
+            worker.timedOutBeforeStart = false;
+            endFutures(worker, job, worker.awaited, requireNonNull(worker.timeout));
+        }
+        return !worker.timedOutBeforeStart;
+    }
+
+    @GuardedBy("lock")
+    private void endFutures(Worker worker, Object entry, @Nullable Future<?> awaited, TimeoutException timeout) {
+        if (awaited != null) {
             // The future must end first, or it would report what the interrupt made the task do. Ending it runs its
             // dependent stages, which may block. The second call then finds it done, and interrupts.
             Runnable endAndInterrupt = () -> {
@@ -1297,10 +1327,7 @@ final class Engine implements JobOwner {
             addCallback(endAndInterrupt);
             addCallback(endAndInterrupt);
         }
-        if (endsFutures) {
-            addCallback(() -> Entries.failOrCancel(entry, timeout));
-        }
-        addCallback(() -> log.interrupted(entry, limit));
+        addCallback(() -> Entries.failOrCancel(entry, timeout));
     }
 
     private void interruptIfStillRunning(Worker worker, TimeoutException timeout) {
@@ -1557,7 +1584,7 @@ final class Engine implements JobOwner {
             if (!gates.follow(after)) {
                 queue.setGates(after, state != PoolState.RUNNING, workers.toList(), now);
             }
-            checkRunTimeoutAt = after.anyRunTimeout ? 0 : Ticker.NEVER;
+            checkRunTimeoutAt = 0;
             timeOutRunningTasks(now);
             resize(before, after);
             wakeBlockedCallers();

@@ -75,7 +75,7 @@ class FutureJob<T extends @Nullable Object> extends Job {
 
     /**
      * Whether ending the future now would keep a task from starting that others depend on, such as a cron job that schedules its own
-     * next run. It then starts, interrupted, and its future reports the timeout afterwards.
+     * next run. It then starts, interrupted, and only then does its future report the timeout.
      */
     final boolean mustStillStart() {
         return !started && (mustRun() || reschedules());

@@ -34,6 +34,9 @@ final class Worker extends Parker {
     /** Whether the run timeout no longer applies to the present task. */
     boolean exemptFromTimeout;
 
+    /** Whether the present task's futures stay open, after its timeout, until it has started. */
+    boolean timedOutBeforeStart;
+
     // The present task. Written under the head's lock, and only by the worker's own thread once that has started.
     // So that thread reads them with no lock, and others read them under the pool's lock.
     @Nullable

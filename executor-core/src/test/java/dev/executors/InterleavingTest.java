@@ -188,6 +188,37 @@ class InterleavingTest extends PoolFixture {
         return () -> task.run();
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void theCallerOfATaskThatStartsAfterItsTimeoutDoesNotWaitForItsEnd(boolean onRequest) {
+        ManagedPool pool = pool(settings -> settings.runTimeout(onRequest ? Duration.ZERO : Duration.ofSeconds(1)));
+        Gate listener = deafGate();
+        pool.addListener(new PoolListener() {
+            @Override
+            public void beforeTask(ManagedExecutor pool, Object task) {
+                listener.run();
+            }
+        });
+        Gate body = deafGate();
+        FutureTask<?> held = new FutureTask<>(body, null);
+        Future<?> future = pool.named("export").submit(holding(held));
+        listener.awaitEntered(1);
+
+        if (onRequest) {
+            pool.act("export", TaskAction.INTERRUPT);
+        } else {
+            clock.advance(Duration.ofSeconds(1));
+        }
+        listener.awaitInterrupts(1);
+        pool.reconfigure(settings -> settings.queueCapacity(7));
+        listener.open();
+        body.awaitEntered(1);
+        clock.advance(Duration.ofMillis(10));
+
+        assertThat(causeOf(future)).isInstanceOf(TimeoutException.class);
+        assertThat(pool.stats().activeCount()).isEqualTo(1);
+    }
+
     @Test
     void aTaskThatThrowsBecauseItWasCancelledHasNotFailed() {
         ManagedPool pool = pool(settings -> {});
