@@ -3,7 +3,6 @@ package dev.executors;
 import static java.util.Objects.requireNonNull;
 
 import dev.executors.internal.Ticker;
-import dev.executors.internal.task.TaskKind;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.Delayed;
@@ -59,7 +58,7 @@ final class ScheduledJob<T extends @Nullable Object> extends FutureJob<T> {
     /** A task that repeats takes nothing from the thread that scheduled it, so each run is decorated where it runs. */
     @Override
     void decorate(UnaryOperator<Runnable> decorator) {
-        boolean repeats = isPeriodic() || TaskKind.of(submitted) == TaskKind.SELF_RESCHEDULING;
+        boolean repeats = isPeriodic() || reschedules();
         super.decorate(repeats ? task -> () -> decorated(task, decorator).run() : decorator);
     }
 

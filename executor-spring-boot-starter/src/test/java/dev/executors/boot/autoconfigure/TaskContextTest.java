@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.executors.boot.DocPage;
 import io.micrometer.context.ContextRegistry;
+import io.micrometer.core.instrument.binder.jvm.ExecutorServiceMetrics;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import io.micrometer.observation.contextpropagation.ObservationThreadLocalAccessor;
@@ -278,6 +280,18 @@ class TaskContextTest {
                     : context.getBean("reports", TaskScheduler.class);
             Job job = new Job();
             inARequest(() -> reports.schedule(job::note, new PeriodicTrigger(Duration.ofMillis(10))));
+            job.assertRunsAsNobody();
+        });
+    }
+
+    @Test
+    void norIfALibraryWrapsItOnTheWay() {
+        asking.run(context -> {
+            ScheduledExecutorService timed = ExecutorServiceMetrics.monitor(
+                    new SimpleMeterRegistry(), context.getBean("reports", ScheduledExecutorService.class), "timed");
+            Job job = new Job();
+            inARequest(() ->
+                    new ConcurrentTaskScheduler(timed).schedule(job::note, new PeriodicTrigger(Duration.ofMillis(10))));
             job.assertRunsAsNobody();
         });
     }
