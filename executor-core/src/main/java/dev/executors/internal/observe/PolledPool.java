@@ -369,6 +369,11 @@ final class PolledPool implements RecordedPool {
     }
 
     @Override
+    public long refusedByLimits() {
+        return work == null ? 0 : work.refused.sum();
+    }
+
+    @Override
     public boolean isBusy(List<StackTraceElement> stack) {
         return pool.isBusy(stack);
     }

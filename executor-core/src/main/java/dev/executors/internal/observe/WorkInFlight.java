@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -61,6 +62,9 @@ public final class WorkInFlight {
 
     /** A piece that holds its thread, at one instant. */
     record Held(Thread thread, String name, long age, boolean longByDesign) {}
+
+    /** The pieces that a limit has turned away. */
+    final LongAdder refused = new LongAdder();
 
     private final Kind kind;
     private final Ticker ticker;
@@ -265,6 +269,7 @@ public final class WorkInFlight {
             admitted = named.admit(limits.getOrDefault(named.text, Integer.MAX_VALUE));
             if (!admitted) {
                 moveTo(Stage.ENDED);
+                refused.increment();
             }
             return admitted;
         }

@@ -34,6 +34,7 @@ final class LoadHistory {
     private final Deque<Trouble> troubles = new ArrayDeque<>(MAX_TROUBLES);
 
     private long lastTroubledAt;
+    private long refusedBefore;
     private double calmSeconds;
     private double idleSeconds;
 
@@ -44,17 +45,20 @@ final class LoadHistory {
      * Takes the next second, or a longer idle span.
      *
      * @param end in milliseconds since the epoch
+     * @param refusedSoFar by limits. One that does its job is no trouble, so these count only while some is open.
      * @param onTrial whether a change that may be undone was in force, or work was held back; that says nothing of what is usual
      * @return the trouble that it began, continued or ended, or null
      */
     @Nullable
-    Trouble add(long end, NamedLoads tasks, boolean onTrial) {
+    Trouble add(long end, NamedLoads tasks, long refusedSoFar, boolean onTrial) {
+        long refused = refusedSoFar - refusedBefore;
+        refusedBefore = refusedSoFar;
         Load second = tasks.total();
         addRecent(tasks);
         double idleBefore = idleSeconds;
         idleSeconds = second.isIdle() ? idleSeconds + second.seconds() : 0;
         if (second.isTroubled() || isInTrouble()) {
-            return followTrouble(end, second);
+            return followTrouble(end, second, refused);
         }
         if (onTrial) {
             return null;
@@ -97,7 +101,7 @@ final class LoadHistory {
         return spans.stream().mapToDouble(NamedLoads::seconds).sum();
     }
 
-    private Trouble followTrouble(long end, Load second) {
+    private Trouble followTrouble(long end, Load second, long refused) {
         onProbation.clear();
         aftermathSeconds = USUAL_SECONDS;
         lastTroubledAt = second.isTroubled() ? end : lastTroubledAt;
@@ -107,7 +111,7 @@ final class LoadHistory {
         Trouble next = new Trouble(
                 soFar.began(),
                 calmSeconds >= CALM_SECONDS ? Instant.ofEpochMilli(lastTroubledAt) : null,
-                soFar.turnedAway() + (long) second.turnedAway());
+                soFar.turnedAway() + (long) second.turnedAway() + refused);
         // Nothing is taken out until its successor exists, as the heap may be full.
         if (isInTrouble()) {
             troubles.removeFirst();

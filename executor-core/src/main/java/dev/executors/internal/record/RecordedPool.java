@@ -101,6 +101,11 @@ public interface RecordedPool {
     /** The counts by name; none unless it {@link #namesTasks}. */
     List<TaskStats> taskStats();
 
+    /** The tasks that their name's limit has turned away, if {@link #stats} leaves those out. It calls no application code. */
+    default long refusedByLimits() {
+        return 0;
+    }
+
     /** Whether a thread that {@link #activity} listed as running may still be in a task, with this stack. */
     boolean isBusy(List<StackTraceElement> stack);
 

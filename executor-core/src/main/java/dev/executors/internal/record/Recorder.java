@@ -463,7 +463,7 @@ public final class Recorder {
             second = NamedLoads.NONE; // First, or a failure below would have it counted twice.
             long shownEnd = display.show(end, whole.seconds(), !history.isInTrouble());
             timeline.add(shownEnd, whole.total());
-            Trouble trouble = history.add(shownEnd, whole, onTrial || meter.holdsBack());
+            Trouble trouble = history.add(shownEnd, whole, pool.refusedByLimits(), onTrial || meter.holdsBack());
             // An iterator would need memory, and the history gives each end only once.
             for (int i = 0; trouble != null && i < listeners.size(); i++) {
                 listeners.get(i).add(trouble);

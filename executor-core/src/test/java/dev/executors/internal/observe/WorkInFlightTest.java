@@ -252,6 +252,32 @@ class WorkInFlightTest {
         assertThat(recorder.troubles()).isEmpty();
     }
 
+    @Test
+    void troubleCountsWhatALimitTurnedAwayWhileItWasOpenAndIsNoLongerForThat() {
+        threads = 3;
+        limit("report", 1);
+        Piece open = begin("unknown");
+        open.admitAs("report");
+        open.leaveThread();
+        work.begin("unknown").admitAs("report");
+        pass(3);
+        List<Piece> held = List.of(begin("export"), begin("export"), begin("export"));
+        pass(15);
+        work.begin("unknown").admitAs("report");
+        pass(3);
+        held.forEach(piece -> piece.end(false));
+        // Those that have waited for a thread.
+        work.begin("unknown").admitAs("report");
+        pass(7);
+        work.begin("unknown").admitAs("report");
+        pass(2);
+
+        assertThat(recorder.troubles())
+                .singleElement()
+                .matches(trouble -> trouble.ended() != null)
+                .returns(2L, trouble -> trouble.turnedAway());
+    }
+
     /** A filter may give up on a request that it has passed to another thread. */
     @Test
     void aPieceTakesOnePlaceAtMostAndNoneAfterItsEnd() {

@@ -64,7 +64,8 @@ record IncidentsView(PoolDiagnosers diagnosers, PoolRegistry registry) implement
                 diagnosers.instance(),
                 incident.began(),
                 incident.ended(),
-                pool.stats().has(Figure.REJECTED) ? incident.turnedAway() : null,
+                // A server counts only what its limits refuse, so its 0 would prove nothing.
+                incident.turnedAway() > 0 || pool.stats().has(Figure.REJECTED) ? incident.turnedAway() : null,
                 incident.traceId(),
                 diagnosis == null ? null : DiagnosisDescriptor.of(diagnosis, registry),
                 incident.causes().stream()

@@ -51,7 +51,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
@@ -232,6 +231,9 @@ class ConsoleIT {
         void checkout() {
             Warehouse.reserve(answer);
         }
+
+        @GetMapping(path = "/checkout", params = "quick")
+        void quick() {}
     }
 
     @EnableAsync
@@ -1073,15 +1075,15 @@ class ConsoleIT {
                     .build();
             HttpClient client = HttpClient.newHttpClient();
             RegisteredPool tomcat = pool(app, "tomcat");
+            // Once the route has succeeded, its held requests are trouble even while a thread is free.
+            client.send(
+                    HttpRequest.newBuilder(URI.create(checkout.uri() + "?quick"))
+                            .build(),
+                    BodyHandlers.discarding());
+            List<Future<?>> answers = new ArrayList<>();
             try {
-                tomcat.change(Map.of("task", "GET /checkout", "maxRunning", 1), "colleague");
-                var refused = CompletableFuture.anyOf(
-                        client.sendAsync(checkout, BodyHandlers.discarding()),
-                        client.sendAsync(checkout, BodyHandlers.discarding()));
-                eventually(() -> assertThat(refused).isCompleted());
-                tomcat.reset(Map.of(), "colleague");
-                for (int request = 0; request < 5; request++) {
-                    var unused = client.sendAsync(checkout, BodyHandlers.discarding());
+                for (int request = 0; request < 6; request++) {
+                    answers.add(client.sendAsync(checkout, BodyHandlers.discarding()));
                 }
 
                 browser.awaitText("#notice", "What you see is from", "request threads are held");
@@ -1091,6 +1093,11 @@ class ConsoleIT {
                                 .orElseThrow()
                                 .incidents())
                         .anyMatch(incident -> incident.diagnosis() != null));
+                // The route goes over its limit, and a further thread refuses the requests that wait.
+                tomcat.change(Map.of("task", "GET /checkout", "maxRunning", 1), "colleague");
+                tomcat.change(Map.of("maxSize", 5), "colleague");
+                answers.add(client.sendAsync(checkout, BodyHandlers.discarding()));
+                eventually(() -> assertThat(answers).filteredOn(Future::isDone).hasSize(3));
             } finally {
                 app.context.getBean(Checkout.class).answer.countDown();
             }
@@ -1104,7 +1111,7 @@ class ConsoleIT {
             browser.awaitText("#tasks", "GET /checkout");
             browser.awaitText("#charts", "Waiting time, partly estimated");
             browser.driver.executeScript("document.querySelector('.incident').open = true");
-            assertThat(browser.copyWith(MARKDOWN)).containsPattern("Turned away between .*: 1 of GET /checkout\\.");
+            assertThat(browser.copyWith(MARKDOWN)).contains("3 tasks turned away");
             assertThat(browser.find("main").getText()).doesNotContain("NaN", "undefined");
         }
     }

@@ -67,15 +67,10 @@ function recommended({actions, changes, time}) {
 
 const verdictOf = (diagnosis, when) => el(`p.verdict.${toneOf(diagnosis.verdict)}`, el('span.when', `${when}:`), ' ', withFrames(diagnosis.summary));
 
-/** What the rest of the page shows beside an incident, and so must go with it. Both views may be older than it is. */
-function present({ended, turnedAway, causes}, {diagnosis: {data: now}, tasks}) {
+/** The page shows the pool's diagnosis beside an open incident, so it must go with it. It may be older than the incident's. */
+function present({ended, causes}, {diagnosis: {data: now}}) {
   const isNews = !ended && now && causes.every(({diagnosis}) => Date.parse(diagnosis.time) < Date.parse(now.time));
-  // A server counts what its limits refuse only by name, and not by the second.
-  const refused = turnedAway == null && tasks.data?.tasks.filter(task => task.turnedAway > 0).map(task => `${task.turnedAway} of ${task.name}`);
-  return [
-    isNews && verdictOf(now, `Latest diagnosis, at ${clock(now.time)}. ${nameOf(now.verdict)}`),
-    refused?.length > 0 && el('p', `Turned away between the service’s start and ${clock(tasks.time)}: ${refused.join(', ')}.`),
-  ];
+  return isNews && verdictOf(now, `Latest diagnosis, at ${clock(now.time)}. ${nameOf(now.verdict)}`);
 }
 
 /** What the page, the Markdown and the file all tell: first what happened and what was done, and then the proof. */
