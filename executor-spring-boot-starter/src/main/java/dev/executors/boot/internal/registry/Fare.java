@@ -90,7 +90,17 @@ record Fare(double seconds, double ended, double failed, double timeSum, double 
         return failsMoreThan(usual) || (isSlowerThan(usual) && time() >= TOO_LONG.toSeconds());
     }
 
-    double busyThreads() {
+    /** Whether it holds more threads than is usual, or for far longer. */
+    boolean exceeds(Fare usual) {
+        return busyThreads() > 1.2 * usual.busyThreads() || isSlowerThan(usual);
+    }
+
+    /** Whether it takes most of so many threads. */
+    boolean nears(int threads) {
+        return busyThreads() >= 0.75 * threads;
+    }
+
+    private double busyThreads() {
         return busySeconds / seconds;
     }
 

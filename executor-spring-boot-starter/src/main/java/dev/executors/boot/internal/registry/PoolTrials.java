@@ -14,6 +14,7 @@ import dev.executors.internal.BackgroundThreads.Job;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +45,9 @@ final class PoolTrials {
 
     /** Since when the running trial's change has been able to act. */
     private volatile long actingSince;
+
+    /** The counts just before its first survey. Refusals until then do not show that a limit is still at work. */
+    private volatile Map<String, Long> turnedAwayEarly = Map.of();
 
     private volatile @Nullable RunningTrial loggedAsFailing;
 
@@ -108,7 +112,7 @@ final class PoolTrials {
 
     /** What {@link #begin} compares the other work with. */
     Survey survey(boolean toBegin) {
-        return toBegin ? Survey.of(pool, watched, Survey.MOST_SECONDS, clock.now()) : Survey.NONE;
+        return toBegin ? Survey.of(pool, watched, Survey.MOST_SECONDS, clock.now(), Map.of()) : Survey.NONE;
     }
 
     TrialJudge judgeOfPresent() {
@@ -190,7 +194,9 @@ final class PoolTrials {
         Duration elapsed = Duration.ofNanos(clock.now() - actingSince);
         int seconds =
                 (int) Math.min(Survey.MOST_SECONDS, elapsed.toSeconds() - 2); // the first two hold the change itself
-        Survey survey = seconds < Survey.LEAST_SECONDS ? Survey.NONE : Survey.of(pool, watched, seconds, clock.now());
+        boolean early = seconds < Survey.LEAST_SECONDS;
+        turnedAwayEarly = early ? recording.turnedAway() : turnedAwayEarly;
+        Survey survey = early ? Survey.NONE : Survey.of(pool, watched, seconds, clock.now(), turnedAwayEarly);
         Trial judged = trial.judge(pool.name(), points, survey, elapsed);
         try (Transaction transaction = pool.beginUnlessBusy()) {
             if (transaction == null || !trial.equals(running)) {

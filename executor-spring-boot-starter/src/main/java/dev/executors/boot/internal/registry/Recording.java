@@ -1,5 +1,7 @@
 package dev.executors.boot.internal.registry;
 
+import static java.util.stream.Collectors.toMap;
+
 import dev.executors.ObservedPool;
 import dev.executors.PoolRecorder;
 import dev.executors.PoolRecorder.Load;
@@ -11,6 +13,7 @@ import dev.executors.internal.hooks.Hooks;
 import dev.executors.internal.record.RecordedPool;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +41,11 @@ public class Recording {
         return taskStats().orElse(List.of()).stream()
                 .filter(stats -> stats.name().equals(task))
                 .findAny();
+    }
+
+    /** By name, since the start. */
+    Map<String, Long> turnedAway() {
+        return taskStats().orElse(List.of()).stream().collect(toMap(TaskStats::name, TaskStats::turnedAway, Long::sum));
     }
 
     /** As of the last reading, so it calls no adapter. */

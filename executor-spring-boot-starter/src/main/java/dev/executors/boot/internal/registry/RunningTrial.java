@@ -107,6 +107,7 @@ record RunningTrial(
         Trial result = service.gainOfARoute()
                 .filter(gain -> routeDecides)
                 .map(gain -> new Trial(Outcome.KEPT, String.join(" ", judge.rates(points), gain, "The change helped.")))
+                .map(kept -> judge.otherCause(points, onlyAddsThreads()).orElse(kept))
                 .orElse(own);
         // At a shared dependency that is full, more threads win a larger share. That looks like a gain to each
         // instance.

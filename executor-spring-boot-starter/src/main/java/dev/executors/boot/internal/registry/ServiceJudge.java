@@ -12,9 +12,13 @@ import java.util.Set;
 
 /** Decides what a pool's own rate cannot: whether a trial harmed other work, and whether it protected any. */
 final class ServiceJudge {
+    private static final String NO_WORK =
+            "But the change holds next to nothing back, so the trouble may have ended by itself.";
+
     private final String pool;
     private final Survey before;
     private final Survey after;
+    private final List<Difference> change;
     private final boolean makesFair;
     private final boolean needsDistress;
 
@@ -26,6 +30,7 @@ final class ServiceJudge {
 
     ServiceJudge(String pool, List<Difference> change, boolean unattended, Survey before, Survey after) {
         this.pool = pool;
+        this.change = change;
         this.before = before;
         this.after = after;
         this.makesFair = change.stream()
@@ -70,7 +75,8 @@ final class ServiceJudge {
     Trial judgeProtection(boolean exact) {
         boolean stillThere = restrained.stream()
                         .anyMatch(name -> after.running().containsKey(name)
-                                || after.late().contains(name))
+                                || after.late().contains(name)
+                                || after.turnedAway().getOrDefault(name, 0L) > 0)
                 || after.work().entrySet().stream()
                         .anyMatch(work -> isRestrained(work.getKey())
                                 && work.getValue().latest().busySeconds() > 0);
@@ -89,9 +95,33 @@ final class ServiceJudge {
                         .filter(relief -> before.keepsWaiting() && !after.keepsWaiting() && servesOtherRoutes()))
                 .or(() -> Optional.of("The other tasks now get a place and start in time.")
                         .filter(relief -> holdsUpOthers(before) && !holdsUpOthers(after)))
-                .map(what -> new Trial(Outcome.KEPT, what + " The change helped."))
+                .map(what -> isAtWork()
+                        ? new Trial(Outcome.KEPT, what + " The change helped.")
+                        : new Trial(Outcome.INCONCLUSIVE, what + " " + NO_WORK))
                 .orElseGet(
                         () -> new Trial(Outcome.UNDONE, "The work that it was to protect gained nothing measurable."));
+    }
+
+    /** Whether the change still holds work back. The groups of a fair queue are not counted apart, so all names count there. */
+    private boolean isAtWork() {
+        return after.late().stream().anyMatch(name -> makesFair || restrainsPool || restrained.contains(name))
+                || after.work().entrySet().stream().anyMatch(work -> isHeldBack(work.getKey(), work.getValue()));
+    }
+
+    /** Work that is back to its usual load did not need the change, although it may reach a limit now and then. */
+    private boolean isHeldBack(Work work, Survey.Fares fares) {
+        if (!work.pool().equals(pool) || work.name() == null || !(makesFair || isRestrained(work))) {
+            return false;
+        }
+        Fare now = fares.latest();
+        long refused = after.turnedAway().getOrDefault(work.name(), 0L);
+        boolean reached = refused > 0
+                || after.queues()
+                || change.stream()
+                        .anyMatch(value ->
+                                value.addsThreads() || (value.to() instanceof Integer most && now.nears(most)));
+        return refused > now.ended()
+                || (reached && fares.usual().map(now::exceeds).orElse(true));
     }
 
     /** A request has no route while it waits for a thread, so the times of its route do not show that wait. */

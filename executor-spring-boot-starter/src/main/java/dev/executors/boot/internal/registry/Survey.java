@@ -25,6 +25,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param running in the pool on trial, how many tasks of each name or group run
  * @param late those names or groups of which a task has waited too long
+ * @param turnedAway how many of each name it has turned away in the last seconds of a trial
+ * @param queues whether any task has waited for it in the last seconds, however briefly
  * @param full whether that pool would turn the next task away
  * @param keepsWaiting whether requests, or the tasks of several names, wait too long for that pool
  * @param othersChanged whether another pool has been changed so lately that its change may still be taking effect
@@ -33,14 +35,19 @@ record Survey(
         Map<Work, Fares> work,
         Map<String, Integer> running,
         Set<String> late,
+        Map<String, Long> turnedAway,
+        boolean queues,
         boolean full,
         boolean keepsWaiting,
         boolean othersChanged) {
-    static final Survey NONE = new Survey(Map.of(), Map.of(), Set.of(), false, false, false);
+    static final Survey NONE = new Survey(Map.of(), Map.of(), Set.of(), Map.of(), false, false, false, false);
     static final int MOST_SECONDS = 10;
     static final int LEAST_SECONDS = 6;
 
     private static final int LATEST_SECONDS = 3;
+
+    /** A task takes no longer than this to reach an idle thread. */
+    private static final Duration HAND_OVER = Duration.ofMillis(5);
 
     /** A limit on a route helps only once the requests that it had admitted are through. */
     private static final long TAKING_EFFECT = Duration.ofMinutes(1).toNanos();
@@ -63,7 +70,12 @@ record Survey(
     }
 
     /** It reads the records alone, so a pool that does not answer holds up no trial of another. */
-    static Survey of(DefaultRegisteredPool onTrial, Collection<DefaultRegisteredPool> pools, int seconds, long now) {
+    static Survey of(
+            DefaultRegisteredPool onTrial,
+            Collection<DefaultRegisteredPool> pools,
+            int seconds,
+            long now,
+            Map<String, Long> turnedAwayBefore) {
         Map<Work, Fares> work = new LinkedHashMap<>();
         pools.forEach(pool -> add(pool, seconds, work));
         Map<String, Integer> running = new HashMap<>();
@@ -77,10 +89,15 @@ record Survey(
                             task.waitingFor().compareTo(executor.settings().targetWait()) > 0)
                     .forEach(task -> late.add(Objects.toString(task.group(), task.name())));
         });
+        Map<String, Long> turnedAway = new HashMap<>(onTrial.recording().turnedAway());
+        turnedAway.replaceAll((name, count) -> count - turnedAwayBefore.getOrDefault(name, 0L));
         return new Survey(
                 work,
                 running,
                 late,
+                turnedAway,
+                RunningTrial.latest(LEAST_SECONDS, onTrial.recording().timeline()).stream()
+                        .anyMatch(Survey::showsQueue),
                 onTrial.executor().filter(pool -> pool.stats().isFull()).isPresent(),
                 SERVERS.contains(onTrial.kind())
                         ? onTrial.recording().lastStats().oldestWait().compareTo(Fare.TOO_LONG) >= 0
@@ -89,6 +106,12 @@ record Survey(
                         .anyMatch(pool -> !pool.equals(onTrial)
                                 && pool.valuesSince() != RegistryClock.NEVER
                                 && now - pool.valuesSince() < TAKING_EFFECT));
+    }
+
+    /** A burst may wait between two readings. */
+    private static boolean showsQueue(Point point) {
+        return Steps.isCongested(Steps.of(point))
+                || (point.meanWait() != null && point.meanWait().compareTo(HAND_OVER) > 0);
     }
 
     private static void add(DefaultRegisteredPool pool, int seconds, Map<Work, Fares> work) {

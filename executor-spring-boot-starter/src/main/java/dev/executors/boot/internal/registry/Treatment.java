@@ -7,7 +7,6 @@ import dev.executors.PoolRecorder.Load;
 import dev.executors.PoolSettings;
 import dev.executors.QueueType;
 import dev.executors.Setting;
-import dev.executors.TaskStats;
 import dev.executors.boot.PoolChange.Source;
 import dev.executors.boot.RefusedSettingsException;
 import dev.executors.boot.RegisteredPool;
@@ -143,12 +142,11 @@ public final class Treatment {
         long earlier = turnedAway;
         turnedAway = readTurnedAway();
         boolean waiting = task == null && pool.recording().lastStats().waitingCount() > 0;
-        return (now.busyThreads() >= 0.75 * bound || turnedAway > earlier || waiting)
-                && (usual == null || now.busyThreads() > 1.2 * usual.busyThreads() || now.isSlowerThan(usual));
+        return (now.nears(bound) || turnedAway > earlier || waiting) && (usual == null || now.exceeds(usual));
     }
 
     private long readTurnedAway() {
-        return pool.recording().statsOf(task).map(TaskStats::turnedAway).orElse(0L);
+        return task == null ? 0 : pool.recording().turnedAway().getOrDefault(task, 0L);
     }
 
     private Fare fareIn(Load load) {

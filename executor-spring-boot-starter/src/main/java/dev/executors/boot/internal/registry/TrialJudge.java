@@ -162,21 +162,10 @@ final class TrialJudge {
                 .filter(drain -> caughtUp && gains(drain, baseline.busyThreads(), noise))
                 .max(Comparator.comparingDouble(Load::throughput));
         if (steadyGain || gainfulDrain.isPresent()) {
-            if (onlyAddsThreads && gotFaster(Load.sum(last(RECENT_STEPS, after)))) {
-                return trial(
-                        Outcome.INCONCLUSIVE,
-                        steady,
-                        "Tasks got faster meanwhile, and the added threads are not needed.");
-            }
-            if (onlyAddsThreads && ranShorter(steady, SHORTEST_RUN)) {
-                return trial(
-                        Outcome.INCONCLUSIVE,
-                        steady,
-                        "Tasks also got shorter, which threads do not cause. Some may fail early and catch their exception.");
-            }
-            return steadyGain
+            Trial gain = steadyGain
                     ? trial(Outcome.KEPT, steady, "The change helped.")
                     : trial(Outcome.KEPT, gainfulDrain.orElseThrow(), "The change helped, until the backlog was gone.");
+            return otherCause(points, onlyAddsThreads).orElse(gain);
         }
         if (!hadWork) {
             return trial(Outcome.INCONCLUSIVE, steady, "Too few tasks came to show what the pool can do.");
@@ -216,9 +205,38 @@ final class TrialJudge {
                 && now.runTime() < LEAST_GAIN * baseline.runTime();
     }
 
-    /** More threads never make a task faster, so something else did. */
-    private boolean gotFaster(Load now) {
-        return ranShorter(now, 0.5) && now.perSecond(now.runSum()) <= baseline.busyThreads();
+    /** The outcome, if these points show that a gain came from something else than the change. */
+    Optional<Trial> otherCause(List<Point> points, boolean onlyAddsThreads) {
+        List<Load> after = Steps.of(points, stepSeconds);
+        List<Load> settled = last(after.size() - SETTLING_STEPS, after);
+        List<Load> latest = last(RECENT_STEPS, after);
+        Load steady = Load.sum(settled.isEmpty() ? after : settled);
+        Load now = Load.sum(latest);
+        // Fewer threads or a timeout can make tasks faster, but only while some wait or fail.
+        boolean restrains =
+                !onlyAddsThreads && (steady.failed() > 0 || latest.stream().anyMatch(Steps::isCongested));
+        String why = null;
+        if (!restrains && ranShorter(now, 0.5) && now.perSecond(now.runSum()) <= baseline.busyThreads()) {
+            why = "Tasks got faster meanwhile, and the change is not needed.";
+        } else if (onlyAddsThreads && ranShorter(steady, SHORTEST_RUN)) {
+            why = "Tasks also got shorter, which threads do not cause. Some may fail early and catch their exception.";
+        } else if (onlyAddsThreads && !settled.isEmpty() && (hangEnded(after.get(1), latest) || cameLate(settled))) {
+            why = "The added threads did not help at first, so the trouble may have ended by itself.";
+        }
+        return Optional.ofNullable(why).map(reason -> trial(Outcome.INCONCLUSIVE, steady, reason));
+    }
+
+    /** Whether the added threads hung too, and now not even the earlier ones are in use. Threads end a deadlock at once. */
+    private boolean hangEnded(Load first, List<Load> latest) {
+        return first.completed() == 0 && latest.stream().anyMatch(step -> step.busyThreads() < baseline.busyThreads());
+    }
+
+    /** Whether most of the gain is in the last steps, although tasks waited in all before them. */
+    private boolean cameLate(List<Load> settled) {
+        List<Load> early = settled.subList(0, Math.max(1, settled.size() - RECENT_STEPS));
+        return early.stream().allMatch(Steps::isCongested)
+                && 2 * Load.sum(early).throughput()
+                        < baseline.throughput() + Load.sum(settled).throughput();
     }
 
     private boolean ranShorter(Load now, double share) {

@@ -190,6 +190,39 @@ class FirstAidTest {
         assertThat(one.tomcat.settings().tasks()).isEmpty();
     }
 
+    /** At 50 a second the usual reports reach the limit now and then. */
+    @ParameterizedTest
+    @ValueSource(doubles = {1.5, 50})
+    void aLimitGetsNoCreditForAnOutageThatEndsByItself(double reportsPerSecond) {
+        one.traffic = () -> {
+            DoubleUnaryOperator locked = start -> (start > 20 ? Math.max(start, 26) : start) + 0.08;
+            one.send(one.tomcat, LOGIN, 5, locked);
+            one.send(one.tomcat, REPORT, reportsPerSecond, locked);
+        };
+        one.offers = pool -> List.of(change("tomcat", REPORT, Map.of(MAX_RUNNING, 7)));
+        pass(50);
+
+        assertThat(one.tomcat.registered.trial().orElseThrow().summary()).contains("ended by itself", "are back");
+        assertThat(one.tomcat.settings().tasks()).isEmpty();
+    }
+
+    /** The reports are as quick as ever under the limit, and hold fewer threads than it allows. */
+    @Test
+    void aLimitThatRefusesBurstsHelped() {
+        one.traffic = () -> {
+            one.send(one.tomcat, LOGIN, 5, database.call(0.01));
+            long step = Math.round(one.service.now() / SimulatedService.STEP);
+            for (int i = 0; step % 80 == 0 && i < (step > 400 ? 12 : 1); i++) {
+                boolean jams = step > 400 && one.tomcat.settings().tasks().isEmpty();
+                one.tomcat.submit(REPORT, database.call(jams ? 8 : 0.08));
+            }
+        };
+        offerLimits(REPORT);
+        pass(70);
+
+        assertThat(one.tomcat.registered.trial().orElseThrow().outcome()).isEqualTo(Outcome.KEPT);
+    }
+
     /** The logins would be quicker under the limit, but they were in time. */
     @Test
     void aPeakIsNotRefusedForLongBecauseSomethingElseHangs() {

@@ -1,6 +1,7 @@
 package dev.executors.boot.internal.registry;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.executors.ObservedPool;
 import dev.executors.PoolCondition;
@@ -22,6 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -44,6 +46,8 @@ class ServiceJudgeTest extends RegistryFixture {
     private final Map<String, List<Second>> past = new ConcurrentHashMap<>();
     private final Map<String, DefaultRegisteredPool> pools = new HashMap<>();
     private Set<Figure> missing = Set.of();
+    private int waiting = 200;
+    private int runMillis = 100;
     private volatile Duration oldestWait = Duration.ZERO;
 
     @BeforeEach
@@ -197,6 +201,46 @@ class ServiceJudgeTest extends RegistryFixture {
         assertTrial(Outcome.INCONCLUSIVE, "There was no work to hold back.");
     }
 
+    @ParameterizedTest
+    @CsvSource({"0, INCONCLUSIVE", "200, KEPT"})
+    void aFairQueueGetsCreditOnlyWhileTasksWait(int stillWaiting, Outcome outcome) {
+        Semaphore export = new Semaphore(0);
+        executor.named("export").execute(export::acquireUninterruptibly);
+        await().until(export::hasQueuedThreads);
+        crowdOutCheckout(Map.of("queueType", "fair", "trial", true));
+        export.release();
+        set("orders", "export", 10, 0, 400);
+        waiting = stillWaiting;
+        set("orders", "checkout", 10, 0, 10);
+        pass(13);
+
+        assertTrial(outcome, "checkout in 'orders' got better");
+    }
+
+    @Test
+    void aRouteThatRecoversWithWhatTheTasksCallDecidesNothing() {
+        missing = Set.of(Figure.FAILED_TASK_COUNT);
+        set("tomcat", LOGIN, 20, 15, 40);
+        tryMoreThreads();
+        runMillis = 10;
+        set("tomcat", LOGIN, 20, 0, 40);
+        pass(13);
+
+        assertTrial(Outcome.INCONCLUSIVE, "Tasks got faster meanwhile");
+    }
+
+    @Test
+    void aTimeoutThatEndsNoTaskGetsNoCreditForTasksThatGetFaster() {
+        pass(10);
+        orders.change(Map.of("queueTimeout", "1s", "trial", true), null);
+        set("orders", "export", 100, 0, 10);
+        runMillis = 10;
+        waiting = 0;
+        pass(13);
+
+        assertTrial(Outcome.INCONCLUSIVE, "Tasks got faster meanwhile");
+    }
+
     @Test
     void aLimitOnARouteIsKeptIfTheOtherRequestsNoLongerWaitForAThread() {
         set("tomcat", "GET /report", 5, 0, 2000);
@@ -228,11 +272,15 @@ class ServiceJudgeTest extends RegistryFixture {
     }
 
     private void crowdOutCheckout() {
+        crowdOutCheckout(LIMIT);
+    }
+
+    private void crowdOutCheckout(Map<String, Object> change) {
         set("orders", "checkout", 10, 0, 10);
         pass(5);
         set("orders", "checkout", 0, 0, 0);
         pass(5);
-        orders.change(LIMIT, null);
+        orders.change(change, null);
     }
 
     private void tryMoreThreads() {
@@ -271,13 +319,13 @@ class ServiceJudgeTest extends RegistryFixture {
                 threads,
                 threads,
                 threads,
-                own ? 200 : 0,
+                own ? waiting : 0,
                 500,
                 ended,
                 0,
                 0,
                 wait,
-                Duration.ofMillis(100),
+                Duration.ofMillis(runMillis),
                 null,
                 null,
                 own ? PoolCondition.FULL : PoolCondition.OK,

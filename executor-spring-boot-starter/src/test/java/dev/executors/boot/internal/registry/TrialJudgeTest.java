@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.executors.boot.Trial;
 import dev.executors.boot.Trial.Outcome;
+import dev.executors.boot.internal.registry.SimulatedPool.Dependency;
 import dev.executors.boot.internal.registry.SimulatedPool.Result;
 import java.time.Duration;
 import java.util.List;
@@ -11,6 +12,7 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TrialJudgeTest {
     private static final int SEEDS = Integer.getInteger("trial.seeds", 200);
@@ -46,6 +48,31 @@ class TrialJudgeTest {
     @EnumSource(names = {"LOAD_ENDS", "LOAD_RISES_ON_A_CALM_POOL", "DEPENDENCY_RECOVERS"})
     void whatTheChangeDidNotCauseIsInconclusive(TrialCase trialCase) {
         assertThat(run(trialCase, 1).trial().outcome()).isEqualTo(Outcome.INCONCLUSIVE);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {2, 4, 6, 8, 9, 10, 11, 12})
+    void anOutageThatEndsByItselfIsNoGain(int second) {
+        Dependency hangs = pool -> SimulatedPool.ok(0.02 + (pool.now > -6 ? Math.max(0, second - pool.now) : 0));
+        Dependency slow = pool -> pool.served(4, pool.exponential(pool.now < second ? 0.1 : 0.01));
+
+        assertThat(List.of(hangs, slow))
+                .map(dependency -> LongStream.range(0, 100)
+                        .mapToObj(seed ->
+                                new SimulatedPool(seed).calls(dependency).runTrial())
+                        .filter(result -> result.trial().outcome() == Outcome.KEPT)
+                        .count())
+                .allMatch(kept -> kept <= 3);
+    }
+
+    /** The tasks that were stuck end too, but because of the threads, and so at once. */
+    @Test
+    void threadsThatEndADeadlockHelped() {
+        Result result = new SimulatedPool(1)
+                .calls(pool -> SimulatedPool.ok(0.02 + (pool.now > -6 ? Math.max(0, -pool.now) : 0)))
+                .runTrial();
+
+        assertThat(result.trial().outcome()).isEqualTo(Outcome.KEPT);
     }
 
     @Test
