@@ -133,6 +133,12 @@ final class TaskFlow {
         String waiters = count(waiting(), "thread waits", "threads wait");
         return "%s of %s connections are in use, and %s for one."
                         .formatted(last.activeCount(), last.threadLimit(), waiters)
+                + (last.has(Figure.OLDEST_WAIT)
+                        ? " The latest waits took up to %s (target-wait is %s)."
+                                .formatted(
+                                        duration(last.oldestWait()),
+                                        Setting.format(observation.settings().targetWait()))
+                        : "")
                 + (refused() == 0 ? "" : " In " + duration(observation.elapsed()) + ", " + refused() + " gave up.");
     }
 

@@ -64,13 +64,15 @@ public final class HikariAdapter implements PoolAdapter, WorkInFlight.Source {
         HikariPool pool = pool();
         Loans loans = tracking.loans;
         int active = pool == null ? 0 : pool.getActiveConnections();
+        int waiting = pool == null ? 0 : pool.getThreadsAwaitingConnection();
         loans.hasPlenty = 2 * active <= size();
         loans.forgetEvicted(() -> pool == null ? Integer.MAX_VALUE : pool.getActiveConnections());
         PoolStats.Builder stats = PoolStats.builder()
                 .poolSize(connections())
                 .activeCount(active)
                 .threadLimit(size())
-                .queueSize(pool == null ? 0 : pool.getThreadsAwaitingConnection());
+                .queueSize(waiting);
+        loans.longestWait(waiting, System.nanoTime()).ifPresent(stats::oldestWait);
         if (tracking.follow(beans)) {
             stats.completedTaskCount(loans.work.counts().build().completedTaskCount())
                     .rejected(Map.of(RejectReason.FULL, loans.timeouts.sum()));

@@ -4,11 +4,14 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.executors.internal.hooks.Hooks;
 import dev.executors.internal.observe.WorkInFlight;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.IntSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The connections that are lent, each under the name of its borrower's work. HikariCP never says which connection it means, so
@@ -21,6 +24,9 @@ final class Loans {
     /** A connection that fits no loan of another thread this well was lent before we looked. */
     private static final long TOLERANCE = MILLISECONDS.toNanos(200);
 
+    /** A little less than the time between two polls. */
+    private static final long SPAN = MILLISECONDS.toNanos(200);
+
     private record Loan(Thread thread, long began, long waited, WorkInFlight.Piece piece) {}
 
     final WorkInFlight work = new WorkInFlight(WorkInFlight.Kind.LOANS);
@@ -29,6 +35,12 @@ final class Loans {
     // Guarded by this. Oldest first.
     private final List<Loan> open = new ArrayList<>();
     private int excess;
+
+    // Guarded by this: the loans of the span that began then, and what the span before it showed.
+    private long spanBegan = System.nanoTime();
+    private int lent;
+    private long longestWait;
+    private @Nullable Duration shownWait;
 
     /** Whether the pool had half of its connections to spare, when it was last read. */
     volatile boolean hasPlenty = true;
@@ -43,7 +55,22 @@ final class Loans {
         }
         synchronized (this) {
             open.add(new Loan(Thread.currentThread(), now, waited, piece));
+            lent++;
+            longestWait = Math.max(longestWait, waited);
         }
+    }
+
+    /**
+     * The longest wait that has just ended, while threads wait and loans are quick. HikariCP lets borrowers overtake, so some then
+     * wait for seconds, which no count shows. While loans are slow, the counts show more than the few waits that end.
+     */
+    synchronized Optional<Duration> longestWait(int waiting, long now) {
+        if (now - spanBegan >= SPAN) {
+            shownWait = waiting > 0 && 2L * lent >= waiting ? Duration.ofNanos(longestWait) : null;
+            spanBegan = now;
+            longestWait = lent = 0;
+        }
+        return Optional.ofNullable(waiting > 0 ? shownWait : null);
     }
 
     private static String borrower() {
