@@ -29,6 +29,7 @@ final class PoolTrials {
     private static final long TICK = SECONDS.toNanos(1);
     private static final long LONGEST_DRAIN = SECONDS.toNanos(45);
     private static final String BACK = "The earlier settings are back.";
+    private static final String COULD_NOT_ACT = "The tasks above the limit have not ended, so it could not act.";
     static final String LEFT = "The pool has left the registry.";
 
     private final DefaultRegisteredPool pool;
@@ -50,6 +51,7 @@ final class PoolTrials {
     private volatile Map<String, Long> turnedAwayEarly = Map.of();
 
     private volatile @Nullable RunningTrial loggedAsFailing;
+    private volatile @Nullable Long disowned;
 
     // Guarded by the pool's lock: the latest trial, if it was judged not to help, and when.
     private @Nullable RunningTrial undone;
@@ -180,6 +182,11 @@ final class PoolTrials {
         }
     }
 
+    /** Has the trial of first aid's change with this deadline undone at its first check, since nobody tends it. */
+    void disown(long deadline) {
+        disowned = deadline;
+    }
+
     /** Judges the running trial now, unless its adapter is being called. A check that waited would hold its thread. */
     void check() {
         RunningTrial trial = running;
@@ -207,26 +214,28 @@ final class PoolTrials {
             if (!trial.equals(running)) {
                 return; // it took other values just now
             }
-            if (pool.state() != PoolState.RUNNING) {
-                end(transaction, trial, trial.cutShort(points, "The pool was shut down."));
-            } else if (!layers.hasValuesOf(trial.tried())) { // two changes would be measured as one
-                end(
-                        transaction,
-                        trial,
-                        trial.cutShort(points, "A reload, a revert, a request or Java code changed the pool."));
-            } else if (trial.change().isEmpty()) {
-                end(transaction, trial, trial.cutShort(points, "No value differs from what it is compared with."));
+            String why = whyUnjudgeable(trial, layers);
+            if (why != null) {
+                end(transaction, trial, trial.cutShort(points, why));
             } else if (judged.outcome() == Outcome.RUNNING) {
                 latest = judged;
-            } else if (draining && judged.outcome() != Outcome.KEPT) {
-                end(
-                        transaction,
-                        trial,
-                        trial.cutShort(points, "The tasks above the limit have not ended, so it could not act."));
             } else {
-                end(transaction, trial, judged);
+                boolean hindered = draining && judged.outcome() != Outcome.KEPT;
+                end(transaction, trial, hindered ? trial.cutShort(points, COULD_NOT_ACT) : judged);
             }
         }
+    }
+
+    private @Nullable String whyUnjudgeable(RunningTrial trial, PoolLayers layers) {
+        Long deadline = disowned;
+        if (pool.state() != PoolState.RUNNING) {
+            return "The pool was shut down.";
+        } else if (deadline != null && trial.unattended() && layers.overrides().hasDeadline(deadline)) {
+            return "First aid had given up on this change.";
+        } else if (!layers.hasValuesOf(trial.tried())) { // two changes would be measured as one
+            return "A reload, a revert, a request or Java code changed the pool.";
+        }
+        return trial.change().isEmpty() ? "No value differs from what it is compared with." : null;
     }
 
     /** The check is made aside, so that neither its failure nor a slow listener stops the timer. */

@@ -167,7 +167,14 @@ public final class Treatment {
             fields.put("task", task);
         }
         long deadline = pool.clock().now() + nanos;
-        pool.requests().change(new ChangeRequest(fields), Source.FIRST_AID, null, deadline);
+        try {
+            pool.requests().change(new ChangeRequest(fields), Source.FIRST_AID, null, deadline);
+        } catch (RuntimeException | Error failure) {
+            if (trial) {
+                pool.trials().disown(deadline); // a call that was not answered may yet begin it
+            }
+            throw failure;
+        }
         revision = version.revision() + 1; // the answer's may be that of somebody's later change
         until = deadline;
     }

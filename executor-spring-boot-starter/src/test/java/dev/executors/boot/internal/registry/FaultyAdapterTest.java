@@ -14,6 +14,7 @@ import dev.executors.boot.Trial.Outcome;
 import dev.executors.boot.internal.registry.ConfiguredKeys.PoolKeys;
 import dev.executors.boot.internal.registry.ConfiguredKeys.Reloaded;
 import dev.executors.boot.internal.registry.ConfiguredKeys.Value;
+import dev.executors.diagnosis.Diagnosis.Change;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.HashSet;
@@ -124,6 +125,22 @@ class FaultyAdapterTest extends RegistryFixture {
         letGo();
         await().until(() -> !reload(7, 9).failed());
         assertThat(pool.settings().maxSize()).isEqualTo(9);
+    }
+
+    @Test
+    void aTrialThatBeginsAfterFirstAidGaveUpIsUndone() {
+        Change more = new Change("More", "legacy", null, Map.of(MAX_SIZE, 8), null, true, null);
+        Treatment treatment = new Treatment(pool, more);
+        adapter.onApply = hang::acquireUninterruptibly;
+        assertThatThrownBy(() -> treatment.begin("It is slow.")).isInstanceOf(AdapterCaller.NoAnswer.class);
+
+        letGo();
+        pool.begin().close(); // waits for the call
+
+        // The clock stands still, so no trial is ever judged.
+        await().atMost(Duration.ofSeconds(25)).until(() -> !pool.isOnTrial());
+        pool.trial().ifPresent(trial -> assertThat(trial.summary()).contains("First aid had given up", "are back"));
+        assertThat(adapter.settings.maxSize()).isEqualTo(5);
     }
 
     /** There they have its security context, and their time does not count as the adapter's. */
