@@ -44,8 +44,9 @@ record BlockedWorkerRules(
         stuck.addCauseAndActions(finding, List.of(oldest));
         if (flow.lacksThreads()) {
             String shows = observation.countsSuccesses() ? "a trial of more threads shows" : "more threads would show";
-            finding.addAction("Meanwhile, " + shows + " whether other tasks can get past.")
-                    .addChange(Remedies.tryThreads(observation, 2 * observation.busy()));
+            finding.advise(
+                    "Meanwhile, " + shows + " whether other tasks can get past.",
+                    Remedies.tryThreads(observation, 2 * observation.busy()));
         }
         return Optional.of(finding);
     }

@@ -23,9 +23,6 @@ import java.util.Optional;
  * the CPU or the number of threads, and in the last case why the threads no longer suffice.
  */
 record CongestionRules(Observation observation, TaskFlow flow, Trend trend, double cores, double computingShare) {
-    /** Begins each advice to add threads, so that a later rule can take it back. */
-    static final String RAISE = "Raise ";
-
     /** A trial must be large enough to show a gain, and small enough not to swamp what the tasks call. */
     private static final double MIN_TRIAL_FACTOR = 1.5;
 
@@ -176,8 +173,9 @@ record CongestionRules(Observation observation, TaskFlow flow, Trend trend, doub
             String how = observation.countsSuccesses()
                     ? " as a trial, which undoes itself unless it helps."
                     : " for a while, and see whether it helps.";
-            finding.addAction(effects + " The pool cannot see which, so raise " + sizes() + how)
-                    .addChange(Remedies.tryThreads(observation, trialSize()));
+            finding.advise(
+                    effects + " The pool cannot see which, so raise " + sizes() + how,
+                    Remedies.tryThreads(observation, trialSize()));
         }
         return finding;
     }
@@ -246,20 +244,21 @@ record CongestionRules(Observation observation, TaskFlow flow, Trend trend, doub
             return;
         }
         PoolSettings settings = observation.settings();
+        String what;
         if (observation.queuesFirst()
                 && observation.pool().canChange(Setting.CORE_SIZE)
                 && observation.has(Figure.POOL_SIZE)
                 && observation.last().poolSize() < settings.maxSize()) {
             String or = observation.pool().canChange(Setting.GROWTH) ? ", or set growth to threads-first." : ".";
-            finding.addEvidence("With growth queue-first, threads above core-size start only when the queue is full.")
-                    .addAction(RAISE + "core-size from " + settings.coreSize() + or);
+            finding.addEvidence("With growth queue-first, threads above core-size start only when the queue is full.");
+            what = "core-size from " + settings.coreSize() + or;
         } else if (computingShare >= 0.5) {
-            finding.addAction(RAISE + sizes() + " to at most " + threadsThatFillCpu() + ", which fills the CPU.");
+            what = sizes() + " to at most " + threadsThatFillCpu() + ", which fills the CPU.";
         } else {
-            finding.addAction(RAISE + sizes() + (observation.countsSuccesses() ? " as a trial" : " for a while")
-                    + ". Watch what the tasks call, since more threads put more load on it.");
+            what = sizes() + (observation.countsSuccesses() ? " as a trial" : " for a while")
+                    + ". Watch what the tasks call, since more threads put more load on it.";
         }
-        finding.addChange(Remedies.tryThreads(observation, trialSize()));
+        finding.advise("Raise " + what, Remedies.tryThreads(observation, trialSize()));
     }
 
     /** Whether there is a reason to offer no threads. If so, gives it. An adaptive pool below its max size makes its own trials. */

@@ -12,6 +12,7 @@ import dev.executors.diagnosis.WaitGraph.Link;
 import dev.executors.internal.record.HeldBack;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 
 /** First aid that acts on those who hold what others wait for. */
 record CulpritRemedies(Finding finding, WaitGraph graph, PoolReading own) {
@@ -187,17 +188,19 @@ record CulpritRemedies(Finding finding, WaitGraph graph, PoolReading own) {
             int spare = Math.max(0, others > 1e-9 ? Math.min(free, leavingRoom(size, others) - needed) : free);
             int most = busy + spare * busy / needed;
             // Threads that come with a fair queue are for the other tasks.
-            if (finding.changes.removeIf(change -> change.pool().equals(own.name())
+            Predicate<Change> tooMany = change -> change.pool().equals(own.name())
                     && threadsOf(change) > most
-                    && !change.settings().containsKey(Setting.QUEUE_TYPE))) {
+                    && !change.settings().containsKey(Setting.QUEUE_TYPE);
+            if (finding.changes.removeIf(tooMany)) {
                 finding.addEvidence("Its tasks hold %s of the %s connections of %s, which can spare %s more."
                         .formatted(loans.size(), size, lender.name(), spare));
                 if (most > busy) {
-                    finding.addAction("Do not go above " + most + " threads, or other work gets no connection.")
-                            .addChange(Remedies.tryThreads(observation, most));
+                    finding.advise(
+                            "Do not go above " + most + " threads, or other work gets no connection.",
+                            Remedies.tryThreads(observation, most));
                 } else {
                     finding.moreThreads = MoreThreads.WOULD_NOT_HELP;
-                    finding.actions.removeIf(action -> action.startsWith(CongestionRules.RAISE));
+                    finding.withdraw(tooMany);
                     finding.addAction(
                             "Add no thread before there are more connections: it would take one from other work.");
                 }

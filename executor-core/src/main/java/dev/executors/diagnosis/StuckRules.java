@@ -105,8 +105,9 @@ record StuckRules(Observation observation, TaskFlow flow, Trend trend, Threshold
         }
         if (flow.lacksThreads()) {
             int threads = Math.max(observation.busy(), observation.last().poolSize());
-            finding.addAction("Meanwhile, try one more thread for each stuck task, to restore the pool's capacity.")
-                    .addChange(Remedies.tryThreads(observation, threads + others + 1));
+            finding.advise(
+                    "Meanwhile, try one more thread for each stuck task, to restore the pool's capacity.",
+                    Remedies.tryThreads(observation, threads + others + 1));
         }
         return finding;
     }

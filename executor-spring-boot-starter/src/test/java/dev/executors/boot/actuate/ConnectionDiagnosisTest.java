@@ -265,6 +265,21 @@ class ConnectionDiagnosisTest {
         });
     }
 
+    @Test
+    void theAdviceToAddThreadsGoesWithItsOffer() throws Exception {
+        run(() -> {
+            context.getBean("jobs", ManagedPool.class)
+                    .reconfigure(settings -> settings.coreSize(1).maxSize(1));
+            submit("web", "search", 7, () -> withConnection(this::query));
+            submit("jobs", "export", 5, () -> withConnection(this::query));
+
+            Diagnosis diagnosis = await().atMost(Duration.ofMinutes(1))
+                    .until(() -> diagnose("jobs"), made -> made.toString().contains("Add no thread"));
+
+            assertThat(diagnosis.actions()).noneMatch(action -> action.matches(".*(more thread|Raise|raise).*"));
+        });
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"executors.application-packages=com.shop,com.*", "executors.application-packages[0]=com.*"})
     void aPackageIsGivenByItsName(String property) {
