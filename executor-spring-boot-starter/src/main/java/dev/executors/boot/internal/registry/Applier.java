@@ -34,20 +34,19 @@ final class Applier {
     }
 
     /** Puts in force what a plan makes of the layers. If a direct change comes between, it plans again. */
-    PoolLayers putInForce(Transaction transaction, UnaryOperator<PoolLayers> plan, long until, boolean trial) {
+    PoolLayers putInForce(LockHold hold, UnaryOperator<PoolLayers> plan, long until, boolean trial) {
         PoolLayers next = plan.apply(pool.layers());
-        while (!apply(transaction, pool.layers().merged(), next.merged(), until, trial)) {
-            next = plan.apply(noteDirectChange(transaction));
+        while (!apply(hold, pool.layers().merged(), next.merged(), until, trial)) {
+            next = plan.apply(noteDirectChange(hold));
         }
         return next;
     }
 
-    private boolean apply(
-            Transaction transaction, PoolSettings expected, PoolSettings next, long until, boolean trial) {
+    private boolean apply(LockHold hold, PoolSettings expected, PoolSettings next, long until, boolean trial) {
         if (adapter instanceof ManagedAdapter managed) {
-            boolean committed = transaction.commit(List.of(new Update(managed.executor(), expected, next)));
+            boolean committed = hold.commit(List.of(new Update(managed.executor(), expected, next)));
             if (committed) {
-                transaction.addNotes(notes(expected, next));
+                hold.addNotes(notes(expected, next));
             }
             return committed;
         }
@@ -57,11 +56,10 @@ final class Applier {
                 List<String> notes = notes(present, next);
                 // A pool that does not run may be about to start, which would belie its notes.
                 boolean logged = !notes.isEmpty() && mayBeRunning();
-                callAdapter(transaction, next, until, trial);
-                transaction.addNotes(notes);
+                callAdapter(hold, next, until, trial);
+                hold.addNotes(notes);
                 if (logged) {
-                    notes.forEach(
-                            note -> transaction.afterUnlock(() -> log.info("Pool '" + pool.name() + "': " + note)));
+                    notes.forEach(note -> hold.afterUnlock(() -> log.info("Pool '" + pool.name() + "': " + note)));
                 }
             }
             return true;
@@ -70,7 +68,7 @@ final class Applier {
         }
     }
 
-    private void callAdapter(Transaction transaction, PoolSettings next, long until, boolean trial) {
+    private void callAdapter(LockHold hold, PoolSettings next, long until, boolean trial) {
         looseEnd = null;
         if (until == NEVER && !trial) {
             adapter.apply(next);
@@ -81,7 +79,7 @@ final class Applier {
             looseEnd = new LooseEnd(adapter instanceof BackgroundAdapter ? null : next, until, trial, clock.now());
         } catch (RuntimeException | Error failure) {
             looseEnd = new LooseEnd(null, Math.min(until, clock.now()), false, clock.now());
-            lookForResult(transaction);
+            lookForResult(hold);
             throw failure;
         } finally {
             pool.reverts().lookSoon();
@@ -93,10 +91,10 @@ final class Applier {
     }
 
     /** The sooner a call's result is seen, the less can a change by Java code pass for it. */
-    void lookForResult(Transaction transaction) {
+    void lookForResult(LockHold hold) {
         try {
             if (hasLooseEnd()) {
-                noteDirectChange(transaction);
+                noteDirectChange(hold);
             }
         } catch (RuntimeException | Error unreadable) {
             // The timer looks again.
@@ -134,7 +132,7 @@ final class Applier {
     }
 
     /** Records a direct change, if there was one, and returns the layers. */
-    PoolLayers noteDirectChange(Transaction transaction) {
+    PoolLayers noteDirectChange(LockHold hold) {
         LooseEnd call = looseEnd;
         boolean over = call != null && !isApplying(); // first, so that the settings are then the call's result
         PoolSettings actual = adapter.settings();
@@ -148,7 +146,7 @@ final class Applier {
             looseEnd = null;
         }
         if (!pool.reverts().explains(actual)) {
-            pool.record(transaction, pool.layers().explaining(actual, until), Cause.of(Source.APPLICATION, null));
+            pool.record(hold, pool.layers().explaining(actual, until), Cause.of(Source.APPLICATION, null));
             if (onTrial) {
                 pool.trials().took(pool.layers().overrides());
             }

@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * <h2>Locks</h2>
  *
  * One lock guards the state of every {@link ManagedExecutor} in the registry, because a reload
- * changes all of them or none. No application code runs under it, so it is always held briefly. A {@link Transaction}
+ * changes all of them or none. No application code runs under it, so it is always held briefly. A {@link LockHold}
  * holds the lock, and calls the listeners after it has released it.
  *
  * <p>A {@link PoolAdapter} may be application code, so each adapted pool has a lock of its own. It keeps two changes of
@@ -142,15 +142,15 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
     }
 
     private DefaultRegisteredPool add(DefaultRegisteredPool pool) {
-        try (Transaction transaction = Transaction.begin(lock, notifier)) {
+        try (LockHold hold = LockHold.begin(lock, notifier)) {
             if (pools.putIfAbsent(pool.name(), pool) != null) {
-                transaction.afterUnlock(pool.recording()::close);
+                hold.afterUnlock(pool.recording()::close);
                 throw new IllegalArgumentException(
                         "There is already a pool named '" + pool.name() + "'. Use another name.");
             }
-            transaction.finishOnThisThread();
-            transaction.afterUnlock(pool::listen);
-            attachments.forEach(each -> transaction.afterUnlock(() -> each.attachTo(pool)));
+            hold.finishOnThisThread();
+            hold.afterUnlock(pool::listen);
+            attachments.forEach(each -> hold.afterUnlock(() -> each.attachTo(pool)));
         }
         if (closed) {
             pool.recording().close();
@@ -167,10 +167,10 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
      */
     public <T extends AutoCloseable> Attachments<T> attach(Function<DefaultRegisteredPool, Optional<T>> factory) {
         Attachments<T> added = new Attachments<>(factory);
-        try (Transaction transaction = Transaction.begin(lock, notifier)) {
+        try (LockHold hold = LockHold.begin(lock, notifier)) {
             attachments.add(added);
-            transaction.finishOnThisThread();
-            pools.values().forEach(pool -> transaction.afterUnlock(() -> added.attachTo(pool)));
+            hold.finishOnThisThread();
+            pools.values().forEach(pool -> hold.afterUnlock(() -> added.attachTo(pool)));
         }
         return added;
     }
@@ -184,9 +184,9 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
         if (pool == null || !pool.retire()) {
             return;
         }
-        try (Transaction transaction = Transaction.begin(lock, notifier)) {
-            transaction.finishOnThisThread();
-            attachments.forEach(each -> transaction.afterUnlock(() -> each.detachFrom(pool)));
+        try (LockHold hold = LockHold.begin(lock, notifier)) {
+            hold.finishOnThisThread();
+            attachments.forEach(each -> hold.afterUnlock(() -> each.detachFrom(pool)));
         }
         // Last, so that a new pool of this name cannot lose its meters with those of the old one.
         pools.remove(name);

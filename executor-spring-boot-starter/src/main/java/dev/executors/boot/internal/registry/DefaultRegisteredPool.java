@@ -299,8 +299,8 @@ public final class DefaultRegisteredPool implements RegisteredPool {
     void refresh() {
         try {
             caller.read(() -> {
-                try (Transaction transaction = beginUnlessBusy()) {
-                    return transaction == null ? layers() : catchUp(transaction);
+                try (LockHold hold = beginUnlessBusy()) {
+                    return hold == null ? layers() : catchUp(hold);
                 }
             });
         } catch (AdapterCaller.NoAnswer late) {
@@ -320,42 +320,42 @@ public final class DefaultRegisteredPool implements RegisteredPool {
 
     // Changing the layers
 
-    Transaction begin() {
-        return Transaction.begin(lock, notifier);
+    LockHold begin() {
+        return LockHold.begin(lock, notifier);
     }
 
     /** Gives null while an adapter is being called, since that may take for ever. */
     @Nullable
-    Transaction beginUnlessBusy() {
-        return isManaged() ? begin() : Transaction.tryBegin(lock, notifier);
+    LockHold beginUnlessBusy() {
+        return isManaged() ? begin() : LockHold.tryBegin(lock, notifier);
     }
 
     /** Records a direct change, and returns the layers. Only the timer makes an adapter's reverts, which may hang. */
-    PoolLayers catchUp(Transaction transaction) {
+    PoolLayers catchUp(LockHold hold) {
         if (!isRetired()) {
-            applier.noteDirectChange(transaction);
+            applier.noteDirectChange(hold);
             if (isManaged()) {
-                reverts.revertIfDue(transaction);
+                reverts.revertIfDue(hold);
             }
         }
         return version.layers;
     }
 
     /** Makes a return to earlier overrides due at the given time. Returns false if there is nothing to return from. */
-    boolean undoAt(Transaction transaction, UnaryOperator<Overrides> earlier, long now) {
+    boolean undoAt(LockHold hold, UnaryOperator<Overrides> earlier, long now) {
         PoolLayers from = version.layers;
         Overrides target = earlier.apply(from.overrides()).without(key -> isSetByReload(key, from));
         if (target.expiredAt(now, target.dueAt(now)).equals(from.overrides())) {
             return false;
         }
-        setDeadlines(transaction, from.overrides().dueToBecome(target, from.merged(), now));
+        setDeadlines(hold, from.overrides().dueToBecome(target, from.merged(), now));
         return true;
     }
 
     /** It makes no revision, since the revert that follows does. */
-    private void setDeadlines(Transaction transaction, Overrides overrides) {
+    private void setDeadlines(LockHold hold, Overrides overrides) {
         PoolLayers from = version.layers;
-        store(transaction, new Version(version.revision, new PoolLayers(from.configured(), overrides, from.merged())));
+        store(hold, new Version(version.revision, new PoolLayers(from.configured(), overrides, from.merged())));
         reverts.deadlinesChanged();
     }
 
@@ -364,50 +364,50 @@ public final class DefaultRegisteredPool implements RegisteredPool {
         return !layers.overrides().values().containsKey(key) && lastSourceOf(Set.of(key)) == Source.RELOAD;
     }
 
-    void recordCommitted(Transaction transaction, PoolLayers next, Cause cause) {
-        record(transaction, next, cause);
+    void recordCommitted(LockHold hold, PoolLayers next, Cause cause) {
+        record(hold, next, cause);
         if (!isManaged()) {
-            applier.noteDirectChange(transaction); // the adapter may have taken other values than it was given
+            applier.noteDirectChange(hold); // the adapter may have taken other values than it was given
         }
     }
 
     /** Stores layers that are in force. If anything differs, that is a new revision. */
-    void record(Transaction transaction, PoolLayers next, Cause cause) {
+    void record(LockHold hold, PoolLayers next, Cause cause) {
         assert lock.isHeldByCurrentThread();
         if (next.hasValuesOf(version.layers) && next.overrides().equals(version.layers.overrides())) {
-            store(transaction, new Version(version.revision, next));
+            store(hold, new Version(version.revision, next));
         } else {
-            addRevision(transaction, next, cause);
+            addRevision(hold, next, cause);
         }
     }
 
-    void addRevision(Transaction transaction, PoolLayers next, Cause cause) {
+    void addRevision(LockHold hold, PoolLayers next, Cause cause) {
         List<Difference> differences = PoolLayers.differences(version.layers.merged(), next.merged());
         if (!differences.isEmpty()) {
             valuesSince = clock.now();
         }
         long revision = version.revision + 1;
-        addToHistory(transaction, revision, differences, cause, null);
-        store(transaction, new Version(revision, next));
-        trials.revised(transaction, cause);
+        addToHistory(hold, revision, differences, cause, null);
+        store(hold, new Version(revision, next));
+        trials.revised(hold, cause);
         reverts.revised();
     }
 
-    private void store(Transaction transaction, Version next) {
+    private void store(LockHold hold, Version next) {
         tasks.watch(
                 version.layers.merged().tasks().keySet(),
                 next.layers.merged().tasks().keySet());
         version = next;
-        shadows.update(transaction, configurer.reloaded(), next.layers);
+        shadows.update(hold, configurer.reloaded(), next.layers);
     }
 
     /** Records an event that changes no setting. */
-    void note(Transaction transaction, Cause cause, PoolChange.@Nullable Action action) {
-        addToHistory(transaction, version.revision, List.of(), cause, action);
+    void note(LockHold hold, Cause cause, PoolChange.@Nullable Action action) {
+        addToHistory(hold, version.revision, List.of(), cause, action);
     }
 
     private void addToHistory(
-            Transaction transaction,
+            LockHold hold,
             long revision,
             List<Difference> differences,
             Cause cause,
@@ -424,7 +424,7 @@ public final class DefaultRegisteredPool implements RegisteredPool {
                 cause.trial,
                 action);
         history.add(change);
-        transaction.announce(change);
+        hold.announce(change);
     }
 
     // Joining and leaving the registry
@@ -458,12 +458,12 @@ public final class DefaultRegisteredPool implements RegisteredPool {
 
     private PoolLayers endChanges(Asker asker) {
         List<Point> timeline = trials.readTimeline(false);
-        try (Transaction transaction = begin()) {
-            trials.abandon(transaction, timeline, PoolTrials.LEFT);
-            setDeadlines(transaction, version.layers.overrides().allDueAt(clock.now()));
-            reverts.revertIfDue(transaction);
-            transaction.finishOn(asker);
-            transaction.afterUnlock(reverts::logIfOverdue);
+        try (LockHold hold = begin()) {
+            trials.abandon(hold, timeline, PoolTrials.LEFT);
+            setDeadlines(hold, version.layers.overrides().allDueAt(clock.now()));
+            reverts.revertIfDue(hold);
+            hold.finishOn(asker);
+            hold.afterUnlock(reverts::logIfOverdue);
             return layers();
         }
     }
@@ -493,9 +493,9 @@ public final class DefaultRegisteredPool implements RegisteredPool {
     private final class Listener implements PoolListener {
         @Override
         public void settingsChanged(ManagedExecutor pool, PoolSettings before, PoolSettings after) {
-            try (Transaction transaction = begin()) {
-                transaction.finishOnThisThread();
-                applier.noteDirectChange(transaction);
+            try (LockHold hold = begin()) {
+                hold.finishOnThisThread();
+                applier.noteDirectChange(hold);
             }
         }
 

@@ -88,8 +88,8 @@ final class PoolConfigurer {
     }
 
     private List<Problem> checkNow(PoolKeys keys) {
-        try (Transaction transaction = pool.begin()) {
-            plan(pool.catchUp(transaction), keys);
+        try (LockHold hold = pool.begin()) {
+            plan(pool.catchUp(hold), keys);
             return List.of();
         } catch (RefusedSettingsException e) {
             return e.problems();
@@ -111,12 +111,12 @@ final class PoolConfigurer {
             return List.of();
         }
         named = true;
-        try (Transaction transaction = pool.begin()) {
-            transaction.finishOn(asker);
+        try (LockHold hold = pool.begin()) {
+            hold.finishOn(asker);
             refusal = List.of();
             failure = List.of();
             if (!pool.isRetired()) {
-                putInForce(transaction, latest.get(), cause);
+                putInForce(hold, latest.get(), cause);
             }
             return unapplied();
         }
@@ -147,15 +147,15 @@ final class PoolConfigurer {
         }
     }
 
-    private void putInForce(Transaction transaction, PoolKeys keys, Cause cause) {
+    private void putInForce(LockHold hold, PoolKeys keys, Cause cause) {
         boolean checked = false;
         try {
-            PoolLayers next = plan(pool.applier().noteDirectChange(transaction), keys);
+            PoolLayers next = plan(pool.applier().noteDirectChange(hold), keys);
             checked = true;
             if (isChangedBy(keys)) {
-                next = pool.applier().putInForce(transaction, from -> plan(from, keys), RegistryClock.NEVER, false);
+                next = pool.applier().putInForce(hold, from -> plan(from, keys), RegistryClock.NEVER, false);
             }
-            record(transaction, keys, next, cause);
+            record(hold, keys, next, cause);
         } catch (RuntimeException e) {
             if (!checked && e instanceof RefusedSettingsException refused) {
                 refusal = refused.problems();
@@ -166,10 +166,10 @@ final class PoolConfigurer {
     }
 
     /** Stores keys, and the layers that were made of them and are in force. */
-    void record(Transaction transaction, PoolKeys keys, PoolLayers next, Cause cause) {
+    void record(LockHold hold, PoolKeys keys, PoolLayers next, Cause cause) {
         named = true;
         inForce = keys;
-        pool.recordCommitted(transaction, next, cause);
+        pool.recordCommitted(hold, next, cause);
     }
 
     /** The layers with the keys beneath the overrides. */

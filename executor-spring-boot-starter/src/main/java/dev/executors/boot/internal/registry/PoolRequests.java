@@ -123,11 +123,11 @@ final class PoolRequests {
             int hit = adapter.act(task, action, request.dryRun);
             if (!request.dryRun) {
                 List<Point> timeline = trials.readTimeline(false);
-                try (Transaction transaction = pool.begin()) {
-                    transaction.finishOn(asker);
-                    pool.note(transaction, cause, new PoolChange.Action(task, action, hit));
+                try (LockHold hold = pool.begin()) {
+                    hold.finishOn(asker);
+                    pool.note(hold, cause, new PoolChange.Action(task, action, hit));
                     if (hit > 0) {
-                        trials.abandon(transaction, timeline, "An action on '" + task + "' would pass for its effect.");
+                        trials.abandon(hold, timeline, "An action on '" + task + "' would pass for its effect.");
                     }
                 }
             }
@@ -162,14 +162,14 @@ final class PoolRequests {
         } else if (request.task != null) {
             notes.addAll(tasks.notesOnUnseen(Set.of(request.task)).values());
         }
-        try (Transaction transaction = pool.begin()) {
+        try (LockHold hold = pool.begin()) {
             requireRegistered();
             boolean toEnd = request.trial || until != NEVER;
             if (toEnd && notifier.isClosed()) {
                 throw new RefusedSettingsException(List.of(
                         Problem.of("pool", pool.name(), "cannot end a change, as the application has stopped", "")));
             }
-            PoolLayers now = pool.applier().noteDirectChange(transaction);
+            PoolLayers now = pool.applier().noteDirectChange(hold);
             if (cause.source() != Source.RESET) {
                 request.checkAgainst(adapter, now.valuesInUse(adapter), sizeLimit(now));
             }
@@ -192,13 +192,12 @@ final class PoolRequests {
                 }
                 // A change that has waited until its caller gave up is not begun.
                 if (request.isValid() && !asker.hasLeft()) {
-                    PoolLayers applied = pool.applier().putInForce(transaction, plan, until, request.trial);
-                    recordRequest(
-                            transaction, request, toEnd ? asTaken(applied, until) : applied, cause, timeline, survey);
+                    PoolLayers applied = pool.applier().putInForce(hold, plan, until, request.trial);
+                    recordRequest(hold, request, toEnd ? asTaken(applied, until) : applied, cause, timeline, survey);
                     if (cause.source() != Source.FIRST_AID) { // which serves all pools, and so waits for no listener
-                        transaction.finishOn(asker);
+                        hold.finishOn(asker);
                     }
-                    notes.addAll(transaction.notes());
+                    notes.addAll(hold.notes());
                 }
             } catch (RefusedSettingsException.Conflict e) {
                 throw e;
@@ -222,12 +221,7 @@ final class PoolRequests {
     }
 
     private void recordRequest(
-            Transaction transaction,
-            ChangeRequest request,
-            PoolLayers next,
-            Cause cause,
-            List<Point> timeline,
-            Survey survey) {
+            LockHold hold, ChangeRequest request, PoolLayers next, Cause cause, List<Point> timeline, Survey survey) {
         // A request that repeats the values on trial changes none, and yet it decides what becomes of them.
         // One for another name only disturbs the trial, which its next check then undoes.
         boolean reset = cause.source() == Source.RESET;
@@ -235,14 +229,14 @@ final class PoolRequests {
                 ? trials.isRunning()
                 : trials.isTrying(request.task) && (reset || !request.values.isEmpty());
         if (request.trial) {
-            trials.begin(transaction, timeline, survey, next, cause.source() == Source.FIRST_AID);
+            trials.begin(hold, timeline, survey, next, cause.source() == Source.FIRST_AID);
         } else if (endsTrial) {
-            trials.giveWay(transaction, timeline, "A later change ended the trial, and stands. Nothing was undone.");
+            trials.giveWay(hold, timeline, "A later change ended the trial, and stands. Nothing was undone.");
         }
         if (endsTrial) {
-            pool.addRevision(transaction, next, cause);
+            pool.addRevision(hold, next, cause);
         } else {
-            pool.recordCommitted(transaction, next, cause);
+            pool.recordCommitted(hold, next, cause);
         }
     }
 }

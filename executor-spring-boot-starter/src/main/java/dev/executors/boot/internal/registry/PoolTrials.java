@@ -128,17 +128,17 @@ final class PoolTrials {
     }
 
     /** Puts on trial a change that has just been made. It takes the place of a trial that is running. */
-    void begin(Transaction transaction, List<Point> points, Survey survey, PoolLayers tried, boolean unattended) {
+    void begin(LockHold hold, List<Point> points, Survey survey, PoolLayers tried, boolean unattended) {
         PoolLayers before = pool.layers();
         long now = clock.now();
         RunningTrial earlier = isRunning() ? running : justUndone(before, now);
         RunningTrial trial = earlier == null
                 ? RunningTrial.begin(judgeOf(points), points, survey, before, tried, now, unattended)
                 : earlier.followedBy(points, before, tried, now, unattended);
-        giveWay(transaction, points, "Another trial took its place.");
+        giveWay(hold, points, "Another trial took its place.");
         Undoing ending = undoing;
         if (ending != null) {
-            leaveInForce(transaction, ending.as(Outcome.INCONCLUSIVE, "Another trial began before it was undone."));
+            leaveInForce(hold, ending.as(Outcome.INCONCLUSIVE, "Another trial began before it was undone."));
         }
         recording.setOnTrial(true);
         actingSince = now;
@@ -167,18 +167,18 @@ final class PoolTrials {
     }
 
     /** Ends a running trial, because an operator has just made a change that must not be undone. */
-    void giveWay(Transaction transaction, List<Point> points, String why) {
+    void giveWay(LockHold hold, List<Point> points, String why) {
         RunningTrial trial = running;
         if (trial != null) {
-            leaveInForce(transaction, trial.cutShort(points, why));
+            leaveInForce(hold, trial.cutShort(points, why));
         }
     }
 
     /** Undoes a running trial that can no longer be judged. */
-    void abandon(Transaction transaction, List<Point> points, String why) {
+    void abandon(LockHold hold, List<Point> points, String why) {
         RunningTrial trial = running;
         if (trial != null) {
-            end(transaction, trial, trial.cutShort(points, why));
+            end(hold, trial, trial.cutShort(points, why));
         }
     }
 
@@ -205,23 +205,23 @@ final class PoolTrials {
         turnedAwayEarly = early ? recording.turnedAway() : turnedAwayEarly;
         Survey survey = early ? Survey.NONE : Survey.of(pool, watched, seconds, clock.now(), turnedAwayEarly);
         Trial judged = trial.judge(pool.name(), points, survey, elapsed);
-        try (Transaction transaction = pool.beginUnlessBusy()) {
-            if (transaction == null || !trial.equals(running)) {
+        try (LockHold hold = pool.beginUnlessBusy()) {
+            if (hold == null || !trial.equals(running)) {
                 return;
             }
-            transaction.finishOnThisThread();
-            PoolLayers layers = pool.catchUp(transaction);
+            hold.finishOnThisThread();
+            PoolLayers layers = pool.catchUp(hold);
             if (!trial.equals(running)) {
                 return; // it took other values just now
             }
             String why = whyUnjudgeable(trial, layers);
             if (why != null) {
-                end(transaction, trial, trial.cutShort(points, why));
+                end(hold, trial, trial.cutShort(points, why));
             } else if (judged.outcome() == Outcome.RUNNING) {
                 latest = judged;
             } else {
                 boolean hindered = draining && judged.outcome() != Outcome.KEPT;
-                end(transaction, trial, hindered ? trial.cutShort(points, COULD_NOT_ACT) : judged);
+                end(hold, trial, hindered ? trial.cutShort(points, COULD_NOT_ACT) : judged);
             }
         }
     }
@@ -257,22 +257,22 @@ final class PoolTrials {
         });
     }
 
-    private void end(Transaction transaction, RunningTrial trial, Trial result) {
+    private void end(LockHold hold, RunningTrial trial, Trial result) {
         if (result.outcome() == Outcome.KEPT) {
-            leaveInForce(transaction, result);
+            leaveInForce(hold, result);
             return;
         }
         if (result.outcome() == Outcome.UNDONE) {
             trial.noteUndone(recording, result.summary());
         }
         long now = clock.now();
-        if (!pool.undoAt(transaction, trial::undo, now)) {
-            leaveInForce(transaction, new Trial(result.outcome(), result.summary() + " Nothing was left to undo."));
+        if (!pool.undoAt(hold, trial::undo, now)) {
+            leaveInForce(hold, new Trial(result.outcome(), result.summary() + " Nothing was left to undo."));
             return;
         }
         undoing = new Undoing(trial, result, now);
         running = null;
-        pool.reverts().revertIfDue(transaction);
+        pool.reverts().revertIfDue(hold);
     }
 
     /** What the history says of a revert that leads to these layers. */
@@ -284,7 +284,7 @@ final class PoolTrials {
     }
 
     /** Gives a trial its outcome, if this revision has taken away the last of its overrides. */
-    void revised(Transaction transaction, Cause cause) {
+    void revised(LockHold hold, Cause cause) {
         Undoing ending = undoing;
         if (ending == null || pool.layers().overrides().hasDeadline(ending.deadline)) {
             return;
@@ -294,13 +294,12 @@ final class PoolTrials {
             undoneAt = clock.now();
             finish(ending.as(ending.result.outcome(), BACK));
         } else {
-            leaveInForce(
-                    transaction, ending.as(Outcome.INCONCLUSIVE, "A later change came before the undo, and stands."));
+            leaveInForce(hold, ending.as(Outcome.INCONCLUSIVE, "A later change came before the undo, and stands."));
         }
     }
 
-    private void leaveInForce(Transaction transaction, Trial result) {
-        pool.note(transaction, cause(result), null);
+    private void leaveInForce(LockHold hold, Trial result) {
+        pool.note(hold, cause(result), null);
         finish(result);
     }
 

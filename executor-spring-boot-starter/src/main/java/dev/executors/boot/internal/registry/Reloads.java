@@ -121,10 +121,10 @@ final class Reloads {
 
     private Plan commitOwnExecutors(
             String trigger, Map<String, PoolSettings> declared, ConfiguredKeys next, List<Problem> refusals) {
-        try (Transaction transaction = Transaction.begin(lock, notifier)) {
-            transaction.finishOnThisThread();
+        try (LockHold hold = LockHold.begin(lock, notifier)) {
+            hold.finishOnThisThread();
             while (true) {
-                Plan plan = new Plan(transaction);
+                Plan plan = new Plan(hold);
                 plan.problems.addAll(refusals);
                 pools.values().forEach(pool -> plan.addAdopted(pool, next.of(pool)));
                 declared.forEach((name, settings) -> plan.addDeclared(pools.get(name), settings));
@@ -132,11 +132,10 @@ final class Reloads {
                     return plan;
                 }
                 // This fails if Java code has changed a pool since it was planned for. The next plan includes that.
-                if (transaction.commit(plan.updates)) {
+                if (hold.commit(plan.updates)) {
                     keys = next;
                     Cause cause = Cause.of(Source.RELOAD, trigger);
-                    plan.layers.forEach(
-                            (pool, layers) -> pool.configurer().record(transaction, keys.of(pool), layers, cause));
+                    plan.layers.forEach((pool, layers) -> pool.configurer().record(hold, keys.of(pool), layers, cause));
                     return plan;
                 }
             }
@@ -221,14 +220,14 @@ final class Reloads {
 
     /** What a reload would do to each of our own executors, and why it cannot. */
     private static final class Plan {
-        final Transaction transaction;
+        final LockHold hold;
         final Map<DefaultRegisteredPool, PoolLayers> layers = new LinkedHashMap<>();
         final List<Update> updates = new ArrayList<>();
         final List<Problem> problems = new ArrayList<>();
         final List<String> pendingRestart = new ArrayList<>();
 
-        Plan(Transaction transaction) {
-            this.transaction = transaction;
+        Plan(LockHold hold) {
+            this.hold = hold;
         }
 
         void addAdopted(DefaultRegisteredPool pool, PoolKeys keys) {
@@ -252,7 +251,7 @@ final class Reloads {
             if (pool.isRetired() || !(pool.adapter() instanceof ManagedAdapter adapter)) {
                 return;
             }
-            PoolLayers now = pool.applier().noteDirectChange(transaction);
+            PoolLayers now = pool.applier().noteDirectChange(hold);
             try {
                 PoolLayers next = change.apply(now);
                 layers.put(pool, next);

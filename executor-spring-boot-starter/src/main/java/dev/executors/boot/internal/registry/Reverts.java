@@ -131,11 +131,11 @@ final class Reverts {
     /** One look of the timer. */
     void check() {
         if ((isDue(clock.now()) || pool.applier().hasLooseEnd()) && checking.compareAndSet(false, true)) {
-            try (Transaction transaction = pool.begin()) {
+            try (LockHold hold = pool.begin()) {
                 try {
-                    transaction.finishOnThisThread();
-                    pool.applier().lookForResult(transaction);
-                    revertIfDue(transaction);
+                    hold.finishOnThisThread();
+                    pool.applier().lookForResult(hold);
+                    revertIfDue(hold);
                 } finally {
                     checking.set(false); // before the listeners, which may block
                 }
@@ -148,15 +148,15 @@ final class Reverts {
     }
 
     /** A failure is not thrown, but shown as overdue. */
-    void revertIfDue(Transaction transaction) {
+    void revertIfDue(LockHold hold) {
         long now = clock.now();
         if (!isDue(now) || (aim != null && pool.applier().isApplying())) {
             return;
         }
         try {
-            pool.applier().noteDirectChange(transaction);
+            pool.applier().noteDirectChange(hold);
             if (isDue(now) && isTimeToTry(now)) {
-                revert(transaction, now);
+                revert(hold, now);
             }
         } catch (RefusedSettingsException refused) {
             failure = new Failure("The earlier values are refused: " + refused.getMessage(), null);
@@ -173,7 +173,7 @@ final class Reverts {
         return pool.isManaged() || now >= retryAt || (aim != null && isBack(aim));
     }
 
-    private void revert(Transaction transaction, long now) {
+    private void revert(LockHold hold, long now) {
         // Each pause is as long as the delay so far, since an attempt may restart consumers. None holds up a later
         // deadline.
         retryAt = Math.min(
@@ -184,13 +184,13 @@ final class Reverts {
             aim = pool.isManaged() ? null : planned.merged();
             return planned;
         };
-        PoolLayers next = pool.applier()
-                .putInForce(transaction, plan, pool.layers().overrides().firstDeadline(), false);
+        PoolLayers next =
+                pool.applier().putInForce(hold, plan, pool.layers().overrides().firstDeadline(), false);
         if (pool.applier().isApplying()) {
             return;
         }
         if (pool.isManaged() || isBack(next.merged())) {
-            pool.recordCommitted(transaction, next, pool.trials().causeOfRevert(next));
+            pool.recordCommitted(hold, next, pool.trials().causeOfRevert(next));
         } else {
             failure = notBack();
         }

@@ -37,7 +37,7 @@ final class Shadows {
         return shadowed;
     }
 
-    void update(Transaction transaction, Map<SettingKey, Reloaded> reloaded, PoolLayers layers) {
+    void update(LockHold hold, Map<SettingKey, Reloaded> reloaded, PoolLayers layers) {
         List<Shadowed> before = shadowed;
         List<Shadowed> now = reloaded.isEmpty() ? List.of() : find(reloaded, layers);
         shadowed = now;
@@ -46,14 +46,14 @@ final class Shadows {
             if (before.stream().noneMatch(old -> isSameCase(old, each))) {
                 String cause = "is not in force: the pool has " + each.inForce() + ", from " + each.by();
                 String line = Problem.of(each.key(), each.value(), cause, "").message();
-                transaction.afterUnlock(() -> log.warn("The reloaded " + line));
+                hold.afterUnlock(() -> log.warn("The reloaded " + line));
             }
         }
         for (Shadowed old : before) {
             if (now.stream().noneMatch(each -> each.key().equals(old.key()))) {
                 String line = Problem.of(old.key(), null, "is no longer outranked", "")
                         .message();
-                transaction.afterUnlock(() -> log.info("The reloaded " + line));
+                hold.afterUnlock(() -> log.info("The reloaded " + line));
             }
         }
     }

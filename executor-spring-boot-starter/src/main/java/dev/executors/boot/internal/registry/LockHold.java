@@ -11,13 +11,13 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One hold of a lock, and the work that must wait until the lock is released. A method that takes a transaction runs
+ * One hold of a lock, and the work that must wait until the lock is released. A method that takes a hold runs
  * under its lock.
  *
  * <p>That work calls listeners, which may block. So it runs on the calling thread only if the caller asked for the
  * change. A caller that merely came across a change, such as a reader, leaves it to a background thread.
  */
-final class Transaction implements AutoCloseable {
+final class LockHold implements AutoCloseable {
     private final ReentrantLock lock;
     private final Notifier notifier;
     private final List<Runnable> afterUnlock = new ArrayList<>();
@@ -26,21 +26,21 @@ final class Transaction implements AutoCloseable {
     private final List<String> notes = new ArrayList<>();
     private @Nullable Executor finisher;
 
-    private Transaction(ReentrantLock lock, Notifier notifier) {
+    private LockHold(ReentrantLock lock, Notifier notifier) {
         this.lock = lock;
         this.notifier = notifier;
     }
 
-    static Transaction begin(ReentrantLock lock, Notifier notifier) {
-        Transaction transaction = new Transaction(lock, notifier);
+    static LockHold begin(ReentrantLock lock, Notifier notifier) {
+        LockHold hold = new LockHold(lock, notifier);
         lock.lock();
-        return transaction;
+        return hold;
     }
 
     /** Gives null if the lock is held, even by this thread. */
-    static @Nullable Transaction tryBegin(ReentrantLock lock, Notifier notifier) {
-        Transaction transaction = new Transaction(lock, notifier);
-        return !lock.isHeldByCurrentThread() && lock.tryLock() ? transaction : null;
+    static @Nullable LockHold tryBegin(ReentrantLock lock, Notifier notifier) {
+        LockHold hold = new LockHold(lock, notifier);
+        return !lock.isHeldByCurrentThread() && lock.tryLock() ? hold : null;
     }
 
     /** Changes all the pools, or none if one of them no longer has the expected settings. */
@@ -71,7 +71,7 @@ final class Transaction implements AutoCloseable {
         finishOn(Runnable::run);
     }
 
-    /** For a transaction that is made on behalf of another thread. */
+    /** For a hold that is made on behalf of another thread. */
     void finishOn(Executor asker) {
         finisher = asker;
     }
