@@ -17,8 +17,8 @@ import java.util.stream.Stream;
 record BlockedWorkerRules(
         Observation observation, TaskFlow flow, Trend trend, Thresholds thresholds, StuckRules stuck) {
 
-    /** In a congested pool, a task that stays at one place for so many mean run times of its name is overdue. */
-    private static final int OVERDUE_FACTOR = 4;
+    /** In a congested pool, a task that stays at one place for so many mean run times of its name hangs. */
+    private static final int HANG_FACTOR = 4;
 
     /** Finds workers that are blocked at one location or, in a congested pool, compete for a lock or a permit. */
     Optional<Finding> blocked() {
@@ -67,20 +67,21 @@ record BlockedWorkerRules(
 
     private boolean isBlocked(ThreadSample worker) {
         return worker.activity() != ThreadActivity.COMPUTING
-                && (stuck.isStuck(worker) || (flow.isCongested() && isOverdue(worker)))
+                && (stuck.isStuck(worker) || (flow.isCongested() && hangs(worker)))
                 && observation.stayedAtLocation(worker);
     }
 
-    private boolean isOverdue(ThreadSample worker) {
+    /** To be overdue is not enough: tasks that have slowed are too, and more threads may cure that. */
+    private boolean hangs(ThreadSample worker) {
         Duration known = trend.knownRun(worker.taskName()).orElse(observation.longestRunOfJob(worker.taskName()));
         // As a hang begins, the recent figures still have runs that ended, and more traffic keeps the tasks young.
         if (flow.nothingEnded()
                 && !known.isZero()
-                && known.multipliedBy(OVERDUE_FACTOR).compareTo(observation.elapsed()) <= 0) {
+                && known.multipliedBy(HANG_FACTOR).compareTo(observation.elapsed()) <= 0) {
             return true;
         }
         return worker.age().compareTo(thresholds.minWaitAge()) >= 0
-                && worker.age().compareTo(known.multipliedBy(OVERDUE_FACTOR)) >= 0
+                && worker.age().compareTo(known.multipliedBy(HANG_FACTOR)) >= 0
                 && !trend.getsThrough(worker.taskName());
     }
 

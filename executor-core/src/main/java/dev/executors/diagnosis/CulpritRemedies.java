@@ -112,7 +112,7 @@ record CulpritRemedies(Finding finding, WaitGraph graph, PoolReading own) {
         boolean keeps = (graph.isStuck(holder)
                         || link.waiters().stream()
                                 .noneMatch(waiter -> waiter.who().equals(holder.who())))
-                && link.waiters().stream().anyMatch(waiter -> graph.isOverdue(waiter, true))
+                && link.waiters().stream().anyMatch(graph::mayBeOverdue)
                 && link.waiters().stream().allMatch(waiter -> waiter.age().compareTo(holder.age()) <= 0);
         boolean reached = holder.place.activity().endsOnInterrupt(holder.place.stack());
         String task = holder.place.title();

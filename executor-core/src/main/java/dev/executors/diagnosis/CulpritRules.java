@@ -93,7 +93,7 @@ record CulpritRules(WaitGraph graph, PoolReading own) {
             return true;
         }
         boolean waitsToo = victims(link).size() < link.waiters().size();
-        boolean holdsLong = link.gate().holders().stream().anyMatch(holder -> graph.isOverdue(holder, true));
+        boolean holdsLong = link.gate().holders().stream().anyMatch(graph::mayBeOverdue);
         return !link.holds().isEmpty() && !victims(link).isEmpty() && (holdsLong || !waitsToo);
     }
 

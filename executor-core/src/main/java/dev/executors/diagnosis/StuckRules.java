@@ -97,7 +97,7 @@ record StuckRules(Observation observation, TaskFlow flow, Trend trend, Threshold
                         + (observation.stayedAtLocation(task) ? "." : ", but moves between places."))
                 .addEvidence(describeRunTime(task));
         if (others > 0) {
-            finding.addEvidence(count(others, "other task is", "other tasks are") + " overdue too.");
+            finding.addEvidence(count(others, "other task seems", "other tasks seem") + " stuck too.");
         }
         addCauseAndActions(finding, List.of(task));
         if (!congested && !observation.pool().isPolled() && !observation.scheduler()) {

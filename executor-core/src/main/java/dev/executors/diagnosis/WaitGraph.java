@@ -142,7 +142,7 @@ final class WaitGraph {
                 .filter(work -> work.gates.stream()
                         .anyMatch(gate -> gate.isJammed()
                                 ? pool.congested || isOld(work.task)
-                                : isOverdue(work, false) || (pool.congested && !gate.isForTasks())))
+                                : isOverdue(work) || (pool.congested && !gate.isForTasks())))
                 .toList();
         int least = heldUp.stream().anyMatch(this::isStuck) ? 1 : 2;
         return mostAwaited(heldUp, pool.congested ? (int) Math.ceil(MIN_WAITING_SHARE * works.size()) : least)
@@ -200,11 +200,13 @@ final class WaitGraph {
         return isOld(work.task) && work.age().compareTo(work.pool.recorder.stuckAfter(work.task.name())) >= 0;
     }
 
-    /** Whether it has run far longer than is usual. If nothing is usual, it is enough that it is suspect for another reason. */
-    boolean isOverdue(Work work, boolean suspect) {
-        String name = work.task.name();
-        return isOld(work.task)
-                && ((suspect && work.pool.usualRun(name).isEmpty())
-                        || work.age().toNanos() >= work.pool.overdueAfter(name));
+    private boolean isOverdue(Work work) {
+        return isOld(work.task) && work.age().toNanos() >= work.pool.overdueAfter(work.task.name());
+    }
+
+    /** For work that is suspect for another reason, it is enough that nothing says what is usual. */
+    boolean mayBeOverdue(Work work) {
+        return isOverdue(work)
+                || (isOld(work.task) && work.pool.usualRun(work.task.name()).isEmpty());
     }
 }

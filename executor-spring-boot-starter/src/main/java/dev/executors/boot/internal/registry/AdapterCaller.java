@@ -29,7 +29,7 @@ import org.springframework.util.ReflectionUtils;
 
 /**
  * Calls one pool's adapter for those who must not wait for ever. An adapter is other people's code, so the call is made in the
- * background, and waited for only so long. It is never interrupted. While a call is overdue, those with the same purpose fail at
+ * background, and waited for only so long. It is never interrupted. Until a late call ends, those with the same purpose fail at
  * once, so that an adapter that hangs holds only a few threads.
  */
 public final class AdapterCaller {
@@ -41,7 +41,7 @@ public final class AdapterCaller {
     private final String pool;
     private final Duration patience;
     private final BooleanSupplier direct;
-    private final Map<String, Future<?>> overdue = new ConcurrentHashMap<>();
+    private final Map<String, Future<?>> unanswered = new ConcurrentHashMap<>();
 
     /** The answers that this pool is missing from. */
     private final Set<String> missing = ConcurrentHashMap.newKeySet();
@@ -178,7 +178,7 @@ public final class AdapterCaller {
     }
 
     private <T> T callAside(String purpose, Duration limit, Supplier<T> work) {
-        Future<?> earlier = overdue.get(purpose);
+        Future<?> earlier = unanswered.get(purpose);
         if (earlier != null && !earlier.isDone()) {
             throw new NoAnswer(pool, purpose, "has still not answered an earlier " + purpose);
         }
@@ -198,7 +198,7 @@ public final class AdapterCaller {
                 }
             }
         } catch (TimeoutException e) {
-            overdue.put(purpose, call);
+            unanswered.put(purpose, call);
             throw new NoAnswer(pool, purpose, "did not answer within " + Setting.format(limit));
         } catch (ExecutionException e) {
             ReflectionUtils.rethrowRuntimeException(Objects.requireNonNullElse(e.getCause(), e));
