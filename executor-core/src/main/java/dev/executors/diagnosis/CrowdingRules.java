@@ -22,7 +22,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** The rules for a pool in which one name, group or key crowds out the others, or is held back so that it cannot. */
-record CrowdingRules(Observation observation, TaskFlow flow, Trend trend, StuckRules stuck) {
+record CrowdingRules(Observation observation, TaskFlow flow, Trend trend, StuckRules stuck, Scene scene) {
     private static final Set<Verdict> WHOLE_POOL =
             EnumSet.of(Verdict.PAUSED, Verdict.SHUT_DOWN, Verdict.DEADLOCKED, Verdict.SHORT_OF_MEMORY);
 
@@ -89,7 +89,8 @@ record CrowdingRules(Observation observation, TaskFlow flow, Trend trend, StuckR
 
     /** With threads to spare a server is not crowded. But each request that is held keeps its memory and its socket. */
     private void stopPileUp(Finding finding, String route) {
-        int limit = (int) Math.max(MIN_ROUTE_LIMIT, ROUTE_HEADROOM * Trend.heldBy(trend.usual(), route));
+        int ample = (int) Math.max(MIN_ROUTE_LIMIT, ROUTE_HEADROOM * Trend.heldBy(trend.usual(), route));
+        int limit = Math.min(ample, CulpritRemedies.connectionsFor(route, observation.busy(), scene));
         Change change = Remedies.limit(observation.name(), route, limit);
         if ((finding.verdict == Verdict.BLOCKED || finding.verdict == Verdict.SLOWED)
                 && limit < observation.last().threadLimit()

@@ -169,6 +169,20 @@ record CulpritRemedies(Finding finding, WaitGraph graph, PoolReading own) {
         return size - Remedies.reserve(size, others, 1);
     }
 
+    /** How many of a name may run and leave connections to the rest, if it holds one on most of so many threads. */
+    static int connectionsFor(String name, int threads, Scene scene) {
+        return scene.pools.stream()
+                .filter(lender -> lender.lends
+                        && 2
+                                        * lender.activity.running().stream()
+                                                .filter(loan -> loan.name().equals(name))
+                                                .count()
+                                > threads)
+                .map(lender ->
+                        Math.max(1, leavingRoom(lender.stats.threadLimit(), Trend.heldBeside(lender.usual, name))))
+                .reduce(Integer.MAX_VALUE, Math::min);
+    }
+
     /** Cuts an offer of threads that would borrow connections down to those that are spare. */
     void keepWithinConnections(Observation observation) {
         for (PoolReading lender : graph.scene.pools) {

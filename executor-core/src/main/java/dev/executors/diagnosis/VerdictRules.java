@@ -46,8 +46,9 @@ record VerdictRules(Observation observation, TaskFlow flow, WaitGraph graph, Tre
                 .or(stuckTasks::inDoubt)
                 .orElseGet(() -> healthy(own.lends));
         boolean hasCulprit = general.cause != null;
-        Finding finding =
-                hasCulprit ? general : new CrowdingRules(observation, flow, trend, stuckTasks).revise(general);
+        Finding finding = hasCulprit
+                ? general
+                : new CrowdingRules(observation, flow, trend, stuckTasks, graph.scene).revise(general);
         if (finding.verdict != Verdict.HEALTHY && finding.cause == null) {
             finding.evidence.addAll(0, flow.describeNames());
         }

@@ -370,6 +370,23 @@ class CulpritVerdictsTest {
         assertThat(diagnosis.toString()).doesNotContain("max-size", "crowds out");
     }
 
+    /** The connections have not run out yet, so nobody waits for one. */
+    @Test
+    void aLimitLeavesOthersSomeOfTheConnectionsThatTheRouteHolds() throws Exception {
+        Server server = new Server();
+        Server connections = new Server(true);
+        connections.threadLimit = 10;
+        server.serve("report", () -> {}).join();
+        await(() -> server.recorder.usual().isPresent());
+        for (int i = 0; i < 4; i++) {
+            server.serve("report", () -> connections.run("report", this::yearly));
+        }
+        await(() -> !server.recorder.troubles().isEmpty()
+                && connections.recorder.timeline().stream().anyMatch(point -> point.active() == 4));
+
+        assertThat(server.diagnoser.diagnose().changes()).containsExactly(Remedies.limit("server", "report", 7));
+    }
+
     @Test
     void butNoneThatItWouldRefuse() throws Exception {
         Server server = new Server();
@@ -405,11 +422,19 @@ class CulpritVerdictsTest {
     /** It gives each request a new thread, and knows its route. */
     private final class Server implements ObservedPool, WorkInFlight.Source {
         volatile int threadLimit = Integer.MAX_VALUE;
-        final WorkInFlight work = new WorkInFlight(WorkInFlight.Kind.ALL_TASKS);
-        final PoolRecorder recorder = PoolRecorder.poll("server", this);
-        final Diagnoser diagnoser = fixture.watched.watch(recorder);
+        final WorkInFlight work;
+        final PoolRecorder recorder;
+        final Diagnoser diagnoser;
 
         Server() {
+            this(false);
+        }
+
+        /** One that lends stands for a pool of connections. */
+        Server(boolean lends) {
+            work = new WorkInFlight(lends ? WorkInFlight.Kind.LOANS : WorkInFlight.Kind.ALL_TASKS);
+            recorder = PoolRecorder.poll(lends ? "dataSource" : "server", this);
+            diagnoser = lends ? fixture.watched.watchConnections(recorder) : fixture.watched.watch(recorder);
             cleanUp.addAll(List.of(diagnoser::close, recorder::stopPolling));
         }
 
