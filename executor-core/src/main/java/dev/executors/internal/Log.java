@@ -7,8 +7,10 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +25,9 @@ public final class Log {
     private static final Duration PATIENCE = Duration.ofSeconds(1);
 
     private static final Duration PATIENCE_AT_EXIT = Duration.ofSeconds(5);
+    private static final Map<String, Log> NAMED = new ConcurrentHashMap<>();
+    private static volatile Function<String, System.Logger> outputs = System::getLogger;
+
     private static final Log OWN = named("dev.executors");
     private static final BackgroundThreads.Job WRITER = BackgroundThreads.job("executors-log", Log::writeAll);
 
@@ -44,14 +49,20 @@ public final class Log {
         }
     }
 
-    private final System.Logger output;
+    private volatile System.Logger output;
 
     public Log(System.Logger output) {
         this.output = output;
     }
 
     public static Log named(String name) {
-        return new Log(System.getLogger(name));
+        return NAMED.computeIfAbsent(name, absent -> new Log(outputs.apply(name)));
+    }
+
+    /** Has each {@link #named} logger write to another log than the JDK's from now on. */
+    public static void writeTo(Function<String, System.Logger> loggers) {
+        outputs = loggers;
+        NAMED.forEach((name, log) -> log.output = loggers.apply(name));
     }
 
     /** Takes what wraps the writing of a line on the thread that logs it, to carry its fields and such context as an MDC. */

@@ -11,13 +11,14 @@ import org.slf4j.MDC;
 import org.springframework.util.ClassUtils;
 
 /**
- * Makes the starter's loggers. They write to Spring's log and not to the JDK's, which loses its handlers as soon as the JVM
- * begins to exit.
+ * Makes the starter's loggers. They and the core's write to Spring's log and not to the JDK's, which loses its handlers as soon
+ * as the JVM begins to exit.
  */
 public final class Logs {
     private static final boolean HAS_MDC = ClassUtils.isPresent("org.slf4j.MDC", Logs.class.getClassLoader());
 
     static {
+        Log.writeTo(Logs::logger);
         if (HAS_MDC) {
             Log.carryContext(Mdc::carry);
         }
@@ -26,7 +27,7 @@ public final class Logs {
     private Logs() {}
 
     public static Log of(Class<?> type) {
-        return new Log(logger(type.getName()));
+        return Log.named(type.getName());
     }
 
     /** It may block, so only a {@link Log} calls it. */

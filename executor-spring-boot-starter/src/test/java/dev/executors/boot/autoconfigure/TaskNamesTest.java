@@ -28,7 +28,6 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.aopalliance.intercept.MethodInterceptor;
-import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -69,9 +68,6 @@ class TaskNamesTest {
     private static final Map<String, Long> EACH_METHOD_ONCE =
             Map.of("OrderService.fulfil", 1L, "OrderService.price", 1L, "OrderService.quote", 1L);
     private static final String AUDIT = "TaskNamesTest.Audit";
-
-    @AutoClose
-    private final PoolLines poolLines = new PoolLines();
 
     private final ApplicationContextRunner pools = StarterContexts.runner()
             .withPropertyValues(
@@ -306,7 +302,7 @@ class TaskNamesTest {
                 });
 
         String left = "1 running and 2 queued tasks (2 of OrderService.fulfil, 1 of Newsletter.send)";
-        await().untilAsserted(() -> assertThat(output + poolLines.text())
+        await().untilAsserted(() -> assertThat(output)
                 .contains(
                         "pool 'mail' has " + left + " left",
                         "for pool 'mail' to finish " + left,

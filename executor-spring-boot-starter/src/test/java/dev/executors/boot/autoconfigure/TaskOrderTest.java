@@ -20,7 +20,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -43,9 +42,6 @@ import org.springframework.security.concurrent.DelegatingSecurityContextExecutor
 
 @ExtendWith(CapturedLog.class)
 class TaskOrderTest {
-    @AutoClose
-    private final PoolLines poolLines = new PoolLines();
-
     private final ApplicationContextRunner pools = StarterContexts.runner()
             .withPropertyValues(
                     "executors.pools.orders.core-size=4",
@@ -140,7 +136,7 @@ class TaskOrderTest {
                             .contains("Unqualified.work")
                             .doesNotContain("ann@");
                 });
-        assertThat(output + poolLines.text()).contains("Unqualified.work").doesNotContain("ann@");
+        assertThat(output).contains("Unqualified.work").doesNotContain("ann@");
     }
 
     @Test

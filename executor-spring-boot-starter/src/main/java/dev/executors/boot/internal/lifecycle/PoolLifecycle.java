@@ -19,7 +19,6 @@ import org.springframework.scheduling.config.ScheduledTaskHolder;
 public final class PoolLifecycle implements SmartLifecycle, ApplicationListener<ContextClosedEvent>, Ordered {
     private final DefaultPoolRegistry registry;
     private final ConfigurableApplicationContext context;
-    private final ShutdownLogBridge logBridge = new ShutdownLogBridge();
     private volatile boolean drained;
 
     /** A lazy pool may yet be created, by a request in flight. */
@@ -60,7 +59,6 @@ public final class PoolLifecycle implements SmartLifecycle, ApplicationListener<
 
     private ShutdownWatch beginStop() {
         if (watch == null) {
-            logBridge.open();
             executors(registry).stream()
                     .filter(executor -> executor.settings().paused())
                     .forEach(ManagedExecutor::resume);
@@ -93,7 +91,6 @@ public final class PoolLifecycle implements SmartLifecycle, ApplicationListener<
         } finally {
             running.end();
             Log.flush();
-            logBridge.close();
         }
     }
 

@@ -17,11 +17,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.UnaryOperator;
-import java.util.logging.Logger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -110,10 +108,7 @@ class ShutdownWatchTest {
     }
 
     @Test
-    void aCallbackThatBlocksHoldsUpNeitherTheReportNorAnotherPool() {
-        List<String> logged = new CopyOnWriteArrayList<>();
-        Logger poolLog = Logger.getLogger("dev.executors");
-        poolLog.setFilter(line -> logged.add(line.getMessage()));
+    void aCallbackThatBlocksHoldsUpNeitherTheReportNorAnotherPool(CapturedOutput output) {
         CompletableFuture<Void> release = new CompletableFuture<>();
         pool("orders", settings -> settings.paused(true))
                 .runAsync(() -> {})
@@ -123,10 +118,9 @@ class ShutdownWatchTest {
             watch().poll(ofSeconds(25));
 
             await().until(other::isCancelled);
-            await().untilAsserted(() -> assertThat(logged)
-                    .anyMatch(line -> line.startsWith("Pool 'orders' is stopping, and cancelled 1 waiting task")));
+            await().untilAsserted(() ->
+                    assertThat(output).contains("Pool 'orders' is stopping, and cancelled 1 waiting task"));
         } finally {
-            poolLog.setFilter(null);
             release.complete(null);
         }
     }
