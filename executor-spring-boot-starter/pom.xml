@@ -392,7 +392,7 @@
         <skipTests>true</skipTests>
       </properties>
     </profile>
-    <!-- See docs/performance.md. -->
+    <!-- See docs/benchmark.md. -->
     <profile>
       <id>benchmark</id>
       <properties>

@@ -57,13 +57,14 @@ final class CrowdedBenchmark implements AutoCloseable {
                 .filter(shape -> !shape.virtual || Way.onThisJdk().contains(Way.VIRTUAL));
     }
 
-    /** Each cell is the median of the peer's figure over ours, so that above 1 we are better, and in brackets ours. */
+    /** Each cell is the peer's figure over ours, so that above 1 we are better: median and quartiles. Ours is in brackets. */
     String markdown(int rounds) throws Exception {
         StringBuilder table = new StringBuilder()
                 .append(Table.line("callers × tasks", Stream.of("rate (ns)", "99th percentile (µs)", "CPU (ns)")))
                 .append(Table.line("---", Stream.of("---:", "---:", "---:")));
         for (Shape shape : shapes().toList()) {
-            List<Spell[]> pairs = pairs(shape, rounds);
+            // One caller's speed turns on whether the system puts it on its worker's core, which lasts for seconds.
+            List<Spell[]> pairs = pairs(shape, shape.callers == 1 ? 3 * rounds : rounds);
             table.append(Table.line(
                     shape.label(),
                     Stream.of(
@@ -81,7 +82,13 @@ final class CrowdedBenchmark implements AutoCloseable {
             own.addValue(figure.applyAsDouble(pair[0]));
             ratios.addValue(figure.applyAsDouble(pair[1]) / figure.applyAsDouble(pair[0]));
         }
-        return String.format(Locale.ROOT, "%.2f (%,.0f)", ratios.getPercentile(50), own.getPercentile(50));
+        return String.format(
+                Locale.ROOT,
+                "%.2f, %.1f to %.1f (%,.0f)",
+                ratios.getPercentile(50),
+                ratios.getPercentile(25),
+                ratios.getPercentile(75),
+                own.getPercentile(50));
     }
 
     /** The first rounds warm up. Busy cores lead both pools into other code, so the JIT then gets the cores once more. */
