@@ -16,8 +16,8 @@ import java.util.function.Predicate;
 
 /** First aid that acts on those who hold what others wait for. */
 record CulpritRemedies(Finding finding, WaitGraph graph, PoolReading own) {
-    private static final String HELD_LONG =
-            "Find out why the connections are held so long: a slow query, a lock in the database, or a remote call inside a transaction.";
+    private static final String WHAT_HOLDS_THEM =
+            "Find out what keeps the connections busy: a slow query, many quick ones, a lock in the database, or a remote call inside a transaction.";
 
     /** Adds what helps at one step of a chain. The change of a pool whose tasks are awaited is for its own diagnosis to find. */
     void add(Link link, boolean oneName, boolean last) {
@@ -31,7 +31,7 @@ record CulpritRemedies(Finding finding, WaitGraph graph, PoolReading own) {
         } else if (link.cannotConnect()) {
             finding.addAction("Check that the database is up, can be reached, and accepts more connections.");
         } else if (link.holds().isEmpty()) {
-            finding.addAction(HELD_LONG);
+            finding.addAction(WHAT_HOLDS_THEM);
         } else if (holder == null) {
             finding.addAction("Close the connection on every path of %s. Only a restart brings back those that leaked."
                     .formatted(link.top().who().task()));
@@ -65,7 +65,7 @@ record CulpritRemedies(Finding finding, WaitGraph graph, PoolReading own) {
             return;
         }
         boolean limited = hog && limit(holder, leavingRoom(size, others));
-        finding.addAction(HELD_LONG);
+        finding.addAction(WHAT_HOLDS_THEM);
         // A limit turns away only those that come later. Each that waits is taken to need as long as the oldest has.
         long turns = 1 + queued / link.holds().size();
         if (limited && turns > 1) {
@@ -100,7 +100,7 @@ record CulpritRemedies(Finding finding, WaitGraph graph, PoolReading own) {
         if (finding.changes.size() > 1) {
             finding.addAction("Send each of these limits. One alone leaves the connections to the other name.");
         }
-        finding.addAction(HELD_LONG);
+        finding.addAction(WHAT_HOLDS_THEM);
     }
 
     private static int limitOf(Work work) {
@@ -171,16 +171,16 @@ record CulpritRemedies(Finding finding, WaitGraph graph, PoolReading own) {
 
     /** How many of a name may run and leave connections to the rest, if it holds one on most of so many threads. */
     static int connectionsFor(String name, int threads, Scene scene) {
-        return scene.pools.stream()
-                .filter(lender -> lender.lends
-                        && 2
-                                        * lender.activity.running().stream()
-                                                .filter(loan -> loan.name().equals(name))
-                                                .count()
-                                > threads)
-                .map(lender ->
-                        Math.max(1, leavingRoom(lender.stats.threadLimit(), Trend.heldBeside(lender.usual, name))))
-                .reduce(Integer.MAX_VALUE, Math::min);
+        int most = Integer.MAX_VALUE;
+        for (PoolReading lender : scene.pools) {
+            long loans = lender.activity.running().stream()
+                    .filter(loan -> loan.name().equals(name))
+                    .count();
+            if (lender.lends && 2 * loans > threads) {
+                most = Math.min(most, leavingRoom(lender.stats.threadLimit(), Trend.heldBeside(lender.usual, name)));
+            }
+        }
+        return Math.max(1, most);
     }
 
     /** Cuts an offer of threads that would borrow connections down to those that are spare. */
