@@ -240,15 +240,17 @@ final class IncidentKeeper {
         if (spell.over) {
             return;
         }
-        spell.over = true;
         Incident incident = spell.toIncident();
         boolean diagnosed = incident.diagnosis() != null;
         if (incident.ended() != null ? spell.logged : diagnosed || clock.getAsLong() - spell.seenAt >= LOG_AFTER) {
             log.end(incident);
+            spell.logged = false;
         }
         if (diagnosed) {
             service.listener.closed(incident);
         }
+        // Last, since the recorder repeats an end that has found the heap full.
+        spell.over = true;
     }
 
     private void look() {

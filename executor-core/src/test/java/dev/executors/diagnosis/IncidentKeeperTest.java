@@ -10,6 +10,7 @@ import static dev.executors.diagnosis.Verdict.SLOWED;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.executors.DropReason;
@@ -51,6 +52,7 @@ class IncidentKeeperTest {
 
     private Pace pace = Pace.FLOWING;
     private String place;
+    private boolean heapIsFull;
 
     private final List<String> events = new ArrayList<>();
     private final Service service = new Service(System.getLogger(Service.LOGGER), new WatchedPools.Listener() {
@@ -61,6 +63,9 @@ class IncidentKeeperTest {
 
         @Override
         public void closed(Incident incident) {
+            if (heapIsFull) {
+                throw new OutOfMemoryError("staged");
+            }
             events.add((incident.ended() == null ? "stopped " : "ended ")
                     + incident.diagnosis().verdict());
         }
@@ -124,6 +129,20 @@ class IncidentKeeperTest {
 
         lasts(100, look(SLOWED));
         assertThat(lines()).hasSize(1);
+    }
+
+    @Test
+    void anEndThatFoundTheHeapFullIsToldOnceWhenItComesAgain() {
+        lasts(10, look(BLOCKED));
+        Trouble ended = new Trouble(trouble.began(), Instant.EPOCH.plusNanos(now), 0);
+        heapIsFull = true;
+        assertThatThrownBy(() -> keeper.troubleSeen(ended, Pace.CALM)).isInstanceOf(OutOfMemoryError.class);
+
+        heapIsFull = false;
+        keeper.troubleSeen(ended, Pace.CALM);
+
+        assertThat(events).containsExactly("began BLOCKED", "ended BLOCKED");
+        assertThat(lines()).hasSize(2).last().asString().contains("has recovered");
     }
 
     @Test
