@@ -12,7 +12,7 @@ final class Service {
     /** Only so many ended incidents keep their stacks and seconds, however many pools there are. */
     static final int DETAILED = 100;
 
-    final Log log;
+    final Log log = Log.named(LOGGER);
     final TroubleLog.Told told = new TroubleLog.Told();
     final WatchedPools.Listener listener;
 
@@ -21,11 +21,10 @@ final class Service {
     private final Deque<IncidentKeeper.Spell> detailed = new ArrayDeque<>(0);
 
     Service() {
-        this(System.getLogger(LOGGER), new WatchedPools.Listener() {});
+        this(new WatchedPools.Listener() {});
     }
 
-    Service(System.Logger log, WatchedPools.Listener listener) {
-        this.log = new Log(log);
+    Service(WatchedPools.Listener listener) {
         this.listener = listener;
     }
 

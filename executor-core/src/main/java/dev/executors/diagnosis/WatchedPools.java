@@ -7,7 +7,6 @@ import dev.executors.internal.record.Recorder;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,13 +29,12 @@ public final class WatchedPools implements AutoCloseable {
 
     /** Takes the packages whose frames a diagnosis names first, with their subpackages. If there are none, it guesses. */
     public WatchedPools(Collection<String> applicationPackages) {
-        this(applicationPackages, System::getLogger, new Listener() {});
+        this(applicationPackages, new Listener() {});
     }
 
-    /** The same, with the source of its logger, and a listener. */
-    public WatchedPools(
-            Collection<String> applicationPackages, Function<String, System.Logger> loggers, Listener listener) {
-        service = new Service(loggers.apply(Service.LOGGER), listener);
+    /** The same, with a listener. */
+    public WatchedPools(Collection<String> applicationPackages, Listener listener) {
+        service = new Service(listener);
         forgetPackages = Frames.addApplication(applicationPackages);
     }
 

@@ -55,7 +55,7 @@ class IncidentKeeperTest {
     private boolean heapIsFull;
 
     private final List<String> events = new ArrayList<>();
-    private final Service service = new Service(System.getLogger(Service.LOGGER), new WatchedPools.Listener() {
+    private final Service service = new Service(new WatchedPools.Listener() {
         @Override
         public void diagnosed(Incident incident, Diagnosis diagnosis, String traceId, boolean first) {
             events.add((first ? "began " : "changed ") + diagnosis.verdict());

@@ -30,8 +30,7 @@ public final class Logs {
         return Log.named(type.getName());
     }
 
-    /** It may block, so only a {@link Log} calls it. */
-    public static System.Logger logger(String name) {
+    private static System.Logger logger(String name) {
         return new SpringLogger(name, LogFactory.getLog(name));
     }
 

@@ -1,7 +1,6 @@
 package dev.executors.boot.internal.incident;
 
 import dev.executors.boot.RegisteredPool;
-import dev.executors.boot.internal.Logs;
 import dev.executors.boot.internal.registry.Attachments;
 import dev.executors.boot.internal.registry.DefaultPoolRegistry;
 import dev.executors.diagnosis.Diagnoser;
@@ -44,9 +43,7 @@ public final class PoolDiagnosers implements SmartLifecycle, ApplicationListener
         this.context = context;
         events = new IncidentEvents(context::publishEvent, this::instance);
         watched = new WatchedPools(
-                applicationPackages(Binder.get(context.getEnvironment()), context.getBeanFactory()),
-                Logs::logger,
-                events);
+                applicationPackages(Binder.get(context.getEnvironment()), context.getBeanFactory()), events);
         diagnosers = registry.attach(pool -> Optional.of(pool.executor()
                 .map(watched::watch)
                 .orElseGet(() -> pool.kind().equals("hikari")
