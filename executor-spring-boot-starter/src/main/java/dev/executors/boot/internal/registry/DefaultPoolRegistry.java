@@ -42,7 +42,7 @@ import org.jspecify.annotations.Nullable;
 public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
     private final Map<String, DefaultRegisteredPool> pools = new ConcurrentSkipListMap<>();
     private final ReentrantLock lock = new ReentrantLock();
-    private final Notifier notifier;
+    private final RegistryRuntime runtime;
     private final Instant startedAt;
     private final BiFunction<String, ObservedPool, Recording> recording;
     private final Adoptions adoptions = new Adoptions(this);
@@ -66,8 +66,8 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
             Duration patience) {
         this.recording = recording;
         this.patience = patience;
-        notifier = new Notifier(clock, publisher);
-        reloads = new Reloads(pools, adoptions::unmanaged, lock, notifier);
+        runtime = new RegistryRuntime(clock, publisher);
+        reloads = new Reloads(pools, adoptions::unmanaged, lock, runtime);
         startedAt = clock.wallTime();
     }
 
@@ -94,7 +94,7 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
      */
     public DefaultRegisteredPool register(String name, PoolAdapter adapter) {
         return add(new DefaultRegisteredPool(
-                name, adapter, false, null, new ReentrantLock(), notifier, patience, recording, pools.values()));
+                name, adapter, false, null, new ReentrantLock(), runtime, patience, recording, pools.values()));
     }
 
     /**
@@ -125,7 +125,7 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
                 declared,
                 sizeLimit,
                 lock,
-                notifier,
+                runtime,
                 patience,
                 recording,
                 pools.values()));
@@ -142,7 +142,7 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
     }
 
     private DefaultRegisteredPool add(DefaultRegisteredPool pool) {
-        try (LockHold hold = LockHold.begin(lock, notifier)) {
+        try (LockHold hold = LockHold.begin(lock, runtime)) {
             if (pools.putIfAbsent(pool.name(), pool) != null) {
                 hold.afterUnlock(pool.recording()::close);
                 throw new IllegalArgumentException(
@@ -167,7 +167,7 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
      */
     public <T extends AutoCloseable> Attachments<T> attach(Function<DefaultRegisteredPool, Optional<T>> factory) {
         Attachments<T> added = new Attachments<>(factory);
-        try (LockHold hold = LockHold.begin(lock, notifier)) {
+        try (LockHold hold = LockHold.begin(lock, runtime)) {
             attachments.add(added);
             hold.finishOnThisThread();
             pools.values().forEach(pool -> hold.afterUnlock(() -> added.attachTo(pool)));
@@ -184,7 +184,7 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
         if (pool == null || !pool.retire()) {
             return;
         }
-        try (LockHold hold = LockHold.begin(lock, notifier)) {
+        try (LockHold hold = LockHold.begin(lock, runtime)) {
             hold.finishOnThisThread();
             attachments.forEach(each -> hold.afterUnlock(() -> each.detachFrom(pool)));
         }
@@ -242,13 +242,13 @@ public final class DefaultPoolRegistry implements PoolRegistry, AutoCloseable {
     @Override
     public void close() {
         closed = true;
-        notifier.close();
+        runtime.close();
         List<DefaultRegisteredPool> leaving = pools.values().stream()
                 .filter(pool -> adoptions.isBorrowed(pool.name()) && pool.hasChangesToEnd())
                 .toList();
         // All at once, so that adapters and listeners that hang hold up the end of the application only once.
         CountDownLatch left = new CountDownLatch(leaving.size());
-        leaving.forEach(pool -> notifier.inBackground("The release of pool '" + pool.name() + "'", () -> {
+        leaving.forEach(pool -> runtime.inBackground("The release of pool '" + pool.name() + "'", () -> {
             try {
                 pool.retire();
             } finally {

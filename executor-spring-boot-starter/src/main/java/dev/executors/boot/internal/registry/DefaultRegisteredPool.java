@@ -53,7 +53,7 @@ public final class DefaultRegisteredPool implements RegisteredPool {
     private final boolean declared;
 
     private final ReentrantLock lock;
-    private final Notifier notifier;
+    private final RegistryRuntime runtime;
     private final RegistryClock clock;
     private final History history = new History();
     private final PoolListener listener = new Listener();
@@ -94,7 +94,7 @@ public final class DefaultRegisteredPool implements RegisteredPool {
             boolean declared,
             @Nullable Integer sizeLimit,
             ReentrantLock lock,
-            Notifier notifier,
+            RegistryRuntime runtime,
             Duration patience,
             BiFunction<String, ObservedPool, Recording> recorder,
             Collection<DefaultRegisteredPool> watched) {
@@ -104,19 +104,19 @@ public final class DefaultRegisteredPool implements RegisteredPool {
         this.declared = declared;
 
         this.lock = lock;
-        this.notifier = notifier;
-        this.clock = notifier.clock();
+        this.runtime = runtime;
+        this.clock = runtime.clock();
         // An adapter that calls back holds the lock, for which another thread would wait.
         this.caller = new AdapterCaller(name, patience, () -> isManaged() || lock.isHeldByCurrentThread());
         this.applier = new Applier(this);
         this.configurer = new PoolConfigurer(this, adapter, settings);
         this.recording =
                 recorder.apply(name, isManaged() ? adapter : new BoundedReads(adapter, caller, configurer::targetWait));
-        this.trials = new PoolTrials(this, recording, watched, notifier);
-        this.reverts = new Reverts(this, notifier);
+        this.trials = new PoolTrials(this, recording, watched, runtime);
+        this.reverts = new Reverts(this, runtime);
         this.shadows = new Shadows(adapter, history, clock);
-        this.tasks = new TaskControls(this, notifier);
-        this.requests = new PoolRequests(this, sizeLimit, notifier);
+        this.tasks = new TaskControls(this, runtime);
+        this.requests = new PoolRequests(this, sizeLimit, runtime);
         // No pool changes once a microsecond, so no earlier pool of this name has reached this revision. It is below
         // 2^53, which JavaScript holds exactly.
         long revision = ChronoUnit.MICROS.between(Instant.EPOCH, clock.wallTime());
@@ -321,13 +321,13 @@ public final class DefaultRegisteredPool implements RegisteredPool {
     // Changing the layers
 
     LockHold begin() {
-        return LockHold.begin(lock, notifier);
+        return LockHold.begin(lock, runtime);
     }
 
     /** Gives null while an adapter is being called, since that may take for ever. */
     @Nullable
     LockHold beginUnlessBusy() {
-        return isManaged() ? begin() : LockHold.tryBegin(lock, notifier);
+        return isManaged() ? begin() : LockHold.tryBegin(lock, runtime);
     }
 
     /** Records a direct change, and returns the layers. Only the timer makes an adapter's reverts, which may hang. */

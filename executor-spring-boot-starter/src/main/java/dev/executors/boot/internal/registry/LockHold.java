@@ -19,27 +19,27 @@ import org.jspecify.annotations.Nullable;
  */
 final class LockHold implements AutoCloseable {
     private final ReentrantLock lock;
-    private final Notifier notifier;
+    private final RegistryRuntime runtime;
     private final List<Runnable> afterUnlock = new ArrayList<>();
     private final List<Runnable> completions = new ArrayList<>();
     private final List<PoolChange> changes = new ArrayList<>();
     private final List<String> notes = new ArrayList<>();
     private @Nullable Executor finisher;
 
-    private LockHold(ReentrantLock lock, Notifier notifier) {
+    private LockHold(ReentrantLock lock, RegistryRuntime runtime) {
         this.lock = lock;
-        this.notifier = notifier;
+        this.runtime = runtime;
     }
 
-    static LockHold begin(ReentrantLock lock, Notifier notifier) {
-        LockHold hold = new LockHold(lock, notifier);
+    static LockHold begin(ReentrantLock lock, RegistryRuntime runtime) {
+        LockHold hold = new LockHold(lock, runtime);
         lock.lock();
         return hold;
     }
 
     /** Gives null if the lock is held, even by this thread. */
-    static @Nullable LockHold tryBegin(ReentrantLock lock, Notifier notifier) {
-        LockHold hold = new LockHold(lock, notifier);
+    static @Nullable LockHold tryBegin(ReentrantLock lock, RegistryRuntime runtime) {
+        LockHold hold = new LockHold(lock, runtime);
         return !lock.isHeldByCurrentThread() && lock.tryLock() ? hold : null;
     }
 
@@ -82,7 +82,7 @@ final class LockHold implements AutoCloseable {
         if (finisher != null) {
             finisher.execute(this::finish);
         } else if (!afterUnlock.isEmpty() || !completions.isEmpty() || !changes.isEmpty()) {
-            notifier.inBackground("The announcement of " + changes, this::finish);
+            runtime.inBackground("The announcement of " + changes, this::finish);
         }
     }
 
@@ -90,7 +90,7 @@ final class LockHold implements AutoCloseable {
         try {
             afterUnlock.forEach(Runnable::run);
         } finally {
-            notifier.announce(changes, () -> completions.forEach(Runnable::run));
+            runtime.announce(changes, () -> completions.forEach(Runnable::run));
         }
     }
 }

@@ -39,17 +39,17 @@ final class PoolRequests {
     private final PoolTrials trials;
     private final TaskControls tasks;
     private final @Nullable Integer sizeLimit;
-    private final Notifier notifier;
+    private final RegistryRuntime runtime;
     private final RegistryClock clock;
 
-    PoolRequests(DefaultRegisteredPool pool, @Nullable Integer sizeLimit, Notifier notifier) {
+    PoolRequests(DefaultRegisteredPool pool, @Nullable Integer sizeLimit, RegistryRuntime runtime) {
         this.pool = pool;
         this.adapter = pool.adapter();
         this.trials = pool.trials();
         this.tasks = pool.tasks();
         this.sizeLimit = sizeLimit;
-        this.notifier = notifier;
-        this.clock = notifier.clock();
+        this.runtime = runtime;
+        this.clock = runtime.clock();
     }
 
     PoolSnapshot snapshotOf(Version version, List<String> notes, @Nullable Integer hit) {
@@ -165,7 +165,7 @@ final class PoolRequests {
         try (LockHold hold = pool.begin()) {
             requireRegistered();
             boolean toEnd = request.trial || until != NEVER;
-            if (toEnd && notifier.isClosed()) {
+            if (toEnd && runtime.isClosed()) {
                 throw new RefusedSettingsException(List.of(
                         Problem.of("pool", pool.name(), "cannot end a change, as the application has stopped", "")));
             }

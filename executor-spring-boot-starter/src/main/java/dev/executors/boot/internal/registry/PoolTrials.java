@@ -35,7 +35,7 @@ final class PoolTrials {
     private final DefaultRegisteredPool pool;
     private final Recording recording;
     private final Collection<DefaultRegisteredPool> watched;
-    private final Notifier notifier;
+    private final RegistryRuntime runtime;
     private final RegistryClock clock;
     private final Job timer;
 
@@ -68,13 +68,13 @@ final class PoolTrials {
             DefaultRegisteredPool pool,
             Recording recording,
             Collection<DefaultRegisteredPool> watched,
-            Notifier notifier) {
+            RegistryRuntime runtime) {
         this.watched = watched;
         this.pool = pool;
         this.recording = recording;
-        this.notifier = notifier;
-        this.clock = notifier.clock();
-        this.timer = notifier.timer("executors-trial", this::tick);
+        this.runtime = runtime;
+        this.clock = runtime.clock();
+        this.timer = runtime.timer("executors-trial", this::tick);
     }
 
     Optional<Trial> latest() {
@@ -245,7 +245,7 @@ final class PoolTrials {
             return;
         }
         timer.runAfter(TICK);
-        notifier.inBackground("The trial of pool '" + pool.name() + "'", () -> {
+        runtime.inBackground("The trial of pool '" + pool.name() + "'", () -> {
             try {
                 check();
             } catch (RuntimeException | Error unreadable) {

@@ -38,7 +38,7 @@ final class Reloads {
     private final Map<String, DefaultRegisteredPool> pools;
     private final Supplier<List<Unmanaged>> unmanaged;
     private final ReentrantLock lock;
-    private final Notifier notifier;
+    private final RegistryRuntime runtime;
 
     private volatile ConfiguredKeys keys = ConfiguredKeys.NONE;
     private volatile Outcome outcome = new Outcome(null, List.of(), 0, List.of());
@@ -52,11 +52,11 @@ final class Reloads {
             Map<String, DefaultRegisteredPool> pools,
             Supplier<List<Unmanaged>> unmanaged,
             ReentrantLock lock,
-            Notifier notifier) {
+            RegistryRuntime runtime) {
         this.pools = pools;
         this.unmanaged = unmanaged;
         this.lock = lock;
-        this.notifier = notifier;
+        this.runtime = runtime;
     }
 
     void startWith(ConfiguredKeys initial) {
@@ -121,7 +121,7 @@ final class Reloads {
 
     private Plan commitOwnExecutors(
             String trigger, Map<String, PoolSettings> declared, ConfiguredKeys next, List<Problem> refusals) {
-        try (LockHold hold = LockHold.begin(lock, notifier)) {
+        try (LockHold hold = LockHold.begin(lock, runtime)) {
             hold.finishOnThisThread();
             while (true) {
                 Plan plan = new Plan(hold);
@@ -152,7 +152,7 @@ final class Reloads {
         }
         logUnmatched();
         outcome = new Outcome(
-                notifier.clock().wallTime(),
+                runtime.clock().wallTime(),
                 failures,
                 before.failureCount + (failures.isEmpty() ? 0 : 1),
                 pendingRestart);
@@ -162,7 +162,7 @@ final class Reloads {
         Outcome before = outcome;
         log.error("No pool was changed by " + trigger + ": " + describe(problems));
         outcome = new Outcome(
-                notifier.clock().wallTime(), List.copyOf(problems), before.failureCount + 1, before.pendingRestart);
+                runtime.clock().wallTime(), List.copyOf(problems), before.failureCount + 1, before.pendingRestart);
     }
 
     private static String describe(List<Problem> problems) {

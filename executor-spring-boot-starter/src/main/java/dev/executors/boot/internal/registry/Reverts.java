@@ -35,7 +35,7 @@ final class Reverts {
 
     private final DefaultRegisteredPool pool;
     private final PoolAdapter adapter;
-    private final Notifier notifier;
+    private final RegistryRuntime runtime;
     private final RegistryClock clock;
     private final Job timer;
 
@@ -54,12 +54,12 @@ final class Reverts {
 
     private record Failure(String reason, @Nullable Throwable thrown) {}
 
-    Reverts(DefaultRegisteredPool pool, Notifier notifier) {
+    Reverts(DefaultRegisteredPool pool, RegistryRuntime runtime) {
         this.pool = pool;
         this.adapter = pool.adapter();
-        this.notifier = notifier;
-        this.clock = notifier.clock();
-        this.timer = notifier.timer("executors-revert", this::tick);
+        this.runtime = runtime;
+        this.clock = runtime.clock();
+        this.timer = runtime.timer("executors-revert", this::tick);
     }
 
     /** It takes no lock and calls no adapter, so it answers while one hangs. */
@@ -125,7 +125,7 @@ final class Reverts {
     /** The look is made aside, so that neither its failure nor a hang stops the timer. */
     private void tick() {
         lookSoon();
-        notifier.inBackground("A timed revert of pool '" + pool.name() + "'", this::check);
+        runtime.inBackground("A timed revert of pool '" + pool.name() + "'", this::check);
     }
 
     /** One look of the timer. */
@@ -216,7 +216,7 @@ final class Reverts {
             log.warn(
                     "Pool '" + pool.name() + "' is overdue: a change that should have ended at "
                             + overdue.since() + " is still in force. " + overdue.reason()
-                            + (notifier.isClosed()
+                            + (runtime.isClosed()
                                     ? " The application has stopped, so nothing will try again."
                                     : " It is tried again for as long as the pool runs."),
                     failed == null ? null : failed.thrown);

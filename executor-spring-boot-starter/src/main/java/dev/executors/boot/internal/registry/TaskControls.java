@@ -34,9 +34,9 @@ public final class TaskControls {
     private final Set<String> seen = new ConcurrentSkipListSet<>();
     private final Set<String> reported = ConcurrentHashMap.newKeySet();
 
-    TaskControls(DefaultRegisteredPool pool, Notifier notifier) {
+    TaskControls(DefaultRegisteredPool pool, RegistryRuntime runtime) {
         this.pool = pool;
-        this.timer = notifier.timer("executors-names", this::reportUnseen);
+        this.timer = runtime.timer("executors-names", this::reportUnseen);
     }
 
     static String describe(PoolAdapter pool) {

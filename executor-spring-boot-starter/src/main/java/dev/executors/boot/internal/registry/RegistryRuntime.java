@@ -18,7 +18,7 @@ import java.util.function.Consumer;
  * Announces changes, and owns the registry's clock and timers. Listeners may block, so a timer's own work only hands over to
  * {@link #inBackground}.
  */
-final class Notifier {
+final class RegistryRuntime {
     private static final Log log = Logs.of(PoolRegistry.class);
 
     private final RegistryClock clock;
@@ -32,7 +32,7 @@ final class Notifier {
     @SuppressWarnings("ThreadLocalUsage") // each registry has its own publisher
     private final ThreadLocal<Queue<PoolChange>> unpublished = new ThreadLocal<>();
 
-    Notifier(RegistryClock clock, Consumer<PoolChange> publisher) {
+    RegistryRuntime(RegistryClock clock, Consumer<PoolChange> publisher) {
         this.clock = clock;
         this.publisher = publisher;
     }
