@@ -246,8 +246,14 @@ final class IncidentKeeper {
             log.end(incident);
             spell.logged = false;
         }
-        if (diagnosed) {
-            service.listener.closed(incident);
+        spell.over = true;
+        try {
+            if (diagnosed) {
+                service.listener.closed(incident);
+            }
+        } catch (OutOfMemoryError full) {
+            spell.over = false; // The recorder then tells the end again.
+            throw full;
         }
         // Last, since the recorder repeats an end that has found the heap full.
         spell.over = true;

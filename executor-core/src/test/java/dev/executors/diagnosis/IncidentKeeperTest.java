@@ -430,6 +430,18 @@ class IncidentKeeperTest {
         assertThat(lines()).hasSize(3).last().asString().contains("SHORT_OF_MEMORY");
     }
 
+    @Test
+    void anEndThatFoundTheHeapFullIsToldOnceWhenTheRecorderRepeatsIt() {
+        lasts(10, look(BLOCKED));
+        heapIsFull = true;
+        assertThatThrownBy(() -> endsAndReturnsAfter(0)).isInstanceOf(OutOfMemoryError.class);
+        heapIsFull = false;
+        endsAndReturnsAfter(0);
+
+        assertThat(events).containsExactly("began BLOCKED", "ended BLOCKED");
+        assertThat(lines()).filteredOn(line -> line.contains("has recovered")).hasSize(1);
+    }
+
     private Look observe() {
         lookedAt.add(NANOSECONDS.toSeconds(now));
         Diagnosis seen = next.diagnosis();
