@@ -17,6 +17,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,7 +53,9 @@ final class PoolTrials {
     private volatile Map<String, Long> turnedAwayEarly = Map.of();
 
     private volatile @Nullable RunningTrial loggedAsFailing;
-    private volatile @Nullable Long disowned;
+
+    /** Deadlines. First aid may give up on further changes while the call for one still hangs. */
+    private final Set<Long> disowned = ConcurrentHashMap.newKeySet();
 
     // Guarded by the pool's lock: the latest trial, if it was judged not to help, and when.
     private @Nullable RunningTrial undone;
@@ -184,7 +188,8 @@ final class PoolTrials {
 
     /** Has the trial of first aid's change with this deadline undone at its first check, since nobody tends it. */
     void disown(long deadline) {
-        disowned = deadline;
+        disowned.removeIf(earlier -> earlier < clock.now());
+        disowned.add(deadline);
     }
 
     /** Judges the running trial now, unless its adapter is being called. A check that waited would hold its thread. */
@@ -227,10 +232,9 @@ final class PoolTrials {
     }
 
     private @Nullable String whyUnjudgeable(RunningTrial trial, PoolLayers layers) {
-        Long deadline = disowned;
         if (pool.state() != PoolState.RUNNING) {
             return "The pool was shut down.";
-        } else if (deadline != null && trial.unattended() && layers.overrides().hasDeadline(deadline)) {
+        } else if (trial.unattended() && disowned.stream().anyMatch(layers.overrides()::hasDeadline)) {
             return "First aid had given up on this change.";
         } else if (!layers.hasValuesOf(trial.tried())) { // two changes would be measured as one
             return "A reload, a revert, a request or Java code changed the pool.";

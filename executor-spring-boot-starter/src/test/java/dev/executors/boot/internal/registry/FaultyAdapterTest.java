@@ -127,12 +127,16 @@ class FaultyAdapterTest extends RegistryFixture {
         assertThat(pool.settings().maxSize()).isEqualTo(9);
     }
 
-    @Test
-    void aTrialThatBeginsAfterFirstAidGaveUpIsUndone() {
+    @ParameterizedTest
+    @ValueSource(ints = {0, 2})
+    void aTrialThatBeginsAfterFirstAidGaveUpIsUndone(int furtherTries) {
         Change more = new Change("More", "legacy", null, Map.of(MAX_SIZE, 8), null, true, null);
-        Treatment treatment = new Treatment(pool, more);
         adapter.onApply = hang::acquireUninterruptibly;
-        assertThatThrownBy(() -> treatment.begin("It is slow.")).isInstanceOf(AdapterCaller.NoAnswer.class);
+        for (int i = 0; i <= furtherTries; i++) {
+            now = now.plusSeconds(60);
+            Treatment treatment = new Treatment(pool, more);
+            assertThatThrownBy(() -> treatment.begin("It is slow.")).isInstanceOf(AdapterCaller.NoAnswer.class);
+        }
 
         letGo();
         pool.begin().close(); // waits for the call
