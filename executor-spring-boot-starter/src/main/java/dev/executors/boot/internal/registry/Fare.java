@@ -95,6 +95,12 @@ record Fare(double seconds, double ended, double failed, double timeSum, double 
         return busyThreads() > 1.2 * usual.busyThreads() || isSlowerThan(usual);
     }
 
+    /** Whether clearly more came than is usual, with so many turned away each second. */
+    boolean outnumbers(Fare usual, double refused) {
+        double expected = usual.ended / usual.seconds * seconds;
+        return ended + refused * seconds > 1.2 * expected + 2 * Math.sqrt(expected);
+    }
+
     /** Whether it takes most of so many threads. */
     boolean nears(int threads) {
         return busyThreads() >= 0.75 * threads;

@@ -120,7 +120,13 @@ final class ServiceJudge {
                 || change.stream()
                         .anyMatch(value ->
                                 value.addsThreads() || (value.to() instanceof Integer most && now.nears(most)));
+        // A limit near the usual load keeps a surge from showing in the threads.
+        boolean surges = refused > 0
+                && fares.usual()
+                        .filter(usual -> now.outnumbers(usual, (double) refused / Survey.LEAST_SECONDS))
+                        .isPresent();
         return refused > now.ended()
+                || surges
                 || (reached && fares.usual().map(now::exceeds).orElse(true));
     }
 

@@ -45,6 +45,7 @@ class ServiceJudgeTest extends RegistryFixture {
     private final Map<String, Integer> waitMillis = new HashMap<>();
     private final Map<String, List<Second>> past = new ConcurrentHashMap<>();
     private final Map<String, DefaultRegisteredPool> pools = new HashMap<>();
+    private final Map<String, Long> turnedAway = new ConcurrentHashMap<>();
     private Set<Figure> missing = Set.of();
     private int waiting = 200;
     private int runMillis = 100;
@@ -257,6 +258,29 @@ class ServiceJudgeTest extends RegistryFixture {
                         "The wait for 'tomcat' got better: 3.00 s before, 0.00 s after. The change helped."));
     }
 
+    /** The route usually gets 40 requests a second. Under its limit it holds no more threads than that, and is as fast. */
+    @ParameterizedTest
+    @CsvSource({"36, 4, INCONCLUSIVE", "44, 20, KEPT"})
+    void aLimitNearTheUsualLoadIsKeptOnlyWhileItHoldsBackASurge(int served, int refused, Outcome outcome) {
+        past.clear();
+        set("tomcat", "GET /report", 40, 0, 250);
+        pass(1);
+        set("tomcat", "GET /report", 64, 0, 250);
+        set("tomcat", LOGIN, 20, 15, 40);
+        pass(10);
+        pools.get("tomcat").change(Map.of("task", "GET /report", "maxRunning", 12, "trial", true), null);
+        set("tomcat", "GET /report", served, 0, 250);
+        set("tomcat", LOGIN, 20, 0, 40);
+        for (int i = 0; i < 13; i++) {
+            turnedAway.merge("GET /report", (long) refused, Long::sum);
+            pass(1);
+        }
+
+        Trial trial = pools.get("tomcat").trial().orElseThrow();
+        assertThat(trial.outcome()).as("%s", trial).isEqualTo(outcome);
+        assertThat(trial.summary()).contains("GET /login in 'tomcat' got better");
+    }
+
     /** The limit comes so soon that the other route's last seconds still look sound. */
     @ParameterizedTest
     @CsvSource({"0, KEPT", "3, UNDONE"})
@@ -342,6 +366,11 @@ class ServiceJudgeTest extends RegistryFixture {
             @Override
             List<Point> timeline() {
                 return secondsOf(pool).stream().map(Second::point).toList();
+            }
+
+            @Override
+            Map<String, Long> turnedAway() {
+                return Map.copyOf(turnedAway);
             }
 
             @Override
