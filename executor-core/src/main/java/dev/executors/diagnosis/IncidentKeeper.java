@@ -58,6 +58,9 @@ final class IncidentKeeper {
 
         private boolean logged;
 
+        /** The length of a queue with no bound, when it was last worth a word. */
+        private int knownQueue;
+
         /** Whether its end, or the stop, has been told. Nothing follows that. */
         private boolean over;
 
@@ -255,8 +258,6 @@ final class IncidentKeeper {
             spell.over = false; // The recorder then tells the end again.
             throw full;
         }
-        // Last, since the recorder repeats an end that has found the heap full.
-        spell.over = true;
     }
 
     private void look() {
@@ -303,6 +304,13 @@ final class IncidentKeeper {
         }
         if (spell.causes.awaitsSecondLook() || (news && !first)) {
             hurry(spell, 0);
+        }
+        // The cause stays the same until the heap is full, and that is too late to hear of it.
+        if (look.growingQueue() / 2 >= Math.max(1, spell.knownQueue) && !spell.over) {
+            spell.knownQueue = look.growingQueue();
+            if (spell.logged) {
+                log.queueGrows(spell.toIncident(), look);
+            }
         }
         if (refusal) {
             log.refusal(spell.toIncident(), look);

@@ -5,6 +5,7 @@ import static dev.executors.diagnosis.Formats.percent;
 import static java.util.Comparator.comparingInt;
 import static java.util.stream.Collectors.joining;
 
+import dev.executors.PoolStats;
 import dev.executors.PoolStats.Figure;
 import dev.executors.diagnosis.Diagnosis.Cause;
 import dev.executors.diagnosis.Diagnosis.MoreThreads;
@@ -38,14 +39,14 @@ record JvmRules(Observation observation, WaitGraph graph, PoolReading own) {
             return Optional.empty();
         }
         Optional<PoolReading> queue = graph.scene.pools.stream()
-                .filter(JvmRules::hasLongUnboundedQueue)
+                .filter(pool -> pool.takesTasks() && hasLongUnboundedQueue(pool.stats))
                 .max(comparingInt(pool -> pool.stats.waitingCount()));
         String summary = "The garbage collector takes %s of the time, and %s."
                 .formatted(percent(observation.collectorShare()), describeHeap());
         Finding finding = new Finding(Verdict.SHORT_OF_MEMORY, MoreThreads.WOULD_NOT_HELP, summary);
         queue.ifPresent(pool -> {
             int tasks = pool.stats.waitingCount();
-            finding.addAction(boundIt(pool));
+            finding.addAction(boundIt(pool.name()));
             finding.summary += " The queue of '%s' has no bound, and holds %s tasks.".formatted(pool.name(), tasks);
             finding.cause = pool != own && tasks >= HEAP_FILLING_QUEUE ? new Cause(pool.name(), null) : null;
         });
@@ -56,25 +57,31 @@ record JvmRules(Observation observation, WaitGraph graph, PoolReading own) {
     /** Warns of the queue while the heap still has room. */
     void addQueueGrowth(Finding finding) {
         int growth = observation.last().waitingCount() - observation.first().waitingCount();
-        if (growth > 0 && hasLongUnboundedQueue(own) && finding.verdict != Verdict.SHORT_OF_MEMORY) {
+        if (growingQueue(observation) > 0 && finding.verdict != Verdict.SHORT_OF_MEMORY) {
             finding.addEvidence("The queue has no bound, and grows by %s tasks a second; %s."
                             .formatted(Formats.number(growth / Trend.seconds(observation.elapsed())), describeHeap()))
-                    .addAction(boundIt(own));
+                    .addAction(boundIt(own.name()));
         }
     }
 
-    private static boolean hasLongUnboundedQueue(PoolReading pool) {
-        return pool.takesTasks()
-                && pool.stats.waitingCount() >= LONG_QUEUE
-                && pool.stats.has(Figure.QUEUE_REMAINING_CAPACITY)
-                && pool.stats.queueRemainingCapacity() > Integer.MAX_VALUE / 2;
+    /** The length of a long queue that grows and has no bound. Otherwise 0. */
+    static int growingQueue(Observation observation) {
+        PoolStats last = observation.last();
+        boolean grows = last.waitingCount() > observation.first().waitingCount();
+        return grows && observation.pool().mayRelyOnOrder() && hasLongUnboundedQueue(last) ? last.waitingCount() : 0;
     }
 
-    private static String boundIt(PoolReading pool) {
-        return "Give the queue of '" + pool.name() + "' a capacity, or its tasks fill the heap.";
+    private static boolean hasLongUnboundedQueue(PoolStats stats) {
+        return stats.waitingCount() >= LONG_QUEUE
+                && stats.has(Figure.QUEUE_REMAINING_CAPACITY)
+                && stats.queueRemainingCapacity() > Integer.MAX_VALUE / 2;
     }
 
-    private static String describeHeap() {
+    static String boundIt(String pool) {
+        return "Give the queue of '" + pool + "' a capacity, or its tasks fill the heap.";
+    }
+
+    static String describeHeap() {
         Runtime runtime = Runtime.getRuntime();
         return percent((double) (runtime.totalMemory() - runtime.freeMemory()) / runtime.maxMemory())
                 + " of the heap is in use";

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  * A diagnosis, with what is needed to tell an incident's causes from each other, from the recovery and from the effect of first aid.
  *
  * @param longTasks whether any task was old enough to be taken for blocked
+ * @param growingQueue the length of a long queue that grows and has no bound, or 0
  * @param traceId that of the oldest running task that has one
  */
 record Look(
@@ -16,6 +17,7 @@ record Look(
         boolean longTasks,
         int coreSize,
         int maxSize,
+        int growingQueue,
         @Nullable String traceId) {
 
     /** What the trouble did meanwhile. */
@@ -39,6 +41,7 @@ record Look(
                 observation.samples().stream().anyMatch(task -> task.age().compareTo(thresholds.minWaitAge()) >= 0),
                 observation.settings().coreSize(),
                 observation.settings().maxSize(),
+                JvmRules.growingQueue(observation),
                 traceId);
     }
 
@@ -98,6 +101,6 @@ record Look(
     }
 
     Look withoutStacks() {
-        return new Look(diagnosis.withoutStacks(), course, longTasks, coreSize, maxSize, traceId);
+        return new Look(diagnosis.withoutStacks(), course, longTasks, coreSize, maxSize, growingQueue, traceId);
     }
 }

@@ -162,6 +162,14 @@ final class TroubleLog implements PoolListener {
         return news;
     }
 
+    void queueGrows(Incident incident, Look look) {
+        write(
+                Level.WARNING,
+                "is still in trouble. Its queue has no bound, and has grown to %s tasks; %s. %s"
+                        .formatted(look.growingQueue(), JvmRules.describeHeap(), JvmRules.boundIt(pool)),
+                fields(incident, "growing", look.diagnosis(), look.traceId()));
+    }
+
     /** A restart erases an incident, so the line of one that is still open has all that is known of it. */
     void end(Incident incident) {
         Instant ended = incident.ended();

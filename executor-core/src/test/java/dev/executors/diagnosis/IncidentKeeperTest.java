@@ -119,6 +119,24 @@ class IncidentKeeperTest {
     }
 
     @Test
+    void aQueueWithNoBoundIsLoggedAgainEachTimeThatItHasDoubled() {
+        for (int second = 0; second < 160; second++) {
+            int queue = second < 12 ? 0 : 100 + 10 * second;
+            lasts(1, new Look(diagnosis(SLOWED, MoreThreads.UNKNOWN), Course.LASTS, false, 8, 8, queue, null));
+        }
+
+        assertThat(lines())
+                .satisfiesExactly(
+                        line -> assertThat(line).contains("is in trouble. SLOWED"),
+                        line -> assertThat(line)
+                                .matches("Pool 'orders' .* no bound, and has grown to 220 tasks; \\d+% of the heap .*")
+                                .endsWith("Give the queue of 'orders' a capacity, or its tasks fill the heap."),
+                        line -> assertThat(line).contains("580 tasks"),
+                        line -> assertThat(line).contains("1660 tasks"));
+        assertThat(events).containsExactly("began SLOWED");
+    }
+
+    @Test
     void theFirstLookIsLoggedIfTheSecondMustWaitLongForTheBudget() {
         delay = SECONDS.toNanos(9);
         lasts(3, look(SLOWED));
@@ -159,7 +177,7 @@ class IncidentKeeperTest {
     void neitherHealthNorTheRecoveryReplacesTheCause() {
         lasts(2, look(SLOWED));
         lasts(3, look(OVERLOADED));
-        lasts(3, new Look(diagnosis(SLOWED, MoreThreads.UNKNOWN), Course.DRAINS, false, 8, 8, null));
+        lasts(3, new Look(diagnosis(SLOWED, MoreThreads.UNKNOWN), Course.DRAINS, false, 8, 8, 0, null));
         lasts(60, look(HEALTHY));
 
         assertThat(incident().diagnosis().time()).isEqualTo(Instant.EPOCH);
@@ -172,7 +190,7 @@ class IncidentKeeperTest {
         assertThat(keeper.verdictOr(Optional.empty())).contains(OVERLOADED);
 
         pace = Pace.STOPPED;
-        lasts(15, new Look(diagnosis(BLOCKED, MoreThreads.WOULD_NOT_HELP), Course.LASTS, true, 32, 32, "abc"));
+        lasts(15, new Look(diagnosis(BLOCKED, MoreThreads.WOULD_NOT_HELP), Course.LASTS, true, 32, 32, 0, "abc"));
         assertThat(keeper.verdictOr(Optional.empty())).contains(BLOCKED);
         endsAndReturnsAfter(1);
 
@@ -224,7 +242,7 @@ class IncidentKeeperTest {
         place = "Mailer.send";
         lasts(2, look(BLOCKED));
         place = "Quick.task";
-        lasts(3, new Look(diagnosis(BLOCKED, MoreThreads.UNKNOWN), Course.ENDS, true, 8, 8, null));
+        lasts(3, new Look(diagnosis(BLOCKED, MoreThreads.UNKNOWN), Course.ENDS, true, 8, 8, 0, null));
 
         assertThat(incident().causes()).hasSize(1);
         assertThat(incident().diagnosis().time()).isEqualTo(Instant.EPOCH);
@@ -306,11 +324,11 @@ class IncidentKeeperTest {
 
     @Test
     void callsThatSeemedToHangAreReconsideredOnlyIfTheyStaySlow() {
-        lasts(2, new Look(diagnosis(BLOCKED, MoreThreads.UNKNOWN), Course.LASTS, true, 8, 8, null));
+        lasts(2, new Look(diagnosis(BLOCKED, MoreThreads.UNKNOWN), Course.LASTS, true, 8, 8, 0, null));
         lasts(3, look(OVERLOADED));
         assertThat(incident().diagnosis().verdict()).isEqualTo(BLOCKED);
 
-        lasts(3, new Look(diagnosis(SLOWED, MoreThreads.UNKNOWN), Course.LASTS, true, 8, 8, null));
+        lasts(3, new Look(diagnosis(SLOWED, MoreThreads.UNKNOWN), Course.LASTS, true, 8, 8, 0, null));
         assertThat(incident().diagnosis().verdict()).isEqualTo(SLOWED);
     }
 
@@ -451,6 +469,7 @@ class IncidentKeeperTest {
                 next.longTasks(),
                 next.coreSize(),
                 next.maxSize(),
+                next.growingQueue(),
                 next.traceId());
     }
 
@@ -472,7 +491,7 @@ class IncidentKeeperTest {
     }
 
     private Look look(Verdict verdict) {
-        return new Look(diagnosis(verdict, MoreThreads.UNKNOWN), Course.LASTS, false, 8, 8, null);
+        return new Look(diagnosis(verdict, MoreThreads.UNKNOWN), Course.LASTS, false, 8, 8, 0, null);
     }
 
     private Diagnosis diagnosis(Verdict verdict, MoreThreads moreThreads) {

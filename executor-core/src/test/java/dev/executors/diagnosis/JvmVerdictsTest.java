@@ -116,6 +116,7 @@ class JvmVerdictsTest {
 
         assertThat(decide(pool, seen, Trend.of(seen.recorder())).evidence)
                 .anyMatch(fact -> fact.startsWith("The queue has no bound, and grows by "));
+        assertThat(JvmRules.growingQueue(seen)).isEqualTo(seen.last().waitingCount());
         Finding finding = decide(pool, collecting, Trend.of(seen.recorder()));
         assertThat(finding.verdict).isEqualTo(Verdict.SHORT_OF_MEMORY);
         assertThat(finding.summary).contains("takes 95% of the time", "The queue of 'mail' has no bound");
