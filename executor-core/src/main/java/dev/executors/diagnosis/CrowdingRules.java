@@ -1,5 +1,6 @@
 package dev.executors.diagnosis;
 
+import static dev.executors.diagnosis.Formats.number;
 import static dev.executors.diagnosis.Formats.percent;
 
 import dev.executors.PoolActivity;
@@ -20,6 +21,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /** The rules for a pool in which one name, group or key crowds out the others, or is held back so that it cannot. */
 record CrowdingRules(Observation observation, TaskFlow flow, Trend trend, StuckRules stuck, Scene scene) {
@@ -32,11 +35,19 @@ record CrowdingRules(Observation observation, TaskFlow flow, Trend trend, StuckR
     private static final int MIN_ROUTE_LIMIT = 10;
     private static final int ROUTE_HEADROOM = 4;
 
+    /** A route still works while this share of its usual requests is quick. */
+    private static final double MIN_QUICK_SHARE = 0.25;
+
+    /** So many held requests are a quarter of the sockets that Tomcat has by default. */
+    private static final int MAX_PILE = 2048;
+
     /** Takes the finding about the pool as a whole, and adds what is true of one kind of its work. */
     Finding revise(Finding finding) {
         if (WHOLE_POOL.contains(finding.verdict)) {
             return finding;
-        } else if (!flow.heldBack().isEmpty()) {
+        } else if (!flow.heldBack().isEmpty()
+                || (finding.verdict == Verdict.HEALTHY
+                        && !flow.refusedByLimits().isEmpty())) {
             return adviseOnTenants(heldBack(finding));
         } else if (flow.hasThreadsToSpare() && observation.pool().isPolled()) {
             ThreadSample.prevailingName(observation.latest()).ifPresent(route -> stopPileUp(finding, route));
@@ -61,26 +72,32 @@ record CrowdingRules(Observation observation, TaskFlow flow, Trend trend, StuckR
                 ? new Finding(Verdict.HELD_BACK, MoreThreads.WOULD_NOT_HELP, "")
                 : general;
         StringBuilder summary = new StringBuilder(finding.summary);
-        for (String name : held.bySetting()) {
+        Set<String> names = new TreeSet<>(held.bySetting());
+        names.addAll(flow.refusedByLimits().keySet());
+        for (String name : names) {
             boolean paused = HeldBack.isPaused(settings, name);
-            summary.append(" %s is held back by its %s."
-                    .formatted(name, paused ? "pause" : "max-running of " + HeldBack.limitOf(settings, name)));
+            String setting = paused ? "pause" : "max-running of " + HeldBack.limitOf(settings, name);
+            String effect = flow.refusedByLimits().containsKey(name) ? ", which refuses requests" : "";
+            summary.append(" %s is held back by its %s%s.".formatted(name, setting, effect));
             if (paused) {
                 finding.addAction("Find out why " + name + " was paused, then set its paused to false.")
                         .addChange(Remedies.lasting("Resume " + name, observation.name(), name, Remedies.RESUME));
             }
         }
         held.byFairness().forEach(group -> summary.append(" The fair queue holds back " + group + "."));
-        // Tasks that hang on every thread serve nobody, even while nobody else waits.
         boolean serves = finding.verdict == Verdict.HELD_BACK
-                || observation.busy() < observation.last().threadLimit();
+                && (!held.byFairness().isEmpty()
+                        || observation.tasks().stream()
+                                .noneMatch(task -> !names.contains(task.name()) && observation.turnedAway(task)));
         finding.summary = (summary + (serves ? " The other tasks are served." : "")).strip();
         // A fair queue would give new threads to the work that it holds back, which is the one in trouble.
         finding.moreThreads = held.byFairness().isEmpty() ? MoreThreads.WOULD_NOT_HELP : MoreThreads.UNKNOWN;
-        trend.slowdown(observation.busy()).ifPresent(slow -> finding.addEvidence(slow.text() + "."));
+        // The times of other names may still be those of the backlog that has gone.
+        Stream.concat(names.stream(), held.byFairness().stream())
+                .forEach(name -> trend.slowdownOf(name).ifPresent(finding::addEvidence));
         trend.arrivals().ifPresent(finding::addEvidence);
-        boolean onlyPaused = held.byFairness().isEmpty()
-                && held.bySetting().stream().allMatch(name -> HeldBack.isPaused(settings, name));
+        boolean onlyPaused =
+                held.byFairness().isEmpty() && names.stream().allMatch(name -> HeldBack.isPaused(settings, name));
         return onlyPaused
                 ? finding
                 : finding.addAction(
@@ -90,13 +107,24 @@ record CrowdingRules(Observation observation, TaskFlow flow, Trend trend, StuckR
     /** With threads to spare a server is not crowded. But each request that is held keeps its memory and its socket. */
     private void stopPileUp(Finding finding, String route) {
         int ample = (int) Math.max(MIN_ROUTE_LIMIT, ROUTE_HEADROOM * Trend.heldBy(trend.usual(), route));
-        int limit = Math.min(ample, CulpritRemedies.connectionsFor(route, observation.busy(), scene));
+        int connections = CulpritRemedies.connectionsFor(route, observation.busy(), scene);
+        int limit = Math.min(ample, connections);
         Change change = Remedies.limit(observation.name(), route, limit);
-        if ((finding.verdict == Verdict.BLOCKED || finding.verdict == Verdict.SLOWED)
-                && limit < observation.last().threadLimit()
-                && HeldBack.limitOf(observation.settings(), route) == Integer.MAX_VALUE
-                && Remedies.canTake(observation.pool(), change)) {
-            finding.cause = new Cause(observation.name(), route);
+        if ((finding.verdict != Verdict.BLOCKED && finding.verdict != Verdict.SLOWED)
+                || limit >= observation.last().threadLimit()
+                || HeldBack.limitOf(observation.settings(), route) != Integer.MAX_VALUE
+                || !Remedies.canTake(observation.pool(), change)) {
+            return;
+        }
+        finding.cause = new Cause(observation.name(), route);
+        // The record has more seconds, but a few slow successes hide the quick ones in its mean.
+        double quick = Math.max(trend.quickSuccesses(route), flow.quickSuccesses(route));
+        boolean works = quick > MIN_QUICK_SHARE * Trend.rateOf(trend.usual(), route);
+        if (works && connections == Integer.MAX_VALUE && observation.busy() < MAX_PILE) {
+            finding.putFirst(
+                    "Give the call a short timeout, and do not limit %s. It still serves %s requests a second, and nothing runs out. The slow calls would fill a limit, which would then refuse the healthy ones too."
+                            .formatted(route, number(quick)));
+        } else {
             finding.putFirst(
                     "Limit %s to %s at once, so that its calls do not pile up.".formatted(route, limit), change);
         }

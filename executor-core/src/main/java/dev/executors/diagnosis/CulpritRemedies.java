@@ -10,8 +10,10 @@ import dev.executors.diagnosis.Diagnosis.Change;
 import dev.executors.diagnosis.Diagnosis.MoreThreads;
 import dev.executors.diagnosis.WaitGraph.Link;
 import dev.executors.internal.record.HeldBack;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /** First aid that acts on those who hold what others wait for. */
@@ -64,12 +66,17 @@ record CulpritRemedies(Finding finding, WaitGraph graph, PoolReading own) {
             limitAll(hogs, lender);
             return;
         }
-        boolean limited = hog && limit(holder, leavingRoom(size, others));
-        finding.addAction(WHAT_HOLDS_THEM);
+        boolean limited = hog
+                && limit(holder, roomFor(lender, graph.scene, link.top().task().name()));
+        finding.addAction(
+                link.isSurge()
+                        ? "Find out who sends so much more of " + holder.place.title()
+                                + ". If that is to last, it needs more connections or a cache."
+                        : WHAT_HOLDS_THEM);
         // A limit turns away only those that come later. Each that waits is taken to need as long as the oldest has.
-        long turns = 1 + queued / link.holds().size();
+        long turns = 1 + queued / size;
         if (limited && turns > 1) {
-            String time = duration(link.top().task().runningFor().multipliedBy(turns));
+            String time = duration(link.holdTime().multipliedBy(turns));
             finding.addAction(
                     "Expect the limit to take %s or more to help, since %s more of %s wait for a connection already."
                             .formatted(time, queued, holder.place.title()));
@@ -84,9 +91,8 @@ record CulpritRemedies(Finding finding, WaitGraph graph, PoolReading own) {
 
     /** Those that have no limit share what the limits of the others leave, so that no limit in force has to change. */
     private void limitAll(List<Work> hogs, PoolReading lender) {
-        int size = lender.stats.threadLimit();
         String[] names = hogs.stream().map(hog -> hog.task.name()).toArray(String[]::new);
-        int room = leavingRoom(size, Trend.heldBeside(lender.usual, names));
+        int room = roomFor(lender, graph.scene, names);
         List<Work> free = hogs.stream().filter(hog -> limitOf(hog) > room).toList();
         int taken = hogs.stream()
                 .mapToInt(CulpritRemedies::limitOf)
@@ -169,6 +175,18 @@ record CulpritRemedies(Finding finding, WaitGraph graph, PoolReading own) {
         return size - Remedies.reserve(size, others, 1);
     }
 
+    /** The connections that these names may have. None is kept for work that has stopped, such as a batch that has ended. */
+    private static int roomFor(PoolReading lender, Scene scene, String... names) {
+        Set<String> others = new HashSet<>(
+                lender.latest == null ? Set.of() : lender.latest.tasks().keySet());
+        scene.works.forEach(work -> others.add(work.task.name()));
+        List.of(names).forEach(others::remove);
+        double usual = others.stream()
+                .mapToDouble(name -> Trend.heldBy(lender.usual, name))
+                .sum();
+        return leavingRoom(lender.stats.threadLimit(), usual);
+    }
+
     /** How many of a name may run and leave connections to the rest, if it holds one on most of so many threads. */
     static int connectionsFor(String name, int threads, Scene scene) {
         int most = Integer.MAX_VALUE;
@@ -177,7 +195,7 @@ record CulpritRemedies(Finding finding, WaitGraph graph, PoolReading own) {
                     .filter(loan -> loan.name().equals(name))
                     .count();
             if (lender.lends && 2 * loans > threads) {
-                most = Math.min(most, leavingRoom(lender.stats.threadLimit(), Trend.heldBeside(lender.usual, name)));
+                most = Math.min(most, roomFor(lender, scene, name));
             }
         }
         return Math.max(1, most);

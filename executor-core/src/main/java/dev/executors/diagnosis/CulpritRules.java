@@ -2,6 +2,7 @@ package dev.executors.diagnosis;
 
 import static dev.executors.diagnosis.Formats.count;
 import static dev.executors.diagnosis.Formats.duration;
+import static dev.executors.diagnosis.Formats.number;
 import static dev.executors.diagnosis.Formats.subject;
 import static java.util.stream.Collectors.joining;
 
@@ -180,7 +181,8 @@ record CulpritRules(WaitGraph graph, PoolReading own) {
 
     private String describeHolder(Link link, PoolReading waiting, boolean last) {
         Gate gate = link.gate();
-        int all = Math.max(link.holds().size(), gate.pool.stats.activeCount());
+        int size = gate.kind == Kind.CONNECTION ? gate.pool.stats.threadLimit() : gate.pool.stats.activeCount();
+        int all = Math.max(link.holds().size(), size);
         if (link.cannotConnect()) {
             return "Only %s of %s are in use, so it cannot open more."
                     .formatted(gate.pool.stats.activeCount(), gate.pool.stats.threadLimit());
@@ -190,7 +192,7 @@ record CulpritRules(WaitGraph graph, PoolReading own) {
         Hold oldest = link.top();
         Work work = oldest.work();
         int held = link.largest().size();
-        String time = "for " + duration(oldest.task().runningFor())
+        String time = "for " + duration(link.holdTime())
                 + (gate.kind == Kind.CONNECTION || work == null ? gate.pool : work.pool)
                         .usualRun(oldest.task().name())
                         .map(usual -> " against " + duration(usual) + " before")
@@ -198,6 +200,16 @@ record CulpritRules(WaitGraph graph, PoolReading own) {
         if (work == null) {
             return "Nobody uses %s of %s: %s borrowed them, and has moved on. They are out %s."
                     .formatted(held, all, oldest.who().task(), time);
+        }
+        if (link.isSurge()) {
+            String task = oldest.task().name();
+            // Quick loans change hands while they are listed.
+            held = Math.min(all, Math.max(held, (int) Math.round(Trend.heldBy(gate.pool.latest, task))));
+            time = "because it comes more often: %s loans a second against %s before, each %s"
+                    .formatted(
+                            number(Trend.rateOf(gate.pool.latest, task)),
+                            number(Trend.rateOf(gate.pool.usual, task)),
+                            time);
         }
         String what = switch (gate.kind) {
             case CONNECTION -> held + " of " + all;

@@ -5,6 +5,7 @@ import dev.executors.diagnosis.Diagnosis.Failure;
 import dev.executors.diagnosis.Diagnosis.RunningTask;
 import dev.executors.diagnosis.Diagnosis.StackGroup;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 
 /**
@@ -29,6 +30,7 @@ final class DiagnosisAssembler {
                 List.copyOf(finding.actions),
                 List.copyOf(finding.changes),
                 ThreadSample.groupByLocation(observation.latest()).stream()
+                        .sorted(Comparator.comparingInt(group -> -observation.workers(group)))
                         .limit(MAX_GROUPS)
                         .map(group -> stackGroup(group, observation.workers(group)))
                         .toList(),

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.OptionalDouble;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
 
 /**
  * The state of a pool, read in a few rounds over a short window. The first and the last read the stacks of a sample of
@@ -101,7 +102,7 @@ record Observation(
                         List.copyOf(rounds),
                         activity,
                         firstTasks,
-                        last ? pool.taskStats() : firstTasks,
+                        last || pool.isPolled() ? pool.taskStats() : firstTasks,
                         probe.cpuPerWorker(),
                         Math.min(1, (double) (Jvm.collectorNanos() - collected) / (System.nanoTime() - began))));
             }
@@ -216,10 +217,14 @@ record Observation(
 
     /** Whether tasks of this name were turned away meanwhile. */
     boolean turnedAway(TaskStats task) {
-        return task.turnedAway() > 0
-                && firstTasks.stream()
-                        .noneMatch(
-                                first -> first.name().equals(task.name()) && first.turnedAway() >= task.turnedAway());
+        return task.turnedAway() > 0 && growth(task.name(), TaskStats::turnedAway) > 0;
+    }
+
+    /** By how much a count of one name grew meanwhile. */
+    long growth(String name, ToLongFunction<TaskStats> count) {
+        ToLongFunction<TaskStats> own = task -> task.name().equals(name) ? count.applyAsLong(task) : 0;
+        return tasks.stream().mapToLong(own).sum()
+                - firstTasks.stream().mapToLong(own).sum();
     }
 
     /** Whether tasks wait for their key, and too few other tasks wait for more threads to be useful. */
@@ -241,9 +246,8 @@ record Observation(
 
     /** The number of workers that a group of the {@link #latest} samples represents; an estimate in a large pool. */
     int workers(List<ThreadSample> group) {
-        return isSampled()
-                ? (int) Math.round((double) group.size() * busy() / Math.max(1, latest().size()))
-                : group.size();
+        double workers = group.stream().mapToDouble(rounds.get(0)::weightOf).sum();
+        return isSampled() ? (int) Math.min(busy(), Math.round(workers)) : group.size();
     }
 
     /** The fraction of samples that meet the condition, which estimates the fraction of the busy workers' time. */

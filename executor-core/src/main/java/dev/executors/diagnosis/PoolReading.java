@@ -35,6 +35,9 @@ final class PoolReading {
     /** Only for a pool that lends. */
     final @Nullable Load recent;
 
+    /** The very last of that. */
+    final @Nullable Load latest;
+
     private final Map<String, Long> overdueAfter = new ConcurrentHashMap<>();
 
     PoolReading(WatchedPool watched) {
@@ -46,6 +49,7 @@ final class PoolReading {
         congested = recorder.isCongested();
         usual = recorder.usual().orElse(null);
         recent = lends ? recorder.recent(Trend.RECENT) : null;
+        latest = lends ? recorder.recent(Trend.LATEST) : null;
         before = System.nanoTime();
         activity = pool.activity();
         after = System.nanoTime();

@@ -1,6 +1,7 @@
 package dev.executors.diagnosis;
 
 import dev.executors.Growth;
+import dev.executors.PoolRecorder.TaskLoad;
 import dev.executors.PoolSettings;
 import dev.executors.PoolStats.Figure;
 import dev.executors.QueueType;
@@ -135,9 +136,27 @@ final class Remedies {
             if (change.pool().equals(pool.name()) && kinds.size() == 1 && !shrinks) {
                 pool.recorder.undoneTrial(change.task(), kinds.get(0)).ifPresent(summary -> {
                     finding.changes.remove(change);
+                    finding.withdraw(change::equals);
                     finding.addEvidence(
                             "'" + change.label() + "' is not offered, as a trial like it was undone. " + summary);
                 });
+            }
+        }
+    }
+
+    /** A server refuses what is above a limit, where our own pools let it wait. */
+    static void addCostOfLimits(Finding finding, PoolReading pool) {
+        for (Change change : finding.changes) {
+            if (pool.pool.isPolled()
+                    && change.pool().equals(pool.name())
+                    && change.settings().containsKey(Setting.MAX_RUNNING)) {
+                TaskLoad load = Trend.of(pool.recorder).latest().tasks().get(change.task());
+                double successes = load == null ? 0 : load.completedPerSecond() - load.failedPerSecond();
+                if (successes > 0) {
+                    finding.addAction(
+                            "The limit refuses healthy requests of %s too: up to the %s a second that succeed now."
+                                    .formatted(change.task(), Formats.number(successes)));
+                }
             }
         }
     }

@@ -2,6 +2,7 @@ package dev.executors.diagnosis;
 
 import static dev.executors.diagnosis.Formats.count;
 import static dev.executors.diagnosis.Formats.duration;
+import static java.util.stream.Collectors.joining;
 
 import dev.executors.PoolActivity;
 import dev.executors.PoolStats;
@@ -16,7 +17,9 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.ToIntFunction;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
@@ -26,6 +29,7 @@ final class TaskFlow {
     private final Observation observation;
     private final Load load;
     private final HeldBack heldBack;
+    private final Map<String, Long> refusedByLimits = new TreeMap<>();
 
     TaskFlow(Observation observation) {
         this.observation = observation;
@@ -34,6 +38,36 @@ final class TaskFlow {
         heldBack = observation
                 .recorder()
                 .heldBack(observation.activity(), observation.settings().targetWait());
+        for (String name : observation.settings().tasks().keySet()) {
+            long refused = observation.growth(name, TaskStats::turnedAway);
+            if (refused > 0 && observation.pool().isPolled()) {
+                refusedByLimits.put(name, refused);
+            }
+        }
+    }
+
+    /** The requests of each route that its limit refused. A server's own counts leave them out. */
+    Map<String, Long> refusedByLimits() {
+        return refusedByLimits;
+    }
+
+    /** How many tasks of a name a second both began and succeeded meanwhile. */
+    double quickSuccesses(String name) {
+        long newcomers = observation.activity().running().stream()
+                .filter(task -> task.name().equals(name) && task.runningFor().compareTo(observation.elapsed()) <= 0)
+                .count();
+        long began = observation.growth(name, task -> task.completed() + task.running());
+        long succeeded = observation.growth(name, task -> task.completed() - task.failed());
+        long quick = Math.min(began - newcomers, succeeded);
+        // One may be an old task that ended between two readings.
+        return quick > 1 ? load.perSecond((double) quick) : 0;
+    }
+
+    /** The trend, with the arrivals that were seen here if the record lacks those that limits refuse. */
+    Trend correct(Trend trend) {
+        return observation.pool().isPolled() && !observation.settings().tasks().isEmpty()
+                ? trend.withArrivals(load.perSecond((double) arrived()), load.seconds())
+                : trend;
     }
 
     HeldBack heldBack() {
@@ -116,7 +150,8 @@ final class TaskFlow {
 
     /** The tasks that arrived or, if the counts do not show them, the fewest that they prove. */
     long arrived() {
-        return Math.max((long) load.arrivals(), finished() + refused() - drained());
+        return Math.max((long) load.arrivals(), finished() + refused() - drained())
+                + refusedByLimits.values().stream().mapToLong(Long::longValue).sum();
     }
 
     /** The counts as sentences. They are the first evidence of every diagnosis. */
@@ -124,7 +159,10 @@ final class TaskFlow {
         String state = describeThreads() + "; " + describeQueue() + ".";
         long callerRan = Counts.callerRan(observation.last()) - Counts.callerRan(observation.first());
         String callers = callerRan <= 0 ? "" : " Callers ran " + count(callerRan, "task", "tasks") + " themselves.";
-        return observation.counts().size() == 1 ? List.of(state) : List.of(state, describeRates() + callers);
+        String limits = refusedByLimits.entrySet().stream()
+                .map(route -> " The limit of %s refused %s.".formatted(route.getKey(), route.getValue()))
+                .collect(joining());
+        return observation.counts().size() == 1 ? List.of(state) : List.of(state, describeRates() + callers + limits);
     }
 
     /** The same for a pool of connections. */

@@ -1,5 +1,6 @@
 package dev.executors.diagnosis;
 
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
 import dev.executors.PoolActivity.Running;
@@ -36,8 +37,19 @@ final class ThreadProbe {
      * @param inTask how many threads of the sample were in a task, even if just starting or ending it
      * @param read how many threads the sample had
      * @param of how many threads it stands for
+     * @param weights how many each of its threads stands for
      */
-    record Round(List<ThreadSample> workers, List<ThreadSample> longest, int inTask, int read, int of) {}
+    record Round(
+            List<ThreadSample> workers,
+            List<ThreadSample> longest,
+            int inTask,
+            int read,
+            int of,
+            Map<Thread, Double> weights) {
+        double weightOf(ThreadSample worker) {
+            return weights.getOrDefault(worker.thread(), 1.0);
+        }
+    }
 
     private record CpuReading(long at, long used) {}
 
@@ -67,6 +79,7 @@ final class ThreadProbe {
         List<Running> sample =
                 pool.isPolled() ? Stacks.sample(all, Running::thread, Stacks.SAMPLE) : evenlySpaced(all, Stacks.SAMPLE);
         Set<Thread> sampled = sample.stream().map(Running::thread).collect(toSet());
+        Map<Thread, Double> weights = weigh(all, sampled);
         Stream<Running> oldest =
                 all.stream().limit(last ? MAX_LONGEST : 0).filter(task -> !sampled.contains(task.thread()));
         List<ThreadSample> workers = inTasks(
@@ -77,7 +90,25 @@ final class ThreadProbe {
         Stream<ThreadSample> shown = inSample.stream().filter(ThreadSample::showsItsTask);
         Stream<ThreadSample> longest =
                 workers.stream().filter(ThreadSample::showsItsTask).limit(MAX_LONGEST);
-        return new Round(shown.toList(), longest.toList(), inSample.size(), sample.size(), all.size());
+        return new Round(shown.toList(), longest.toList(), inSample.size(), sample.size(), all.size(), weights);
+    }
+
+    /** A thread stands only for those that wait as it does. Chance would otherwise make twenty of the ten that hold a connection. */
+    private static Map<Thread, Double> weigh(List<Running> all, Set<Thread> sampled) {
+        Map<Thread, Double> weights = new HashMap<>();
+        for (List<Thread> alike : all.stream()
+                .map(Running::thread)
+                .collect(groupingBy(ThreadProbe::wayOfWaiting))
+                .values()) {
+            List<Thread> read = alike.stream().filter(sampled::contains).toList();
+            read.forEach(thread -> weights.put(thread, (double) alike.size() / read.size()));
+        }
+        return weights;
+    }
+
+    private static List<Object> wayOfWaiting(Thread thread) {
+        Object blocker = LockSupport.getBlocker(thread);
+        return List.of(thread.getState(), blocker == null ? Void.class : blocker.getClass());
     }
 
     /** The mean fraction of one core that a worker used between its samples. */

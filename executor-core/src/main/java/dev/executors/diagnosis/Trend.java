@@ -28,14 +28,18 @@ import org.jspecify.annotations.Nullable;
  * @param latest the very last of those
  * @param usual null if the pool was never seen to keep up
  * @param troubleBegan null if the recorder has seen no trouble yet
+ * @param arrivalRate the tasks a second that arrive now
+ * @param arrivalSeconds for how long those were counted
  */
 record Trend(
         Load recent,
         Load latest,
         @Nullable Load usual,
-        @Nullable Instant troubleBegan) {
+        @Nullable Instant troubleBegan,
+        double arrivalRate,
+        double arrivalSeconds) {
     private static final Duration SECOND = Duration.ofSeconds(1);
-    private static final Duration LATEST = Duration.ofSeconds(3);
+    static final Duration LATEST = Duration.ofSeconds(3);
     static final Duration RECENT = Duration.ofSeconds(10);
 
     /** A figure that moved by a smaller factor counts as unchanged. */
@@ -49,6 +53,10 @@ record Trend(
     /** How the tasks of one name have changed, as a sentence with no end. */
     record Shift(String task, String text) {}
 
+    Trend(Load recent, Load latest, @Nullable Load usual, @Nullable Instant troubleBegan) {
+        this(recent, latest, usual, troubleBegan, recent.arrivalsPerSecond(), recent.seconds());
+    }
+
     static Trend of(Recorder recorder) {
         Instant began = startOfTrouble(recorder).orElse(null);
         // The calm seconds before the trouble would dilute its figures, and so would its first second, which is mixed.
@@ -56,6 +64,10 @@ record Trend(
                 began == null ? SECOND : recordedSince(began, recorder).minus(SECOND);
         Load usual = recorder.usual().orElse(null);
         return new Trend(recorder.recent(clamp(lasted, RECENT)), recorder.recent(clamp(lasted, LATEST)), usual, began);
+    }
+
+    Trend withArrivals(double rate, double seconds) {
+        return new Trend(recent, latest, usual, troubleBegan, rate, seconds);
     }
 
     /** Empty unless there is trouble now. */
@@ -95,10 +107,52 @@ record Trend(
         }
         return recent.tasks().keySet().stream()
                 .max(comparingDouble(this::addedThreads))
-                .map(task -> new Shift(
-                        task,
-                        subject(task) + " takes " + runIn(recent, task) + ", against " + runIn(usual, task)
-                                + " before"));
+                .map(task -> new Shift(task, compareRuns(recent, task)));
+    }
+
+    /** A sentence, if the latest tasks of this name were much slower than usual. */
+    Optional<String> slowdownOf(String task) {
+        return usualRun(task)
+                .filter(before -> isMuchSlower(seconds(meanRun(latest, task).orElse(null)), before))
+                .map(before -> compareRuns(latest, task) + ".");
+    }
+
+    private static boolean isMuchSlower(double seconds, Duration before) {
+        return seconds >= MUCH_CHANGED * seconds(before) + MIN_SLOWDOWN_SECONDS;
+    }
+
+    private String compareRuns(Load now, String task) {
+        return subject(task) + " takes " + runIn(now, task) + ", against " + runIn(usual, task) + " before";
+    }
+
+    /** How many tasks of a name a second have succeeded in this trouble, or 0 if those were much slower than usual. */
+    double quickSuccesses(String task) {
+        TaskLoad load = recent.tasks().get(task);
+        Duration before = usualRun(task).orElse(null);
+        if (troubleBegan == null || load == null || before == null || load.busyThreads() == 0) {
+            return 0;
+        }
+        double successes = load.completedPerSecond() - load.failedPerSecond();
+        double threads = finishedThreads(load) * (1 - load.failingThreads() / load.busyThreads());
+        return successes > 0 && !isMuchSlower(threads / successes, before) ? successes : 0;
+    }
+
+    /** Whether a name holds more mainly because it comes more often. Runs that do not end are no part of its rate. */
+    static boolean comesMoreOften(@Nullable Load now, @Nullable Load usual, String task) {
+        TaskLoad load = now == null ? null : now.tasks().get(task);
+        double before = rateOf(usual, task);
+        if (load == null || before == 0) {
+            return false;
+        }
+        double oftener = load.completedPerSecond() / before;
+        double longer = load.busyThreads() / heldBy(usual, task) / oftener;
+        return oftener >= MUCH_CHANGED && longer < MUCH_CHANGED;
+    }
+
+    /** How many tasks or loans of a name ended a second. */
+    static double rateOf(@Nullable Load load, String task) {
+        TaskLoad part = load == null ? null : load.tasks().get(task);
+        return part == null ? 0 : part.completedPerSecond();
     }
 
     /** How many times as long the recent tasks took as the same tasks usually do. */
@@ -142,22 +196,20 @@ record Trend(
     }
 
     boolean moreArrive() {
-        return usual != null && exceeds(recent.arrivalsPerSecond(), usual.arrivalsPerSecond());
+        return usual != null && exceeds(arrivalRate, usual.arrivalsPerSecond());
     }
 
     /** Whether one rate is clearly higher: by a factor, and by more than chance gives in so few seconds. */
     private boolean exceeds(double rate, double other) {
-        return rate >= CHANGED * other && (rate - other) * recent.seconds() > 2 * Math.sqrt(other * recent.seconds());
+        return rate >= CHANGED * other && (rate - other) * arrivalSeconds > 2 * Math.sqrt(other * arrivalSeconds);
     }
 
     /** A sentence that compares the arrivals, if both rates are known. */
     Optional<String> arrivals() {
-        if (usual == null
-                || recent.seconds() == 0
-                || Double.isNaN(recent.arrivalsPerSecond() + usual.arrivalsPerSecond())) {
+        if (usual == null || arrivalSeconds == 0 || Double.isNaN(arrivalRate + usual.arrivalsPerSecond())) {
             return Optional.empty();
         }
-        double now = recent.arrivalsPerSecond();
+        double now = arrivalRate;
         double before = usual.arrivalsPerSecond();
         String rates = "%s a second, against %s before.".formatted(number(now), number(before));
         if (moreArrive() || exceeds(before, now)) {

@@ -17,6 +17,10 @@ record VerdictRules(Observation observation, TaskFlow flow, WaitGraph graph, Tre
 
     private static final String BRIEF_BACKLOG = "The pool has a backlog, but so far a brief one.";
 
+    VerdictRules {
+        trend = flow.correct(trend);
+    }
+
     VerdictRules(Observation observation, WaitGraph graph, Trend trend, Thresholds thresholds) {
         this(observation, new TaskFlow(observation), graph, trend, thresholds);
     }
@@ -75,6 +79,7 @@ record VerdictRules(Observation observation, TaskFlow flow, WaitGraph graph, Tre
             graph.scene.pools.forEach(pool -> Remedies.dropUndone(finding, pool));
         }
         Remedies.fitToPool(finding, observation);
+        graph.scene.pools.forEach(pool -> Remedies.addCostOfLimits(finding, pool));
         return finding;
     }
 

@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
@@ -41,6 +42,18 @@ final class WaitGraph {
         /** Needs a hold. */
         Hold top() {
             return largest.get(0);
+        }
+
+        /** Needs a hold. A short loan is mostly seen long before its end, so its name's mean tells more than its age. */
+        Duration holdTime() {
+            Duration mean = Trend.meanRun(gate.pool.latest, top().task().name()).orElse(Duration.ZERO);
+            return Collections.max(List.of(top().task().runningFor(), mean));
+        }
+
+        /** Needs a hold. Whether the top holder's loans have become more, and not longer. */
+        boolean isSurge() {
+            return Trend.comesMoreOften(
+                    gate.pool.latest, gate.pool.usual, top().task().name());
         }
 
         /** Whether threads wait although the pool has lent less than half of what it may. */
