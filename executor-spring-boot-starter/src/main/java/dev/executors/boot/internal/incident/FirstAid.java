@@ -203,10 +203,12 @@ public final class FirstAid implements SmartLifecycle {
                 continue;
             }
             Treatment treatment = new Treatment(pool, change);
-            if (!treatment.isCalledFor(limited)) {
+            if (!treatment.isCalledFor(limited, diagnosis.pool())) {
                 continue;
             }
-            if ((last == null ? isAnyOnTrial() : !treatment.follows(last)) || !isRunning()) {
+            if ((last == null ? isAnyOnTrial() : !treatment.follows(last))
+                    || !isRunning()
+                    || treatments.values().stream().anyMatch(earlier -> earlier.makesWayFor(treatment))) {
                 return;
             }
             attempt(remedy, () -> {

@@ -58,6 +58,11 @@ record Fare(double seconds, double ended, double failed, double timeSum, double 
         return new Fare(time, ended * time, refused * time, waited, 0);
     }
 
+    /** Whether clearly more tasks wait in the later points. */
+    static boolean queueGrows(List<Point> earlier, List<Point> later) {
+        return median(later, Point::waiting) > 1.1 * median(earlier, Point::waiting) + 1;
+    }
+
     private static double median(List<Point> points, ToDoubleFunction<Point> figure) {
         return points.stream()
                 .mapToDouble(figure)
@@ -81,6 +86,16 @@ record Fare(double seconds, double ended, double failed, double timeSum, double 
                 busySeconds - last.busySeconds);
     }
 
+    /** As if so many fewer had failed each second. */
+    Fare forgiving(double failures) {
+        return new Fare(seconds, ended, Math.max(0, failed - failures * seconds), timeSum, busySeconds);
+    }
+
+    /** Whether it is any worse off than in the seconds before. */
+    boolean declinesFrom(Fare earlier) {
+        return time() > 1.2 * earlier.time() || failsMoreThan(earlier);
+    }
+
     boolean isWorseThan(Fare other) {
         return isSlowerThan(other) || failsMoreThan(other);
     }
@@ -92,7 +107,7 @@ record Fare(double seconds, double ended, double failed, double timeSum, double 
 
     /** Whether it holds more threads than is usual, or for far longer. */
     boolean exceeds(Fare usual) {
-        return busyThreads() > 1.2 * usual.busyThreads() || isSlowerThan(usual);
+        return busyThreads() > 1.2 * usual.busyThreads() + 0.1 || isSlowerThan(usual);
     }
 
     /** Whether clearly more came than is usual, with so many turned away each second. */
@@ -115,6 +130,22 @@ record Fare(double seconds, double ended, double failed, double timeSum, double 
         double chance = 2 * Math.sqrt(successes() / seconds + other.successes() / other.seconds);
         return successes() > 1.1 * other.successes() + chance
                 || (other.isSlowerThan(this) && successes() > 0.8 * other.successes());
+    }
+
+    /** Whether a wait of this length accounts for its time. */
+    boolean isExplainedBy(Duration wait) {
+        return time() < SLOWER * seconds(wait);
+    }
+
+    /** The successes a second that it lacks of so many. None unless it has lost half of them, and more than chance explains. */
+    double collapseFrom(double expected) {
+        double lost = expected - successes();
+        return lost > Math.max(expected / 2, 2 * Math.sqrt(expected / seconds)) ? lost : 0;
+    }
+
+    /** The successes a second. Slow ones count for less, since their callers may have left. */
+    double served() {
+        return successes() / Math.max(1, timeSum / Math.max(1, ended) / TOO_LONG.toSeconds());
     }
 
     /** Both figures of what differs, as the end of a sentence. */

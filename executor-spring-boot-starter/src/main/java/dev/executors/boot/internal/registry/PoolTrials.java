@@ -1,6 +1,7 @@
 package dev.executors.boot.internal.registry;
 
 import static dev.executors.boot.internal.registry.RegistryClock.NEVER;
+import static dev.executors.boot.internal.registry.RunningTrial.SETTLING_SECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.executors.PoolRecorder.Point;
@@ -57,9 +58,12 @@ final class PoolTrials {
     /** Deadlines. First aid may give up on further changes while the call for one still hangs. */
     private final Set<Long> disowned = ConcurrentHashMap.newKeySet();
 
-    // Guarded by the pool's lock: the latest trial, if it was judged not to help, and when.
+    // Guarded by the pool's lock: the latest trial, if it was judged not to help.
     private @Nullable RunningTrial undone;
-    private long undoneAt;
+
+    // The last trial that was taken back, whatever its outcome: when, and how all work had fared before it.
+    private volatile long undoneAt;
+    private volatile Survey beforeUndone = Survey.NONE;
 
     /** A trial that was decided, and is still in force. Its overrides are those with this deadline. */
     private record Undoing(RunningTrial trial, Trial result, long deadline) {
@@ -119,6 +123,15 @@ final class PoolTrials {
     /** What {@link #begin} compares the other work with. */
     Survey survey(boolean toBegin) {
         return toBegin ? Survey.of(pool, watched, Survey.MOST_SECONDS, clock.now(), Map.of()) : Survey.NONE;
+    }
+
+    /** How all work had fared before a trial that was taken back since then. */
+    Survey beforeUndoneSince(long time) {
+        return undoneAt > time ? beforeUndone : Survey.NONE;
+    }
+
+    Collection<DefaultRegisteredPool> watched() {
+        return watched;
     }
 
     TrialJudge judgeOfPresent() {
@@ -200,15 +213,18 @@ final class PoolTrials {
         }
         List<Point> points = recording.timeline();
         boolean draining = trial.isDraining(recording);
-        if (draining && clock.now() - trial.began() < LONGEST_DRAIN) {
+        Duration age = Duration.ofNanos(clock.now() - trial.began());
+        boolean overdue = age.toNanos() >= LONGEST_DRAIN;
+        if (draining && !overdue) {
             actingSince = clock.now();
         }
         Duration elapsed = Duration.ofNanos(clock.now() - actingSince);
-        int seconds =
-                (int) Math.min(Survey.MOST_SECONDS, elapsed.toSeconds() - 2); // the first two hold the change itself
-        boolean early = seconds < Survey.LEAST_SECONDS;
-        turnedAwayEarly = early ? recording.turnedAway() : turnedAwayEarly;
-        Survey survey = early ? Survey.NONE : Survey.of(pool, watched, seconds, clock.now(), turnedAwayEarly);
+        int seconds = (int) Math.min(Survey.MOST_SECONDS, elapsed.toSeconds() - SETTLING_SECONDS);
+        // A limit has its cost from the start, even while it cannot act.
+        Survey survey = age.toSeconds() - SETTLING_SECONDS < Survey.LEAST_SECONDS
+                ? Survey.NONE
+                : Survey.of(pool, watched, Math.max(Survey.LEAST_SECONDS, seconds), clock.now(), turnedAwayEarly);
+        turnedAwayEarly = seconds < Survey.LEAST_SECONDS ? recording.turnedAway() : turnedAwayEarly;
         Trial judged = trial.judge(pool.name(), points, survey, elapsed);
         try (LockHold hold = pool.beginUnlessBusy()) {
             if (hold == null || !trial.equals(running)) {
@@ -225,7 +241,7 @@ final class PoolTrials {
             } else if (judged.outcome() == Outcome.RUNNING) {
                 latest = judged;
             } else {
-                boolean hindered = draining && judged.outcome() != Outcome.KEPT;
+                boolean hindered = draining && overdue && judged.outcome() != Outcome.KEPT;
                 end(hold, trial, hindered ? trial.cutShort(points, COULD_NOT_ACT) : judged);
             }
         }
@@ -295,6 +311,7 @@ final class PoolTrials {
         }
         if (cause.source() == Source.TRIAL) {
             undone = ending.result.outcome() == Outcome.UNDONE ? ending.trial : null;
+            beforeUndone = ending.trial.survey();
             undoneAt = clock.now();
             finish(ending.as(ending.result.outcome(), BACK));
         } else {

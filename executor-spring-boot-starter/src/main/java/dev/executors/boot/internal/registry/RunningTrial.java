@@ -33,6 +33,9 @@ record RunningTrial(
         long began,
         Instant lastPointBefore,
         boolean unattended) {
+    /** These hold the change itself. */
+    static final int SETTLING_SECONDS = 2;
+
     /** A limit is judged by a survey alone, which does not get better with the length of the tasks. */
     private static final Duration FOR_A_LIMIT = Duration.ofSeconds(Survey.MOST_SECONDS + 3);
 
@@ -90,16 +93,21 @@ record RunningTrial(
     Trial judge(String pool, List<Point> timeline, Survey present, Duration elapsed) {
         List<Point> points = after(lastPointBefore, timeline);
         ServiceJudge service = new ServiceJudge(pool, change(), unattended, survey, present);
-        Optional<String> harm = service.harm();
+        // The tasks above a limit may go on doing harm until they have ended.
+        Optional<String> harm = service.harm(judge.runsLonger(points))
+                .filter(found -> elapsed.toSeconds() >= Survey.LEAST_SECONDS + SETTLING_SECONDS);
         if (harm.isPresent()) {
             return new Trial(Outcome.UNDONE, String.join(" ", judge.rates(points), harm.get(), MAY_HARM));
         }
         if (service.protects()) {
             boolean limits = change().stream().anyMatch(RunningTrial::isLimit);
             String when = limits ? "It is decided 15 s after the excess has ended." : judge.deadline();
-            return elapsed.compareTo(limits ? FOR_A_LIMIT : judge.limit()) < 0
-                    ? new Trial(Outcome.RUNNING, "It is judged by the work that it protects. " + when)
-                    : service.judgeProtection(judge.isExact(points));
+            boolean atEnd = elapsed.compareTo(limits ? FOR_A_LIMIT : judge.limit()) >= 0;
+            return service.loss(atEnd)
+                    .map(loss -> new Trial(Outcome.UNDONE, loss))
+                    .orElseGet(() -> atEnd
+                            ? service.judgeProtection(judge.isExact(points))
+                            : new Trial(Outcome.RUNNING, "It is judged by the work that it protects. " + when));
         }
         Trial own = judge.judge(points, elapsed, onlyAddsThreads());
         boolean routeDecides =

@@ -4,9 +4,13 @@ import dev.executors.QueueType;
 import dev.executors.boot.PoolChange.Difference;
 import dev.executors.boot.Trial;
 import dev.executors.boot.Trial.Outcome;
+import dev.executors.boot.internal.registry.Survey.Fares;
 import dev.executors.boot.internal.registry.Survey.Work;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -56,12 +60,52 @@ final class ServiceJudge {
         return makesFair || restrainsPool || !restrained.isEmpty();
     }
 
-    /** The pool's own tasks may well get slower on more threads, which its rate then weighs. */
-    Optional<String> harm() {
+    /**
+     * The pool's own tasks may well get slower on more threads, which its rate then weighs. More threads can feed a trouble that was
+     * there before them, and a change that only restrains cannot.
+     *
+     * @param competes whether its tasks have got slower, as when they share what other work is short of
+     */
+    Optional<String> harm(boolean competes) {
+        boolean restrains = protects() && change.stream().noneMatch(Difference::addsThreads);
         return after.harm(
                 before,
                 work -> !isRestrained(work)
-                        && (!work.pool().equals(pool) || work.route() || (protects() && work.name() != null)));
+                        && (!work.pool().equals(pool) || work.route() || (protects() && work.name() != null)),
+                work -> (restrains && before.worsens(work))
+                        || ((restrains || !competes) && before.relapsing().contains(work)));
+    }
+
+    /** A sentence, if the limited routes have lost more successes than other work has gained or, until the end, may yet gain. */
+    Optional<String> loss(boolean atEnd) {
+        boolean allWaited =
+                before.keepsWaiting() || after.shorterWait(before, pool).isPresent();
+        double lost = 0;
+        Map<String, Double> gains = new HashMap<>(); // a name may be counted in several pools
+        for (var entry : after.work().entrySet()) {
+            Work work = entry.getKey();
+            Fares now = entry.getValue();
+            Fares was = before.work().get(work);
+            if (was == null || work.name() == null) {
+                continue;
+            }
+            double usual = was.usual().map(Fare::served).orElse(was.latest().served());
+            if (!isRestrained(work)) {
+                if (allWaited || (was.suffers() && (!atEnd || now.latest().isBetterThan(was.latest())))) {
+                    gains.merge(work.name(), Math.max(now.latest().served(), atEnd ? 0 : usual), Math::max);
+                }
+            } else if (work.route() && after.turnedAway().getOrDefault(work.name(), 0L) > 0) {
+                double expected = Math.min(usual, was.latest().served()); // a surge is meant to be refused
+                lost += Math.min(
+                        now.earlier().collapseFrom(expected), now.latest().collapseFrom(expected));
+            }
+        }
+        return lost > gains.values().stream().mapToDouble(gain -> gain).sum()
+                ? Optional.of(String.format(
+                        Locale.ROOT,
+                        "The limit cost its own route %.1f successes a second, more than other work gains.",
+                        lost))
+                : Optional.empty();
     }
 
     /** None if a change of another pool could have brought it. */
@@ -109,7 +153,7 @@ final class ServiceJudge {
     }
 
     /** Work that is back to its usual load did not need the change, although it may reach a limit now and then. */
-    private boolean isHeldBack(Work work, Survey.Fares fares) {
+    private boolean isHeldBack(Work work, Fares fares) {
         if (!work.pool().equals(pool) || work.name() == null || !(makesFair || isRestrained(work))) {
             return false;
         }

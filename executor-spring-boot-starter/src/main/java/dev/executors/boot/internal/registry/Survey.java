@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  * @param full whether that pool would turn the next task away
  * @param keepsWaiting whether requests, or the tasks of several names, wait too long for that pool
  * @param othersChanged whether another pool has been changed so lately that its change may still be taking effect
+ * @param relapsing the work whose trouble is coming back, because another pool's trial has just been undone
  */
 record Survey(
         Map<Work, Fares> work,
@@ -39,8 +40,9 @@ record Survey(
         boolean queues,
         boolean full,
         boolean keepsWaiting,
-        boolean othersChanged) {
-    static final Survey NONE = new Survey(Map.of(), Map.of(), Set.of(), Map.of(), false, false, false, false);
+        boolean othersChanged,
+        Set<Work> relapsing) {
+    static final Survey NONE = new Survey(Map.of(), Map.of(), Set.of(), Map.of(), false, false, false, false, Set.of());
     static final int MOST_SECONDS = 10;
     static final int LEAST_SECONDS = 6;
 
@@ -62,7 +64,8 @@ record Survey(
         }
     }
 
-    record Fares(Fare earlier, Fare latest, Optional<Fare> usual) {
+    /** @param worsens whether it is in trouble that still grows */
+    record Fares(Fare earlier, Fare latest, Optional<Fare> usual, boolean worsens) {
         /** Whether this work had been worse off than usual, so that its gain is no mere rise in traffic. */
         boolean suffers() {
             return usual.map(calm -> calm.isBetterThan(latest)).orElse(true);
@@ -91,6 +94,19 @@ record Survey(
         });
         Map<String, Long> turnedAway = new HashMap<>(onTrial.recording().turnedAway());
         turnedAway.replaceAll((name, count) -> count - turnedAwayBefore.getOrDefault(name, 0L));
+        Set<Work> relapsing = new HashSet<>();
+        pools.stream()
+                .filter(pool -> !pool.equals(onTrial))
+                .forEach(pool -> pool.trials()
+                        .beforeUndoneSince(now - TAKING_EFFECT)
+                        .work
+                        .forEach((each, was) -> {
+                            Fares lately = work.get(each);
+                            boolean relieved = lately != null && was.latest.isWorseThan(lately.earlier);
+                            if (relieved || (was.worsens && each.pool.equals(pool.name()))) {
+                                relapsing.add(each);
+                            }
+                        }));
         return new Survey(
                 work,
                 running,
@@ -105,7 +121,8 @@ record Survey(
                 pools.stream()
                         .anyMatch(pool -> !pool.equals(onTrial)
                                 && pool.valuesSince() != RegistryClock.NEVER
-                                && now - pool.valuesSince() < TAKING_EFFECT));
+                                && now - pool.valuesSince() < TAKING_EFFECT),
+                relapsing);
     }
 
     /** A burst may wait between two readings. */
@@ -122,27 +139,39 @@ record Survey(
         Set<String> names = new TreeSet<>(whole.tasks().keySet());
         usual.ifPresent(load -> names.addAll(load.tasks().keySet()));
         boolean route = SERVERS.contains(pool.kind());
+        boolean anyWorsens = false;
         for (String name : names) {
             Fare last = Fare.of(latest, name);
             Optional<Fare> calm = usual.map(load -> Fare.of(load, name)).filter(fare -> fare.ended() > 0);
-            work.put(
-                    new Work(pool.name(), name, route),
-                    new Fares(Fare.of(whole, name).minus(last), last, calm));
+            Fare first = Fare.of(whole, name).minus(last);
+            boolean worsens = last.isWorseThan(calm.orElse(first)) && last.declinesFrom(first);
+            work.put(new Work(pool.name(), name, route), new Fares(first, last, calm, worsens));
+            anyWorsens |= worsens;
         }
         if (!whole.tasks().isEmpty()) {
             List<Point> points = RunningTrial.latest(seconds, recording.timeline());
             int split = Math.max(0, points.size() - LATEST_SECONDS);
-            Fare last = Fare.ofWaits(points.subList(split, points.size()));
+            List<Point> first = points.subList(0, split);
+            List<Point> last = points.subList(split, points.size());
+            // Where slower tasks have taken every thread, the queue is only a matter of time.
+            boolean worsens = Fare.queueGrows(first, last)
+                    || (anyWorsens && last.stream().anyMatch(point -> point.active() >= point.threadLimit()));
             work.put(
                     new Work(pool.name(), null, false),
-                    new Fares(Fare.ofWaits(points.subList(0, split)), last, Optional.empty()));
+                    new Fares(Fare.ofWaits(first), Fare.ofWaits(last), Optional.empty(), worsens));
         }
     }
 
-    /** Whether any work is in distress, beside the tasks of those names or, for none, all those of that pool. */
-    boolean showsDistress(String pool, Set<String> tasks) {
+    /**
+     * Whether any work is in distress, beside the tasks of those names or, for none, all those of that pool. A task that runs neither
+     * there nor in the pool that was diagnosed has a trouble of its own.
+     */
+    boolean showsDistress(String pool, Set<String> tasks, String diagnosed) {
         return keepsWaiting
                 || work.keySet().stream()
+                        .filter(each -> each.route
+                                || each.pool.equals(pool)
+                                || work.containsKey(new Work(diagnosed, each.name, false)))
                         .anyMatch(each -> !(tasks.isEmpty()
                                         ? pool.equals(each.pool)
                                         : each.name != null && tasks.contains(each.name))
@@ -154,13 +183,26 @@ record Survey(
         return fares != null && fares.usual.filter(fares.latest::isInDistress).isPresent();
     }
 
-    /** A sentence on some work that is worse off now than in any part of the earlier survey. Work that was idle then is left out. */
-    Optional<String> harm(Survey before, Predicate<Work> counts) {
-        return compare(before, counts, "worse", (was, now) -> {
+    boolean worsens(Work each) {
+        Fares fares = work.get(each);
+        return fares != null && fares.worsens;
+    }
+
+    /**
+     * A sentence on some work that is worse off now than in any part of the earlier survey. Work that was idle then is left out.
+     *
+     * @param doomed the work that would have got worse anyway. What such a pool turns away fails in its callers too.
+     */
+    Optional<String> harm(Survey before, Predicate<Work> counts, Predicate<Work> doomed) {
+        double refused = work.entrySet().stream()
+                .filter(each -> each.getKey().name == null && counts.and(doomed).test(each.getKey()))
+                .mapToDouble(each -> each.getValue().latest.failed() / LATEST_SECONDS)
+                .sum();
+        return compare(before, counts.and(doomed.negate()), "worse", (was, now) -> {
             List<Fare> then = Stream.concat(Stream.of(was.earlier, was.latest), was.usual.stream())
                     .toList();
             return was.earlier.ended() + was.latest.ended() > 2.5
-                    && then.stream().allMatch(now::isWorseThan);
+                    && then.stream().allMatch(now.forgiving(2 * refused)::isWorseThan); // the two counts are rough
         });
     }
 

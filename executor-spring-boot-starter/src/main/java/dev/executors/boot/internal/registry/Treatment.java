@@ -32,6 +32,10 @@ public final class Treatment {
     private static final long TIMER = MINUTES.toNanos(10);
     private static final long RENEW_BEFORE = MINUTES.toNanos(2);
     private static final long UNNEEDED_FOR = SECONDS.toNanos(30);
+
+    /** A limit that is left over would refuse the victims of the next outage. */
+    private static final long BLAMELESS_FOR = SECONDS.toNanos(5);
+
     private static final Duration LATELY = Duration.ofSeconds(3);
 
     private final DefaultRegisteredPool pool;
@@ -48,8 +52,10 @@ public final class Treatment {
     private long revision;
     private long until;
     private long neededAt;
+    private long blamedAt;
     private long turnedAway;
     private boolean kept;
+    private boolean blameless;
 
     public Treatment(RegisteredPool registered, Change change) {
         pool = (DefaultRegisteredPool) registered;
@@ -65,6 +71,7 @@ public final class Treatment {
         int threads = task == null ? pool.recording().lastStats().activeCount() : Integer.MAX_VALUE;
         bound = limit == null ? threads : Math.min(threads, (int) limit);
         turnedAwayBefore = readTurnedAway();
+        blamedAt = pool.clock().now();
     }
 
     /**
@@ -73,8 +80,9 @@ public final class Treatment {
      * <p>One instance cannot see what more connections do to the others, nor what a listener's resize does at its broker.
      *
      * @param limited the names that this and any other change of its trial hold back
+     * @param diagnosed the pool whose diagnosis offers it
      */
-    public boolean isCalledFor(Set<String> limited) {
+    public boolean isCalledFor(Set<String> limited, String diagnosed) {
         PoolSettings now = before.layers().merged();
         if (pool.kind().equals("hikari")
                 || pool.adapter() instanceof GuardedAdapter
@@ -83,14 +91,15 @@ public final class Treatment {
         }
         // A limit refuses or delays work that may be a healthy peak, so others must be in real distress.
         if (task != null || (int) values.getOrDefault(SettingKey.of(Setting.MAX_SIZE), now.maxSize()) < now.maxSize()) {
-            return pool.trials().survey(true).showsDistress(pool.name(), limited);
+            return pool.trials().survey(true).showsDistress(pool.name(), limited, diagnosed);
         }
         TrialJudge judge = pool.trials().judgeOfPresent();
         Load load = pool.recording().recent(LATELY);
         boolean worksItOff = load.arrivalsPerSecond() < 0.9 * load.completedPerSecond();
         return judge.hasBaseline()
                 && (values.containsValue(QueueType.FAIR) || !worksItOff)
-                && (judge.knowsSuccesses() || pool.trials().survey(true).showsDistress(pool.name(), limited));
+                && (judge.knowsSuccesses()
+                        || pool.trials().survey(true).showsDistress(pool.name(), limited, diagnosed));
     }
 
     /** Either size bounds the other. */
@@ -104,6 +113,16 @@ public final class Treatment {
         return before.revision() == other.revision;
     }
 
+    /** Whether the other must wait for this to end. Its trial would keep this in force, or be cut short by this one's end. */
+    public boolean makesWayFor(Treatment other) {
+        if (!kept || !pool.equals(other.pool)) {
+            return false;
+        }
+        long time = pool.clock().now();
+        blamedAt = blameless ? time - BLAMELESS_FOR : blamedAt;
+        return blameless || until - time <= SECONDS.toNanos(1);
+    }
+
     /** Throws a {@link RefusedSettingsException.Conflict} if the pool has changed since this was made. */
     public void begin(String reason) {
         send(before, values, TIMER, true, StringUtils.truncate(reason, 400));
@@ -114,6 +133,13 @@ public final class Treatment {
         Version now = pool.version();
         Map<SettingKey, Object> own = now.layers().overrides().valuesUntil(until);
         long time = pool.clock().now();
+        Fare lately = fareIn(pool.recording().recent(LATELY));
+        long earlier = turnedAway;
+        turnedAway = readTurnedAway();
+        boolean refuses = turnedAway > earlier;
+        // Seconds with no work show nothing new.
+        blameless = lately.ended() + lately.busySeconds() > 0 ? isBlameless(lately, refuses) : blameless;
+        blamedAt = blameless ? blamedAt : time;
         // Another's trial may hide these values, which come back if it is undone.
         if (pool.isOnTrial() && !pool.isRetired()) {
             neededAt = time;
@@ -122,11 +148,11 @@ public final class Treatment {
             return Optional.of(pool.lastSourceOf(values.keySet()));
         }
         kept |= pool.trial().filter(trial -> trial.outcome() == Outcome.KEPT).isPresent();
-        neededAt = isNeeded() ? time : neededAt;
+        neededAt = isNeeded(lately, refuses) ? time : neededAt;
         PoolSettings configured = before.layers().configured();
         if (!kept || SettingKey.differing(configured, now.layers().configured()).anyMatch(this::concerns)) {
             end(now, own, time, "It gives way to a later change.");
-        } else if (time - neededAt >= UNNEEDED_FOR) {
+        } else if (time - neededAt >= UNNEEDED_FOR || time - blamedAt >= BLAMELESS_FOR) {
             long lost = turnedAway - turnedAwayBefore;
             String cost = lost > 0 ? " Meanwhile %d of %s were turned away.".formatted(lost, task) : "";
             end(now, own, time, "It is no longer needed." + cost);
@@ -137,12 +163,30 @@ public final class Treatment {
     }
 
     /** Work that is back to what it was before the trouble needs nothing, although it may reach a limit. */
-    private boolean isNeeded() {
-        Fare now = fareIn(pool.recording().recent(LATELY));
-        long earlier = turnedAway;
-        turnedAway = readTurnedAway();
+    private boolean isNeeded(Fare now, boolean refuses) {
         boolean waiting = task == null && pool.recording().lastStats().waitingCount() > 0;
-        return (now.nears(bound) || turnedAway > earlier || waiting) && (usual == null || now.exceeds(usual));
+        return (now.nears(bound) || refuses || waiting) && (usual == null || now.exceeds(usual));
+    }
+
+    /** Whether the limited name runs as it usually does, or is slow only because others hold the connections. */
+    private boolean isBlameless(Fare now, boolean refuses) {
+        if (task == null || usual == null) {
+            return false;
+        }
+        // A limit near the usual load keeps a surge from showing in the threads.
+        return (!now.exceeds(usual) && !refuses)
+                || pool.trials().watched().stream()
+                        .anyMatch(other -> other.kind().equals("hikari") && onlyWaitsFor(other.recording(), now));
+    }
+
+    private boolean onlyWaitsFor(Recording connections, Fare now) {
+        Fare held = fareIn(connections.recent(LATELY));
+        return now.isExplainedBy(connections.lastStats().oldestWait())
+                && connections
+                        .usual()
+                        .map(this::fareIn)
+                        .filter(calm -> calm.ended() > 0 && !held.exceeds(calm))
+                        .isPresent();
     }
 
     private long readTurnedAway() {

@@ -32,6 +32,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.SplittableRandom;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -240,6 +241,116 @@ class FirstAidTest {
         pass(50);
 
         assertThat(one.tomcat.registered.trial().orElseThrow().outcome()).isEqualTo(Outcome.UNDONE);
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {2, 3, 4, 5, 6})
+    void twoUnrelatedTroublesAreBothCured(long seed) {
+        Instance it = new Instance(seed);
+        it.offers = pool -> List.of(
+                pool.name().equals("tomcat") ? change("tomcat", REPORT, Map.of(MAX_RUNNING, 7)) : it.eager(pool));
+        it.traffic = () -> {
+            it.send(it.tomcat, LOGIN, 20, database.call(0.01));
+            it.send(it.tomcat, REPORT, 6, database.call(it.service.now() > 20 ? 3 : 0.03));
+            it.send(it.orders, "notify", 6, supplier.call(it.service.now() > 20 ? 2 : 0.03));
+        };
+        pass(75);
+
+        for (Pool pool : List.of(it.tomcat, it.orders)) {
+            assertThat(pool.registered.history())
+                    .extracting(PoolChange::trial)
+                    .as("%s", pool.registered.history())
+                    .contains(Outcome.KEPT)
+                    .doesNotContain(Outcome.UNDONE);
+        }
+    }
+
+    @Test
+    void aLimitGoesSoonAfterItsRouteIsBackToUsual() {
+        one.offers = pool -> List.of(change("tomcat", REPORT, Map.of(MAX_RUNNING, 7)));
+        slowDownTheReports();
+        reportSeconds = 10;
+        pass(60);
+        assertThat(one.tomcat.settings().tasks()).containsOnlyKeys(REPORT);
+
+        reportSeconds = 0.04;
+        pass(12 + 10); // the last slow ones end first
+
+        assertThat(one.tomcat.settings().tasks()).isEmpty();
+    }
+
+    /** The reports stay at their limit. They wait for the connections that invoices hold, or hang at something else. */
+    @ParameterizedTest
+    @CsvSource({"0, 0", "1000, 1"})
+    void aLimitIsNotKeptForARouteThatOnlyWaitsForConnections(double elsewhere, int inForce) {
+        Map<String, Double> held = limitReportsThatHoldConnections(elsewhere);
+        held.putAll(Map.of(REPORT, 0.01, INVOICE, elsewhere == 0 ? 4.0 : 1.8));
+        pass(18);
+
+        assertThat(one.tomcat.settings().tasks()).hasSize(inForce);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {7, 8, 9, 10, 11, 12, 13})
+    void aLimitThatIsLeftOverGoesBeforeTheNextIsTried(int diagnosedAfter) {
+        limitReportsThatHoldConnections(0).putAll(Map.of(REPORT, 0.01, INVOICE, 4.0));
+        pass(diagnosedAfter);
+        offerLimits(INVOICE);
+        pass(6);
+        assertThat(one.tomcat.settings().tasks()).containsOnlyKeys(INVOICE);
+
+        pass(45);
+        assertThat(one.tomcat.registered.trial().orElseThrow().outcome()).isEqualTo(Outcome.KEPT);
+    }
+
+    /** Gives the seconds for which each route holds a connection, to be changed. */
+    private Map<String, Double> limitReportsThatHoldConnections(double elsewhere) {
+        Pool connections = one.service.add("dataSource", "hikari", 10);
+        Map<String, Double> held = new TreeMap<>(Map.of(LOGIN, 0.01, REPORT, 0.01, INVOICE, 0.01));
+        offerLimits(REPORT);
+        one.traffic = () -> held.forEach((route, seconds) -> one.send(one.tomcat, route, 6, start -> {
+            connections.submit(route, lent -> lent + seconds);
+            boolean hangs = route.equals(REPORT) && held.get(INVOICE) > 1;
+            return database.call(seconds).applyAsDouble(start) + (hangs ? elsewhere : 0);
+        }));
+        pass(20);
+        held.put(REPORT, 5.0);
+        pass(60);
+        assertThat(one.tomcat.settings().tasks()).containsOnlyKeys(REPORT);
+        one.offers = pool -> List.of();
+        return held;
+    }
+
+    @Test
+    void aRouteIsNotLimitedForTheDistressOfAnUnrelatedPool() {
+        one.offers = pool -> pool.name().equals("tomcat") ? List.of(one.eager(pool)) : List.of();
+        one.traffic = () -> {
+            one.send(one.tomcat, LOGIN, 5, start -> start + 0.01);
+            one.send(one.tomcat, REPORT, 5, supplier.call(reportSeconds));
+            one.send(one.orders, "notify", 5, supplier.call(reportSeconds));
+        };
+        pass(20);
+        reportSeconds = 5;
+        pass(40);
+
+        assertThat(reasons(one.tomcat)).isEmpty();
+    }
+
+    /** One tenant's calls hang, and take all of the limit. The invoices are in distress for the same reason. */
+    @Test
+    void aLimitThatShutsOutTheSoundCallsOfItsRouteEndsEarly() {
+        one.offers = pool -> List.of(change("tomcat", REPORT, Map.of(MAX_RUNNING, 10)));
+        one.traffic = () -> {
+            double bad = one.service.now() > 20 ? 20 : 0.05;
+            one.send(one.tomcat, LOGIN, 10, start -> start + 0.01);
+            one.send(one.tomcat, REPORT, 20, start -> start + 0.05);
+            one.send(one.tomcat, REPORT, 4, start -> start + bad);
+            one.send(one.tomcat, INVOICE, 2, start -> start + bad);
+        };
+        pass(80);
+
+        assertThat(one.tomcat.registered.trial().orElseThrow().summary()).contains("cost its own route", "are back");
+        assertThat(one.tomcat.refused()).isLessThan(24 * 10);
     }
 
     @Test

@@ -34,6 +34,7 @@ class ServiceJudgeTest extends RegistryFixture {
     private static final Map<String, Object> RESIZE = Map.of("coreSize", 16, "maxSize", 16, "trial", true);
     private static final Map<String, Object> LIMIT = Map.of("task", "export", "maxRunning", 1, "trial", true);
     private static final String LOGIN = "GET /login";
+    private static final String SEARCH = "GET /search";
 
     private record Runs(int ended, int failed, int millis) {}
 
@@ -48,6 +49,7 @@ class ServiceJudgeTest extends RegistryFixture {
     private final Map<String, Long> turnedAway = new ConcurrentHashMap<>();
     private Set<Figure> missing = Set.of();
     private int waiting = 200;
+    private int refusedByOrders;
     private int runMillis = 100;
     private volatile Duration oldestWait = Duration.ZERO;
 
@@ -271,14 +273,9 @@ class ServiceJudgeTest extends RegistryFixture {
         pools.get("tomcat").change(Map.of("task", "GET /report", "maxRunning", 12, "trial", true), null);
         set("tomcat", "GET /report", served, 0, 250);
         set("tomcat", LOGIN, 20, 0, 40);
-        for (int i = 0; i < 13; i++) {
-            turnedAway.merge("GET /report", (long) refused, Long::sum);
-            pass(1);
-        }
+        refuse("GET /report", refused, 13);
 
-        Trial trial = pools.get("tomcat").trial().orElseThrow();
-        assertThat(trial.outcome()).as("%s", trial).isEqualTo(outcome);
-        assertThat(trial.summary()).contains("GET /login in 'tomcat' got better");
+        assertTrialOfTomcat(outcome, "GET /login in 'tomcat' got better");
     }
 
     /** The limit comes so soon that the other route's last seconds still look sound. */
@@ -293,6 +290,125 @@ class ServiceJudgeTest extends RegistryFixture {
         pass(13);
 
         assertThat(pools.get("tomcat").trial()).map(Trial::outcome).contains(outcome);
+    }
+
+    /** The queue of {@code orders} has nothing to do with the route. When it is full, the route that feeds it fails. */
+    @ParameterizedTest
+    @CsvSource({
+        "5, 3000, 0, 0, KEPT",
+        "5, 0, 10, 10, KEPT",
+        "0, 3000, 0, 0, UNDONE",
+        "0, 0, 10, 10, UNDONE",
+        "5, 0, 0, 10, UNDONE"
+    })
+    void aLimitIsNotBlamedForAQueueThatWasGrowing(int growth, int wait, int refused, int failed, Outcome outcome) {
+        set("tomcat", "GET /notify", 10, 0, 5);
+        waiting = 0;
+        searchSlowsLogins(() -> waiting += growth);
+        limitSearch();
+        waitMillis.put("orders", wait);
+        refusedByOrders = refused;
+        set("tomcat", "GET /notify", 10, failed, 5);
+        refuse(SEARCH, 3, 13);
+
+        assertTrialOfTomcat(outcome, outcome == Outcome.KEPT ? "GET /login in 'tomcat' got better" : "got worse");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"200, KEPT", "0, UNDONE"})
+    void aLimitIsNotBlamedForARouteThatWasGettingSlower(int millisMoreEachSecond, Outcome outcome) {
+        past.clear();
+        set("tomcat", "GET /quote", 10, 0, 50);
+        pass(1);
+        int[] millis = {500};
+        searchSlowsLogins(() -> set("tomcat", "GET /quote", 10, 0, millis[0] += millisMoreEachSecond));
+        limitSearch();
+        set("tomcat", "GET /quote", 10, 0, 9000);
+        refuse(SEARCH, 3, 13);
+
+        assertTrialOfTomcat(outcome, outcome == Outcome.KEPT ? "got better" : "GET /quote in 'tomcat' got worse");
+    }
+
+    @Test
+    void moreThreadsAreBlamedThoughTheRouteWasGettingSlower() {
+        int[] millis = {500};
+        searchSlowsLogins(() -> set("tomcat", LOGIN, 20, 0, millis[0] += 200));
+        orders.change(RESIZE, null);
+        set("orders", "export", 100, 0, 160);
+        set("tomcat", LOGIN, 20, 0, 9000);
+        pass(13);
+
+        assertTrial(Outcome.UNDONE, "GET /login in 'tomcat' got worse");
+    }
+
+    /** Tasks that get slower on more threads do share something. */
+    @ParameterizedTest
+    @CsvSource({"2, 100, KEPT", "2, 160, UNDONE", "70, 100, UNDONE"})
+    void theTroubleThatAnUndoBringsBackIsNotChargedToTheNextTrial(int pause, int millis, Outcome outcome) {
+        set("tomcat", "GET /notify", 10, 0, 5);
+        waitMillis.put("hikari", 2000);
+        searchSlowsLogins(() -> {});
+        limitSearch();
+        waitMillis.clear();
+        set("tomcat", "GET /notify", 10, 10, 5);
+        refuse(SEARCH, 3, 8);
+        assertTrialOfTomcat(Outcome.UNDONE, "GET /notify");
+        pass(pause);
+
+        orders.change(RESIZE, null);
+        set("orders", "export", 100, 0, millis);
+        runMillis = millis;
+        set("tomcat", LOGIN, 20, 0, 20_000);
+        waitMillis.put("hikari", 20_000);
+        pass(13);
+
+        assertTrial(outcome, outcome == Outcome.KEPT ? "The change helped." : "got worse");
+    }
+
+    /** The route served 20 a second. A login that is back at 20 a second outweighs that, and one at 5 does not. */
+    @ParameterizedTest
+    @CsvSource({"20, 1, KEPT", "5, 1, UNDONE", "5, 15, KEPT"})
+    void aLimitMayNotCostItsRouteMoreThanOthersGain(int logins, int served, Outcome outcome) {
+        past.clear();
+        set("tomcat", SEARCH, 24, 0, 50);
+        set("tomcat", LOGIN, logins, 0, 40);
+        pass(1);
+        set("tomcat", SEARCH, 20, 0, 500);
+        set("tomcat", LOGIN, logins, 0, 3000);
+        pass(10);
+        limitSearch();
+        set("tomcat", SEARCH, served, 0, 7000 / served);
+        set("tomcat", LOGIN, logins, 0, 40);
+        refuse(SEARCH, 24 - served, 13);
+
+        assertTrialOfTomcat(outcome, outcome == Outcome.KEPT ? "got better" : "cost its own route 19.0 successes");
+    }
+
+    private void searchSlowsLogins(Runnable eachSecond) {
+        set("tomcat", SEARCH, 3, 0, 4000);
+        set("tomcat", LOGIN, 20, 0, 3000);
+        for (int i = 0; i < 10; i++) {
+            eachSecond.run();
+            pass(1);
+        }
+    }
+
+    private void limitSearch() {
+        pools.get("tomcat").change(Map.of("task", SEARCH, "maxRunning", 7, "trial", true), null);
+        set("tomcat", LOGIN, 20, 0, 40);
+    }
+
+    private void refuse(String route, long perSecond, int seconds) {
+        for (int i = 0; i < seconds; i++) {
+            turnedAway.merge(route, perSecond, Long::sum);
+            pass(1);
+        }
+    }
+
+    private void assertTrialOfTomcat(Outcome outcome, String summary) {
+        Trial trial = pools.get("tomcat").trial().orElseThrow();
+        assertThat(trial.outcome()).as("%s", trial).isEqualTo(outcome);
+        assertThat(trial.summary()).contains(summary);
     }
 
     private void crowdOutCheckout() {
@@ -347,7 +463,7 @@ class ServiceJudgeTest extends RegistryFixture {
                 500,
                 ended,
                 0,
-                0,
+                own ? refusedByOrders : 0,
                 wait,
                 Duration.ofMillis(runMillis),
                 null,
