@@ -154,7 +154,7 @@ final class Remedies {
                 double successes = load == null ? 0 : load.completedPerSecond() - load.failedPerSecond();
                 if (successes > 0) {
                     finding.addAction(
-                            "The limit refuses healthy requests of %s too: up to the %s a second that succeed now."
+                            "While the limit is full, it refuses healthy requests of %s too. Now %s a second succeed."
                                     .formatted(change.task(), Formats.number(successes)));
                 }
             }

@@ -75,7 +75,8 @@ class RouteVerdictsTest {
 
         assertThat(diagnosis.changes().get(0).task()).as("%s", diagnosis).isEqualTo("quote");
         assertThat(diagnosis.actions())
-                .contains("The limit refuses healthy requests of quote too: up to the 20 a second that succeed now.");
+                .contains(
+                        "While the limit is full, it refuses healthy requests of quote too. Now 20 a second succeed.");
     }
 
     @Test
