@@ -172,7 +172,7 @@ final class TaskFlow {
         return "%s of %s connections are in use, and %s for one."
                         .formatted(last.activeCount(), last.threadLimit(), waiters)
                 + (last.has(Figure.OLDEST_WAIT)
-                        ? " The latest waits took up to %s (target-wait is %s)."
+                        ? " Waits reach %s (target-wait is %s)."
                                 .formatted(
                                         duration(last.oldestWait()),
                                         Setting.format(observation.settings().targetWait()))

@@ -40,6 +40,9 @@ final class Loans {
     private long spanBegan = System.nanoTime();
     private int lent;
     private long longestWait;
+    private long allWaits;
+    private int waitingBefore;
+    private long passedOverSince = spanBegan;
     private @Nullable Duration shownWait;
 
     /** Whether the pool had half of its connections to spare, when it was last read. */
@@ -57,18 +60,25 @@ final class Loans {
             open.add(new Loan(Thread.currentThread(), now, waited, piece));
             lent++;
             longestWait = Math.max(longestWait, waited);
+            allWaits += waited;
         }
     }
 
     /**
-     * The longest wait that has just ended, while threads wait and loans are quick. HikariCP lets borrowers overtake, so some then
+     * The longest wait of late, while threads wait and loans are quick. HikariCP lets borrowers overtake, so some then
      * wait for seconds, which no count shows. While loans are slow, the counts show more than the few waits that end.
      */
     synchronized Optional<Duration> longestWait(int waiting, long now) {
         if (now - spanBegan >= SPAN) {
-            shownWait = waiting > 0 && 2L * lent >= waiting ? Duration.ofNanos(longestWait) : null;
+            // If the waits that ended explain little of the waiting, the same threads still wait. One span may be
+            // chance.
+            boolean passedOver = 2 * allWaits < Math.min(waitingBefore, waiting) * (now - spanBegan);
+            passedOverSince = passedOver ? passedOverSince : now;
+            long longest = Math.max(longestWait, spanBegan - passedOverSince);
+            shownWait = waiting > 0 && 2L * lent >= waiting ? Duration.ofNanos(longest) : null;
             spanBegan = now;
-            longestWait = lent = 0;
+            waitingBefore = waiting;
+            allWaits = longestWait = lent = 0;
         }
         return Optional.ofNullable(waiting > 0 ? shownWait : null);
     }

@@ -23,6 +23,22 @@ class LoansTest {
     }
 
     @Test
+    void borrowersThatNeverGetATurnHaveWaitedAllAlong() {
+        for (int millis : new int[] {0, 0, 250, 500, 750}) {
+            lend(60, 0);
+            assertThat(poll(36)).contains(Duration.ofMillis(millis));
+        }
+    }
+
+    @Test
+    void thoseThatTakeTurnsHaveNot() {
+        for (int i = 0; i < 5; i++) {
+            lend(500, 12);
+            assertThat(poll(25)).contains(Duration.ofMillis(12));
+        }
+    }
+
+    @Test
     void aWaitIsOverWhenNobodyWaits() {
         lend(1, 3000);
 
