@@ -100,9 +100,9 @@ record Fare(double seconds, double ended, double failed, double timeSum, double 
         return isSlowerThan(other) || failsMoreThan(other);
     }
 
-    /** Whether it fails or takes too long, and usually does not. */
-    boolean isInDistress(Fare usual) {
-        return failsMoreThan(usual) || (isSlowerThan(usual) && time() >= TOO_LONG.toSeconds());
+    /** Whether it fails or takes so long, and usually does not. */
+    boolean isInDistress(Fare usual, Duration tooLong) {
+        return failsMoreThan(usual) || (isSlowerThan(usual) && time() >= seconds(tooLong));
     }
 
     /** Whether it holds more threads than is usual, or for far longer. */

@@ -6,6 +6,7 @@ import dev.executors.boot.Trial;
 import dev.executors.boot.Trial.Outcome;
 import dev.executors.boot.internal.registry.Survey.Fares;
 import dev.executors.boot.internal.registry.Survey.Work;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -189,7 +190,9 @@ final class ServiceJudge {
 
     /** A little more speed for work that was served anyway is not worth the requests that first aid's limit refuses. */
     private boolean isProtected(Work work) {
-        return !isRestrained(work) && (!needsDistress || before.keepsWaiting() || before.isInDistress(work));
+        // The distress that began the trial comes in waves, or has reached some of the victims sooner than others.
+        Duration tooLong = Fare.TOO_LONG.dividedBy(2);
+        return !isRestrained(work) && (!needsDistress || before.keepsWaiting() || before.isInDistress(work, tooLong));
     }
 
     private boolean isRestrained(Work work) {

@@ -175,12 +175,15 @@ record Survey(
                         .anyMatch(each -> !(tasks.isEmpty()
                                         ? pool.equals(each.pool)
                                         : each.name != null && tasks.contains(each.name))
-                                && isInDistress(each));
+                                && isInDistress(each, Fare.TOO_LONG));
     }
 
-    boolean isInDistress(Work each) {
+    boolean isInDistress(Work each, Duration tooLong) {
         Fares fares = work.get(each);
-        return fares != null && fares.usual.filter(fares.latest::isInDistress).isPresent();
+        return fares != null
+                && fares.usual
+                        .filter(usual -> fares.latest.isInDistress(usual, tooLong))
+                        .isPresent();
     }
 
     boolean worsens(Work each) {

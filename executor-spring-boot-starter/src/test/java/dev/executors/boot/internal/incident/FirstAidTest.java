@@ -224,9 +224,10 @@ class FirstAidTest {
         assertThat(one.tomcat.registered.trial().orElseThrow().outcome()).isEqualTo(Outcome.KEPT);
     }
 
-    /** The logins would be quicker under the limit, but they were in time. */
-    @Test
-    void aPeakIsNotRefusedForLongBecauseSomethingElseHangs() {
+    /** The logins would be quicker under the limit, but at half a second they were well in time. */
+    @ParameterizedTest
+    @CsvSource({"0.5, UNDONE", "1.5, KEPT"})
+    void aPeakIsNotRefusedForLongBecauseSomethingElseHangs(double login, Outcome outcome) {
         one.offers = pool -> List.of(change("tomcat", REPORT, Map.of(MAX_RUNNING, 7)));
         one.traffic = () -> {
             boolean peak = one.service.now() > 20;
@@ -234,13 +235,13 @@ class FirstAidTest {
                     one.tomcat,
                     LOGIN,
                     5,
-                    start -> start + (peak && one.tomcat.settings().tasks().isEmpty() ? 0.5 : 0.01));
+                    start -> start + (peak && one.tomcat.settings().tasks().isEmpty() ? login : 0.01));
             one.send(one.tomcat, REPORT, peak ? 100 : 10, start -> start + 0.1);
             one.send(one.tomcat, "GET /quotes", 2, start -> start + (peak ? 10 : 0.01));
         };
         pass(50);
 
-        assertThat(one.tomcat.registered.trial().orElseThrow().outcome()).isEqualTo(Outcome.UNDONE);
+        assertThat(one.tomcat.registered.trial().orElseThrow().outcome()).isEqualTo(outcome);
     }
 
     @ParameterizedTest
