@@ -172,9 +172,11 @@ final class TrialJudge {
         }
         double leastHint =
                 Math.max((LEAST_GAIN - 1) * baseline.throughput(), margin(steady, steady.busyThreads(), noise) / 2);
+        String chance =
+                steady.throughput() > LEAST_GAIN * baseline.throughput() ? "Chance could explain the rise. " : "";
         return steady.throughput() - baseline.throughput() > leastHint
                 ? trial(Outcome.INCONCLUSIVE, steady, "Chance or a change of the load could explain the difference.")
-                : trial(Outcome.UNDONE, steady, fell ? HARM : "The change brought no measurable gain.");
+                : trial(Outcome.UNDONE, steady, fell ? HARM : chance + "The change brought no measurable gain.");
     }
 
     /** Both rates so far, for a trial that ends before it is decided. */

@@ -91,6 +91,25 @@ class TrialJudgeTest {
     }
 
     @Test
+    void aRiseThatIsCalledNoGainIsExplained() {
+        List<String> summaries = LongStream.range(0, 100)
+                .mapToObj(seed -> new SimulatedPool(seed)
+                        .calls(pool -> pool.served(4, pool.exponential(0.8)))
+                        .runTrial())
+                .map(result -> result.trial().summary())
+                .filter(summary -> summary.endsWith("no measurable gain."))
+                .toList();
+
+        assertThat(summaries)
+                .filteredOn(summary -> {
+                    String[] words = summary.split(" ", -1);
+                    return Double.parseDouble(words[6]) > 1.15 * Double.parseDouble(words[4]);
+                })
+                .isNotEmpty()
+                .allMatch(summary -> summary.contains("Chance could explain the rise."));
+    }
+
+    @Test
     void clearHarmIsUndoneEarly() {
         Result result = run(TrialCase.CALLERS_TIME_OUT_IN_LINE, 1);
 
